@@ -1,0 +1,2 @@
+//! Checks, runs and pre-lowers irjit kernels.
+fn main() {}

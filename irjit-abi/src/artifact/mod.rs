@@ -1,0 +1,56 @@
+//! One compiled entry point, as the JIT, the disk cache and pre-lowering all hold it.
+
+use crate::trap::Trap;
+use std::sync::Arc;
+
+/// An entry point with everything that it reaches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Artifact {
+    /// The architecture that the object is for.
+    pub arch: Arch,
+    /// The CPU features that the code needs, by LLVM's names, sorted.
+    pub features: Vec<String>,
+    /// A position-independent ELF object. See [`symbol`](crate::symbol) for its symbols.
+    pub object: Vec<u8>,
+    /// The checks that can fail, by the number that the code reports.
+    pub traps: Vec<Trap>,
+    /// The globals that the runtime provides: all mutable ones, and constants too large for LLVM.
+    pub globals: Vec<Global>,
+}
+
+/// An architecture that runs kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arch {
+    /// 64-bit x86.
+    X86_64,
+    /// 64-bit Arm.
+    Aarch64,
+}
+
+impl Arch {
+    /// The architecture of this process, if kernels run on it.
+    pub const HOST: Option<Self> = if !cfg!(target_os = "linux") {
+        None
+    } else if cfg!(target_arch = "x86_64") {
+        Some(Self::X86_64)
+    } else if cfg!(target_arch = "aarch64") {
+        Some(Self::Aarch64)
+    } else {
+        None
+    };
+}
+
+/// Memory that outlives a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// The symbol's name, after [`GLOBAL_PREFIX`](crate::symbol::GLOBAL_PREFIX).
+    pub name: String,
+    /// A mutable global exists once per module, and all its artifacts share it by name.
+    pub mutable: bool,
+    /// The size in bytes.
+    pub size: u64,
+    /// The alignment in bytes, a power of two.
+    pub alignment: u64,
+    /// The first contents, repeated to fill `size`. Empty stands for zeros.
+    pub pattern: Arc<Vec<u8>>,
+}

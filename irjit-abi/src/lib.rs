@@ -1,0 +1,17 @@
+//! What irjit's compiled code and its runtime agree on.
+//!
+//! Published crates carry artifacts that later runtimes must load, so everything here only grows:
+//! no layout, code or symbol changes its meaning.
+//!
+//! This crate is an implementation detail of `irjit` and has no stable Rust API.
+
+#![forbid(unsafe_code)]
+
+pub mod artifact;
+pub mod call;
+pub mod memory;
+pub mod symbol;
+pub mod trap;
+
+/// The largest rank of a memref, tensor or vector.
+pub const MAX_RANK: usize = 16;

@@ -1,0 +1,118 @@
+//! The symbols that an artifact's object defines and imports.
+//!
+//! Any import not named here is one that LLVM calls on its own (`memcpy`, libm, compiler support
+//! routines).
+
+/// The entry point, a [`PackedFn`](crate::call::PackedFn). The object exports nothing else.
+pub const ENTRY: &str = "irjit_entry";
+
+/// Data whose address identifies the loaded artifact to the runtime.
+pub const IMAGE: &str = "irjit_image";
+
+/// Followed by a name from [`Artifact::globals`](crate::artifact::Artifact::globals): its first byte.
+pub const GLOBAL_PREFIX: &str = "irjit_global.";
+
+/// Followed by a declaration's name: the [`FuncRecord`](crate::call::FuncRecord) of a Rust function.
+pub const HOST_PREFIX: &str = "irjit_host.";
+
+/// Followed by the name of a C function that the IR declares.
+pub const C_PREFIX: &str = "irjit_c.";
+
+macro_rules! runtime_functions {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// A function that the runtime provides, in the C convention. None of them unwinds.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum RuntimeFn { $($(#[$doc])* $variant,)* }
+
+        impl RuntimeFn {
+            /// The function's symbol.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// The function that has this symbol.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+runtime_functions! {
+    /// `(context, image, trap: u32, values: *const i64)`: records a failed check.
+    Trap = "irjit_trap",
+    /// `(context, bytes: usize, alignment: usize, zeroed: u32) -> *mut Block`: a block with one
+    /// reference, or null if the memory is refused.
+    Allocate = "irjit_allocate",
+    /// `(context, block)`: frees a counted block whose last reference is gone. Compiled code does
+    /// the counting, atomically.
+    Free = "irjit_free",
+    /// `(lent: *const Lent, view: *const Lent) -> u32`: 1 if every element of `view` is in `lent`.
+    Lends = "irjit_lends",
+    /// `() -> usize`: the lowest address that compiled code may use on this thread's stack. Room
+    /// for the runtime's own functions and for callbacks is left below it.
+    StackLimit = "irjit_stack_limit",
+    /// `(context, image) -> Status`: waits for the turn to use the module's mutable globals. The
+    /// context holds it until the call from Rust ends, and asking again costs nothing.
+    TakeTurn = "irjit_take_turn",
+    /// `(context, body: ParallelFn, captures: *mut c_void, count: usize, grain: usize) -> Status`:
+    /// runs `body` over disjoint ranges that cover `0..count`, each at least `grain` long unless it
+    /// is the last, perhaps on several threads with a context each. If several fail, the earliest
+    /// range's failure is kept. Blocks allocated by `body` do not outlive it.
+    Parallel = "irjit_parallel",
+    /// `() -> usize`: how many threads [`RuntimeFn::Parallel`] would use.
+    ThreadCount = "irjit_thread_count",
+    /// `(context, text: *const u8, len: usize)`: writes bytes to standard output.
+    PrintText = "irjit_print_text",
+    /// `(context, value: i64)`
+    PrintSigned = "irjit_print_signed",
+    /// `(context, value: u64)`
+    PrintUnsigned = "irjit_print_unsigned",
+    /// `(context, value: f64)`: as C's `%g`.
+    PrintFloat = "irjit_print_float",
+    /// `(context, view: *const UnrankedView, element: PrintedElement, style: PrintStyle)`: as the
+    /// `printMemref` functions of MLIR's runner.
+    PrintMemRef = "irjit_print_memref",
+    /// `(context, flops: f64)`: as `printFlops` of MLIR's runner, to standard error.
+    PrintFlops = "irjit_print_flops",
+    /// `() -> f64`: the wall clock in seconds.
+    Clock = "irjit_clock",
+}
+
+/// The body of a parallel loop, over `begin..end`.
+pub type ParallelFn = unsafe extern "C" fn(
+    context: *mut crate::call::Context,
+    captures: *mut std::ffi::c_void,
+    begin: usize,
+    end: usize,
+) -> crate::call::Status;
+
+/// The element type for [`RuntimeFn::PrintMemRef`].
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum PrintedElement {
+    I8 = 0,
+    I16 = 1,
+    I32 = 2,
+    I64 = 3,
+    Index = 4,
+    F16 = 5,
+    BF16 = 6,
+    F32 = 7,
+    F64 = 8,
+    Complex32 = 9,
+    Complex64 = 10,
+}
+
+/// What [`RuntimeFn::PrintMemRef`] prints.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PrintStyle {
+    /// `printMemrefF32` and its kin.
+    Unranked = 0,
+    /// `printMemref1dF32` and its kin.
+    Ranked = 1,
+    /// `printMemrefShapeF32` and its kin: no elements.
+    Shape = 2,
+}

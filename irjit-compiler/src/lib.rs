@@ -1,0 +1,1 @@
+//! irjit's compiler: from verified MLIR to machine code.

@@ -1,0 +1,1 @@
+//! irjit's MLIR front end: parser, verifier, printer and kernel interfaces.

@@ -1,0 +1,1 @@
+//! irjit's kernel macros.

@@ -1,0 +1,1 @@
+//! irjit's runtime: views, buffers, errors and the loader.

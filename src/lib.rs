@@ -1,0 +1,1 @@
+//! Write a kernel in MLIR and call it as a safe Rust function.
