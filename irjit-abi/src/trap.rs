@@ -40,6 +40,17 @@ pub struct Position {
     pub column: u32,
 }
 
+impl Position {
+    /// This place in a file, given the place at which the text begins.
+    pub fn within(self, start: Position) -> Position {
+        let indent = if self.line == 1 { start.column.saturating_sub(1) } else { 0 };
+        Position {
+            line: self.line.saturating_add(start.line.saturating_sub(1)),
+            column: self.column.saturating_add(indent),
+        }
+    }
+}
+
 /// One entry of an artifact's trap table.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trap {

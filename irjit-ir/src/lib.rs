@@ -1,1 +1,59 @@
-//! irjit's MLIR front end: parser, verifier, printer and kernel interfaces.
+//! irjit's MLIR front end: text in, verified IR and its Rust interface out. It needs no LLVM.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`source`], [`diagnostic`] | The text, and messages that point into it |
+//! | [`ir`] | Operations, blocks, regions, values, types and attributes |
+//! | [`table`], [`dialects`] | How an op is defined, and the definitions |
+//! | [`syntax`] | The parser and the printer |
+//! | [`verify`] | What makes IR valid, and which valid IR is supported |
+//! | [`analysis`] | Facts that both the front end and the compiler need |
+//! | [`interface`] | What a module looks like from Rust |
+//!
+//! This crate is an implementation detail of `irjit` and has no stable API.
+
+#![forbid(unsafe_code)]
+
+pub mod analysis;
+pub mod diagnostic;
+pub mod dialects;
+pub mod interface;
+pub mod ir;
+pub mod limits;
+pub mod source;
+pub mod syntax;
+pub mod table;
+pub mod verify;
+
+pub use diagnostic::{Diagnostic, Diagnostics};
+pub use source::{Source, Span};
+
+/// A module that passed every check: the compiler accepts it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The text that it came from.
+    pub source: Source,
+    /// The verified IR, in today's spellings.
+    pub module: ir::Module,
+    /// Its functions as Rust sees them.
+    pub interface: interface::Interface,
+    /// What was accepted but deserves a word.
+    pub warnings: Diagnostics,
+}
+
+/// Parses and verifies `source`, and works out its interface.
+pub fn load(source: &Source) -> Result<Program, Diagnostics> {
+    let mut diagnostics = Diagnostics::default();
+    let module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
+    if !diagnostics.has_errors() {
+        verify::verify(&module, &mut diagnostics);
+    }
+    if diagnostics.has_errors() {
+        return Err(diagnostics);
+    }
+    let interface = interface::Interface::of(&module, source, &mut diagnostics);
+    if diagnostics.has_errors() {
+        return Err(diagnostics);
+    }
+    Ok(Program { source: source.clone(), module, interface, warnings: diagnostics })
+}

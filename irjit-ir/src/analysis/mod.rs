@@ -1,0 +1,3 @@
+//! Facts about verified IR that both the front end and the compiler need.
+
+pub mod cfg;

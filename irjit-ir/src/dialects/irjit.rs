@@ -1,0 +1,127 @@
+//! The compiler's own ops and attributes. Users' IR may not contain them, so passes trust them.
+//!
+//! In compiled code a memref is its block of memory, the address of its first element, an offset
+//! that this address already includes, its sizes and its strides. An unranked one has
+//! [`MAX_RANK`](crate::limits::MAX_RANK) dimensions, of which those past its rank have size 1.
+//! Whatever its type states is taken from the type.
+
+use super::prelude::*;
+
+pub(super) const ENUMS: &[&EnumDef] = &[];
+
+keyword_enum! {
+    /// The rule that an `irjit.check` enforces, numbered as [`irjit_abi::trap::TrapKind`].
+    Hazard "a kind of check" in Storage::Int(32); {
+        OutOfBounds "out_of_bounds", ShapeMismatch "shape_mismatch", Arithmetic "arithmetic",
+        Assertion "assertion", Allocation "allocation",
+    }
+}
+
+/// Unit attributes that passes leave for later passes and for the emitter.
+pub mod mark {
+    /// On an allocation: every element is written before it is read, so it need not be zeroed.
+    pub const UNINITIALISED: &str = "irjit.uninitialised";
+    /// On a function's memref argument: the caller gives up its reference.
+    pub const OWNED: &str = "irjit.owned";
+    /// On a function's memref argument: during the call, if its memory is written then it is reached
+    /// through this argument alone. Its elements do not overlap if it is written.
+    pub const NO_ALIAS: &str = "irjit.no_alias";
+    /// On a loop: it runs only on the way to a failed check or in rare cases, so keep it small.
+    pub const COLD: &str = "irjit.cold";
+    /// On a loop: it has its final form, which LLVM must not vectorise or unroll.
+    pub const SCHEDULED: &str = "irjit.scheduled";
+    /// On a loop: the source says that its iterations may run in any order. Nothing has proved it.
+    pub const PARALLEL: &str = "irjit.parallel_loop";
+    /// On an op that could fail: it is already guarded, or cannot fail, so it needs no check.
+    pub const PROVEN: &str = "irjit.proven";
+}
+
+const fn internal(effects: Effects) -> OpDef {
+    OpDef::new(effects).with(Traits::INTERNAL)
+}
+
+const OF_MEMREF: OpDef = internal(Effects::Pure)
+    .operands(&[one("source", MEMREF)])
+    .format("$source attr-dict : type($source)");
+const INDEX_OF_MEMREF: OpDef = OF_MEMREF.results(&[one("result", INDEX)]);
+const FLAG_OF_MEMREF: OpDef = OF_MEMREF.results(&[one("result", I1)]);
+
+dialect! {
+    /// The ops that only the compiler makes.
+    Irjit "irjit" {
+        /// Fails the call unless the condition holds. The `message` is an array of strings, with
+        /// one of the `values`, as a signed number, between each two.
+        Check "check" => internal(Effects::Checked)
+            .operands(&[one("condition", I1), many("values", INDEX)])
+            .attrs(&[
+                required_attr("hazard", AttrKind::keyword(Hazard::DEF)),
+                required_attr("message", AttrKind::ANY),
+            ])
+            .format("$hazard $condition, $message($values) attr-dict"),
+
+        /// A ranked view, of any element type, of the memory behind `source`. It begins `shift` of
+        /// the source's elements after the source does. It checks nothing.
+        View "view" => internal(Effects::Pure)
+            .operands(&[
+                one("source", MEMREF).viewed(),
+                one("shift", INDEX),
+                one("offset", INDEX),
+                many("sizes", INDEX),
+                many("strides", INDEX),
+            ])
+            .results(&[one("result", STRIDED_MEMREF)])
+            .format(
+                "$source + $shift offset $offset sizes[$sizes] strides[$strides] attr-dict \
+                 : type($source) to type($result)",
+            ),
+        /// The unranked memref of this rank whose padded dimensions are those of `source`. The way
+        /// back is `memref.cast`.
+        Unrank "unrank" => internal(Effects::Pure)
+            .operands(&[one("source", RANKED_MEMREF).viewed(), one("rank", INDEX)])
+            .results(&[one("result", MEMREF)])
+            .format("$source, $rank attr-dict : type($source) to type($result)"),
+        /// A memref's offset.
+        Offset "offset" => INDEX_OF_MEMREF,
+        /// A memref's stride in dimension `dim`.
+        Stride "stride" => INDEX_OF_MEMREF.attrs(&[required_attr("dim", AttrKind::I64)]),
+        /// The address of a memref's first element.
+        Address "address" => INDEX_OF_MEMREF,
+        /// How many whole elements fit in the accessible bytes of a memref's block before its first
+        /// element, and from it on. One is negative if the first element lies outside them.
+        Capacity "capacity" => OF_MEMREF.results(&[one("before", INDEX), one("after", INDEX)]),
+        /// Whether the memref's block is an argument with gaps that lends all its elements.
+        IsLent "is_lent" => FLAG_OF_MEMREF,
+        /// Whether the memref's block is not a constant.
+        IsWritable "is_writable" => FLAG_OF_MEMREF,
+
+        /// A dense, writable copy of `source` with offset zero that nothing else can reach. Where
+        /// `source` is already such and is not used again, no copy is made.
+        Own "own" => internal(Effects::Allocates)
+            .operands(&[one("source", MEMREF).read()])
+            .results(&[one("result", MEMREF)])
+            .format("$source attr-dict : type($source) to type($result)"),
+        /// Whether the memref's block is counted, and has one reference.
+        IsUnique "is_unique" => FLAG_OF_MEMREF.effects(Effects::Observable),
+        /// Adds a reference to the memref's block, if it is counted.
+        Retain "retain" => OF_MEMREF.effects(Effects::Observable),
+        /// Drops a reference to the memref's block, if it is counted, and frees it after the last.
+        Release "release" => OF_MEMREF.effects(Effects::Observable),
+
+        /// Runs its body, whose arguments are `begin` and `end`, over disjoint ranges that cover
+        /// `0..count`, perhaps on several threads. `grain` is the shortest range worth a thread.
+        Parallel "parallel" => internal(Effects::Control)
+            .operands(&[one("count", INDEX), one("grain", INDEX)])
+            .regions(&[region("body", Blocks::One).ended_by(OpKind::Scf(super::Scf::Yield))])
+            .format("$count grain $grain $body attr-dict"),
+        /// How many threads `irjit.parallel` would use.
+        ThreadCount "thread_count" => internal(Effects::Pure)
+            .results(&[one("result", INDEX)])
+            .format("attr-dict"),
+        /// Calls an LLVM intrinsic that has no effects, by its full name.
+        Intrinsic "intrinsic" => internal(Effects::Pure)
+            .operands(&[many("operands", ANY)])
+            .results(&[one("result", ANY)])
+            .attrs(&[required_attr("name", AttrKind::STRING)])
+            .format("$name($operands) attr-dict : functional-type($operands, $result)"),
+    }
+}

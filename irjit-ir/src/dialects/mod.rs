@@ -1,0 +1,112 @@
+//! The ops that irjit knows, one table per dialect. [`table`](crate::table) explains a row.
+
+pub mod affine;
+pub mod arith;
+pub mod bufferization;
+pub mod builtin;
+pub mod cf;
+pub mod complex;
+pub mod func;
+pub mod gpu;
+pub mod index;
+pub mod irjit;
+pub mod linalg;
+pub mod llvm;
+pub mod math;
+pub mod memref;
+pub mod scf;
+pub mod tensor;
+pub mod ub;
+pub mod vector;
+
+use crate::table::{EnumDef, OpDef};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// What a dialect's table is written with.
+mod prelude {
+    pub(super) use crate::dialects::OpKind;
+    pub(super) use crate::ir::*;
+    pub(super) use crate::table::constraint::*;
+    pub(super) use crate::table::*;
+}
+
+macro_rules! op_kinds {
+    ($($module:ident::$dialect:ident,)*) => {
+        $(pub use $module::$dialect;)*
+
+        /// Which op an operation is.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs)]
+        pub enum OpKind { $($dialect($dialect),)* }
+
+        $(impl From<$dialect> for OpKind {
+            fn from(op: $dialect) -> Self {
+                Self::$dialect(op)
+            }
+        })*
+
+        impl OpKind {
+            /// The names of the dialects.
+            pub const DIALECTS: &[&str] = &[$($dialect::PREFIX,)*];
+
+            /// Every op of every dialect.
+            pub fn all() -> impl Iterator<Item = Self> {
+                let mut all = Vec::new();
+                $(all.extend($dialect::ALL.iter().copied().map(Self::$dialect));)*
+                all.into_iter()
+            }
+
+            /// The op's full name.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$dialect(op) => op.name(),)* }
+            }
+
+            /// The op's row of its dialect's table.
+            pub fn def(self) -> &'static OpDef {
+                match self { $(Self::$dialect(op) => op.def(),)* }
+            }
+        }
+
+        /// The enums that are written as `#dialect.name<keyword>`.
+        pub fn enums() -> impl Iterator<Item = &'static EnumDef> {
+            [$($module::ENUMS,)*].into_iter().flatten().copied()
+        }
+    };
+}
+
+op_kinds! {
+    affine::Affine,
+    arith::Arith,
+    bufferization::Bufferization,
+    builtin::Builtin,
+    cf::Cf,
+    complex::Complex,
+    func::Func,
+    gpu::Gpu,
+    index::Index,
+    irjit::Irjit,
+    linalg::Linalg,
+    llvm::Llvm,
+    math::Math,
+    memref::MemRef,
+    scf::Scf,
+    tensor::Tensor,
+    ub::Ub,
+    vector::Vector,
+}
+
+impl OpKind {
+    /// The op with this full name.
+    pub fn from_name(name: &str) -> Option<Self> {
+        static BY_NAME: LazyLock<FxHashMap<&str, OpKind>> =
+            LazyLock::new(|| OpKind::all().map(|kind| (kind.name(), kind)).collect());
+        BY_NAME.get(name).copied()
+    }
+}
+
+impl std::fmt::Display for OpKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
