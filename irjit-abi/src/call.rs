@@ -19,6 +19,7 @@
 //! [`UnrankedBuffer`]: crate::memory::UnrankedBuffer
 
 use std::ffi::c_void;
+use std::sync::atomic::AtomicBool;
 
 /// How a call ended. Nothing unwinds through compiled code: a failure is recorded in the
 /// [`Context`], and every frame returns `Failed` at once, leaving its buffers to the runtime.
@@ -34,11 +35,14 @@ pub enum Status {
 
 /// The part of a call's state that compiled code sees. The runtime's own fields follow it.
 #[repr(C)]
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Context {
     /// The lowest address that the stack may reach. Code that needs it fills it in on entry, from
     /// [`RuntimeFn::StackLimit`](crate::symbol::RuntimeFn::StackLimit).
     pub stack_limit: usize,
+    /// Code that was compiled to be cancellable reads this flag in loops and on entering functions.
+    /// Once it is set, the code returns [`Status::Failed`] without recording a trap.
+    pub cancelled: *const AtomicBool,
 }
 
 /// The address of one argument or result.

@@ -1,1 +1,76 @@
-//! irjit's compiler: from verified MLIR to machine code.
+//! irjit's compiler: verified IR in, machine code out.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `pipeline` | The order of the passes |
+//! | `passes` | Each takes valid IR to valid IR, until only a small core of ops is left |
+//! | `analysis`, `build` | What passes read IR with, and what they write it with |
+//! | `llvm` | Opens LLVM, and turns the core into an object. Nothing else names inkwell |
+//!
+//! This crate is an implementation detail of `irjit` and has no stable API.
+
+#![deny(unsafe_code)]
+
+mod analysis;
+mod build;
+mod error;
+mod llvm;
+mod options;
+mod passes;
+mod pipeline;
+mod target;
+
+pub use error::Error;
+pub use options::{Emit, OptLevel, Options, Specialization};
+pub use pipeline::pass_names;
+pub use target::Target;
+
+use irjit_abi::artifact::Artifact;
+use irjit_ir::Program;
+use irjit_ir::ir::Module;
+use pipeline::Context;
+
+/// What is being compiled, and for whom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit<'a> {
+    /// The function with this symbol and what it reaches, for irjit's runtime.
+    Entry(&'a str),
+    /// Every function, for a C linker.
+    Library,
+}
+
+/// Compiles the function `symbol` with what it reaches, for irjit's runtime to load.
+pub fn compile_entry(
+    program: &Program,
+    symbol: &str,
+    options: &Options,
+) -> Result<Artifact, Error> {
+    let context = Context::new(program, Unit::Entry(symbol), options)?;
+    llvm::artifact(&pipeline::run(&context, None)?, &context)
+}
+
+/// Compiles a unit to text, or to an object.
+pub fn lower(
+    program: &Program,
+    unit: Unit,
+    emit: Emit,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
+    let context = Context::new(program, unit, options)?;
+    llvm::emit(&pipeline::run(&context, None)?, &context, emit)
+}
+
+/// The IR as it stands after the pass called `pass`.
+pub fn ir_after(
+    program: &Program,
+    unit: Unit,
+    pass: &str,
+    options: &Options,
+) -> Result<Module, Error> {
+    pipeline::run(&Context::new(program, unit, options)?, Some(pass))
+}
+
+/// The IR after the pass called `pass` alone.
+pub fn ir_after_only(program: &Program, pass: &str, options: &Options) -> Result<Module, Error> {
+    pipeline::run_one(&Context::new(program, Unit::Library, options)?, pass)
+}

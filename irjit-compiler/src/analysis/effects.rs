@@ -1,0 +1,45 @@
+//! What an op does, with everything inside it.
+
+use crate::passes::prelude::*;
+
+/// Whether `op` alone is sure to give its results and to do nothing else, wherever it stands.
+///
+/// Ops that can fail do not count, even once checked: they must stay behind their check.
+pub(crate) fn is_speculatable(module: &Module, op: &Operation) -> bool {
+    let constant = |at: usize| op.operands.get(at).and_then(|&value| module.constant_int(value));
+    match op.kind {
+        _ if !op.regions.is_empty() || op.def().has(Traits::SYMBOL) => false,
+        OpKind::MemRef(MemRef::Dim) | OpKind::Tensor(_) if op.kind.name().ends_with(".dim") => {
+            constant(1).is_some_and(|dim| (dim as usize) < module.ty(op.operands[0]).rank())
+        }
+        OpKind::Arith(_) if op.def().effects == Effects::Checked => {
+            constant(1).is_some_and(|it| it > 0)
+        }
+        // Elementwise ops on tensors have shapes to check.
+        _ if op.def().has(Traits::ELEMENTWISE) && module.ty(op.result()).is_tensor() => false,
+        _ => op.def().effects == Effects::Pure,
+    }
+}
+
+/// Whether `op` touches no memory and cannot be observed. It may still fail.
+pub(crate) fn is_computation(op: &Operation) -> bool {
+    matches!(op.def().effects, Effects::Pure | Effects::Checked)
+}
+
+/// Whether `op` itself, leaving aside its regions, may change memory or be observed.
+pub(crate) fn may_write(module: &Module, op: &Operation) -> bool {
+    match op.def().effects {
+        Effects::Pure | Effects::Checked | Effects::Control => false,
+        Effects::Memory | Effects::Allocates => written_operands(module, op).next().is_some(),
+        Effects::Observable | Effects::Call | Effects::Unsafe => true,
+    }
+}
+
+/// The memrefs that `op` itself writes through.
+pub(crate) fn written_operands<'a>(
+    module: &'a Module,
+    op: &'a Operation,
+) -> impl Iterator<Item = Value> {
+    let written = op.slotted_operands().filter(|(slot, _)| slot.role == Role::Written);
+    written.map(|(_, value)| value).filter(|&value| module.ty(value).is_memref())
+}

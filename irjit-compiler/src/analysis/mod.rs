@@ -1,0 +1,6 @@
+//! What passes can know of the IR.
+
+pub(crate) mod effects;
+pub(crate) mod linear;
+pub(crate) mod roots;
+pub(crate) mod uses;

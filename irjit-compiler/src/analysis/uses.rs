@@ -1,0 +1,35 @@
+//! Who uses each value. This is a snapshot: it does not follow changes to the module.
+
+use crate::passes::prelude::*;
+use smallvec::SmallVec;
+
+/// The ops that use each value, once for each use, in the order written.
+pub(crate) struct Uses(FxHashMap<Value, SmallVec<[Op; 2]>>);
+
+impl Uses {
+    /// The uses in `scope` and everything inside it.
+    pub fn within(module: &Module, scope: Op) -> Self {
+        let mut uses = FxHashMap::<_, SmallVec<_>>::default();
+        for op in module.walk(scope) {
+            for &operand in &module[op].operands {
+                uses.entry(operand).or_default().push(op);
+            }
+        }
+        Self(uses)
+    }
+
+    pub fn of(&self, value: Value) -> &[Op] {
+        self.0.get(&value).map_or(&[], |users| users)
+    }
+}
+
+/// The values from outside `op` that its regions use, each once, in order of first use.
+pub(crate) fn captures(module: &Module, op: Op) -> Vec<Value> {
+    let mut known = FxHashSet::default();
+    for inner in module.walk(op) {
+        known.extend(module[inner].results.iter().copied());
+        known.extend(module.blocks(inner).flat_map(|block| module[block].args.iter().copied()));
+    }
+    let operands = module.walk(op).skip(1).flat_map(|inner| module[inner].operands.iter().copied());
+    operands.filter(|&value| known.insert(value)).collect()
+}

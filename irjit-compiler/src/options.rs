@@ -1,0 +1,57 @@
+//! What a caller can choose.
+
+use irjit_abi::artifact::Arch;
+use irjit_ir::interface::Convention;
+
+/// How hard to work on the code. Results and errors do not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum OptLevel {
+    /// Plain loops, with every check where it was written.
+    O0,
+    /// Light optimisation, and no scheduling.
+    O1,
+    /// Scheduled loops.
+    O2,
+    /// Scheduled loops, and all that LLVM can do.
+    #[default]
+    O3,
+}
+
+/// A form of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emit {
+    /// LLVM IR as text.
+    Llvm,
+    /// Assembly.
+    Assembly,
+    /// An ELF object.
+    Object,
+    /// C declarations of what the object defines.
+    Header,
+}
+
+/// What is known of an argument in every call of a specialised variant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Specialization {
+    /// An integer has this value.
+    Value(i128),
+    /// A memref or tensor has these sizes.
+    Shape(Vec<usize>),
+}
+
+/// Everything besides the program that affects the output.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// How hard to work.
+    pub opt_level: OptLevel,
+    /// The architecture to compile for, if not the host's.
+    pub arch: Option<Arch>,
+    /// The CPU to compile for by LLVM's name, if not the host's.
+    pub cpu: Option<String>,
+    /// The convention towards C, if not the one that the module asks for.
+    pub convention: Option<Convention>,
+    /// Whether the code polls [`irjit_abi::call::Context::cancelled`].
+    pub cancellable: bool,
+    /// What is known of the entry's arguments, by position. The caller answers for it.
+    pub specializations: Vec<(usize, Specialization)>,
+}

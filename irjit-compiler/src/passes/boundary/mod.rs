@@ -1,0 +1,5 @@
+//! Where values enter and leave compiled code.
+
+use crate::pipeline::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];

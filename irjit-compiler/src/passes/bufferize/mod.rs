@@ -1,0 +1,5 @@
+//! Tensors become memrefs.
+
+use crate::pipeline::Pass;
+
+pub(crate) const PASSES: &[Pass] = &[];
