@@ -1,2 +1,31 @@
-//! Checks, runs and pre-lowers irjit kernels.
-fn main() {}
+//! `cargo irjit`: checks, runs and pre-lowers kernels. It is a thin layer over irjit's crates.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`cli`] | The command line, in our spellings and `mlir-runner`'s |
+//! | [`commands`] | One file for each subcommand |
+//! | [`input`], [`output`], [`report`] | IR in; text, files and messages out |
+//! | [`failure`] | What each exit status means |
+
+mod cli;
+mod commands;
+mod failure;
+mod input;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+/// Both the compiler and kernels recurse. A stack of our own makes their room independent of
+/// `ulimit -s`.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    let command = cli::parse(std::env::args_os());
+    let worker = std::thread::Builder::new().name("irjit".into()).stack_size(STACK_BYTES);
+    let outcome = match worker.spawn(|| command.execute()) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(anyhow::Error::new(error).context("cannot start a thread")),
+    };
+    outcome.map_or_else(|error| failure::exit(&error), |()| ExitCode::SUCCESS)
+}

@@ -38,6 +38,27 @@ impl Arch {
     } else {
         None
     };
+
+    /// The architecture of a target triple, if kernels run on that target.
+    pub fn of_triple(triple: &str) -> Option<Self> {
+        let mut parts = triple.split('-');
+        let arch = match parts.next()? {
+            "x86_64" => Self::X86_64,
+            "aarch64" => Self::Aarch64,
+            _ => return None,
+        };
+        let is_linux = triple == arch.name() || parts.any(|part| part == "linux");
+        // The x32 and ilp32 variants have 32-bit pointers.
+        (is_linux && !triple.ends_with("x32") && !triple.ends_with("ilp32")).then_some(arch)
+    }
+
+    /// The name that target triples begin with.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64",
+            Self::Aarch64 => "aarch64",
+        }
+    }
 }
 
 /// Memory that outlives a call.

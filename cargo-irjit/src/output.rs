@@ -1,0 +1,49 @@
+//! Standard output and standard error. A reader that has gone away is not an error.
+
+use anstream::ColorChoice;
+use anyhow::{Context, Result};
+use clap::builder::styling::AnsiColor;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// Lets `write` write to standard output.
+pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a line to standard output.
+pub fn print(line: impl Display) -> Result<()> {
+    print_with(|out| writeln!(out, "{line}"))
+}
+
+/// Writes to the file at `path`, or to standard output if there is none or it is `-`.
+pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
+    match path.filter(|path| *path != "-") {
+        Some(path) => {
+            std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        }
+        None => print_with(|out| out.write_all(bytes)),
+    }
+}
+
+/// Whether standard error shows colour: it is a terminal, and the environment does not object.
+pub fn has_color() -> bool {
+    anstream::AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+/// Writes a line to standard error.
+pub fn say(line: impl Display) {
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(anstream::stderr().lock(), "{line}");
+}
+
+/// Writes an error that has no place in the IR.
+pub fn error(message: impl Display) {
+    let style = AnsiColor::BrightRed.on_default().bold();
+    say(format_args!("{style}error{style:#}: {message}"));
+}
