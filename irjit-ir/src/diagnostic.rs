@@ -55,6 +55,14 @@ impl Diagnostic {
         self
     }
 
+    /// Asks whether the name `near` was meant, if there is one.
+    pub fn suggesting(self, near: Option<impl std::fmt::Display>) -> Self {
+        match near {
+            Some(near) => self.with_help(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+
     /// Adds another place that takes part.
     pub fn with_note(mut self, span: Span, note: impl Into<String>) -> Self {
         self.notes.push((span, note.into()));
@@ -149,4 +157,9 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|&(distance, _)| distance <= limit)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// "1 result" or "2 results".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

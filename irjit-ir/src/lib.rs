@@ -23,6 +23,7 @@ pub mod limits;
 pub mod source;
 pub mod syntax;
 pub mod table;
+mod upgrade;
 pub mod verify;
 
 pub use diagnostic::{Diagnostic, Diagnostics};

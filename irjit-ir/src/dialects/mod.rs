@@ -103,6 +103,18 @@ impl OpKind {
             LazyLock::new(|| OpKind::all().map(|kind| (kind.name(), kind)).collect());
         BY_NAME.get(name).copied()
     }
+
+    /// The op whose custom form begins with this word. A few may leave out their dialect.
+    pub fn from_spelling(word: &str) -> Option<Self> {
+        Self::from_name(word).or_else(|| match word {
+            "module" => Some(Builtin::Module.into()),
+            "return" => Some(Func::Return.into()),
+            "call" => Some(Func::Call.into()),
+            "call_indirect" => Some(Func::CallIndirect.into()),
+            "constant" => Some(Func::Constant.into()),
+            _ => None,
+        })
+    }
 }
 
 impl std::fmt::Display for OpKind {

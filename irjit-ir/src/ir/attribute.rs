@@ -126,6 +126,11 @@ impl Attr {
         }
     }
 
+    /// The type that this has, or the one that it holds.
+    pub fn carried_type(&self) -> Option<Type> {
+        self.ty().or_else(|| self.as_type().cloned())
+    }
+
     /// The value of an integer that fits an `i64`.
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(value, _) = self { (*value).try_into().ok() } else { None }
@@ -234,6 +239,14 @@ impl Attrs {
         }
     }
 
+    /// Adds attributes, or gives a name that comes twice.
+    pub fn extend(&mut self, entries: impl IntoIterator<Item = (Name, Attr)>) -> Result<(), Name> {
+        self.0.extend(entries);
+        self.0.sort_by(|one, other| one.0.cmp(&other.0));
+        let repeated = self.0.windows(2).find(|pair| pair[0].0 == pair[1].0);
+        repeated.map_or(Ok(()), |pair| Err(pair[0].0.clone()))
+    }
+
     /// Takes an attribute out.
     pub fn remove(&mut self, name: &str) -> Option<Attr> {
         self.find(name).ok().map(|at| self.0.remove(at).1)
@@ -260,7 +273,7 @@ impl Attrs {
     }
 
     /// The entries, by name.
-    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Attr)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Attr)> + Clone {
         self.0.iter().map(|(name, value)| (name, value))
     }
 

@@ -3,7 +3,7 @@
 use super::{Attr, Attrs, Block, Extent, Region, Type, Value};
 use crate::dialects::OpKind;
 use crate::source::Span;
-use crate::table::{OpDef, Slot};
+use crate::table::{OpDef, Slot, group_sizes};
 use smallvec::SmallVec;
 
 /// A short list of values.
@@ -96,6 +96,14 @@ impl Operation {
     /// The first `N` groups of operands: `let [memref, indices] = op.groups();`
     pub fn groups<const N: usize>(&self) -> [&[Value]; N] {
         std::array::from_fn(|group| self.group(group))
+    }
+
+    /// The values in a slot, numbered as by [`OpDef::slot_number`].
+    pub fn slot_values(&self, slot: usize) -> &[Value] {
+        let def = self.def();
+        let Some(group) = slot.checked_sub(def.operands.len()) else { return self.group(slot) };
+        let Some(sizes) = group_sizes(def.results, self.results.len()) else { return &[] };
+        &self.results[sizes[..group].iter().sum::<u32>() as usize..][..sizes[group] as usize]
     }
 
     /// Each operand with the slot that it fills.

@@ -1,8 +1,39 @@
 //! MLIR's text form, in both directions.
+//!
+//! Most ops describe their custom form by a [format line](Syntax::Format). The rest are two
+//! functions, written with [`Parser`], [`Draft`] and [`Printer`]:
+//!
+//! ```text
+//! // %i = %from to %to { … }
+//! fn parse(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
+//!     let counter = p.binder()?.typed(Type::Index);
+//!     p.expect("=")?;
+//!     op.operand("from", p.operand()?);
+//!     p.expect("to")?;
+//!     op.operand("to", p.operand()?);
+//!     op.regions.push(p.region(&[counter])?);
+//!     p.attr_dict(&mut op.attrs)
+//! }
+//!
+//! fn print(p: &mut Printer<'_>, op: Op) {
+//!     let m = p.module;
+//!     let [from, to] = m[op].first_operands();
+//!     p.value(m[m.body(op)].args[0]).text(" = ").value(from).text(" to ").value(to);
+//!     p.region(m[op].regions[0]).attr_dict(op, &[]);
+//! }
+//! ```
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::ir::{Attr, Module, Op, Type};
-use crate::source::{Source, Span};
+mod format;
+mod parse;
+mod print;
+
+pub use format::check_format;
+pub(crate) use parse::Generic;
+pub use parse::{AffineOperands, Argument, Binder, Draft, Operand, Parser, Signature, parse};
+pub use print::{Printer, print, print_generic};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::Op;
 
 /// An op's custom form. Every op also has the generic form.
 #[derive(Clone, Copy)]
@@ -42,20 +73,14 @@ pub struct Directive {
     pub print: PrintFn,
 }
 
+/// What was parsed, or why it could not be.
+pub type Parsed<T = ()> = Result<T, Diagnostic>;
+
 /// Parses part of an op into its draft.
-pub type ParseFn = fn(&mut Parser<'_>, &mut Draft) -> Result<(), Diagnostic>;
+pub type ParseFn = fn(&mut Parser<'_>, &mut Draft) -> Parsed;
 
-/// Prints part of an op.
+/// Prints part of an op. A space has been printed before it.
 pub type PrintFn = fn(&mut Printer<'_>, Op);
-
-/// The parser.
-pub struct Parser<'a>(pub &'a Source);
-
-/// An op as far as it has been parsed.
-pub struct Draft;
-
-/// The printer.
-pub struct Printer<'a>(pub &'a Module);
 
 /// Who wrote the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,25 +91,15 @@ pub enum Audience {
     Compiler,
 }
 
-/// Parses a module. It is whole only if no error is added to `diagnostics`.
-pub fn parse(_source: &Source, _audience: Audience, diagnostics: &mut Diagnostics) -> Module {
-    diagnostics.push(Diagnostic::unsupported(Span::default(), "parsing"));
-    Module::default()
+/// The attribute in which the generic form gives the sizes of an op's groups of operands.
+pub(crate) const SEGMENT_SIZES: &str = "operandSegmentSizes";
+
+/// Whether `byte` may stand in a bare word after its first letter.
+fn continues_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
 }
 
-/// Prints a module in the custom form.
-pub fn print(module: &Module) -> String {
-    format!("{module:?}")
-}
-
-impl std::fmt::Display for Type {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-impl std::fmt::Display for Attr {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{self:?}")
-    }
+/// Whether a bare word may begin with `byte`.
+fn begins_word(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() || byte == b'_'
 }

@@ -116,6 +116,13 @@ pub struct AttrDef {
     pub required: bool,
 }
 
+impl AttrDef {
+    /// What to say, after an op's name, when the attribute is of another kind.
+    pub fn complaint(&self) -> String {
+        format!("needs its attribute `{}` to be {}", self.name, self.kind.what)
+    }
+}
+
 /// An attribute that the op must have.
 pub const fn required_attr(name: &'static str, kind: AttrKind) -> AttrDef {
     AttrDef { name, kind, required: true }

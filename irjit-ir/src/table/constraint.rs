@@ -18,6 +18,11 @@ impl Constraint {
     pub const fn new(what: &'static str, accepts: fn(&Type) -> bool) -> Self {
         Self { what, accepts, only: None }
     }
+
+    /// What to say, after an op's name, when its slot `name` has a type that is not in the set.
+    pub fn complaint(&self, name: &str, ty: &Type) -> String {
+        format!("needs `{name}` to be {}, but it is `{ty}`", self.what)
+    }
 }
 
 /// Defines constraints, each documented by its own words.

@@ -40,6 +40,11 @@ impl EnumDef {
         }
     }
 
+    /// The number of the case spelled `keyword`.
+    pub fn case(&self, keyword: &str) -> Option<u32> {
+        self.cases.iter().find(|case| case.0 == keyword).map(|case| case.1)
+    }
+
     /// The number in `attr`, if it is an attribute of this enum.
     pub fn number(&self, attr: &Attr) -> Option<u32> {
         match (self.storage, attr) {

@@ -22,7 +22,7 @@ pub use attr_def::{AttrDef, AttrKind, ShortForm, optional_attr, required_attr};
 pub use constraint::Constraint;
 pub use keyword::{EnumDef, Keyword, Storage};
 pub(crate) use keyword::{keyword_enum, keyword_flags};
-pub use slot::{Arity, Role, Slot, TypeRule, many, one, optional};
+pub use slot::{Arity, Role, Slot, TypeRule, group_sizes, many, one, optional};
 
 use crate::dialects::OpKind;
 use crate::syntax::{Directive, Syntax};
@@ -220,6 +220,31 @@ impl OpDef {
     /// Whether it has all of `traits`.
     pub fn has(&self, traits: Traits) -> bool {
         self.traits.contains(traits)
+    }
+
+    /// The number of the slot called `name`, among those of operands and then of results.
+    pub fn slot_number(&self, name: &str) -> Option<usize> {
+        self.operands.iter().chain(self.results).position(|slot| slot.name == name)
+    }
+
+    /// The slot with this number.
+    pub fn slot(&self, number: usize) -> &'static Slot {
+        self.operands.get(number).unwrap_or_else(|| &self.results[number - self.operands.len()])
+    }
+
+    /// The inherent attribute called `name`.
+    pub fn attr(&self, name: &str) -> Option<&'static AttrDef> {
+        self.attrs.iter().find(|attr| attr.name == name)
+    }
+
+    /// What the region at `position` must be. A run of regions comes last.
+    pub fn region(&self, position: usize) -> Option<&'static RegionDef> {
+        self.regions.get(position).or(self.regions.last().filter(|it| it.arity == Arity::Many))
+    }
+
+    /// Whether the number of operands alone does not tell how they are grouped.
+    pub fn needs_segment_sizes(&self) -> bool {
+        self.operands.iter().filter(|slot| slot.arity != Arity::One).count() > 1
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Constraint;
 use crate::ir::Type;
+use smallvec::SmallVec;
 
 /// How many things stand in one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,28 @@ pub enum Arity {
     Optional,
     /// Any number.
     Many,
+}
+
+impl Arity {
+    /// Whether `count` things may stand here.
+    pub fn allows(self, count: usize) -> bool {
+        match self {
+            Self::One => count == 1,
+            Self::Optional => count <= 1,
+            Self::Many => true,
+        }
+    }
+}
+
+/// How `total` values fill `slots`, if they do. The first slot of varying size takes all spare ones.
+pub fn group_sizes(slots: &[Slot], total: usize) -> Option<SmallVec<[u32; 4]>> {
+    let mut spare = total.checked_sub(slots.iter().filter(|it| it.arity == Arity::One).count())?;
+    let size = |slot: &Slot| {
+        let size = if slot.arity == Arity::One { 1 } else { std::mem::take(&mut spare) };
+        slot.arity.allows(size).then_some(size as u32)
+    };
+    let sizes = slots.iter().map(size).collect::<Option<_>>();
+    sizes.filter(|_| spare == 0)
 }
 
 /// What an op does with the memory behind a memref operand. On other types only `Carried` matters.
@@ -93,6 +116,11 @@ impl Slot {
     /// It has one `i1` for each element of `source`.
     pub const fn mask_of(self, source: &'static str) -> Self {
         self.derived(source, |ty| Some(ty.with_element(Type::I1)))
+    }
+
+    /// Whether a rule that derives this slot from `source` goes pair by pair.
+    pub fn pairs_with(&self, source: &Slot) -> bool {
+        self.arity != Arity::One && source.arity != Arity::One
     }
 
     /// See [`Role::Read`].

@@ -1,5 +1,7 @@
 //! The `cf` dialect: branches between blocks.
 
+mod switch;
+
 use super::prelude::*;
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
@@ -32,7 +34,8 @@ dialect! {
                 required_attr("case_operand_segments", AttrKind::I32_ARRAY),
             ])
             .successors(&[("defaultDestination", Arity::One), ("caseDestinations", Arity::Many)])
-            .with(Traits::TERMINATOR),
+            .with(Traits::TERMINATOR)
+            .syntax(switch::SYNTAX),
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `func` dialect: functions and calls.
 
+mod syntax;
+
 use super::prelude::*;
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
@@ -17,7 +19,8 @@ dialect! {
                 optional_attr("no_inline", AttrKind::UNIT),
             ])
             .regions(&[region("body", Blocks::Any)])
-            .with(Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::AFFINE_SCOPE)),
+            .with(Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::AFFINE_SCOPE))
+            .syntax(syntax::FUNC),
         Return "return" => OpDef::new(Effects::Control)
             .operands(&[many("operands", ANY)])
             .with(Traits::TERMINATOR)
@@ -30,7 +33,8 @@ dialect! {
             .format("$callee($operands) attr-dict : functional-type($operands, $results)"),
         CallIndirect "call_indirect" => OpDef::new(Effects::Call)
             .operands(&[one("callee", FUNCTION), many("callee_operands", ANY)])
-            .results(&[many("results", ANY)]),
+            .results(&[many("results", ANY)])
+            .syntax(syntax::CALL_INDIRECT),
         Constant "constant" => OpDef::new(Effects::Pure)
             .results(&[one("result", FUNCTION)])
             .attrs(&[required_attr("value", AttrKind::SYMBOL)])

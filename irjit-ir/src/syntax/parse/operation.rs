@@ -1,0 +1,227 @@
+//! One operation, in its custom or its generic form.
+
+use super::{Draft, Operand, Parser};
+use crate::diagnostic::{Diagnostic, count};
+use crate::dialects::OpKind;
+use crate::ir::{Attr, Attrs, Block, FunctionType, NewOp, Op, Region};
+use crate::source::Span;
+use crate::syntax::{Audience, Parsed, SEGMENT_SIZES, Syntax, format};
+use crate::table::{Arity, Traits, group_sizes};
+use crate::upgrade;
+use smallvec::SmallVec;
+
+/// The names before an op's `=`, each with how many results it stands for.
+pub(super) type ResultNames = SmallVec<[(Span, u32); 2]>;
+
+/// An op as the generic form gives it, before its name has been looked up.
+#[derive(Default)]
+pub(crate) struct Generic {
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) successors: Vec<Block>,
+    pub(crate) regions: Vec<Region>,
+    pub(crate) attrs: Attrs,
+    pub(crate) ty: FunctionType,
+}
+
+impl Parser<'_> {
+    /// Parses an op onto the end of the current block.
+    pub(super) fn operation(&mut self) -> Parsed {
+        let names = self.result_names()?;
+        let named = names.iter().map(|&(_, size)| size as usize).sum();
+        let op = if self.peek() == b'"' { self.generic_op()? } else { self.custom_op(named)? };
+        self.eat_location()?;
+        match op {
+            Some(op) => self.name_results(op, &names, named),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn result_names(&mut self) -> Parsed<ResultNames> {
+        let mut names = ResultNames::new();
+        if !self.at_operand() {
+            return Ok(names);
+        }
+        loop {
+            let name = self.binder()?.0;
+            let size = if self.eat(":") { self.integer()? } else { 1 };
+            let size = u32::try_from(size).ok().filter(|&size| size > 0);
+            let error = || Diagnostic::invalid(name, "a name stands for at least one result");
+            names.push((name, size.ok_or_else(error)?));
+            if !self.eat(",") {
+                return self.expect("=").map(|()| names);
+            }
+        }
+    }
+
+    fn name_results(&mut self, op: Op, names: &ResultNames, named: usize) -> Parsed {
+        let made = &self.module[op];
+        if named > 0 && named != made.results.len() {
+            let results = count(made.results.len(), "result");
+            let message = format!("`{}` has {results}, but the text names {named}", made.kind);
+            return Err(Diagnostic::invalid(made.span, message));
+        }
+        let mut at = 0;
+        for &(name, size) in names {
+            for number in 0..size {
+                self.module[op].results[at] =
+                    self.define(name, number, self.module[op].results[at]);
+                at += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the op whose results the text names, unless it is skipped.
+    fn custom_op(&mut self, named_results: usize) -> Parsed<Option<Op>> {
+        let (name, span) = (self.peek_word(), self.here());
+        if name.is_empty() {
+            return Err(Diagnostic { span, ..self.expected("an op") });
+        }
+        self.advance(name.len());
+        if let Some(op) = upgrade::custom_op(self, name, span, named_results)? {
+            return Ok(Some(op));
+        }
+        let Some(kind) = OpKind::from_spelling(name) else {
+            return self.unknown_op(name, span).map(|()| None);
+        };
+        let mut draft = Box::new(Draft::new(kind, span));
+        draft.named_results = named_results;
+        self.custom_form(&mut draft)?;
+        self.emit(&mut draft).map(Some)
+    }
+
+    /// Parses what follows the name of the op `draft.kind`.
+    pub(crate) fn custom_form(&mut self, draft: &mut Draft) -> Parsed {
+        self.check_audience(draft)?;
+        match draft.kind.def().syntax {
+            Syntax::Format(_) => format::parse(self, draft),
+            Syntax::Custom(parse, _) => parse(self, draft),
+            Syntax::Generic => Err(draft.unsupported("in any but the generic form")),
+        }
+    }
+
+    fn check_audience(&self, draft: &Draft) -> Parsed {
+        if self.audience == Audience::User && draft.kind.def().has(Traits::INTERNAL) {
+            return Err(draft.invalid("is the compiler's own op, which a program may not name"));
+        }
+        Ok(())
+    }
+
+    /// Puts the op that a custom form describes at the end of the current block.
+    pub(crate) fn emit(&mut self, draft: &mut Draft) -> Parsed<Op> {
+        let def = draft.kind.def();
+        for region in def.regions.iter().skip(draft.regions.len()) {
+            if region.arity == Arity::One {
+                draft.regions.push(self.module.new_region());
+            }
+        }
+        for (at, &region) in draft.regions.iter().enumerate() {
+            if let Some(terminator) = def.region(at).and_then(|it| it.implicit_terminator) {
+                self.terminate(region, terminator, draft.span);
+            }
+        }
+        self.emit_as_is(draft)
+    }
+
+    fn emit_as_is(&mut self, draft: &mut Draft) -> Parsed<Op> {
+        upgrade::attributes(self, draft);
+        draft.attrs.remove(SEGMENT_SIZES);
+        for def in draft.kind.def().attrs.iter().filter(|def| !def.required) {
+            // An empty set of flags says no more than its absence.
+            if matches!(draft.attrs.get(def.name), Some(Attr::Enum(it, 0)) if it.flags) {
+                draft.attrs.remove(def.name);
+            }
+        }
+        let new = self.complete(draft)?;
+        Ok(self.append(new, draft.span))
+    }
+
+    /// Puts an op at the end of the current block.
+    pub(crate) fn append(&mut self, new: NewOp, span: Span) -> Op {
+        let op = self.module.create(new, span);
+        let block = self.scope().block;
+        self.module.push(block, op);
+        op
+    }
+
+    /// Ends the last block of `region` with a bare `terminator`, unless something else ends it.
+    pub fn terminate(&mut self, region: Region, terminator: impl Into<OpKind>, span: Span) {
+        let Some(&block) = self.module[region].blocks.last() else { return };
+        let last = self.module[block].ops.last();
+        if last.is_some_and(|&op| self.module[op].def().has(Traits::TERMINATOR)) {
+            return;
+        }
+        let mut new = NewOp::new(terminator);
+        for _ in new.kind.def().regions.iter().filter(|region| region.arity == Arity::One) {
+            let inner = self.module.new_region();
+            self.module.new_block(inner, []);
+            new.regions.push(inner);
+        }
+        let op = self.module.create(new, span);
+        self.module.push(block, op);
+    }
+
+    fn generic_op(&mut self) -> Parsed<Option<Op>> {
+        let mark = self.mark();
+        let name = self.raw_string()?;
+        let span = self.since(mark);
+        let kind = OpKind::from_name(name).or_else(|| upgrade::generic_name(self, name, span));
+        let Some(kind) = kind else { return self.unknown_op(name, span).map(|()| None) };
+        let generic = self.generic_form()?;
+        self.emit_generic(kind, span, generic).map(Some)
+    }
+
+    /// Parses what follows the name of an op in the generic form.
+    fn generic_form(&mut self) -> Parsed<Box<Generic>> {
+        let mut op = Box::<Generic>::default();
+        op.operands = self.operands_in("(", ")")?;
+        if self.at("[") {
+            op.successors = self.list("[", "]", Self::successor)?;
+        }
+        if self.eat("<") {
+            self.attr_dict(&mut op.attrs)?;
+            self.expect(">")?;
+        }
+        if self.at("(") {
+            op.regions = self.list("(", ")", Self::generic_region)?;
+        }
+        self.attr_dict(&mut op.attrs)?;
+        self.expect(":")?;
+        op.ty = self.function_type()?;
+        Ok(op)
+    }
+
+    fn emit_generic(&mut self, kind: OpKind, span: Span, mut generic: Box<Generic>) -> Parsed<Op> {
+        upgrade::generic_op(self, kind, span, &mut generic)?;
+        let Generic { operands, successors, regions, attrs, ty } = *generic;
+        let mut draft = Draft::new(kind, span);
+        self.check_audience(&draft)?;
+        (draft.attrs, draft.regions, draft.successors) = (attrs, regions.into(), successors.into());
+        let sizes = segment_sizes(&draft, operands.len())?;
+        let mut operands = operands.into_iter();
+        for (group, size) in sizes.into_iter().enumerate() {
+            draft.add_operands(group, operands.by_ref().take(size as usize));
+        }
+        draft.operand_types(ty.inputs)?;
+        draft.result_types(ty.results)?;
+        self.emit_as_is(&mut draft)
+    }
+}
+
+/// How an op in the generic form divides its operands into groups.
+fn segment_sizes(draft: &Draft, total: usize) -> Parsed<SmallVec<[u32; 4]>> {
+    let def = draft.kind.def();
+    if !def.needs_segment_sizes() {
+        let error = || draft.invalid(format!("cannot have {}", count(total, "operand")));
+        return group_sizes(def.operands, total).ok_or_else(error);
+    }
+    let sizes = draft.attrs.ints(SEGMENT_SIZES).into_iter().map(|size| u32::try_from(size).ok());
+    let fits = |sizes: &SmallVec<[u32; 4]>| {
+        sizes.len() == def.operands.len()
+            && sizes.iter().map(|&size| size as usize).sum::<usize>() == total
+    };
+    sizes.collect::<Option<_>>().filter(fits).ok_or_else(|| {
+        let groups = def.operands.len();
+        draft.invalid(format!("needs `{SEGMENT_SIZES}` with {groups} sizes that add up to {total}"))
+    })
+}
