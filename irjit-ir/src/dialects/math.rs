@@ -2,6 +2,8 @@
 
 use super::arith::{ELEMENTWISE, FLOAT_BINARY, FLOAT_UNARY, INT_BINARY};
 use super::prelude::*;
+use crate::require;
+use crate::verify::{Subject, Verdict};
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
 
@@ -58,7 +60,8 @@ dialect! {
         IPowI "ipowi" => INT_BINARY.effects(Effects::Checked),
         FPowI "fpowi" => FLOAT_BINARY
             .operands(&[one("lhs", FLOAT_LIKE), one("rhs", INT_LIKE)])
-            .format("$lhs, $rhs {fastmath<$fastmath>} attr-dict : type($lhs), type($rhs)"),
+            .format("$lhs, $rhs {fastmath<$fastmath>} attr-dict : type($lhs), type($rhs)")
+            .verify(exponent_has_the_base_shape),
         SinCos "sincos" => FLOAT_UNARY
             .results(&[one("sin", FLOAT_LIKE).same_as("operand"), one("cos", FLOAT_LIKE).same_as("operand")]),
         Fma "fma" => FLOAT_BINARY
@@ -76,4 +79,14 @@ dialect! {
             ])
             .format("$operand to [$min, $max] {fastmath<$fastmath>} attr-dict : type($operand)"),
     }
+}
+
+fn exponent_has_the_base_shape(op: &Subject) -> Verdict {
+    let [base, exponent] = op.first_operands().map(|value| op.ty(value));
+    require!(
+        op,
+        base.with_element(exponent.element().clone()) == *exponent,
+        "needs an exponent with the shape of `{base}`, but has `{exponent}`"
+    );
+    Ok(())
 }

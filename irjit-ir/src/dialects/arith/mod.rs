@@ -1,6 +1,9 @@
 //! The `arith` dialect: integer and floating-point arithmetic.
 
+mod verify;
+
 use super::prelude::*;
+use crate::table::constraint::constraints;
 
 pub(super) const ENUMS: &[&EnumDef] = &[FastMath::DEF, Overflow::DEF];
 
@@ -46,7 +49,23 @@ keyword_enum! {
     }
 }
 
+keyword_enum! {
+    /// How `arith.truncf` rounds.
+    Rounding "a rounding mode" in Storage::Int(32); {
+        ToNearestEven "to_nearest_even", Downward "downward", Upward "upward",
+        TowardZero "toward_zero", ToNearestAway "to_nearest_away",
+    }
+}
+
 impl AtomicKind {
+    /// Whether it can combine two values of type `ty`.
+    pub fn accepts(self, ty: &Type) -> bool {
+        match self.combiner() {
+            Some(op) => (op.def().operands[0].constraint.accepts)(ty) && ty.shaped().is_none(),
+            None => true,
+        }
+    }
+
     /// The op that combines the two values, unless the new one just replaces the old.
     pub fn combiner(self) -> Option<Arith> {
         Some(match self {
@@ -73,6 +92,7 @@ impl AtomicKind {
 /// The `fastmath` attribute.
 pub const FASTMATH: AttrDef = optional_attr("fastmath", AttrKind::keyword(FastMath::DEF));
 const OVERFLOW: AttrDef = optional_attr("overflowFlags", AttrKind::keyword(Overflow::DEF));
+const ROUNDING: AttrDef = optional_attr("roundingmode", AttrKind::keyword(Rounding::DEF));
 
 pub(super) const ELEMENTWISE: OpDef = OpDef::new(Effects::Pure).with(Traits::ELEMENTWISE);
 
@@ -106,8 +126,25 @@ macro_rules! cast {
             .operands(&[one("in", $from)])
             .results(&[one("out", $to)])
             .format("$in attr-dict : type($in) to type($out)")
+            .verify(verify::cast)
     };
 }
+
+constraints! {
+    INT_DATA "signless integers or `index`" => when |ty| is_signless_or_index(ty.element()),
+    BITS "signless integers or floats"
+        => when |ty| ty.element().is_signless_int() || ty.element().is_float(),
+}
+
+const SCALING: OpDef = ELEMENTWISE
+    .operands(&[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)])
+    .results(&[one("out", FLOAT_LIKE)])
+    .attrs(&[ROUNDING, FASTMATH])
+    .format(
+        "$in, $scale {$roundingmode} {fastmath<$fastmath>} attr-dict \
+         : type($in), type($scale) to type($out)",
+    )
+    .verify(|op| Err(op.unsupported("(scale with `arith.mulf` or `arith.divf` instead)")));
 
 dialect! {
     /// The ops of the `arith` dialect.
@@ -116,7 +153,8 @@ dialect! {
             .results(&[one("result", ANY).same_as("value")])
             .attrs(&[required_attr("value", AttrKind::TYPED)])
             .with(Traits::CONSTANT)
-            .format("attr-dict $value"),
+            .format("attr-dict $value")
+            .verify(verify::constant),
 
         AddI "addi" => WRAPPING.with(Traits::COMMUTATIVE),
         SubI "subi" => WRAPPING,
@@ -157,16 +195,24 @@ dialect! {
 
         ExtSI "extsi" => cast!(FIXED_INT_LIKE => FIXED_INT_LIKE),
         ExtUI "extui" => cast!(FIXED_INT_LIKE => FIXED_INT_LIKE),
-        TruncI "trunci" => cast!(FIXED_INT_LIKE => FIXED_INT_LIKE),
-        ExtF "extf" => cast!(FLOAT_LIKE => FLOAT_LIKE),
-        TruncF "truncf" => cast!(FLOAT_LIKE => FLOAT_LIKE),
+        TruncI "trunci" => cast!(FIXED_INT_LIKE => FIXED_INT_LIKE)
+            .attrs(&[OVERFLOW])
+            .format("$in {overflow<$overflowFlags>} attr-dict : type($in) to type($out)"),
+        ExtF "extf" => cast!(FLOAT_LIKE => FLOAT_LIKE)
+            .attrs(&[FASTMATH])
+            .format("$in {fastmath<$fastmath>} attr-dict : type($in) to type($out)"),
+        TruncF "truncf" => cast!(FLOAT_LIKE => FLOAT_LIKE)
+            .attrs(&[ROUNDING, FASTMATH])
+            .format("$in {$roundingmode} {fastmath<$fastmath>} attr-dict : type($in) to type($out)"),
+        ScalingExtF "scaling_extf" => SCALING,
+        ScalingTruncF "scaling_truncf" => SCALING,
         SIToFP "sitofp" => cast!(FIXED_INT_LIKE => FLOAT_LIKE),
         UIToFP "uitofp" => cast!(FIXED_INT_LIKE => FLOAT_LIKE),
         FPToSI "fptosi" => cast!(FLOAT_LIKE => FIXED_INT_LIKE),
         FPToUI "fptoui" => cast!(FLOAT_LIKE => FIXED_INT_LIKE),
-        IndexCast "index_cast" => cast!(INT_LIKE => INT_LIKE),
-        IndexCastUI "index_castui" => cast!(INT_LIKE => INT_LIKE),
-        Bitcast "bitcast" => cast!(ANY => ANY),
+        IndexCast "index_cast" => cast!(INT_DATA => INT_DATA),
+        IndexCastUI "index_castui" => cast!(INT_DATA => INT_DATA),
+        Bitcast "bitcast" => cast!(BITS => BITS),
 
         CmpI "cmpi" => INT_BINARY
             .results(&[one("result", BOOL_LIKE).mask_of("lhs")])
@@ -182,6 +228,7 @@ dialect! {
                 one("true_value", ANY).same_as("result").viewed(),
                 one("false_value", ANY).same_as("result").viewed(),
             ])
-            .results(&[one("result", ANY)]),
+            .results(&[one("result", ANY)])
+            .verify(verify::select),
     }
 }
