@@ -101,7 +101,7 @@ impl Lower {
         unit: Unit,
         options: &Options,
     ) -> Result<String, irjit_compiler::Error> {
-        let print = if self.generic { syntax::print } else { syntax::print };
+        let print = if self.generic { syntax::print_generic } else { syntax::print };
         Ok(match (&self.after, &self.only) {
             (Some(pass), _) => print(&irjit_compiler::ir_after(program, unit, pass, options)?),
             (_, Some(pass)) => print(&irjit_compiler::ir_after_only(program, pass, options)?),
