@@ -1,1 +1,23 @@
-//! Write a kernel in MLIR and call it as a safe Rust function.
+#![doc = include_str!("guide.md")]
+#![forbid(unsafe_code)]
+
+mod macros;
+
+#[doc(inline)]
+pub use irjit_runtime::{
+    AsView, AsViewMut, Buffer, Callback, CancelToken, DynBuffer, DynView, DynViewMut, Element,
+    ElementType, Error, ErrorKind, Func, Iter, IterMut, Kernels, Output, Param, Params, Signature,
+    Type, Value, View, ViewMut,
+};
+#[cfg(feature = "jit")]
+#[doc(inline)]
+pub use irjit_runtime::{Kernel, Module, ModuleBuilder, TypedKernel};
+#[doc(no_inline)]
+pub use irjit_runtime::{half, num_complex};
+
+/// For the macros' expansions. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use irjit_macros::{include_kernels, kernels};
+    pub use irjit_runtime::__private::*;
+}

@@ -1,1 +1,45 @@
-//! irjit's kernel macros.
+//! irjit's kernel macros: from a module's interface to Rust wrappers.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `input`, `text` | The macro's arguments, and the IR text with its place in a file |
+//! | `module` | The expansion as a whole, with the module's statics and host functions |
+//! | `wrapper`, `types`, `names`, `docs` | One kernel's function |
+//! | `prelowered` | The artifacts that are embedded for a kernel |
+//!
+//! This crate is an implementation detail of `irjit`, whose macros of the same names call these
+//! with the path of that crate in front.
+
+#![forbid(unsafe_code)]
+
+mod docs;
+mod input;
+mod module;
+mod names;
+mod prelowered;
+mod text;
+mod types;
+mod wrapper;
+
+use input::Input;
+use proc_macro::TokenStream;
+use text::Text;
+
+/// See `irjit::kernels`.
+#[proc_macro]
+pub fn kernels(input: TokenStream) -> TokenStream {
+    expand(input, |literal| Ok(Text::inline(literal)))
+}
+
+/// See `irjit::include_kernels`.
+#[proc_macro]
+pub fn include_kernels(input: TokenStream) -> TokenStream {
+    expand(input, Text::included)
+}
+
+fn expand(input: TokenStream, read: fn(&syn::LitStr) -> syn::Result<Text>) -> TokenStream {
+    syn::parse::<Input>(input)
+        .and_then(|input| module::expand(&input, &read(&input.literal)?))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

@@ -1,1 +1,64 @@
-//! irjit's runtime: views, buffers, errors and the loader.
+//! irjit's runtime: everything on the Rust side of a call.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `element`, `array`, `error` | The types that users handle |
+//! | `embedded`, `module` | The two ways to hold IR: a macro's statics, and `Module` |
+//! | `instance` | What both share: a module's text and state, and its entry points |
+//! | `acquire` | Where an entry point's artifact comes from |
+//! | `load` | From an artifact to code that can be called |
+//! | `call` | One call: its context, its values, and the way back into Rust |
+//! | `services` | The functions that compiled code calls |
+//! | `os` | What depends on the operating system |
+//!
+//! This crate is an implementation detail of `irjit`, which re-exports its stable parts.
+
+// Without the compiler there is no `Module`, the only user of some of the machinery.
+#![cfg_attr(not(feature = "jit"), allow(dead_code))]
+
+mod acquire;
+mod array;
+mod call;
+mod element;
+mod embedded;
+mod error;
+mod instance;
+mod load;
+#[cfg(feature = "jit")]
+mod module;
+mod os;
+mod services;
+
+pub use array::{
+    AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewMut,
+};
+pub use call::boundary::{Callback, Output, Param, Params};
+pub use call::cancel::CancelToken;
+pub use call::func::Func;
+pub use call::types::{Signature, Type};
+pub use call::value::Value;
+pub use element::{Element, ElementType};
+pub use embedded::Kernels;
+pub use error::{Error, ErrorKind};
+#[cfg(feature = "jit")]
+pub use module::{Kernel, Module, ModuleBuilder, TypedKernel};
+pub use {half, num_complex};
+
+/// For the macros' expansions and irjit's own tools.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::acquire::Prelowered;
+    pub use crate::call::record::{Host, Record};
+    pub use crate::embedded::{RESULT, call, lend};
+    pub use crate::instance::Entry;
+    pub use crate::load::cpu::has as cpu_has;
+    #[cfg(feature = "jit")]
+    pub use crate::module::Prepared;
+    pub use crate::services::general as format_general;
+    pub use std::vec::Vec;
+}
+
+/// Locks a mutex. Nothing here leaves data half-changed when it panics, so poison means nothing.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

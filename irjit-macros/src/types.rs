@@ -1,0 +1,135 @@
+//! Boundary types as Rust writes them. Every path is absolute, so that no user's name can change one.
+
+use irjit_ir::interface::{Access, Boundary, Element, Scalar, Signature};
+use proc_macro2::{Literal, TokenStream, TokenTree};
+use quote::quote;
+
+/// The longest tuple that the runtime's traits cover.
+pub(crate) const MAX_ARITY: usize = 16;
+
+/// Writes types, given the path of `irjit`.
+pub(crate) struct Types<'k> {
+    pub(crate) krate: &'k TokenTree,
+    /// The lifetime of function values.
+    pub(crate) functions: TokenStream,
+}
+
+impl Types<'_> {
+    pub(crate) fn element(&self, element: &Element) -> TokenStream {
+        let krate = self.krate;
+        match element {
+            Element::Scalar(scalar) => self.scalar(*scalar),
+            Element::Complex(part) => {
+                let part = self.scalar(*part);
+                quote!(#krate::num_complex::Complex<#part>)
+            }
+            Element::Vector(lane, lengths) => {
+                let lengths = lengths.iter().rev().map(|&length| Literal::usize_unsuffixed(length));
+                lengths.fold(self.scalar(*lane), |inner, length| quote!([#inner; #length]))
+            }
+        }
+    }
+
+    fn scalar(&self, scalar: Scalar) -> TokenStream {
+        let krate = self.krate;
+        let primitive = match scalar {
+            Scalar::F16 => return quote!(#krate::half::f16),
+            Scalar::BF16 => return quote!(#krate::half::bf16),
+            Scalar::Bool => quote!(bool),
+            Scalar::I8 => quote!(i8),
+            Scalar::I16 => quote!(i16),
+            Scalar::I32 => quote!(i32),
+            Scalar::I64 => quote!(i64),
+            Scalar::I128 => quote!(i128),
+            Scalar::U8 => quote!(u8),
+            Scalar::U16 => quote!(u16),
+            Scalar::U32 => quote!(u32),
+            Scalar::U64 => quote!(u64),
+            Scalar::U128 => quote!(u128),
+            Scalar::Usize => quote!(usize),
+            Scalar::F32 => quote!(f32),
+            Scalar::F64 => quote!(f64),
+        };
+        quote!(::core::primitive::#primitive)
+    }
+
+    /// A callback's parameter, whose view has the lifetime `views`.
+    pub(crate) fn param(&self, ty: &Boundary, views: &TokenStream) -> TokenStream {
+        let krate = self.krate;
+        let Boundary::Array { element, shape, access } = ty else { return self.result(ty) };
+        let element = self.element(element);
+        match (rank(shape), access) {
+            (Some(rank), Access::Read) => quote!(#krate::View<#views, #element, #rank>),
+            (Some(rank), Access::Write) => quote!(#krate::ViewMut<#views, #element, #rank>),
+            (None, Access::Read) => quote!(#krate::DynView<#views, #element>),
+            (None, Access::Write) => quote!(#krate::DynViewMut<#views, #element>),
+        }
+    }
+
+    pub(crate) fn result(&self, ty: &Boundary) -> TokenStream {
+        let Self { krate, functions } = self;
+        match ty {
+            Boundary::Value(element) => self.element(element),
+            Boundary::Array { element, shape, .. } => match (self.element(element), rank(shape)) {
+                (element, Some(rank)) => quote!(#krate::Buffer<#element, #rank>),
+                (element, None) => quote!(#krate::DynBuffer<#element>),
+            },
+            Boundary::Function(signature) => {
+                let signature = self.signature(signature);
+                quote!(#krate::Func<#functions, #signature>)
+            }
+        }
+    }
+
+    /// `()`, one type, or a tuple.
+    pub(crate) fn results(&self, results: &[Boundary]) -> TokenStream {
+        group(&results.iter().map(|ty| self.result(ty)).collect::<Vec<_>>())
+    }
+
+    /// The generic arguments `A, R` that stand for a signature.
+    pub(crate) fn signature(&self, Signature { params, results }: &Signature) -> TokenStream {
+        let params = params.iter().map(|ty| self.param(ty, &quote!('static)));
+        let results = self.results(results);
+        quote!((#(#params,)*), #results)
+    }
+
+    /// `-> R`, unless there is no result.
+    pub(crate) fn arrow(&self, results: &[Boundary]) -> Option<TokenStream> {
+        let ty = self.results(results);
+        (!results.is_empty()).then(|| quote!(-> #ty))
+    }
+}
+
+pub(crate) fn rank<T>(shape: &Option<Vec<T>>) -> Option<Literal> {
+    shape.as_ref().map(|shape| Literal::usize_unsuffixed(shape.len()))
+}
+
+/// One item as it is, and any other number as a tuple.
+pub(crate) fn group(items: &[TokenStream]) -> TokenStream {
+    match items {
+        [item] => item.clone(),
+        _ => quote!((#(#items),*)),
+    }
+}
+
+/// As [`group`], with tuples nested so that none is too long.
+pub(crate) fn nested(items: &[TokenStream]) -> TokenStream {
+    match items.len() {
+        0..=MAX_ARITY => group(items),
+        _ => nested(&items.chunks(MAX_ARITY).map(group).collect::<Vec<_>>()),
+    }
+}
+
+/// The function types among a signature's parameters and results.
+pub(crate) fn functions(signature: &Signature) -> impl Iterator<Item = &Signature> {
+    signature.params.iter().chain(&signature.results).filter_map(|ty| match ty {
+        Boundary::Function(signature) => Some(signature),
+        _ => None,
+    })
+}
+
+/// Whether a function value can have this signature.
+pub(crate) fn fits_arity(signature: &Signature) -> bool {
+    signature.params.len().max(signature.results.len()) <= MAX_ARITY
+        && functions(signature).all(fits_arity)
+}

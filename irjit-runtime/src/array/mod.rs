@@ -1,0 +1,26 @@
+//! Views that borrow elements and buffers that own them.
+//!
+//! [`strided`] does the address arithmetic for all of them, and [`footprint`] decides whether two
+//! sets of elements overlap.
+
+mod buffer;
+mod convert;
+pub(crate) mod footprint;
+mod iter;
+#[cfg(feature = "nalgebra")]
+mod nalgebra;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+pub(crate) mod shape;
+pub(crate) mod storage;
+mod strided;
+pub(crate) mod unranked;
+mod view;
+mod view_mut;
+
+pub use buffer::{Buffer, DynBuffer};
+pub use convert::{AsView, AsViewMut};
+pub use iter::{Iter, IterMut};
+pub use unranked::{DynView, DynViewMut};
+pub use view::View;
+pub use view_mut::ViewMut;

@@ -1,0 +1,51 @@
+//! The arrays of `ndarray` as views, without a copy.
+
+use super::strided::Strided;
+use super::{AsView, AsViewMut, View, ViewMut};
+use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension};
+use std::array::from_fn;
+
+impl<T, const N: usize> AsView<T, N> for ArrayRef<T, Dim<[usize; N]>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    #[inline]
+    fn as_view(&self) -> View<'_, T, N> {
+        let (shape, strides) = (from_fn(|a| self.shape()[a]), from_fn(|a| self.strides()[a]));
+        // SAFETY: these are the array's elements, of which there are at most `isize::MAX`.
+        unsafe { View::from_places(Strided::new(self.as_ptr(), shape, strides)) }
+    }
+}
+
+impl<T, const N: usize> AsViewMut<T, N> for ArrayRef<T, Dim<[usize; N]>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    #[inline]
+    fn as_view_mut(&mut self) -> ViewMut<'_, T, N> {
+        let (shape, strides) = (from_fn(|a| self.shape()[a]), from_fn(|a| self.strides()[a]));
+        // SAFETY: a mutable array's elements are distinct and not shared.
+        unsafe { ViewMut::from_places(Strided::new(self.as_mut_ptr(), shape, strides)) }
+    }
+}
+
+impl<T, S: Data<Elem = T>, const N: usize> AsView<T, N> for ArrayBase<S, Dim<[usize; N]>, T>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    #[inline]
+    fn as_view(&self) -> View<'_, T, N> {
+        ArrayRef::as_view(self)
+    }
+}
+
+impl<T, S: DataMut<Elem = T>, const N: usize> AsViewMut<T, N> for ArrayBase<S, Dim<[usize; N]>, T>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    /// An array that shares its elements gets its own copy first.
+    #[inline]
+    fn as_view_mut(&mut self) -> ViewMut<'_, T, N> {
+        ArrayRef::as_view_mut(self)
+    }
+}

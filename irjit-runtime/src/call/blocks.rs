@@ -1,0 +1,115 @@
+//! The heap allocations that a call has made and not yet freed or returned.
+//!
+//! Compiled code frees nothing on its way out of a failure. This list is what makes that safe.
+
+use crate::array::storage::Storage;
+use irjit_abi::memory::{ALIGNMENT, Block};
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicUsize;
+
+/// Lies in the header of its own `storage`.
+#[repr(C)]
+struct Node {
+    block: Block,
+    list: *const Blocks,
+    previous: *mut Node,
+    next: *mut Node,
+    len: usize,
+    storage: Storage,
+}
+
+/// A doubly linked list that owns its blocks. It must not move while it has any.
+pub(crate) struct Blocks {
+    first: Cell<*mut Node>,
+}
+
+/// A block that is in no list.
+pub(crate) struct OwnedBlock(NonNull<Node>);
+
+impl OwnedBlock {
+    /// A block of `len` bytes with one reference, unless the allocator refuses.
+    pub(crate) fn new(len: usize, alignment: usize, zeroed: bool) -> Option<Self> {
+        let storage = Storage::new(size_of::<Node>(), len, alignment.max(ALIGNMENT), zeroed)?;
+        let node = storage.header().cast::<Node>();
+        let (references, start) = (AtomicUsize::new(1), storage.start());
+        let block = Block { references, start, len, flags: 0, lent: ptr::null() };
+        let none = ptr::null_mut();
+        // SAFETY: the header has a node's size and alignment.
+        unsafe {
+            node.write(Node { block, list: ptr::null(), previous: none, next: none, len, storage })
+        };
+        Some(Self(node))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        // SAFETY: the node is live.
+        unsafe { self.0.as_ref().len }
+    }
+
+    pub(crate) fn into_storage(self) -> Storage {
+        let node = std::mem::ManuallyDrop::new(self).0;
+        // SAFETY: the node is live, and is not used again.
+        unsafe { ptr::read(&node.as_ref().storage) }
+    }
+}
+
+impl Drop for OwnedBlock {
+    fn drop(&mut self) {
+        drop(Self(self.0).into_storage());
+    }
+}
+
+impl Blocks {
+    #[inline]
+    pub(crate) const fn new() -> Self {
+        Self { first: Cell::new(ptr::null_mut()) }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.first.get().is_null()
+    }
+
+    pub(crate) fn insert(&self, block: OwnedBlock) -> *mut Block {
+        let node = std::mem::ManuallyDrop::new(block).0.as_ptr();
+        let next = self.first.replace(node);
+        // SAFETY: both nodes are live, and only this thread touches their links.
+        unsafe {
+            ((*node).list, (*node).previous, (*node).next) = (self, ptr::null_mut(), next);
+            if !next.is_null() {
+                (*next).previous = node;
+            }
+        }
+        node.cast()
+    }
+
+    /// Takes `block` out, unless it is in another list.
+    ///
+    /// # Safety
+    /// `block` must be in some list, and its list must not change meanwhile.
+    pub(crate) unsafe fn remove(&self, block: *mut Block) -> Option<OwnedBlock> {
+        let node = NonNull::new(block.cast::<Node>())?;
+        // SAFETY: the node and its neighbours are live, and the links of this list are ours.
+        unsafe {
+            if !ptr::eq((*node.as_ptr()).list, self) {
+                return None;
+            }
+            let (previous, next) = ((*node.as_ptr()).previous, (*node.as_ptr()).next);
+            if previous.is_null() {
+                self.first.set(next);
+            } else {
+                (*previous).next = next;
+            }
+            if !next.is_null() {
+                (*next).previous = previous;
+            }
+        }
+        Some(OwnedBlock(node))
+    }
+
+    pub(crate) fn pop(&self) -> Option<OwnedBlock> {
+        // SAFETY: the first block, if there is one, is in this list.
+        unsafe { self.remove(self.first.get().cast()) }
+    }
+}

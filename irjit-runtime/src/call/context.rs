@@ -1,0 +1,360 @@
+//! The state of one call from Rust: what it has allocated, what it holds, and why it failed.
+//!
+//! A context lives on the stack and allocates nothing until the call needs it to.
+
+use super::blocks::{Blocks, OwnedBlock};
+use super::cancel::CancelToken;
+use super::record::Handle;
+use crate::array::storage::Storage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::load::Image;
+use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
+use irjit_abi::memory::Block;
+use std::any::Any;
+use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+/// Compiled code, as one caller uses it. Holding this keeps it loaded.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub(crate) image: Arc<Image>,
+    pub(crate) cancel: Option<CancelToken>,
+}
+
+impl Code {
+    /// Calls the entry point.
+    ///
+    /// # Safety
+    /// As [`Context::invoke`].
+    #[inline]
+    pub(crate) unsafe fn invoke<R>(
+        &self,
+        slots: *const Slot,
+        take: impl FnOnce(&Context<'_>) -> R,
+    ) -> Result<R> {
+        // SAFETY: the entry point is this code's, and the caller vouches for the rest.
+        unsafe { Context::invoke(Some(self), self.image.entry(), ptr::null(), slots, take) }
+    }
+}
+
+/// Why a call failed.
+pub(crate) enum Failure {
+    Error(Error),
+    /// A callback panicked.
+    Panic(Box<dyn Any + Send>),
+}
+
+/// What few calls need.
+#[derive(Default)]
+struct Extras {
+    failure: Option<Failure>,
+    /// Compiled code does not count its references to these, so they last until the call ends.
+    functions: Vec<Handle>,
+}
+
+/// What the threads of a parallel loop share with the call that started it.
+#[derive(Clone, Copy)]
+pub(crate) struct Parent<'c> {
+    code: Option<&'c Code>,
+    live_bytes: &'c AtomicUsize,
+    has_turn: bool,
+}
+
+/// One call's state. Compiled code sees its first field.
+#[repr(C)]
+pub struct Context<'c> {
+    abi: UnsafeCell<abi::Context>,
+    /// The only compiled code that runs in this context. `None` if Rust calls a Rust closure.
+    code: Option<&'c Code>,
+    parent: Option<&'c Parent<'c>>,
+    blocks: Blocks,
+    /// Counted only under a memory limit.
+    live_bytes: AtomicUsize,
+    extras: ManuallyDrop<Cell<Option<Box<Extras>>>>,
+    /// Whether anything but `blocks` needs attention when the call ends.
+    dirty: Cell<bool>,
+    holds_turn: Cell<bool>,
+    printed: Cell<bool>,
+}
+
+static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
+
+impl<'c> Context<'c> {
+    #[inline]
+    fn new(code: Option<&'c Code>, parent: Option<&'c Parent<'c>>, stack_limit: usize) -> Self {
+        let token = code.and_then(|code| code.cancel.as_ref());
+        let cancelled = token.map_or(&NEVER_CANCELLED, CancelToken::flag);
+        Self {
+            abi: UnsafeCell::new(abi::Context { stack_limit, cancelled }),
+            code,
+            parent,
+            blocks: Blocks::new(),
+            live_bytes: AtomicUsize::new(0),
+            extras: ManuallyDrop::new(Cell::new(None)),
+            dirty: Cell::new(false),
+            holds_turn: Cell::new(false),
+            printed: Cell::new(false),
+        }
+    }
+
+    /// Calls `function` in a fresh context, and on success lets `take` move the results out of it.
+    /// A callback's panic resumes here, once the context has released everything.
+    ///
+    /// # Safety
+    /// `function` must be `code`'s if it is compiled, and `record` its record. `slots` must hold
+    /// what the packed convention asks for its signature.
+    #[inline]
+    pub(crate) unsafe fn invoke<R>(
+        code: Option<&Code>,
+        function: PackedFn,
+        record: *const FuncRecord,
+        slots: *const Slot,
+        take: impl FnOnce(&Context<'_>) -> R,
+    ) -> Result<R> {
+        let failure = {
+            let context = Context::new(code, None, 0);
+            // SAFETY: the caller vouches for the call.
+            match unsafe { function(context.as_abi(), record, slots) } {
+                Status::Ok => return Ok(take(&context)),
+                Status::Failed => context.take_failure(),
+            }
+        };
+        Err(failure.raise())
+    }
+
+    /// Runs part of a parallel loop on this thread, in a context of its own.
+    pub(crate) fn run_child(
+        parent: &Parent<'_>,
+        body: impl FnOnce(*mut abi::Context) -> Status,
+    ) -> Result<(), Failure> {
+        let context = Context::new(parent.code, Some(parent), crate::os::stack_limit());
+        match body(context.as_abi()) {
+            Status::Ok => Ok(()),
+            Status::Failed => Err(context.take_failure()),
+        }
+    }
+
+    pub(crate) fn as_parent(&self) -> Parent<'_> {
+        Parent { code: self.code, live_bytes: self.live_bytes(), has_turn: self.has_turn() }
+    }
+
+    pub(crate) fn is_child(&self) -> bool {
+        self.parent.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn as_abi(&self) -> *mut abi::Context {
+        ptr::from_ref(self).cast_mut().cast()
+    }
+
+    /// # Safety
+    /// `context` must come from [`as_abi`](Self::as_abi) on this thread, and still be live.
+    #[inline]
+    pub(crate) unsafe fn from_abi(context: *mut abi::Context) -> &'c Self {
+        // SAFETY: the caller vouches for it.
+        unsafe { &*context.cast() }
+    }
+
+    /// The code that is running. Only what compiled code has called or produced may ask.
+    pub(crate) fn code(&self) -> &'c Code {
+        self.code.expect("compiled code runs in a context that holds it")
+    }
+
+    fn with_extras<R>(&self, action: impl FnOnce(&mut Extras) -> R) -> R {
+        let mut extras = self.extras.take().unwrap_or_default();
+        let result = action(&mut extras);
+        self.extras.set(Some(extras));
+        self.dirty.set(true);
+        result
+    }
+
+    /// Records why the call fails. The first reason is kept.
+    #[cold]
+    pub(crate) fn fail(&self, failure: impl Into<Failure>) -> Status {
+        self.with_extras(|extras| _ = extras.failure.get_or_insert(failure.into()));
+        Status::Failed
+    }
+
+    #[cold]
+    fn take_failure(&self) -> Failure {
+        // Code that sees the flag returns without a word.
+        let failure = self.with_extras(|extras| extras.failure.take());
+        match (failure.unwrap_or_else(|| cancelled().into()), self.code) {
+            (Failure::Error(error), Some(code)) => error.in_kernel(code.image.kernel()).into(),
+            (failure, _) => failure,
+        }
+    }
+
+    /// Runs Rust code for compiled code, so that nothing unwinds into it.
+    #[inline]
+    pub(crate) fn call_back(&self, callback: impl FnOnce() -> Result<()>) -> Status {
+        let turn = self.holds_turn.get().then(|| &self.code().image.environment().turn);
+        turn.inspect(|turn| turn.note_callback());
+        let outcome = panic::catch_unwind(AssertUnwindSafe(callback));
+        turn.inspect(|turn| turn.note_callback());
+        match outcome {
+            Ok(Ok(())) => Status::Ok,
+            Ok(Err(error)) => self.fail(error),
+            Err(payload) => self.fail(Failure::Panic(payload)),
+        }
+    }
+
+    /// Keeps a function alive until the call ends, and gives the record for compiled code.
+    pub(crate) fn hold(&self, function: Handle) -> *const FuncRecord {
+        let record = function.record();
+        let repeated = self.with_extras(|Extras { functions, .. }| {
+            if functions.last().is_some_and(|last| last.record() == record) {
+                return Some(function);
+            }
+            functions.push(function);
+            None
+        });
+        drop(repeated);
+        record
+    }
+
+    fn has_turn(&self) -> bool {
+        self.holds_turn.get() || self.parent.is_some_and(|parent| parent.has_turn)
+    }
+
+    /// Waits for the module's mutable globals, unless this call has them already.
+    pub(crate) fn take_turn(&self) -> Result<()> {
+        if !self.has_turn() {
+            let code = self.code();
+            code.image.environment().turn.take(code.cancel.as_ref())?;
+            self.holds_turn.set(true);
+            self.dirty.set(true);
+        }
+        Ok(())
+    }
+
+    /// Has standard output flushed when the call ends.
+    pub(crate) fn note_printing(&self) {
+        self.printed.set(true);
+        self.dirty.set(true);
+    }
+
+    fn live_bytes(&self) -> &AtomicUsize {
+        self.parent.map_or(&self.live_bytes, |parent| parent.live_bytes)
+    }
+
+    fn memory_limit(&self) -> Option<usize> {
+        self.code?.image.environment().memory_limit
+    }
+
+    /// Counts `len` bytes against the memory limit, if they fit.
+    fn charge(&self, len: usize) -> bool {
+        self.memory_limit().is_none_or(|limit| {
+            let add = |live: usize| live.checked_add(len).filter(|&total| total <= limit);
+            self.live_bytes().fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
+        })
+    }
+
+    fn refund(&self, len: usize) {
+        if self.memory_limit().is_some() {
+            self.live_bytes().fetch_sub(len, Ordering::Relaxed);
+        }
+    }
+
+    /// A block with one reference, unless the allocator or the memory limit refuses.
+    pub(crate) fn allocate(
+        &self,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Option<*mut Block> {
+        if !self.charge(len) {
+            return None;
+        }
+        let block = OwnedBlock::new(len, alignment, zeroed);
+        if block.is_none() {
+            self.refund(len);
+        }
+        Some(self.blocks.insert(block?))
+    }
+
+    /// Makes `block` this call's, unless the memory limit refuses.
+    pub(crate) fn adopt(&self, block: OwnedBlock) -> Option<*mut Block> {
+        self.charge(block.len()).then(|| self.blocks.insert(block))
+    }
+
+    /// Takes `block` away from this call. A block of the call that started this parallel loop
+    /// stays there until that call ends.
+    ///
+    /// # Safety
+    /// `block` must be a live, counted block.
+    pub(crate) unsafe fn release(&self, block: *mut Block) -> Option<OwnedBlock> {
+        // SAFETY: a counted block is in a list, and a parent's list rests while its loop runs.
+        unsafe { self.blocks.remove(block) }.inspect(|block| self.refund(block.len()))
+    }
+
+    /// Takes a result's block away from this call.
+    ///
+    /// # Safety
+    /// `block` must be a live, counted block.
+    pub(crate) unsafe fn take_result(&self, block: *mut Block) -> OwnedBlock {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.release(block) }.expect("a result is a block of its call")
+    }
+
+    /// Takes the memory of a result away from this call.
+    ///
+    /// # Safety
+    /// `block` must be a live, counted block.
+    pub(crate) unsafe fn take_storage(&self, block: *mut Block) -> Storage {
+        // SAFETY: the caller vouches for it.
+        unsafe { self.take_result(block) }.into_storage()
+    }
+
+    #[cold]
+    fn release_all(&self) {
+        while let Some(block) = self.blocks.pop() {
+            self.refund(block.len());
+        }
+        if self.holds_turn.get() {
+            self.code().image.environment().turn.release();
+        }
+        if self.printed.get() {
+            crate::services::flush_output();
+        }
+        // Last, because dropping a closure runs the user's code, which may panic or call again.
+        drop(self.extras.take());
+    }
+}
+
+impl Drop for Context<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.dirty.get() || !self.blocks.is_empty() {
+            self.release_all();
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl Failure {
+    #[cold]
+    fn raise(self) -> Error {
+        match self {
+            Self::Error(error) => error,
+            Self::Panic(payload) => panic::resume_unwind(payload),
+        }
+    }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the call was cancelled")
+}
+
+pub(crate) fn refused(len: usize) -> Error {
+    Error::new(ErrorKind::Allocation, format!("an allocation of {len} bytes was refused"))
+}

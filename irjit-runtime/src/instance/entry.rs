@@ -1,0 +1,121 @@
+//! An entry point, and its code once that is loaded.
+
+use super::Instance;
+use crate::acquire::{self, Prelowered, Request};
+use crate::call::context::Code;
+use crate::error::Result;
+use crate::lock;
+use irjit_abi::call::Slot;
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// One function of a module, as Rust calls it. It must always be used with the same instance.
+pub struct Entry {
+    pub(crate) symbol: Cow<'static, str>,
+    /// What Rust calls it.
+    pub(crate) name: Cow<'static, str>,
+    prelowered: Prelowered,
+    /// Whether an argument has `irjit.specialize`.
+    is_specialized: bool,
+    is_cancellable: bool,
+    /// The code that takes any arguments.
+    generic: OnceLock<Code>,
+    #[cfg(feature = "jit")]
+    pub(super) variants: OnceLock<Box<super::variants::Variants>>,
+    /// Makes calls that race compile once. A failure is not kept, so a later call tries again.
+    compiling: Mutex<()>,
+}
+
+impl Entry {
+    /// The entry point of a macro's wrapper.
+    pub const fn new(
+        symbol: &'static str,
+        name: &'static str,
+        is_specialized: bool,
+        prelowered: Prelowered,
+    ) -> Self {
+        Self::of(Cow::Borrowed(symbol), Cow::Borrowed(name), is_specialized, false, prelowered)
+    }
+
+    pub(crate) const fn of(
+        symbol: Cow<'static, str>,
+        name: Cow<'static, str>,
+        is_specialized: bool,
+        is_cancellable: bool,
+        prelowered: Prelowered,
+    ) -> Self {
+        Self {
+            symbol,
+            name,
+            prelowered,
+            is_specialized: is_specialized && cfg!(feature = "jit"),
+            is_cancellable,
+            generic: OnceLock::new(),
+            #[cfg(feature = "jit")]
+            variants: OnceLock::new(),
+            compiling: Mutex::new(()),
+        }
+    }
+
+    /// The code for every call, if it is loaded and there is nothing to choose.
+    #[inline]
+    pub(crate) fn loaded(&self) -> Option<&Code> {
+        self.generic.get().filter(|_| !self.is_specialized)
+    }
+
+    /// The code for a call with these arguments, compiled now if need be.
+    ///
+    /// # Safety
+    /// `slots` must hold this function's arguments.
+    pub(crate) unsafe fn select(&self, instance: &Instance, slots: *const Slot) -> Result<&Code> {
+        #[cfg(feature = "jit")]
+        // SAFETY: the caller vouches for the slots.
+        if self.is_specialized
+            && let Some(code) = unsafe { self.variant(instance, slots) }?
+        {
+            return Ok(code);
+        }
+        _ = slots;
+        self.generic(instance)
+    }
+
+    /// The code that takes any arguments, compiled now if need be.
+    pub(crate) fn generic(&self, instance: &Instance) -> Result<&Code> {
+        self.once(&self.generic, || self.acquire(&self.request(instance)))
+    }
+
+    /// Fills `cell` unless it is full. Only one thread at a time does so for this entry point.
+    pub(super) fn once<'c, T>(
+        &self,
+        cell: &'c OnceLock<T>,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<&'c T> {
+        if let Some(value) = cell.get() {
+            return Ok(value);
+        }
+        let _compiling = lock(&self.compiling);
+        match cell.get() {
+            Some(value) => Ok(value),
+            None => make().map(|value| cell.get_or_init(|| value)),
+        }
+    }
+
+    pub(super) fn request<'r>(&'r self, instance: &'r Instance) -> Request<'r> {
+        Request {
+            instance,
+            symbol: &self.symbol,
+            name: &self.name,
+            prelowered: &self.prelowered,
+            #[cfg(feature = "jit")]
+            options: irjit_compiler::Options {
+                cancellable: self.is_cancellable,
+                ..instance.options.clone()
+            },
+        }
+    }
+
+    pub(super) fn acquire(&self, request: &Request<'_>) -> Result<Code> {
+        let image = acquire::image(request).map_err(|error| error.in_kernel(&self.name))?;
+        Ok(Code { image: Arc::new(image), cancel: None })
+    }
+}

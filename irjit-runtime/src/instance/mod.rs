@@ -1,0 +1,35 @@
+//! One module at run time, whether a macro embedded its text or [`Module`](crate::Module) got it.
+
+mod entry;
+#[cfg(feature = "jit")]
+mod text;
+#[cfg(feature = "jit")]
+mod variants;
+
+pub use entry::Entry;
+#[cfg(feature = "jit")]
+pub(crate) use text::{Text, on_large_stack, parse};
+
+use crate::load::Environment;
+use std::sync::Arc;
+
+/// What the entry points of a module are compiled from and loaded into.
+pub(crate) struct Instance {
+    #[cfg(feature = "jit")]
+    pub(crate) text: Text,
+    #[cfg(feature = "jit")]
+    pub(crate) options: irjit_compiler::Options,
+    pub(crate) environment: Arc<Environment>,
+}
+
+impl Instance {
+    pub(crate) fn environment(&self) -> &Arc<Environment> {
+        &self.environment
+    }
+
+    /// The verified IR. A macro's text is parsed when this is first needed.
+    #[cfg(feature = "jit")]
+    pub(crate) fn program(&self) -> crate::error::Result<&irjit_ir::Program> {
+        self.text.program()
+    }
+}

@@ -1,0 +1,139 @@
+//! `irjit.specialize`: one variant of an entry point for each shape or integer value, up to a cap.
+//!
+//! Variants are only ever added, so finding one takes no lock and allocates nothing.
+
+use super::{Entry, Instance};
+use crate::call::context::Code;
+use crate::error::Result;
+use irjit_abi::call::Slot;
+use irjit_abi::memory::{UnrankedView, ViewDescriptor};
+use irjit_compiler::Specialization;
+use irjit_ir::interface::{Boundary, Element, Scalar};
+use std::sync::OnceLock;
+
+/// Calls whose arguments fit none of this many variants run the generic code.
+const MAX_VARIANTS: usize = 16;
+
+pub(super) struct Variants {
+    /// The arguments that tell variants apart, by position.
+    keys: Vec<(usize, Key)>,
+    variants: [OnceLock<Variant>; MAX_VARIANTS],
+}
+
+struct Variant {
+    /// One for each key.
+    values: Vec<(usize, Specialization)>,
+    /// `None` if it could not be compiled, as where there is no LLVM. The generic code serves then.
+    code: Option<Code>,
+}
+
+#[derive(Clone, Copy)]
+enum Key {
+    Integer(Scalar),
+    Shape { rank: Option<usize> },
+}
+
+/// A [`Specialization`] that borrows from a slot.
+enum Observed<'s> {
+    Value(i128),
+    Shape(&'s [usize]),
+}
+
+impl Key {
+    fn of(param: &Boundary) -> Option<Self> {
+        use Scalar::{BF16, F16, F32, F64};
+        match param {
+            Boundary::Value(Element::Scalar(F16 | BF16 | F32 | F64)) => None,
+            Boundary::Value(Element::Scalar(integer)) => Some(Self::Integer(*integer)),
+            Boundary::Array { shape, .. } => {
+                Some(Self::Shape { rank: shape.as_ref().map(Vec::len) })
+            }
+            Boundary::Value(_) | Boundary::Function(_) => None,
+        }
+    }
+
+    /// # Safety
+    /// `slot` must hold an argument of this key's type, for `'s`.
+    unsafe fn read<'s>(self, slot: Slot) -> Observed<'s> {
+        // SAFETY: the slot has this type, and a ranked descriptor's sizes follow its pointer.
+        unsafe {
+            match self {
+                // Integers are signless in the IR, whose constants are written with a sign.
+                Self::Integer(integer) => Observed::Value(match integer {
+                    Scalar::Bool | Scalar::I8 | Scalar::U8 => slot.cast::<i8>().read().into(),
+                    Scalar::I16 | Scalar::U16 => slot.cast::<i16>().read().into(),
+                    Scalar::I32 | Scalar::U32 => slot.cast::<i32>().read().into(),
+                    Scalar::I128 | Scalar::U128 => slot.cast::<i128>().read(),
+                    _ => slot.cast::<i64>().read().into(),
+                }),
+                Self::Shape { rank: Some(rank) } => {
+                    let sizes = slot.cast::<ViewDescriptor<0>>().add(1).cast();
+                    Observed::Shape(std::slice::from_raw_parts(sizes, rank))
+                }
+                Self::Shape { rank: None } => {
+                    let UnrankedView { rank, sizes, .. } = &*slot.cast();
+                    Observed::Shape(&sizes[..*rank])
+                }
+            }
+        }
+    }
+}
+
+impl Observed<'_> {
+    fn is(&self, known: &Specialization) -> bool {
+        match (self, known) {
+            (Self::Value(value), Specialization::Value(known)) => value == known,
+            (Self::Shape(shape), Specialization::Shape(known)) => shape.iter().eq(known),
+            _ => false,
+        }
+    }
+
+    fn keep(self) -> Specialization {
+        match self {
+            Self::Value(value) => Specialization::Value(value),
+            Self::Shape(shape) => Specialization::Shape(shape.to_vec()),
+        }
+    }
+}
+
+impl Variants {
+    fn new(instance: &Instance, symbol: &str) -> Result<Box<Self>> {
+        let kernel = instance.program()?.interface.kernel(symbol);
+        let keys = kernel.into_iter().flat_map(|kernel| {
+            kernel.specialized.iter().filter_map(|&position| {
+                Some((position, Key::of(&kernel.signature.as_ref().ok()?.params[position])?))
+            })
+        });
+        Ok(Box::new(Self { keys: keys.collect(), variants: [const { OnceLock::new() }; _] }))
+    }
+}
+
+impl Entry {
+    /// The variant for these arguments, compiled now if there is room for it.
+    ///
+    /// # Safety
+    /// `slots` must hold this function's arguments.
+    pub(super) unsafe fn variant(
+        &self,
+        instance: &Instance,
+        slots: *const Slot,
+    ) -> Result<Option<&Code>> {
+        let Variants { keys, variants } =
+            &**self.once(&self.variants, || Variants::new(instance, &self.symbol))?;
+        // SAFETY: each key describes the argument at its position.
+        let observed = keys.iter().map(|&(at, key)| (at, unsafe { key.read(*slots.add(at)) }));
+        for cell in variants {
+            let Variant { values, code } = self.once(cell, || {
+                let mut request = self.request(instance);
+                let values = observed.clone().map(|(at, value)| (at, value.keep()));
+                request.options.specializations = values.collect();
+                let code = self.acquire(&request).ok();
+                Ok(Variant { values: request.options.specializations, code })
+            })?;
+            if observed.clone().zip(values).all(|((_, value), (_, known))| value.is(known)) {
+                return Ok(code.as_ref());
+            }
+        }
+        Ok(None)
+    }
+}

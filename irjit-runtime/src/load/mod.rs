@@ -1,0 +1,130 @@
+//! The loader: from an [`Artifact`] to code that can be called. It needs no LLVM.
+//!
+//! [`elf`] lays the object's sections out and links them, [`relocate`] patches one place, and
+//! [`Environment`] provides what the artifacts of one module share.
+
+pub(crate) mod cpu;
+mod elf;
+mod environment;
+mod relocate;
+
+pub(crate) use environment::Environment;
+pub use environment::Origin;
+
+use crate::array::storage::Storage;
+use crate::error::{Error, ErrorKind, Result};
+use crate::os::{self, Mapping};
+use irjit_abi::artifact::{Arch, Artifact};
+use irjit_abi::call::PackedFn;
+use irjit_abi::symbol::{self, RuntimeFn};
+use irjit_abi::trap::Trap;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A loaded artifact. Its code is unmapped on drop.
+pub(crate) struct Image {
+    entry: PackedFn,
+    /// The addresses of the machine code.
+    #[allow(dead_code)]
+    pub(crate) code: Range<usize>,
+    kernel: String,
+    traps: Vec<Trap>,
+    calls_c: bool,
+    environment: Arc<Environment>,
+    _constants: Vec<Storage>,
+    _mapping: Mapping,
+}
+
+impl Image {
+    /// Maps and links `artifact`. Its structure is validated, but its code is trusted.
+    pub(crate) fn load(
+        artifact: &Artifact,
+        kernel: &str,
+        environment: &Arc<Environment>,
+    ) -> Result<Self> {
+        cpu::check(artifact)?;
+        let mut constants = Vec::new();
+        let mut globals = HashMap::new();
+        for global in &artifact.globals {
+            let address = if global.mutable {
+                environment.mutable_global(global)?
+            } else {
+                constants.push(environment.initialise(global)?);
+                constants[constants.len() - 1].start()
+            };
+            globals.insert(global.name.as_str(), address.expose_provenance());
+        }
+        let mut calls_c = false;
+        let elf::Linked { mapping, entry, code } =
+            elf::link(&artifact.object, artifact.arch, &mut |name| {
+                calls_c |= name.starts_with(symbol::C_PREFIX);
+                resolve(name, &globals, environment)
+            })?;
+        Ok(Self {
+            // SAFETY: an artifact's entry point has the packed convention.
+            entry: unsafe { std::mem::transmute::<*const u8, PackedFn>(entry) },
+            code,
+            kernel: kernel.to_owned(),
+            traps: artifact.traps.clone(),
+            calls_c,
+            environment: environment.clone(),
+            _constants: constants,
+            _mapping: mapping,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self) -> PackedFn {
+        self.entry
+    }
+
+    /// The name of the entry point, for messages.
+    pub(crate) fn kernel(&self) -> &str {
+        &self.kernel
+    }
+
+    pub(crate) fn trap(&self, number: u32) -> &Trap {
+        &self.traps[number as usize]
+    }
+
+    pub(crate) fn calls_c(&self) -> bool {
+        self.calls_c
+    }
+
+    #[inline]
+    pub(crate) fn environment(&self) -> &Environment {
+        &self.environment
+    }
+}
+
+fn resolve(name: &str, globals: &HashMap<&str, usize>, environment: &Environment) -> Result<usize> {
+    let address = if let Some(function) = RuntimeFn::from_name(name) {
+        Some(crate::services::address(function).expose_provenance())
+    } else if name == symbol::IMAGE {
+        // Compiled code only hands this back, and its context already says which image it is.
+        Some(std::ptr::from_ref(environment).addr())
+    } else if let Some(global) = name.strip_prefix(symbol::GLOBAL_PREFIX) {
+        globals.get(global).copied()
+    } else if let Some(host) = name.strip_prefix(symbol::HOST_PREFIX) {
+        return environment.host(host);
+    } else if let Some(function) = name.strip_prefix(symbol::C_PREFIX) {
+        return environment.c_symbol(function);
+    } else {
+        os::support_routine(name)
+    };
+    address.ok_or_else(|| unavailable(format!("the code needs `{name}`, which this system lacks")))
+}
+
+/// The architecture of this machine, if kernels run on it.
+pub(crate) fn host_arch() -> Result<Arch> {
+    Arch::HOST.ok_or_else(|| unavailable("kernels run only on Linux, on x86-64 and aarch64"))
+}
+
+fn unavailable(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+fn malformed(reason: impl std::fmt::Display) -> Error {
+    unavailable(format!("the compiled code cannot be loaded: {reason}"))
+}

@@ -1,0 +1,117 @@
+//! A program's interface, in the runtime's own terms.
+
+use crate::acquire::Prelowered;
+use crate::call::types::{Signature, Type};
+use crate::element::ElementType;
+use crate::error::{Error, ErrorKind, Result};
+use crate::instance::Entry;
+use irjit_ir::interface::{self, Access, Boundary, Element, Scalar};
+use irjit_ir::{Diagnostic, Source};
+
+/// A function that Rust can call.
+pub(super) struct Function {
+    pub(super) is_public: bool,
+    pub(super) signature: Signature,
+    pub(super) param_names: Vec<String>,
+    /// For each parameter and then each result, its sizes if it is a ranked memref or tensor.
+    pub(super) shapes: Vec<Option<Vec<Option<usize>>>>,
+    pub(super) docs: String,
+    /// Why it is not safe, with the place.
+    pub(super) hazard: Option<String>,
+    pub(super) plain: Entry,
+    pub(super) cancellable: Entry,
+}
+
+impl Function {
+    pub(super) fn of(kernel: &interface::Kernel, source: &Source) -> Option<Self> {
+        let signature = kernel.signature.as_ref().ok()?;
+        let entry = |is_cancellable| {
+            let (symbol, name) = (kernel.symbol.to_string(), kernel.name.to_string());
+            let is_specialized = !kernel.specialized.is_empty();
+            Entry::of(symbol.into(), name.into(), is_specialized, is_cancellable, Prelowered::NONE)
+        };
+        let docs = kernel.docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
+        Some(Self {
+            is_public: kernel.public,
+            signature: convert(signature),
+            param_names: kernel.param_names.iter().map(ToString::to_string).collect(),
+            shapes: signature.params.iter().chain(&signature.results).map(shape).collect(),
+            docs: docs.collect::<Vec<_>>().join("\n"),
+            hazard: kernel.hazard.as_ref().map(|hazard| {
+                let at = source.position(hazard.span);
+                format!("{}:{}:{}: {}", source.name(), at.line, at.column, hazard.reason)
+            }),
+            plain: entry(false),
+            cancellable: entry(true),
+        })
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.plain.name
+    }
+}
+
+/// A function's Rust signature, or why it has none.
+pub(super) fn signature(
+    signature: &Result<interface::Signature, Diagnostic>,
+    source: &Source,
+) -> Result<Signature> {
+    let refused = |why: &Diagnostic| Error::new(ErrorKind::Signature, why.render(source, false));
+    signature.as_ref().map(convert).map_err(refused)
+}
+
+fn convert(signature: &interface::Signature) -> Signature {
+    let params = signature.params.iter().map(|param| boundary(param, false));
+    let results = signature.results.iter().map(|result| boundary(result, true));
+    Signature { params: params.collect(), results: results.collect() }
+}
+
+fn boundary(ty: &Boundary, is_result: bool) -> Type {
+    match ty {
+        Boundary::Value(value) => Type::Scalar(element(value)),
+        Boundary::Function(signature) => Type::Func(convert(signature)),
+        Boundary::Array { element: held, shape, access } => {
+            let (element, rank) = (element(held), shape.as_ref().map(Vec::len));
+            match access {
+                _ if is_result => Type::Buffer { element, rank },
+                Access::Read => Type::View { element, rank },
+                Access::Write => Type::ViewMut { element, rank },
+            }
+        }
+    }
+}
+
+fn shape(ty: &Boundary) -> Option<Vec<Option<usize>>> {
+    let Boundary::Array { shape: Some(shape), .. } = ty else { return None };
+    Some(shape.iter().map(|size| size.known().map(|size| size as usize)).collect())
+}
+
+fn element(element: &Element) -> ElementType {
+    match element {
+        Element::Scalar(number) => scalar(*number),
+        Element::Complex(part) => ElementType::Complex(Box::new(scalar(*part))),
+        Element::Vector(lane, lengths) => (lengths.iter().rev())
+            .fold(scalar(*lane), |inner, &length| ElementType::Vector(Box::new(inner), length)),
+    }
+}
+
+fn scalar(scalar: Scalar) -> ElementType {
+    match scalar {
+        Scalar::Bool => ElementType::Bool,
+        Scalar::I8 => ElementType::I8,
+        Scalar::I16 => ElementType::I16,
+        Scalar::I32 => ElementType::I32,
+        Scalar::I64 => ElementType::I64,
+        Scalar::I128 => ElementType::I128,
+        Scalar::U8 => ElementType::U8,
+        Scalar::U16 => ElementType::U16,
+        Scalar::U32 => ElementType::U32,
+        Scalar::U64 => ElementType::U64,
+        Scalar::U128 => ElementType::U128,
+        Scalar::Usize => ElementType::Index,
+        Scalar::F16 => ElementType::F16,
+        Scalar::BF16 => ElementType::BF16,
+        Scalar::F32 => ElementType::F32,
+        Scalar::F64 => ElementType::F64,
+    }
+}

@@ -1,0 +1,154 @@
+//! Linux on x86-64 and aarch64.
+
+mod support;
+
+pub(crate) use support::support_routine;
+
+use super::Protection;
+use std::ffi::{CStr, CString, c_void};
+use std::io;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::ptr::{self, NonNull};
+
+/// Zeroed pages that are writable at first, and unmapped on drop.
+pub(crate) struct Mapping {
+    start: *mut c_void,
+    len: usize,
+}
+
+// SAFETY: it owns its pages.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+impl Mapping {
+    pub(crate) fn new(len: usize) -> io::Result<Self> {
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: a new anonymous mapping disturbs nothing.
+        match unsafe { libc::mmap(ptr::null_mut(), len, access, kind, -1, 0) } {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(Self { start, len }),
+        }
+    }
+
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.start.cast()
+    }
+
+    pub(crate) fn protect(&self, pages: Range<usize>, protection: Protection) -> io::Result<()> {
+        assert!(pages.start <= pages.end && pages.end <= self.len);
+        let start = self.start.wrapping_byte_add(pages.start);
+        let access = match protection {
+            Protection::Execute => libc::PROT_READ | libc::PROT_EXEC,
+            Protection::Read => libc::PROT_READ,
+            Protection::Write => libc::PROT_READ | libc::PROT_WRITE,
+        };
+        #[cfg(target_arch = "aarch64")]
+        if protection == Protection::Execute {
+            unsafe extern "C" {
+                fn __clear_cache(start: *mut c_void, end: *mut c_void);
+            }
+            // SAFETY: the range is mapped.
+            unsafe { __clear_cache(start, start.wrapping_byte_add(pages.len())) };
+        }
+        // SAFETY: the range is part of this mapping.
+        match unsafe { libc::mprotect(start, pages.len(), access) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the pages are this mapping's, and whatever runs in them holds their image.
+        unsafe { libc::munmap(self.start, self.len) };
+    }
+}
+
+pub(crate) fn page_size() -> usize {
+    // SAFETY: it only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// A shared library. It is never closed, because it may have left threads or handlers behind.
+pub(crate) struct Library(NonNull<c_void>);
+
+// SAFETY: the dynamic linker is thread-safe.
+unsafe impl Send for Library {}
+// SAFETY: as above.
+unsafe impl Sync for Library {}
+
+impl Library {
+    /// # Safety
+    /// Opening a library runs its initialisers.
+    pub(crate) unsafe fn open(path: &Path) -> Result<Self, String> {
+        let path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
+        // SAFETY: the path is a C string, and `dlerror` gives one or null.
+        unsafe {
+            let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL);
+            NonNull::new(library).map(Self).ok_or_else(|| match libc::dlerror() {
+                reason if reason.is_null() => "the dynamic linker gave no reason".to_owned(),
+                reason => CStr::from_ptr(reason).to_string_lossy().into_owned(),
+            })
+        }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        find(self.0.as_ptr(), name)
+    }
+
+    pub(crate) fn find_in_process(name: &str) -> Option<usize> {
+        find(libc::RTLD_DEFAULT, name)
+    }
+}
+
+fn find(library: *mut c_void, name: &str) -> Option<usize> {
+    let name = CString::new(name).ok()?;
+    // SAFETY: the library is open, and the name is a C string.
+    let address = unsafe { libc::dlsym(library, name.as_ptr()) };
+    (!address.is_null()).then(|| address.expose_provenance())
+}
+
+pub(crate) fn flush_c_output() {
+    // SAFETY: null stands for every open stream.
+    unsafe { libc::fflush(ptr::null_mut()) };
+}
+
+/// The lowest address that compiled code may use on the current stack.
+pub(crate) fn stack_limit() -> usize {
+    /// What is left for the runtime and for callbacks, if the stack is large enough.
+    const RESERVE: usize = 256 << 10;
+    /// A stack without a limit would let endless recursion take all memory.
+    const MOST_USED: usize = 1 << 30;
+    /// What is assumed to be left of a stack that is not the thread's, such as a coroutine's.
+    const UNKNOWN_STACK: usize = 64 << 10;
+
+    thread_local!(static STACK: Range<usize> = thread_stack().unwrap_or_default());
+    let marker = 0u8;
+    let here = ptr::from_ref(std::hint::black_box(&marker)).addr();
+    STACK.with(|stack| match stack.contains(&here) {
+        true => {
+            (stack.start + RESERVE.min(stack.len() / 2)).max(stack.end.saturating_sub(MOST_USED))
+        }
+        false => here.saturating_sub(UNKNOWN_STACK),
+    })
+}
+
+fn thread_stack() -> Option<Range<usize>> {
+    let mut attributes = MaybeUninit::uninit();
+    let (mut lowest, mut len) = (ptr::null_mut(), 0);
+    // SAFETY: the attributes are read only once initialised, and destroyed once.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        let status = libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut len);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        (status == 0).then(|| lowest.addr()..lowest.addr() + len)
+    }
+}

@@ -1,0 +1,102 @@
+//! The functions that compiled code calls: one for each [`RuntimeFn`], which documents it.
+//!
+//! Each trusts its caller to pass what that documentation says.
+
+mod parallel;
+mod print;
+
+pub(crate) use print::flush_output;
+pub use print::general;
+
+use crate::array::footprint::{Footprint, NoFootprint};
+use crate::call::context::Context;
+use irjit_abi::call::{self as abi, Status};
+use irjit_abi::memory::{Block, Lent};
+use irjit_abi::symbol::RuntimeFn;
+use std::ffi::c_void;
+use std::time::SystemTime;
+use std::{ptr, slice};
+
+pub(crate) fn address(function: RuntimeFn) -> *const () {
+    match function {
+        RuntimeFn::Trap => trap as _,
+        RuntimeFn::Allocate => allocate as _,
+        RuntimeFn::Free => free as _,
+        RuntimeFn::Lends => lends as _,
+        RuntimeFn::StackLimit => stack_limit as _,
+        RuntimeFn::TakeTurn => take_turn as _,
+        RuntimeFn::Parallel => parallel::run as _,
+        RuntimeFn::ThreadCount => parallel::thread_count as _,
+        RuntimeFn::PrintText => print::text as _,
+        RuntimeFn::PrintSigned => print::signed as _,
+        RuntimeFn::PrintUnsigned => print::unsigned as _,
+        RuntimeFn::PrintFloat => print::float as _,
+        RuntimeFn::PrintMemRef => print::memref as _,
+        RuntimeFn::PrintFlops => print::flops as _,
+        RuntimeFn::Clock => clock as _,
+    }
+}
+
+/// The image is not needed: only one runs in a context.
+unsafe extern "C" fn trap(
+    context: *mut abi::Context,
+    _image: *const c_void,
+    number: u32,
+    values: *const i64,
+) {
+    // SAFETY: the context is the caller's.
+    let context = unsafe { Context::from_abi(context) };
+    let image = &context.code().image;
+    let trap = image.trap(number);
+    // SAFETY: the code passes as many values as its trap has.
+    let values: Vec<_> = (0..trap.value_count()).map(|n| unsafe { *values.add(n) }).collect();
+    let error = crate::Error::new(trap.kind.into(), trap.message(&values));
+    _ = context.fail(error.at(image.environment().origin.place(trap.position)));
+}
+
+unsafe extern "C" fn allocate(
+    context: *mut abi::Context,
+    len: usize,
+    alignment: usize,
+    zeroed: u32,
+) -> *mut Block {
+    // SAFETY: the context is the caller's.
+    let context = unsafe { Context::from_abi(context) };
+    context.allocate(len, alignment, zeroed != 0).unwrap_or(ptr::null_mut())
+}
+
+unsafe extern "C" fn free(context: *mut abi::Context, block: *mut Block) {
+    // SAFETY: the context is the caller's, and the block is counted and still live.
+    drop(unsafe { Context::from_abi(context).release(block) });
+}
+
+unsafe extern "C" fn lends(lent: *const Lent, view: *const Lent) -> u32 {
+    // SAFETY: both describe `rank` sizes and strides.
+    let [lent, view] = [lent, view].map(|each| unsafe {
+        let Lent { data, element_size, rank, sizes, strides } = *each;
+        let (sizes, strides) = match rank {
+            0 => (&[][..], &[][..]),
+            _ => (slice::from_raw_parts(sizes, rank), slice::from_raw_parts(strides, rank)),
+        };
+        Footprint::new(data.addr(), element_size, sizes, strides)
+    });
+    u32::from(match (lent, view) {
+        (_, Err(NoFootprint::Empty)) => true,
+        (Ok(lent), Ok(view)) => lent.contains(&view),
+        _ => false,
+    })
+}
+
+extern "C" fn stack_limit() -> usize {
+    crate::os::stack_limit()
+}
+
+unsafe extern "C" fn take_turn(context: *mut abi::Context, _image: *const c_void) -> Status {
+    // SAFETY: the context is the caller's.
+    let context = unsafe { Context::from_abi(context) };
+    context.take_turn().map_or_else(|error| context.fail(error), |()| Status::Ok)
+}
+
+extern "C" fn clock() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64())
+}

@@ -1,0 +1,64 @@
+//! The two macros. They pass this crate's path on, so that it may be renamed or re-exported.
+
+/// Turns each public function of some MLIR text into a Rust function.
+///
+/// ```
+/// irjit::kernels!(r#"
+///     /// The larger of two numbers.
+///     func.func @larger(%a: i32, %b: i32) -> i32 {
+///       %max = arith.maxsi %a, %b : i32
+///       return %max : i32
+///     }
+/// "#);
+///
+/// assert_eq!(larger(3, 8)?, 8);
+/// # Ok::<(), irjit::Error>(())
+/// ```
+///
+/// The text is parsed and verified with your crate, and an error in it is a compile error that
+/// shows its line. A kernel's machine code is made by its first call.
+///
+/// - Each `func.func` that is public and has a body becomes a `pub fn` that returns
+///   `Result<_, irjit::Error>`. [The guide](crate#types) lists the types. Characters that an
+///   identifier cannot have become `_`, and `irjit.name` picks another name.
+/// - The `///` lines above it become its documentation, and their examples its doctests.
+/// - A declaration is one of MLIR's runner utilities or a libm function if it has that name and
+///   type. Any other calls the safe Rust function of its name that is in scope here.
+/// - A kernel that irjit cannot make safe becomes an `unsafe fn`, whose documentation says why.
+///
+/// # Compiling ahead of the first call
+///
+/// Name a static after the text to get the module's [`Kernels`](crate::Kernels):
+///
+/// ```
+/// irjit::kernels!("func.func @nothing() { return }", pub static KERNELS);
+///
+/// KERNELS.compile_all()?;
+/// nothing()?; // Does not wait for the compiler.
+/// # Ok::<(), irjit::Error>(())
+/// ```
+#[macro_export]
+macro_rules! kernels {
+    ($($input:tt)*) => {
+        $crate::__private::kernels! { $crate $($input)* }
+    };
+}
+
+/// As [`kernels!`], for the text of a file. The path is relative to the crate's `Cargo.toml`.
+///
+/// The text is embedded in your program, and the crate is rebuilt when the file changes.
+///
+/// ```
+/// irjit::include_kernels!("examples/saxpy.mlir");
+///
+/// let mut y = [1.0, 1.0];
+/// saxpy(2.0, &[3.0, 4.0], &mut y)?;
+/// assert_eq!(y, [7.0, 9.0]);
+/// # Ok::<(), irjit::Error>(())
+/// ```
+#[macro_export]
+macro_rules! include_kernels {
+    ($($input:tt)*) => {
+        $crate::__private::include_kernels! { $crate $($input)* }
+    };
+}
