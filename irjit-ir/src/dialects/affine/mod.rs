@@ -1,6 +1,7 @@
 //! The `affine` dialect: loops and accesses whose indices are affine functions.
 
 mod operands;
+mod syntax;
 mod verify;
 
 use super::arith::AtomicKind;
@@ -29,8 +30,10 @@ const EVALUATION: OpDef = OpDef::new(Effects::Checked)
     .operands(&[many("operands", INDEX)])
     .results(&[one("result", INDEX)])
     .attrs(&[MAP])
+    .syntax(syntax::EVALUATION)
     .verify(verify::evaluation);
-const ACCESS: OpDef = OpDef::new(Effects::Memory).attrs(&[MAP]).verify(verify::access);
+const ACCESS: OpDef =
+    OpDef::new(Effects::Memory).attrs(&[MAP]).directives(&[syntax::INDICES]).verify(verify::access);
 
 dialect! {
     /// The ops of the `affine` dialect.
@@ -71,6 +74,7 @@ dialect! {
             ])
             .regions(&[region("region", Blocks::One).ended_by(YIELD)])
             .flow(Flow::Loop)
+            .syntax(syntax::FOR)
             .verify(verify::for_loop),
         /// What its body yields are numbers, which the `reductions` combine into its results.
         Parallel "parallel" => OpDef::new(Effects::Control)
@@ -85,6 +89,7 @@ dialect! {
                 required_attr("steps", AttrKind::I64_LIST),
             ])
             .regions(&[region("region", Blocks::One).ended_by(YIELD)])
+            .syntax(syntax::PARALLEL)
             .verify(verify::parallel),
         If "if" => OpDef::new(Effects::Control)
             .operands(&[many("operands", INDEX)])
@@ -95,6 +100,7 @@ dialect! {
                 region("elseRegion", Blocks::AtMostOne).ended_by(YIELD),
             ])
             .flow(Flow::Yields)
+            .syntax(syntax::IF)
             .verify(verify::branches),
         Yield "yield" => OpDef::new(Effects::Control)
             .operands(&[many("operands", ANY)])
@@ -108,19 +114,26 @@ dialect! {
 
         Load "load" => ACCESS
             .operands(&[READ, INDICES])
-            .results(&[one("result", ANY).element_of("memref")]),
-        Store "store" => ACCESS.operands(&[one("value", ANY).element_of("memref"), WRITTEN, INDICES]),
+            .results(&[one("result", ANY).element_of("memref")])
+            .format("$memref @indices attr-dict : type($memref)"),
+        Store "store" => ACCESS
+            .operands(&[one("value", ANY).element_of("memref"), WRITTEN, INDICES])
+            .format("$value, $memref @indices attr-dict : type($memref)"),
         VectorLoad "vector_load" => ACCESS
             .operands(&[READ, INDICES])
             .results(&[one("result", VECTOR)])
+            .format("$memref @indices attr-dict : type($memref), type($result)")
             .verify(verify::vector_access),
         VectorStore "vector_store" => ACCESS
             .operands(&[one("value", VECTOR), WRITTEN, INDICES])
+            .format("$value, $memref @indices attr-dict : type($memref), type($value)")
             .verify(verify::vector_access),
         Prefetch "prefetch" => ACCESS
             .effects(Effects::Observable)
             .operands(&[one("memref", RANKED_MEMREF), INDICES])
-            .attrs(&[MAP, IS_WRITE, LOCALITY, IS_DATA_CACHE]),
+            .attrs(&[MAP, IS_WRITE, LOCALITY, IS_DATA_CACHE])
+            .directives(&[syntax::INDICES, super::memref::syntax::HINTS])
+            .format("$memref @indices, @hints attr-dict : type($memref)"),
         /// Copies at once.
         DmaStart "dma_start" => DMA_START
             .attrs(&[
@@ -133,6 +146,8 @@ dialect! {
         DmaWait "dma_wait" => OpDef::new(Effects::Observable)
             .operands(&[one("tag", RANKED_MEMREF), INDICES, one("numElements", INDEX)])
             .attrs(&[required_attr("tag_map", AttrKind::MAP)])
+            .directives(&[syntax::INDICES])
+            .format("$tag @indices, $numElements attr-dict : type($tag)")
             .verify(verify::dma_wait),
     }
 }

@@ -1,5 +1,6 @@
 //! The `arith` dialect: integer and floating-point arithmetic.
 
+mod syntax;
 mod verify;
 
 use super::prelude::*;
@@ -229,6 +230,8 @@ dialect! {
                 one("false_value", ANY).same_as("result").viewed(),
             ])
             .results(&[one("result", ANY)])
+            .directives(&[syntax::SELECT_TYPES])
+            .format("$condition, $true_value, $false_value attr-dict : @types")
             .verify(verify::select),
     }
 }

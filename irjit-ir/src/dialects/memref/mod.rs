@@ -1,5 +1,6 @@
 //! The `memref` dialect: memory and views of it.
 
+pub(super) mod syntax;
 pub(super) mod verify;
 pub mod views;
 
@@ -27,7 +28,8 @@ pub(super) const LOCALITY: AttrDef = required_attr(
 
 /// The operands of a DMA are one flat list. Its memrefs after the source are the target and the tag.
 pub(super) const DMA_START: OpDef = OpDef::new(Effects::Memory)
-    .operands(&[one("source", RANKED_MEMREF).read(), many("operands", ANY).written()]);
+    .operands(&[one("source", RANKED_MEMREF).read(), many("operands", ANY).written()])
+    .syntax(syntax::DMA);
 
 constraints! {
     FLAT "a memref of rank 1" => when |ty| ty.is_memref() && ty.rank() == 1,
@@ -96,6 +98,7 @@ dialect! {
             .results(&[many("results", ANY)])
             .regions(&[region("body", Blocks::One).ended_by(OpKind::MemRef(MemRef::AllocaScopeReturn))])
             .flow(Flow::Yields)
+            .syntax(super::scf::syntax::SCOPE)
             .verify(verify::alloca_scope),
         AllocaScopeReturn "alloca_scope.return" => OpDef::new(Effects::Control)
             .operands(&[many("results", ANY)])
@@ -112,6 +115,7 @@ dialect! {
                 ALIGNMENT,
             ])
             .with(Traits::SYMBOL)
+            .syntax(syntax::GLOBAL)
             .verify(verify::global),
         GetGlobal "get_global" => OpDef::new(Effects::Pure)
             .results(&[one("result", RANKED_MEMREF)])
@@ -151,6 +155,7 @@ dialect! {
             .operands(&[ATOMIC, INDICES])
             .results(&[one("result", ANY).element_of("memref")])
             .regions(&[region("atomic_body", Blocks::One)])
+            .syntax(syntax::ATOMIC)
             .verify(verify::generic_atomic_rmw),
         AtomicYield "atomic_yield" => OpDef::new(Effects::Control)
             .operands(&[one("result", ANY)])
@@ -160,6 +165,8 @@ dialect! {
         Prefetch "prefetch" => OpDef::new(Effects::Observable)
             .operands(&[one("memref", RANKED_MEMREF), INDICES])
             .attrs(&[IS_WRITE, LOCALITY, IS_DATA_CACHE])
+            .directives(&[syntax::HINTS])
+            .format("$memref[$indices], @hints attr-dict : type($memref)")
             .verify(verify::access),
 
         Dim "dim" => OpDef::new(Effects::Checked)
@@ -213,6 +220,8 @@ dialect! {
             .format("$source $reassociation attr-dict : type($source) into type($result)"),
         Transpose "transpose" => VIEW
             .attrs(&[required_attr("permutation", AttrKind::MAP)])
+            .directives(&[syntax::PERMUTATION])
+            .format("$source @permutation attr-dict : type($source) to type($result)")
             .verify(views::transpose),
         AssumeAlignment "assume_alignment" => VIEW
             .results(&[one("result", MEMREF).same_as("source")])

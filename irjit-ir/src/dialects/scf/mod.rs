@@ -1,5 +1,6 @@
 //! The `scf` dialect: loops and conditionals as regions.
 
+pub(super) mod syntax;
 pub(super) mod verify;
 
 use super::prelude::*;
@@ -26,6 +27,7 @@ dialect! {
             .attrs(&[optional_attr("unsignedCmp", AttrKind::UNIT)])
             .regions(&[region("region", Blocks::One).ended_by(YIELD)])
             .flow(Flow::Loop)
+            .syntax(syntax::FOR)
             .verify(verify::for_loop),
         If "if" => OpDef::new(Effects::Control)
             .operands(&[one("condition", I1)])
@@ -35,12 +37,14 @@ dialect! {
                 region("elseRegion", Blocks::AtMostOne).ended_by(YIELD),
             ])
             .flow(Flow::Yields)
+            .syntax(syntax::IF)
             .verify(verify::branches),
         While "while" => OpDef::new(Effects::Control)
             .operands(&[many("inits", ANY).carried()])
             .results(&[many("results", ANY)])
             .regions(&[region("before", Blocks::One), region("after", Blocks::One)])
             .flow(Flow::While)
+            .syntax(syntax::WHILE)
             .verify(verify::while_loop),
         Condition "condition" => OpDef::new(Effects::Control)
             .operands(&[one("condition", I1), many("args", ANY)])
@@ -52,6 +56,7 @@ dialect! {
             .attrs(&[optional_attr("no_inline", AttrKind::UNIT)])
             .regions(&[region("region", Blocks::Any)])
             .flow(Flow::Yields)
+            .syntax(syntax::SCOPE)
             .verify(verify::execute_region),
         IndexSwitch "index_switch" => OpDef::new(Effects::Control)
             .operands(&[one("arg", INDEX)])
@@ -62,6 +67,7 @@ dialect! {
                 region("caseRegions", Blocks::One).ended_by(YIELD).repeated(),
             ])
             .flow(Flow::Yields)
+            .syntax(syntax::SWITCH)
             .verify(verify::index_switch),
 
         /// Its reductions cannot be over memrefs or functions, so nothing flows through it.
@@ -74,12 +80,14 @@ dialect! {
             ])
             .results(&[many("results", ANY).same_as("initVals")])
             .regions(&[region("region", Blocks::One).ended_by(OpKind::Scf(Scf::Reduce))])
+            .syntax(syntax::PARALLEL)
             .verify(verify::parallel),
         Reduce "reduce" => OpDef::new(Effects::Control)
             .operands(&[many("operands", ANY)])
             .regions(&[region("reductions", Blocks::One).repeated()])
             .with(Traits::TERMINATOR)
             .parents(&[OpKind::Scf(Scf::Parallel)])
+            .syntax(syntax::REDUCE)
             .verify(verify::reduce),
         ReduceReturn "reduce.return" => OpDef::new(Effects::Control)
             .operands(&[one("result", ANY)])
@@ -102,11 +110,13 @@ dialect! {
                 optional_attr("mapping", AttrKind::new("an array", |it| it.as_array().is_some())),
             ])
             .regions(&[region("region", Blocks::One).ended_by(OpKind::Scf(Scf::InParallel))])
+            .syntax(syntax::FORALL)
             .verify(verify::forall),
         InParallel "forall.in_parallel" => OpDef::new(Effects::Control)
             .regions(&[region("region", Blocks::One)])
             .with(Traits::TERMINATOR.union(Traits::NO_TERMINATOR))
             .parents(&[OpKind::Scf(Scf::Forall)])
+            .format("$region attr-dict")
             .verify(verify::in_parallel),
 
         Yield "yield" => OpDef::new(Effects::Control)
