@@ -55,5 +55,5 @@ fn cast(b: &mut Builder, op: &Operation, signed: bool) -> Value {
 }
 
 fn retype(b: &mut Builder, value: Value, ty: Type) -> Value {
-    if *b.ty(value) == ty { value } else { b.cast(Builtin::UnrealizedConversionCast, value, ty) }
+    if *b.ty(value) == ty { value } else { b.cast(Arith::Bitcast, value, ty) }
 }
