@@ -28,6 +28,7 @@ const PIPELINE: &[&[Pass]] = &[
     vector::PASSES,
     complex::PASSES,
     check::INSERT,
+    &[simplify::SIMPLIFY, memory::REUSE, memory::SKIP_ZEROING],
     &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
     // Schedule.
     contraction::RAISE,

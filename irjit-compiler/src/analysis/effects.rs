@@ -8,22 +8,31 @@ use crate::passes::prelude::*;
 pub(crate) fn is_speculatable(module: &Module, op: &Operation) -> bool {
     let constant = |at: usize| op.operands.get(at).and_then(|&value| module.constant_int(value));
     match op.kind {
-        _ if !op.regions.is_empty() || op.def().has(Traits::SYMBOL) => false,
+        _ if !op.regions.is_empty() || op.def().has(Traits::SYMBOL) || depends_on_place(op) => {
+            false
+        }
+        // Ops that make tensors may allocate, and have shapes to check.
+        _ if op.results.iter().any(|&result| module.ty(result).is_tensor()) => false,
         OpKind::MemRef(MemRef::Dim) | OpKind::Tensor(_) if op.kind.name().ends_with(".dim") => {
             constant(1).is_some_and(|dim| (dim as usize) < module.ty(op.operands[0]).rank())
         }
         OpKind::Arith(_) if op.def().effects == Effects::Checked => {
             constant(1).is_some_and(|it| it > 0)
         }
-        // Elementwise ops on tensors have shapes to check.
-        _ if op.def().has(Traits::ELEMENTWISE) && module.ty(op.result()).is_tensor() => false,
         _ => op.def().effects == Effects::Pure,
     }
 }
 
 /// Whether `op` touches no memory and cannot be observed. It may still fail.
 pub(crate) fn is_computation(op: &Operation) -> bool {
-    matches!(op.def().effects, Effects::Pure | Effects::Checked)
+    matches!(op.def().effects, Effects::Pure | Effects::Checked) && !depends_on_place(op)
+}
+
+/// Whether `op` means something only where it stands, as `linalg.index` and a terminator do.
+fn depends_on_place(op: &Operation) -> bool {
+    matches!(op.kind, OpKind::Linalg(_) | OpKind::Gpu(_))
+        || op.def().has(Traits::TERMINATOR)
+        || !op.def().parents.is_empty()
 }
 
 /// Whether `op` itself, leaving aside its regions, may change memory or be observed.

@@ -90,7 +90,7 @@ dialect! {
         /// element, and from it on. One is negative if the first element lies outside them.
         Capacity "capacity" => OF_MEMREF.results(&[one("before", INDEX), one("after", INDEX)]),
         /// Whether the memref's block is an argument with gaps that lends all its elements.
-        IsLent "is_lent" => FLAG_OF_MEMREF,
+        IsLent "is_lent" => FLAG_OF_MEMREF.effects(Effects::Checked),
         /// Whether the memref's block is not a constant.
         IsWritable "is_writable" => FLAG_OF_MEMREF,
 

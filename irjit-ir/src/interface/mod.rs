@@ -1,14 +1,22 @@
 //! What a module looks like from Rust: its functions' signatures, their safety, and its imports.
 
+mod access;
+pub mod attributes;
 mod builtins;
+mod safety;
+mod signature;
 mod types;
 
 pub use builtins::Builtin;
 pub use types::{Access, Boundary, Element, Scalar, Signature};
 
+use crate::analysis::symbols::SymbolGraph;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::ir::{Module, Name, Type};
+use crate::dialects::Func;
+use crate::ir::{FunctionType, LlvmType, Module, Name, Op, Operation, Type};
 use crate::source::{Source, Span};
+use access::AccessAnalysis;
+use rustc_hash::FxHashMap;
 
 /// A module's functions, in the order written.
 #[derive(Clone, Debug, Default)]
@@ -93,8 +101,50 @@ pub enum Provider {
 
 impl Interface {
     /// Works out the interface of a verified module.
-    pub fn of(_module: &Module, _source: &Source, _diagnostics: &mut Diagnostics) -> Self {
-        Self::default()
+    pub fn of(module: &Module, source: &Source, diagnostics: &mut Diagnostics) -> Self {
+        attributes::check(module, diagnostics);
+        let graph = SymbolGraph::of(module);
+        let mut hazards = safety::hazards(module, &graph);
+        let top = &module[module.top()].ops;
+        let functions: Vec<Op> =
+            top.iter().copied().filter(|&op| function_type(&module[op]).is_some()).collect();
+        let access = AccessAnalysis::new(module, &graph, &functions, !hazards.is_empty());
+        let (declarations, definitions): (Vec<Op>, Vec<Op>) =
+            functions.iter().partition(|&&op| module.is_declaration(op));
+
+        let mut reached = FxHashMap::<Op, Vec<usize>>::default();
+        for (position, &declaration) in declarations.iter().enumerate() {
+            graph
+                .reaching(declaration)
+                .into_iter()
+                .for_each(|op| reached.entry(op).or_default().push(position));
+        }
+        let import = |id: Op| {
+            let (op, ty) = (&module[id], function_type(&module[id]).unwrap_or_default());
+            let host = || Provider::Host(signature::of(module, id, &ty, &access));
+            Import {
+                symbol: op.symbol_name().into(),
+                span: op.span,
+                provider: Provider::fixed_for(op).unwrap_or_else(host),
+            }
+        };
+        let kernel = |id: Op| {
+            let kernel = Kernel::new(module, id, source, &access);
+            kernel.check_pinned_access(&module[id], diagnostics);
+            Kernel {
+                hazard: hazards.remove(&id),
+                imports: reached.remove(&id).unwrap_or_default(),
+                ..kernel
+            }
+        };
+        Self {
+            kernels: definitions.into_iter().map(kernel).collect(),
+            imports: declarations.into_iter().map(import).collect(),
+            convention: module[module.root]
+                .attrs
+                .get(attributes::CONVENTION)
+                .and_then(attributes::convention),
+        }
     }
 
     /// The function with a body that is called `symbol`.
@@ -106,4 +156,97 @@ impl Interface {
     pub fn import(&self, symbol: &str) -> Option<&Import> {
         self.imports.iter().find(|import| import.symbol == symbol)
     }
+}
+
+impl Kernel {
+    fn new(module: &Module, id: Op, source: &Source, access: &AccessAnalysis) -> Self {
+        let op = &module[id];
+        let ty = function_type(op).unwrap_or_default();
+        let positions = 0..ty.inputs.len();
+        let is_specialized =
+            |&at: &usize| op.arg_attrs(at).is_some_and(|it| it.has(attributes::SPECIALIZE));
+        Self {
+            symbol: op.symbol_name().into(),
+            name: op.attrs.str(attributes::NAME).unwrap_or(op.symbol_name()).into(),
+            span: op.span,
+            public: op.is(Func::Func) && op.is_public(),
+            docs: docs_above(source, op.span),
+            param_names: module[module.body(id)]
+                .args
+                .iter()
+                .map(|&arg| module[arg].name.clone())
+                .collect(),
+            access: positions.clone().map(|at| access.of_argument(id, at)).collect(),
+            specialized: positions.filter(is_specialized).collect(),
+            signature: signature::of(module, id, &ty, access),
+            ty: Type::Function(ty.into()),
+            hazard: None,
+            imports: Vec::new(),
+        }
+    }
+
+    fn check_pinned_access(&self, op: &Operation, diagnostics: &mut Diagnostics) {
+        for (position, (name, &access)) in self.param_names.iter().zip(&self.access).enumerate() {
+            let pinned = op
+                .arg_attrs(position)
+                .and_then(|attrs| attributes::access(attrs.get(attributes::ACCESS)?));
+            if (pinned, access) == (Some(Access::Read), Access::Write) {
+                let message = format!(
+                    "`%{name}` has `irjit.access = \"read\"`, but `@{}` may write it",
+                    self.symbol
+                );
+                diagnostics.push(Diagnostic::invalid(self.span, message));
+            }
+        }
+    }
+}
+
+impl Provider {
+    /// What provides a declaration, unless that is a Rust function.
+    fn fixed_for(declaration: &Operation) -> Option<Self> {
+        if declaration.attrs.has(attributes::HOST) {
+            return None;
+        }
+        let builtin = Builtin::find(declaration.symbol_name(), &function_type(declaration)?);
+        match builtin {
+            _ if declaration.attrs.has(attributes::EXTERN_C) => Some(Self::C),
+            Some(builtin) => Some(Self::Builtin(builtin)),
+            None => (!declaration.is(Func::Func)).then_some(Self::C),
+        }
+    }
+}
+
+/// The type of a function of any dialect.
+fn function_type(op: &Operation) -> Option<FunctionType> {
+    let ty = op
+        .attrs
+        .get("function_type")
+        .filter(|_| !op.regions.is_empty() && op.attrs.has("sym_name"))?;
+    match ty.as_type()? {
+        Type::Function(ty) => Some(FunctionType::clone(ty)),
+        Type::Llvm(ty) => {
+            let LlvmType::Function { inputs, result, .. } = &**ty else { return None };
+            let is_void = matches!(result, Type::Llvm(result) if **result == LlvmType::Void);
+            Some(FunctionType {
+                inputs: inputs.clone(),
+                results: Vec::from_iter((!is_void).then(|| result.clone())),
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The `///` lines directly above the op that begins its line at `span`.
+fn docs_above(source: &Source, span: Span) -> Vec<String> {
+    let (above, indent) =
+        source.text()[..span.start as usize].rsplit_once('\n').unwrap_or_default();
+    if !indent.trim().is_empty() {
+        return Vec::new();
+    }
+    let doc = |line: &str| {
+        Some(line.trim().strip_prefix("///").filter(|it| !it.starts_with('/'))?.to_owned())
+    };
+    let mut docs: Vec<_> = above.rsplit('\n').map_while(doc).collect();
+    docs.reverse();
+    docs
 }

@@ -44,6 +44,12 @@ pub enum Access {
     Write,
 }
 
+impl Access {
+    pub(super) fn from_written(written: bool) -> Self {
+        if written { Self::Write } else { Self::Read }
+    }
+}
+
 /// A type in a signature.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Boundary {

@@ -1,6 +1,17 @@
-//! Memory.
+//! Where memory lives, and when it is freed.
+
+mod copy;
+mod liveness;
+mod ownership;
+mod placement;
+mod reuse;
 
 use crate::pipeline::Pass;
 
-pub(crate) const PASSES: &[Pass] = &[];
-pub(crate) const SKIP_ZEROING: Pass = Pass::required("SKIP_ZEROING", |_, _| {});
+pub(crate) const REUSE: Pass = Pass::optimising("update-in-place", reuse::run);
+pub(crate) const SKIP_ZEROING: Pass = Pass::optimising("skip-zeroing", |_, _| {});
+pub(crate) const PASSES: &[Pass] = &[
+    Pass::required("place-allocations", placement::run),
+    Pass::required("count-references", ownership::run),
+    Pass::required("lower-copies", copy::run),
+];

@@ -1,6 +1,31 @@
-//! Simplify.
+//! Passes that make the IR smaller or flatter, whatever its dialects.
 
-use crate::pipeline::Pass;
-pub(crate) const PRUNE: Pass = Pass::required("PRUNE", |_, _| {});
-pub(crate) const INLINE: Pass = Pass::required("INLINE", |_, _| {});
-pub(crate) const SIMPLIFY: Pass = Pass::required("SIMPLIFY", |_, _| {});
+mod dead_code;
+mod inline;
+mod local;
+mod same_shape;
+
+use crate::Unit;
+use crate::passes::prelude::*;
+use irjit_ir::analysis::symbols::SymbolGraph;
+
+pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
+pub(crate) const INLINE: Pass = Pass::optimising("inline", inline::run);
+pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
+    for function in module.functions() {
+        same_shape::forward_sizes(module, function);
+        local::simplify(module, function);
+        dead_code::remove(module, function);
+    }
+});
+
+/// Drops the symbols that the entry point does not reach.
+fn prune(module: &mut Module, context: &Context) {
+    let graph = SymbolGraph::of(module);
+    if let Unit::Entry(symbol) = context.unit
+        && let Some(&entry) = graph.symbols.get(symbol)
+    {
+        let (reached, top) = (graph.reached_from(entry), module.top());
+        module[top].ops.retain(|op| reached.contains(op));
+    }
+}

@@ -1,0 +1,75 @@
+//! Checks on reading and writing memrefs.
+
+use super::layout::{padded, rank_of};
+use crate::analysis::effects::written_operands;
+use crate::analysis::roots::{is_argument_marked, is_fresh, root};
+use crate::passes::prelude::*;
+
+pub(super) fn run(module: &mut Module, _: &Context) {
+    let mut constants = module.symbols(module.root);
+    constants.retain(|_, &mut global| module[global].attrs.has("constant"));
+    rewrite(module, module.root, |b, id| {
+        if !constants.is_empty() {
+            for memref in written_operands(b, &b[id]).collect::<Values>() {
+                check_writable(b, memref, &constants);
+            }
+        }
+        let OpKind::MemRef(kind) = b[id].kind else { return None };
+        let op = b[id].clone();
+        match kind {
+            _ if op.attrs.has(mark::PROVEN) => {}
+            MemRef::Load | MemRef::GenericAtomicRmw => {
+                check_indices(b, op.operands[0], op.group(1))
+            }
+            MemRef::Store | MemRef::AtomicRmw => check_indices(b, op.operands[1], op.group(2)),
+            MemRef::Dim => {
+                let [memref, dim] = op.first_operands();
+                let rank = rank_of(b, memref);
+                let exists = b.cmp(IntPredicate::Ult, dim, rank);
+                b.check(
+                    exists,
+                    Hazard::OutOfBounds,
+                    "there is no dimension {} in rank {}",
+                    &[dim, rank],
+                );
+            }
+            MemRef::Copy => check_copy(b, op.operands[0], op.operands[1]),
+            _ => {}
+        }
+        None
+    });
+}
+
+fn check_indices(b: &mut Builder, memref: Value, indices: &[Value]) {
+    for (dim, &index) in indices.iter().enumerate() {
+        let size = b.size(memref, dim);
+        b.check_index(index, dim, size);
+    }
+}
+
+fn check_copy(b: &mut Builder, source: Value, target: Value) {
+    let [source_rank, target_rank] = [source, target].map(|it| rank_of(b, it));
+    b.check_same_size(
+        source_rank,
+        target_rank,
+        "the source has rank {}, but the target has rank {}",
+    );
+    let [source, target] = [source, target].map(|it| padded(b, it));
+    for (dim, (from, to)) in b.sizes(source).into_iter().zip(b.sizes(target)).enumerate() {
+        let message =
+            format!("dimension {dim} has size {{}} in the source, but {{}} in the target");
+        b.check_same_size(from, to, &message);
+    }
+}
+
+fn check_writable(b: &mut Builder, memref: Value, constants: &FxHashMap<Name, Op>) {
+    let root = root(b, memref);
+    let global =
+        b.defined_by(root, MemRef::GetGlobal).and_then(|op| op.attrs.get("name")?.as_symbol());
+    let writable = match global.map(|name| !constants.contains_key(name)) {
+        Some(writable) => b.bool(writable),
+        None if is_fresh(b, root) || is_argument_marked(b, root, mark::NO_ALIAS) => return,
+        None => b.cast(Irjit::IsWritable, root, Type::I1),
+    };
+    b.check(writable, Hazard::Assertion, "this writes to a constant", &[]);
+}

@@ -1,0 +1,107 @@
+//! Allocations get their checks, and lose their layouts.
+
+use super::layout::{Geometry, check_sizes, lies_within, reach};
+use crate::Unit;
+use crate::analysis::roots::{is_fresh, root};
+use crate::passes::prelude::*;
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    // Memory is freed after its last use. Raw pointers are uses that nothing shows, so where there
+    // may be some, `dealloc` stays to keep the memory alive until then.
+    let has_pointers =
+        context.program.interface.kernels.iter().any(|kernel| kernel.hazard.is_some());
+    let deallocs = module.walk(module.root).filter(|&op| module[op].is(MemRef::Dealloc));
+    let deallocated: FxHashSet<Value> =
+        deallocs.map(|op| root(module, module[op].operands[0])).collect();
+
+    rewrite(module, module.root, |b, id| {
+        let OpKind::MemRef(kind) = b[id].kind else { return None };
+        let op = b[id].clone();
+        match kind {
+            MemRef::Alloc | MemRef::Alloca if !op.attrs.has(mark::PROVEN) => allocation(b, id),
+            MemRef::Realloc => Some(smallvec![reallocate(b, &op)]),
+            MemRef::Dealloc if !has_pointers => {
+                // C's memory is the only kind that waits for its `dealloc`.
+                (context.unit != Unit::Library || is_fresh(b, root(b, op.operands[0])))
+                    .then(Values::new)
+            }
+            MemRef::ExtractAlignedPointerAsIndex => {
+                if has_pointers && !deallocated.contains(&root(b, op.operands[0])) {
+                    b.build(NewOp::new(Irjit::Retain).operand(op.operands[0]));
+                }
+                None
+            }
+            _ => None,
+        }
+    });
+}
+
+fn allocation(b: &mut Builder, id: Op) -> Option<Values> {
+    let op = b[id].clone();
+    let ty = b.ty(op.result()).clone();
+    let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(0)));
+    check_sizes(b, &sizes, Hazard::Allocation);
+    if ty.has_identity_layout() {
+        b[id].attrs.set(mark::PROVEN, Attr::Unit);
+        return None;
+    }
+
+    let (offset, strides) = layout(b, &ty, op.group(1))?;
+    let [low, high] = reach(b, offset, &sizes, &strides);
+    let (zero, most, empty) = (b.index(0), b.index(i64::MAX), b.is_empty(&sizes));
+    let fits = lies_within(b, [low, high], zero, most);
+    let fits = b.or(fits, empty);
+    b.check(
+        fits,
+        Hazard::Allocation,
+        "the layout reaches before the start of the memory, or too far",
+        &[],
+    );
+    let last = b.resize_int(high, &Type::Index, true);
+    let count = b.binary_imm(Arith::AddI, last, 1);
+    let count = b.select(empty, zero, count);
+    let source = allocate_like(b, &op, ty.with_shape(&b.extents(&[count])), count);
+    Some(smallvec![Geometry { source, shift: offset, offset, sizes, strides }.build(b, &ty)])
+}
+
+/// The offset and strides of a layout, given the values of its symbols.
+fn layout(b: &mut Builder, ty: &Type, symbols: &[Value]) -> Option<(Value, Vec<Value>)> {
+    let Layout::Map(map) = &ty.shaped()?.layout else {
+        let Strided { offset, strides } = ty.strided()?;
+        let mut values = b.mixed_list(&Mixed::merge([offset].into_iter().chain(strides), symbols));
+        return Some((values.remove(0), values));
+    };
+    let mut place_of = |unit: Option<usize>| {
+        let dims: Vec<_> = (0..ty.rank()).map(|dim| b.index((unit == Some(dim)).into())).collect();
+        b.affine(&map.results[0], &dims, symbols)
+    };
+    let offset = place_of(None);
+    let neighbours: Vec<_> = (0..ty.rank()).map(|dim| place_of(Some(dim))).collect();
+    Some((offset, neighbours.into_iter().map(|place| b.sub(place, offset)).collect()))
+}
+
+/// A 1-D allocation with the alignment that `op` asks for.
+fn allocate_like(b: &mut Builder, op: &Operation, ty: Type, count: Value) -> Value {
+    let ty = ty.edited(|it| {
+        it.shape
+            .iter_mut()
+            .flatten()
+            .for_each(|size| *size = size.known().filter(|&n| n >= 0).into())
+    });
+    let memory = b.alloc_as(ty, &[count]);
+    if let Some((new, alignment)) = b.defining_op(memory).zip(op.attrs.get("alignment")) {
+        b[new].attrs.set("alignment", alignment.clone());
+    }
+    memory
+}
+
+fn reallocate(b: &mut Builder, op: &Operation) -> Value {
+    let (old, ty) = (op.operands[0], b.ty(op.result()).clone());
+    let count = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(1)))[0];
+    let new = allocate_like(b, op, ty, count);
+    let old_count = b.size(old, 0);
+    let (kept, zero, one) = (b.min(old_count, count), b.index(0), b.index(1));
+    let parts = [old, new].map(|memref| b.view(memref, zero, &[kept], &[one]));
+    b.build(NewOp::new(MemRef::Copy).operands(&parts).attr(mark::PROVEN, Attr::Unit));
+    new
+}

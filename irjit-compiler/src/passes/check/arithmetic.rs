@@ -1,0 +1,96 @@
+//! Checks on division, loop steps and assertions.
+
+use crate::passes::prelude::*;
+use irjit_ir::dialects::vector::CombiningKind;
+
+pub(super) fn run(module: &mut Module, _: &Context) {
+    rewrite(module, module.root, |b, id| {
+        match b[id].kind {
+            _ if b[id].attrs.has(mark::PROVEN) => {}
+            OpKind::Arith(kind) if kind.def().effects == Effects::Checked => {
+                check_division(b, id, kind)
+            }
+            OpKind::Math(Math::IPowI) => {
+                let [base, power] = b[id].first_operands();
+                let base_is_fine = b.cmp_imm(IntPredicate::Ne, base, 0);
+                let power_is_fine = b.cmp_imm(IntPredicate::Sge, power, 0);
+                let fine = b.or(base_is_fine, power_is_fine);
+                check_lanes(b, fine, "zero is raised to a negative power");
+            }
+            OpKind::Scf(Scf::For) => {
+                let step = b[id].operands[2];
+                let above = if b[id].attrs.has("unsignedCmp") {
+                    IntPredicate::Ugt
+                } else {
+                    IntPredicate::Sgt
+                };
+                let positive = b.cmp_imm(above, step, 0);
+                let shown = b.resize_int(step, &Type::Index, true);
+                b.check(
+                    positive,
+                    Hazard::Assertion,
+                    "the loop's step {} is not positive",
+                    &[shown],
+                );
+            }
+            OpKind::Cf(Cf::Assert) => {
+                let text = b[id].attrs.get("msg").and_then(Attr::as_bytes).unwrap_or_default();
+                let message = format!("assertion failed: {}", String::from_utf8_lossy(text));
+                b.check_fragments(b[id].operands[0], Hazard::Assertion, [&*message], &[]);
+                return Some(Values::new());
+            }
+            OpKind::Ub(Ub::Unreachable) => {
+                let never = b.bool(false);
+                b.check(never, Hazard::Assertion, "`ub.unreachable` was reached", &[]);
+            }
+            _ => {}
+        }
+        None
+    });
+}
+
+fn check_division(b: &mut Builder, id: Op, kind: Arith) {
+    let [dividend, divisor] = b[id].first_operands();
+    let ty = b.ty(divisor).clone();
+    b[id].attrs.set(mark::PROVEN, Attr::Unit);
+    let splat = b.constant(divisor).and_then(Attr::as_dense).filter(|it| it.is_splat());
+    if b.constant_int(divisor).or_else(|| splat?.get(0).as_int()).is_some_and(|it| it > 0) {
+        return;
+    }
+
+    let not_zero = b.cmp_imm(IntPredicate::Ne, divisor, 0);
+    let is_remainder = matches!(kind, Arith::RemSI | Arith::RemUI);
+    check_lanes(b, not_zero, if is_remainder { "remainder by zero" } else { "division by zero" });
+    match kind {
+        Arith::DivSI | Arith::CeilDivSI | Arith::FloorDivSI => {
+            let least = BigInt::from(1) << (ty.element().width().unwrap_or(1) - 1);
+            let least = b.splat_of(Attr::big_int(least, ty.element().clone()), &ty);
+            let not_least = b.cmp(IntPredicate::Ne, dividend, least);
+            let not_minus_one = b.cmp_imm(IntPredicate::Ne, divisor, -1);
+            let fits = b.or(not_least, not_minus_one);
+            check_lanes(b, fits, "the least integer divided by -1 overflows");
+        }
+        // `MIN % -1` is zero, as is any remainder by 1, but the hardware traps on it.
+        Arith::RemSI if ty.element().width() == Some(1) => b[id].kind = Arith::RemUI.into(),
+        Arith::RemSI => {
+            let (is_minus_one, one) = (b.cmp_imm(IntPredicate::Eq, divisor, -1), b.int(1, &ty));
+            b[id].operands[1] = b.select(is_minus_one, one, divisor);
+        }
+        _ => {}
+    }
+}
+
+/// Checks that a condition holds, in every lane if it is a vector.
+fn check_lanes(b: &mut Builder, mut holds: Value, message: &str) {
+    if b.ty(holds).is_vector() {
+        let flat = Type::vector(&[b.ty(holds).element_count().unwrap_or(1)], Type::I1);
+        let lanes = b.cast(Vector::ShapeCast, holds, flat);
+        holds = b.value(
+            NewOp::new(Vector::Reduction)
+                .operand(lanes)
+                .attr("kind", CombiningKind::And)
+                .result(Type::I1),
+        );
+    }
+    b.check(holds, Hazard::Arithmetic, message, &[]);
+}

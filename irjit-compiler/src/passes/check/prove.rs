@@ -1,0 +1,1 @@
+pub(super) fn run(_: &mut irjit_ir::ir::Module, _: &crate::pipeline::Context) {}

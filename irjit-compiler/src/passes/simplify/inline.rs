@@ -1,0 +1,96 @@
+//! Replaces calls by the callee's body, so that checks, fusion and scheduling see through them.
+
+use crate::Unit;
+use crate::analysis::roots::is_argument_marked;
+use crate::passes::prelude::*;
+use irjit_ir::analysis::symbols::{SymbolGraph, closure};
+use irjit_ir::interface::attributes::UNCHECKED;
+
+/// Ops in a function that is copied to any number of callers.
+const SMALL: usize = 40;
+/// Ops in a function that is copied to its only caller.
+const LARGE: usize = 4000;
+/// Regions nested in a function that is inlined, which bounds the nesting in its caller.
+const DEEP: usize = 32;
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    let graph = SymbolGraph::of(module);
+    let mut worthwhile = FxHashSet::default();
+    let mut inlined = FxHashSet::default();
+    let (acyclic, rest) = callees_first(module, &graph);
+    let candidates = acyclic.len();
+    for (position, function) in acyclic.into_iter().chain(rest).enumerate() {
+        rewrite_inner_first(module, function, |b, id| {
+            let call = b[id].is(Func::Call).then(|| b[id].clone())?;
+            let callee = *graph
+                .symbols
+                .get(call.referenced_function()?)
+                .filter(|it| worthwhile.contains(*it))?;
+            // Checks are dropped function by function.
+            if b[callee].attrs.has(UNCHECKED) != b[function].attrs.has(UNCHECKED) {
+                return None;
+            }
+            inlined.insert(callee);
+            Some(inline(b, callee, &call))
+        });
+        if position < candidates && is_worth_inlining(module, &graph, function) {
+            worthwhile.insert(function);
+        }
+    }
+
+    if let Unit::Entry(_) = context.unit {
+        let remaining = SymbolGraph::of(module);
+        // What was copied elsewhere and is now named by nothing, or only by such functions, goes.
+        let roots = module[module.top()].ops.iter().copied().filter(|op| !inlined.contains(op));
+        let needed = closure(roots, |op| remaining.targets(op));
+        let top = module.top();
+        module[top].ops.retain(|op| needed.contains(op));
+    }
+}
+
+/// The symbols that reach no cycle, each after those that it names; and the rest.
+fn callees_first(module: &Module, graph: &SymbolGraph) -> (Vec<Op>, Vec<Op>) {
+    let symbols = &module[module.top()].ops;
+    let mut waiting: FxHashMap<Op, usize> =
+        symbols.iter().map(|&op| (op, graph.targets(op).len())).collect();
+    let mut order: Vec<Op> = symbols.iter().copied().filter(|op| waiting[op] == 0).collect();
+    for done in 0.. {
+        let Some(&symbol) = order.get(done) else { break };
+        for referrer in graph.referrers(symbol) {
+            let count = waiting.entry(*referrer).and_modify(|count| *count -= 1).or_default();
+            order.extend((*count == 0).then_some(*referrer));
+        }
+    }
+    (order, symbols.iter().copied().filter(|op| waiting[op] > 0).collect())
+}
+
+fn is_worth_inlining(module: &Module, graph: &SymbolGraph, function: Op) -> bool {
+    let op = &module[function];
+    if !op.is(Func::Func) || module.is_declaration(function) || op.attrs.has("no_inline") {
+        return false;
+    }
+    let limit = if graph.referrers(function).len() == 1 { LARGE } else { SMALL };
+    let args = &module[module.body(function)].args;
+    module.walk(function).nth(limit).is_none()
+        && module.walk(function).all(|op| module.ancestors(op).nth(DEEP).is_none())
+        && !args.iter().any(|&arg| is_argument_marked(module, arg, mark::NO_ALIAS))
+}
+
+fn inline(b: &mut Builder, callee: Op, call: &Operation) -> Values {
+    let entry = b.body(callee);
+    if b.blocks(callee).count() == 1 && b[b.terminator(entry)].is(Func::Return) {
+        return b.copy_body(entry, &call.operands);
+    }
+    let copy = b.copy_op(callee, &mut ValueMap::default());
+    let entry = b.body(copy);
+    let params = std::mem::take(&mut b[entry].args);
+    b.substitute(copy, &params.into_iter().zip(call.operands.iter().copied()).collect());
+    for end in b.blocks(copy).map(|block| b.terminator(block)).collect::<Vec<_>>() {
+        if b[end].is(Func::Return) {
+            b[end].kind = Scf::Yield.into();
+        }
+    }
+    b.values(
+        NewOp::new(Scf::ExecuteRegion).results(b.types(&call.results)).region(b[copy].regions[0]),
+    )
+}

@@ -1,0 +1,115 @@
+//! One walk that folds ops, merges equal ones, and moves invariant ones out of loops.
+
+use crate::analysis::effects::{is_computation, is_speculatable};
+use crate::build::fold::fold;
+use crate::passes::prelude::*;
+
+/// What makes two computations the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    kind: OpKind,
+    operands: Values,
+    attrs: Attrs,
+    types: Vec<Type>,
+}
+
+pub(super) fn simplify(module: &mut Module, function: Op) {
+    let mut known = FxHashMap::<Key, Op>::default();
+    rewrite(module, function, |b, id| {
+        if let Some(values) = fold_op(b, id) {
+            return Some(values);
+        }
+        let key = key_of(b, &b[id])?;
+        if let Some(&earlier) = known.get(&key).filter(|&&earlier| is_visible(b, earlier)) {
+            return Some(b[earlier].results.clone());
+        }
+        known.insert(key, id);
+        let target = hoisting_target(b, &b[id])?;
+        b.push(target, id);
+        Some(b[id].results.clone())
+    });
+}
+
+fn fold_op(b: &mut Builder, id: Op) -> Option<Values> {
+    let op = &b[id];
+    let condition = || b.constant(op.operands[0]).and_then(Attr::as_bool);
+    match op.kind {
+        OpKind::Irjit(Irjit::Check) => condition()?.then(Values::new),
+        OpKind::Scf(Scf::If) => {
+            let taken = op.regions[usize::from(!condition()?)];
+            Some(
+                b[taken]
+                    .blocks
+                    .first()
+                    .copied()
+                    .map(|block| b.move_body(block, &[]))
+                    .unwrap_or_default(),
+            )
+        }
+        OpKind::Scf(Scf::For) if !op.attrs.has("unsignedCmp") => {
+            let [lower, upper, step] =
+                op.first_operands().map(|it| b.constant_int(it).map(i128::from));
+            let (length, step) = (upper? - lower?, step.filter(|&step| step > 0)?);
+            let (body, args) = (b.body(id), [&op.operands[..1], op.group(3)].concat());
+            match length {
+                ..=0 => Some(args[1..].into()),
+                _ => (length <= step).then(|| b.move_body(body, &args)),
+            }
+        }
+        _ => {
+            let [result] = op.results[..] else { return None };
+            let folded = fold(b, op.kind, &op.operands, &op.attrs, b.ty(result))?;
+            Some(smallvec![b.materialise(folded)])
+        }
+    }
+}
+
+fn key_of(module: &Module, op: &Operation) -> Option<Key> {
+    // Sharing a tensor would force a copy on whoever updates it.
+    let gives_tensor = op.results.iter().any(|&result| module.ty(result).is_tensor());
+    if !is_computation(op) || !op.regions.is_empty() || gives_tensor {
+        return None;
+    }
+    let (operands, attrs) = match op.kind {
+        // Once a condition is checked, no later check of it can fail, whatever its message.
+        OpKind::Irjit(Irjit::Check) => (op.operands[..1].into(), Attrs::default()),
+        _ => (op.operands.clone(), op.attrs.clone()),
+    };
+    Some(Key { kind: op.kind, operands, attrs, types: module.types(&op.results) })
+}
+
+/// The builder's block, then each block around it within its function.
+fn enclosing_blocks<'a>(b: &'a Builder) -> impl Iterator<Item = Block> + 'a {
+    std::iter::successors(Some(b.block), |&block| {
+        b[b.owner(block).filter(|&owner| !b[owner].def().has(Traits::ISOLATED))?].parent
+    })
+}
+
+/// Whether an op that was seen earlier dominates the builder's place.
+fn is_visible(b: &Builder, earlier: Op) -> bool {
+    let home = b[earlier].parent;
+    enclosing_blocks(b).any(|block| home == Some(block) || home == Some(b.entry(b[block].parent)))
+}
+
+/// The block before the outermost loop that `op` does not depend on. A constant leaves any region.
+fn hoisting_target(b: &Builder, op: &Operation) -> Option<Block> {
+    if !is_speculatable(b, op) {
+        return None;
+    }
+    let defines_operand = |block: Block| {
+        let home = |&value: &Value| b.defining_block(value).map(|home| b[home].parent);
+        op.operands.iter().any(|value| home(value) == Some(b[block].parent))
+    };
+    let mut target = None;
+    for (inner, outer) in enclosing_blocks(b).zip(enclosing_blocks(b).skip(1)) {
+        if defines_operand(inner) {
+            break;
+        }
+        let repeats =
+            b.owner(inner).is_some_and(|it| !b[it].is(Scf::If) && !b[it].is(Scf::ExecuteRegion));
+        if repeats || op.def().has(Traits::CONSTANT) {
+            target = Some(outer);
+        }
+    }
+    target
+}

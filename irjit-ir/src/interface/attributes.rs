@@ -1,0 +1,157 @@
+//! The `irjit.*` attributes that users may write, and where.
+
+use super::{Access, Convention};
+use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
+use crate::ir::{Attr, Attrs, Module, Op, Type};
+use crate::source::Span;
+
+/// `uN` in Rust for a signless integer or element.
+pub const UNSIGNED: &str = "irjit.unsigned";
+/// Pins or declares the access to an argument.
+pub const ACCESS: &str = "irjit.access";
+/// One variant for each shape or value of an argument.
+pub const SPECIALIZE: &str = "irjit.specialize";
+/// The wrapper's name.
+pub const NAME: &str = "irjit.name";
+/// No run-time checks.
+pub const UNCHECKED: &str = "irjit.unchecked";
+/// A declaration that is a Rust function.
+pub const HOST: &str = "irjit.host";
+/// A declaration that is a C symbol.
+pub const EXTERN_C: &str = "irjit.extern_c";
+/// The module's convention towards C.
+pub const CONVENTION: &str = "irjit.convention";
+
+const ALL: [&str; 8] = [UNSIGNED, ACCESS, SPECIALIZE, NAME, UNCHECKED, HOST, EXTERN_C, CONVENTION];
+
+/// What carries an attribute.
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Module,
+    Definition,
+    Declaration,
+    Argument(&'a Type),
+    Result(&'a Type),
+    Other,
+}
+
+pub(super) fn access(attr: &Attr) -> Option<Access> {
+    match attr.as_str()? {
+        "read" => Some(Access::Read),
+        "write" => Some(Access::Write),
+        _ => None,
+    }
+}
+
+pub(super) fn convention(attr: &Attr) -> Option<Convention> {
+    match attr.as_str()? {
+        "descriptor" => Some(Convention::Descriptor),
+        "bare-ptr" => Some(Convention::BarePointer),
+        _ => None,
+    }
+}
+
+/// Refuses every `irjit.*` attribute that is unknown, misplaced or malformed. Passes rely on this:
+/// the marks that they trust share the prefix.
+pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
+    for id in module.walk(module.root) {
+        let op = &module[id];
+        let mut check = |attrs: Option<&Attrs>, place| {
+            let ours =
+                attrs.into_iter().flat_map(Attrs::iter).filter(|it| it.0.starts_with("irjit."));
+            ours.filter_map(|(name, value)| fault(name, value, place, op.span))
+                .for_each(|error| diagnostics.push(error));
+        };
+        let ty = super::function_type(op).unwrap_or_default();
+        check(Some(&op.attrs), place_of(module, id));
+        for (position, input) in ty.inputs.iter().enumerate() {
+            check(op.arg_attrs(position), Place::Argument(input));
+        }
+        for (position, result) in ty.results.iter().enumerate() {
+            check(op.result_attrs(position), Place::Result(result));
+        }
+        if op.attrs.has(HOST) && op.attrs.has(EXTERN_C) {
+            diagnostics
+                .push(Diagnostic::invalid(op.span, format!("`{HOST}` contradicts `{EXTERN_C}`")));
+        }
+    }
+}
+
+fn place_of(module: &Module, op: Op) -> Place<'static> {
+    match super::function_type(&module[op]) {
+        _ if op == module.root => Place::Module,
+        Some(_) if module.is_declaration(op) => Place::Declaration,
+        Some(_) => Place::Definition,
+        None => Place::Other,
+    }
+}
+
+fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnostic> {
+    let is_flag = *value == Attr::Unit;
+    let (fine, rule) = match name {
+        UNSIGNED => (
+            is_flag
+                && matches!(place, Place::Argument(ty) | Place::Result(ty) if holds_signless(ty)),
+            "takes no value, and goes on an argument or result that holds signless integers",
+        ),
+        ACCESS => (
+            matches!(place, Place::Argument(ty) if is_access_for(value, ty)),
+            "is \"read\" or \"write\" on a memref argument, or on an argument of function type a \
+             list of those with one for each parameter",
+        ),
+        SPECIALIZE => (
+            is_flag
+                && matches!(place, Place::Argument(ty)
+                    if ty.is_int_or_index() || ty.is_memref() || ty.is_tensor()),
+            "takes no value, and goes on an integer, memref or tensor argument",
+        ),
+        NAME => (
+            matches!(place, Place::Definition) && value.as_str().is_some_and(|it| !it.is_empty()),
+            "is a name in quotes, and goes on a function with a body",
+        ),
+        UNCHECKED => (
+            is_flag && matches!(place, Place::Definition),
+            "takes no value, and goes on a function with a body",
+        ),
+        HOST | EXTERN_C => (
+            is_flag && matches!(place, Place::Declaration),
+            "takes no value, and goes on a function without a body",
+        ),
+        CONVENTION => (
+            matches!(place, Place::Module) && convention(value).is_some(),
+            "is \"descriptor\" or \"bare-ptr\", and goes on the outermost module",
+        ),
+        _ => {
+            let help = match nearest(name, ALL) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("irjit's attributes are {}", ALL.join(", ")),
+            };
+            return Some(
+                Diagnostic::invalid(span, format!("unknown attribute `{name}`")).with_help(help),
+            );
+        }
+    };
+    (!fine).then(|| Diagnostic::invalid(span, format!("`{name}` {rule}")))
+}
+
+fn holds_signless(ty: &Type) -> bool {
+    match ty {
+        Type::Complex(part) => holds_signless(part),
+        Type::Function(function) => {
+            function.inputs.iter().chain(&function.results).any(holds_signless)
+        }
+        _ => ty.shaped().map_or(ty.is_signless_int(), |shaped| holds_signless(&shaped.element)),
+    }
+}
+
+fn is_access_for(value: &Attr, ty: &Type) -> bool {
+    let fits =
+        |value, ty: &Type| access(value).is_some_and(|it| it == Access::Read || ty.is_memref());
+    match (ty.as_function(), value.as_array()) {
+        (Some(function), Some(list)) => {
+            list.len() == function.inputs.len()
+                && list.iter().zip(&function.inputs).all(|(it, ty)| fits(it, ty))
+        }
+        _ => (ty.is_memref() || ty.is_tensor()) && fits(value, ty),
+    }
+}
