@@ -6,7 +6,9 @@
 //! | [`ir`] | Operations, blocks, regions, values, types and attributes |
 //! | [`table`], [`dialects`] | How an op is defined, and the definitions |
 //! | [`syntax`] | The parser and the printer |
+//! | `upgrade` | Older spellings, turned into today's as they are parsed |
 //! | [`verify`] | What makes IR valid, and which valid IR is supported |
+//! | `flatten` | Nested modules made one |
 //! | [`analysis`] | Facts that both the front end and the compiler need |
 //! | [`interface`] | What a module looks like from Rust |
 //!
@@ -17,6 +19,7 @@
 pub mod analysis;
 pub mod diagnostic;
 pub mod dialects;
+mod flatten;
 pub mod interface;
 pub mod ir;
 pub mod limits;
@@ -45,9 +48,12 @@ pub struct Program {
 /// Parses and verifies `source`, and works out its interface.
 pub fn load(source: &Source) -> Result<Program, Diagnostics> {
     let mut diagnostics = Diagnostics::default();
-    let module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
+    let mut module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
     if !diagnostics.has_errors() {
         verify::verify(&module, &mut diagnostics);
+    }
+    if !diagnostics.has_errors() {
+        flatten::flatten(&mut module, &mut diagnostics);
     }
     if diagnostics.has_errors() {
         return Err(diagnostics);

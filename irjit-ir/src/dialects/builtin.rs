@@ -1,6 +1,8 @@
 //! The `builtin` dialect: modules.
 
 use super::prelude::*;
+use crate::require;
+use crate::verify::{Subject, Verdict};
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
 
@@ -15,6 +17,15 @@ dialect! {
             .regions(&[region("body", Blocks::One)])
             .with(Traits::ISOLATED.union(Traits::SYMBOL_TABLE).union(Traits::NO_TERMINATOR))
             .with(Traits::AFFINE_SCOPE)
-            .format("{$sym_name} attr-dict-with-keyword $body"),
+            .format("{$sym_name} attr-dict-with-keyword $body")
+            .verify(module),
     }
+}
+
+fn module(op: &Subject<'_>) -> Verdict {
+    require!(op, op.module[op.module.body(op.id)].args.is_empty(), "takes no arguments");
+    for (name, _) in op.attrs.iter().filter(|(name, _)| op.def().attr(name).is_none()) {
+        require!(op, name.contains('.'), "needs a dialect's prefix on its attribute `{name}`");
+    }
+    Ok(())
 }

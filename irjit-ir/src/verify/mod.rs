@@ -2,9 +2,19 @@
 //!
 //! A module is verified once. Later code relies on it and does not check again.
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::ir::{Module, Name, Op, Operation};
-use rustc_hash::FxHashMap;
+mod dominance;
+mod row;
+mod structure;
+mod support;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
+use crate::dialects::OpKind;
+use crate::ir::{Attr, Module, Name, Op, Operation, Type, Value};
+use crate::limits::MAX_ERRORS;
+use crate::table::Traits;
+use dominance::Dominance;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::fmt::Display;
 
 /// The outcome of checking one op.
 pub type Verdict = Result<(), Diagnostic>;
@@ -18,7 +28,7 @@ pub struct Subject<'a> {
     pub module: &'a Module,
     /// The op's id.
     pub id: Op,
-    symbols: &'a FxHashMap<Op, FxHashMap<Name, Op>>,
+    symbols: &'a SymbolTables,
 }
 
 impl std::ops::Deref for Subject<'_> {
@@ -31,24 +41,61 @@ impl std::ops::Deref for Subject<'_> {
 
 impl Subject<'_> {
     /// The type of a value.
-    pub fn ty(&self, value: crate::ir::Value) -> &crate::ir::Type {
+    pub fn ty(&self, value: Value) -> &Type {
         self.module.ty(value)
     }
 
     /// The op that `@path[0]::@path[1]…` names, seen from the nearest symbol table.
     pub fn lookup(&self, path: &[Name]) -> Option<Op> {
-        let table =
-            self.module.ancestors(self.id).skip(1).find(|op| self.symbols.contains_key(op))?;
-        path.iter().try_fold(table, |table, name| self.symbols.get(&table)?.get(name).copied())
+        let find = |table, name| self.symbols.get(&table)?.get(name).copied();
+        path.iter().try_fold(self.table()?, find)
+    }
+
+    fn table(&self) -> Option<Op> {
+        self.module.ancestors(self.id).skip(1).find(|op| self.symbols.contains_key(op))
+    }
+
+    /// The op that the symbol in the attribute `attr` names, which must be a `kind`.
+    pub fn symbol(&self, attr: &str, kind: impl Into<OpKind>) -> Result<Op, Diagnostic> {
+        let kind = kind.into();
+        let Some(symbol @ Attr::Symbol(path)) = self.attrs.get(attr) else {
+            return Err(self.invalid(format!("needs a symbol in `{attr}`")));
+        };
+        match self.lookup(path) {
+            Some(op) if self.module[op].kind == kind => Ok(op),
+            Some(op) => Err(self.invalid(format!(
+                "needs a `{kind}`, but `{symbol}` is a `{}`",
+                self.module[op].kind
+            ))),
+            None => {
+                let known = self.table().into_iter().flat_map(|table| self.symbols[&table].keys());
+                let near = nearest(&path[0], known.map(Name::as_str)).filter(|_| path.len() == 1);
+                let error = self.invalid(format!("names `{symbol}`, which is not defined"));
+                Err(error.suggesting(near.map(Attr::symbol)))
+            }
+        }
+    }
+
+    /// Fails unless `values` have the types `needed`: "passes `i32`, but the callee takes `f32`".
+    pub fn match_types(
+        &self,
+        verb: &str,
+        values: &[Value],
+        other: impl Display,
+        needed: &[Type],
+    ) -> Verdict {
+        same_types(values.iter().map(|&value| self.ty(value)), needed.iter()).map_err(
+            |(found, needed)| self.invalid(format!("{verb} {found}, but {other} {needed}")),
+        )
     }
 
     /// An error about this op. The message follows its name: "needs 2 indices, but has 1".
-    pub fn invalid(&self, message: impl std::fmt::Display) -> Diagnostic {
+    pub fn invalid(&self, message: impl Display) -> Diagnostic {
         Diagnostic::invalid(self.span, format!("`{}` {message}", self.kind))
     }
 
     /// A refusal of this op. The message follows its name: "with a rounding mode".
-    pub fn unsupported(&self, message: impl std::fmt::Display) -> Diagnostic {
+    pub fn unsupported(&self, message: impl Display) -> Diagnostic {
         Diagnostic::unsupported(self.span, format!("`{}` {message}", self.kind))
     }
 }
@@ -66,12 +113,143 @@ macro_rules! require {
 
 /// Adds to `diagnostics` all that is wrong with a module or that irjit cannot run.
 pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
-    let symbols = FxHashMap::from_iter([(module.root, module.symbols(module.root))]);
-    for id in module.walk(module.root) {
-        if let Some(Err(error)) =
-            module[id].def().verify.map(|verify| verify(&Subject { module, id, symbols: &symbols }))
-        {
-            diagnostics.push(error);
+    let mut errors = Vec::new();
+    let symbols = symbol_tables(module, &mut errors);
+    let mut verifier =
+        Verifier { module, symbols: &symbols, errors, unsound: FxHashSet::default() };
+    verifier.run();
+    let mut errors = verifier.errors;
+    errors.sort_by_key(|error| error.span);
+    // A type that is not supported is so at each of its uses: once is enough.
+    let mut refused = FxHashSet::default();
+    errors.retain(|it| it.severity != Severity::Unsupported || refused.insert(it.message.clone()));
+    errors.into_iter().take(MAX_ERRORS).for_each(|error| diagnostics.push(error));
+}
+
+/// The symbols in each symbol table.
+type SymbolTables = FxHashMap<Op, FxHashMap<Name, Op>>;
+
+fn symbol_tables(module: &Module, errors: &mut Vec<Diagnostic>) -> SymbolTables {
+    let mut tables = SymbolTables::default();
+    let mut pending = vec![module.root];
+    while let Some(table) = pending.pop() {
+        let symbols = tables.entry(table).or_default();
+        for &op in module.blocks(table).flat_map(|block| &module[block].ops) {
+            pending.extend(module[op].def().has(Traits::SYMBOL_TABLE).then_some(op));
+            let Some(name) = module[op].attrs.str("sym_name") else { continue };
+            let first = *symbols.entry(name.into()).or_insert(op);
+            if first != op {
+                let error =
+                    Diagnostic::invalid(module[op].span, format!("`@{name}` is defined twice"));
+                errors.push(error.with_note(module[first].span, "it is first defined here"));
+            }
         }
+    }
+    tables
+}
+
+struct Verifier<'a> {
+    module: &'a Module,
+    symbols: &'a SymbolTables,
+    errors: Vec<Diagnostic>,
+    /// The ops that break their rows, and the functions that hold any.
+    unsound: FxHashSet<Op>,
+}
+
+impl<'a> Verifier<'a> {
+    fn subject(&self, id: Op) -> Subject<'a> {
+        Subject { module: self.module, id, symbols: self.symbols }
+    }
+
+    fn run(&mut self) {
+        let (module, root) = (self.module, self.module.root);
+        let mut symbols_are_sound = true;
+        let mut structure = Vec::new();
+        for op in module.walk(root) {
+            let subject = self.subject(op);
+            if let Err(error) = support::check(&subject).and_then(|()| row::check(&subject)) {
+                symbols_are_sound &= !subject.def().has(Traits::SYMBOL);
+                self.condemn(op, error);
+            } else {
+                structure.push(op);
+            }
+        }
+        // An op's structure takes in the groups of its terminators, so those are checked first.
+        for op in structure {
+            let ends = module.blocks(op).filter_map(|block| module[block].ops.last());
+            if !ends.into_iter().any(|end| self.unsound.contains(end))
+                && let Err(error) = structure::check(&self.subject(op))
+            {
+                symbols_are_sound &= !module[op].def().has(Traits::SYMBOL_TABLE);
+                self.condemn(op, error);
+            }
+        }
+        if symbols_are_sound {
+            self.sound_parts(root, &mut Dominance::new(module));
+        }
+    }
+
+    fn condemn(&mut self, op: Op, error: Diagnostic) {
+        let module = self.module;
+        self.errors.push(error);
+        self.unsound.insert(op);
+        self.unsound.extend(module.ancestors(op).find(|&it| module[it].def().has(Traits::SYMBOL)));
+    }
+
+    /// Checks the rest of each function whose ops all keep to their rows.
+    fn sound_parts(&mut self, op: Op, dominance: &mut Dominance<'_>) {
+        let module = self.module;
+        if self.unsound.contains(&op) {
+            return;
+        }
+        if !module[op].def().has(Traits::SYMBOL_TABLE) {
+            dominance.op(op, op);
+            if dominance.errors.is_empty() {
+                self.own_rules(op);
+            }
+            return self.errors.append(&mut dominance.errors);
+        }
+        self.own_rule(op);
+        for &inner in module.blocks(op).flat_map(|block| &module[block].ops) {
+            self.sound_parts(inner, dominance);
+        }
+    }
+
+    fn own_rules(&mut self, op: Op) {
+        let module = self.module;
+        if self.own_rule(op) {
+            module
+                .blocks(op)
+                .flat_map(|block| &module[block].ops)
+                .for_each(|&it| self.own_rules(it));
+        }
+    }
+
+    /// Runs an op's own verifier, and returns whether it passed.
+    fn own_rule(&mut self, op: Op) -> bool {
+        if self.errors.len() >= MAX_ERRORS {
+            return false;
+        }
+        let verdict =
+            self.module[op].def().verify.map_or(Ok(()), |verify| verify(&self.subject(op)));
+        verdict.map_err(|error| self.errors.push(error)).is_ok()
+    }
+}
+
+/// Fails with the two lists in words unless they are equal.
+fn same_types<'t>(
+    found: impl Iterator<Item = &'t Type> + Clone,
+    needed: impl Iterator<Item = &'t Type> + Clone,
+) -> Result<(), (String, String)> {
+    let words = |types: Vec<String>| match types.join(", ") {
+        list if list.is_empty() => "nothing".to_owned(),
+        list => format!("`{list}`"),
+    };
+    match found.clone().eq(needed.clone()) {
+        true => Ok(()),
+        false => Err((
+            words(found.map(Type::to_string).collect()),
+            words(needed.map(Type::to_string).collect()),
+        )),
     }
 }

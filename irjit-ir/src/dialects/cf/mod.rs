@@ -3,6 +3,10 @@
 mod switch;
 
 use super::prelude::*;
+use crate::require;
+use crate::verify::{Subject, Verdict};
+
+pub use switch::verify as verify_cases;
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
 
@@ -26,7 +30,8 @@ dialect! {
             .format(
                 "$condition {weights($branch_weights)}, $trueDest{($trueOperands : type($trueOperands))}, \
                  $falseDest{($falseOperands : type($falseOperands))} attr-dict",
-            ),
+            )
+            .verify(two_weights),
         Switch "switch" => OpDef::new(Effects::Control)
             .operands(&[one("flag", INT), many("defaultOperands", ANY), many("caseOperands", ANY)])
             .attrs(&[
@@ -35,8 +40,16 @@ dialect! {
             ])
             .successors(&[("defaultDestination", Arity::One), ("caseDestinations", Arity::Many)])
             .with(Traits::TERMINATOR)
-            .syntax(switch::SYNTAX),
+            .syntax(switch::SYNTAX)
+            .verify(verify_cases),
     }
+}
+
+fn two_weights(op: &Subject<'_>) -> Verdict {
+    let weights = op.attrs.ints("branch_weights");
+    require!(op, matches!(weights.len(), 0 | 2), "needs one weight for each of its two successors");
+    require!(op, weights != [0, 0], "needs a weight that is not zero");
+    Ok(())
 }
 
 impl Operation {

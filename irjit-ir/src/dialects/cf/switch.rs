@@ -1,7 +1,9 @@
-//! The custom form of `cf.switch`.
+//! The custom form and the rules of `cf.switch`.
 
 use crate::ir::{Attr, Block, Dense, Op, Type, Value};
+use crate::require;
 use crate::syntax::{Draft, Parsed, Parser, Printer, Syntax};
+use crate::verify::{Subject, Verdict};
 
 pub(super) const SYNTAX: Syntax = Syntax::Custom(parse, print);
 
@@ -66,4 +68,17 @@ fn print_destination(p: &mut Printer<'_>, block: Block, operands: &[Value]) {
     if !operands.is_empty() {
         p.text("(").typed_values(operands).text(")");
     }
+}
+
+/// That a switch of any dialect has a value of its flag's type for each case.
+pub fn verify(op: &Subject<'_>) -> Verdict {
+    let (flag, cases) = (op.ty(op.operands[0]), op.successors.len() - 1);
+    let fits = match op.attrs.get("case_values") {
+        Some(values) => {
+            values.as_dense().is_some_and(|it| it.len() == cases && it.ty.element() == flag)
+        }
+        None => cases == 0,
+    };
+    require!(op, fits, "needs `case_values` to hold an `{flag}` for each of its {cases} cases");
+    Ok(())
 }

@@ -1,6 +1,9 @@
 //! The `func` dialect: functions and calls.
 
 mod syntax;
+mod verify;
+
+pub use verify::signature as verify_signature;
 
 use super::prelude::*;
 
@@ -20,26 +23,36 @@ dialect! {
             ])
             .regions(&[region("body", Blocks::Any)])
             .with(Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::AFFINE_SCOPE))
-            .syntax(syntax::FUNC),
+            .syntax(syntax::FUNC)
+            .verify(verify::function),
         Return "return" => OpDef::new(Effects::Control)
             .operands(&[many("operands", ANY)])
             .with(Traits::TERMINATOR)
             .parents(&[OpKind::Func(Func::Func)])
-            .format("attr-dict {$operands : type($operands)}"),
+            .format("attr-dict {$operands : type($operands)}")
+            .verify(verify::return_),
         Call "call" => OpDef::new(Effects::Call)
             .operands(&[many("operands", ANY)])
             .results(&[many("results", ANY)])
-            .attrs(&[required_attr("callee", AttrKind::SYMBOL)])
-            .format("$callee($operands) attr-dict : functional-type($operands, $results)"),
+            .attrs(&[
+                required_attr("callee", AttrKind::SYMBOL),
+                optional_attr("arg_attrs", AttrKind::DICTS),
+                optional_attr("res_attrs", AttrKind::DICTS),
+                optional_attr("no_inline", AttrKind::UNIT),
+            ])
+            .format("$callee($operands) attr-dict : functional-type($operands, $results)")
+            .verify(verify::call),
         CallIndirect "call_indirect" => OpDef::new(Effects::Call)
             .operands(&[one("callee", FUNCTION), many("callee_operands", ANY)])
             .results(&[many("results", ANY)])
-            .syntax(syntax::CALL_INDIRECT),
+            .syntax(syntax::CALL_INDIRECT)
+            .verify(verify::call_indirect),
         Constant "constant" => OpDef::new(Effects::Pure)
             .results(&[one("result", FUNCTION)])
             .attrs(&[required_attr("value", AttrKind::SYMBOL)])
             .with(Traits::CONSTANT)
-            .format("attr-dict $value : type($result)"),
+            .format("attr-dict $value : type($result)")
+            .verify(verify::constant),
     }
 }
 

@@ -1,0 +1,65 @@
+//! Valid IR that irjit cannot run.
+
+use super::{Subject, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::dialects::Builtin;
+use crate::ir::{Attr, LlvmType, Type};
+use crate::table::Traits;
+
+pub(super) fn check(op: &Subject<'_>) -> Verdict {
+    let module = op.module;
+    if let Some(parent) = module.parent_op(op.id) {
+        let in_table = module[parent].def().has(Traits::SYMBOL_TABLE);
+        let belongs_in_table = op.def().has(Traits::SYMBOL) || op.is(Builtin::Module);
+        if in_table && !belongs_in_table && !op.def().has(Traits::TERMINATOR) {
+            return Err(op.unsupported("outside a function").with_help("put it in a `func.func`"));
+        }
+        if op.is(Builtin::Module) && !module[parent].is(Builtin::Module) {
+            return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
+        }
+    }
+    let args = op
+        .regions
+        .iter()
+        .flat_map(|&region| &module[region].blocks)
+        .flat_map(|&it| &module[it].args);
+    let values = op.operands.iter().chain(&op.results).chain(args).map(|&value| op.ty(value));
+    let declared =
+        op.def().attrs.iter().filter_map(|def| op.attrs.get(def.name).and_then(Attr::as_type));
+    match values.chain(declared).find_map(flaw) {
+        Some(flaw) => Err(Diagnostic::unsupported(op.span, flaw)),
+        None => Ok(()),
+    }
+}
+
+/// Why no value may have this type.
+fn flaw(ty: &Type) -> Option<String> {
+    let refuse = |what: &str| Some(format!("{what}, as in `{ty}`"));
+    match ty {
+        Type::Int(int) if int.width == 0 => refuse("integers with no bits"),
+        Type::Index | Type::Int(_) | Type::Float(_) | Type::AsyncToken => None,
+        Type::None | Type::Tuple(_) | Type::Opaque(_) => Some(format!("values of type `{ty}`")),
+        Type::Complex(part) if !part.is_float() => refuse("complex integers"),
+        Type::Complex(_) => None,
+        Type::Function(function) => function.inputs.iter().chain(&function.results).find_map(flaw),
+        Type::Tensor(tensor) if tensor.space.is_some() => refuse("tensors with an encoding"),
+        Type::MemRef(_)
+            if !ty.has_identity_layout() && !ty.is_unranked() && ty.strided().is_none() =>
+        {
+            refuse("layouts that are not strided")
+        }
+        Type::Vector(shaped) | Type::Tensor(shaped) | Type::MemRef(shaped) => match &shaped.element
+        {
+            Type::Llvm(_) | Type::AsyncToken => refuse("elements that are not numbers"),
+            element => flaw(element),
+        },
+        Type::Llvm(llvm) => match &**llvm {
+            LlvmType::Void | LlvmType::Pointer { .. } => None,
+            LlvmType::Array { element, .. } => flaw(element),
+            LlvmType::Struct { fields, .. } => fields.iter().find_map(flaw),
+            LlvmType::Function { inputs, result, .. } => {
+                inputs.iter().chain([result]).find_map(flaw)
+            }
+        },
+    }
+}
