@@ -87,6 +87,8 @@ bitflags::bitflags! {
         const NO_TERMINATOR = 1 << 8;
         /// Only the compiler makes it. It is refused in users' IR.
         const INTERNAL = 1 << 9;
+        /// Its groups of operands all have one size, so the generic form gives none.
+        const EQUAL_GROUPS = 1 << 10;
     }
 }
 
@@ -244,7 +246,8 @@ impl OpDef {
 
     /// Whether the number of operands alone does not tell how they are grouped.
     pub fn needs_segment_sizes(&self) -> bool {
-        self.operands.iter().filter(|slot| slot.arity != Arity::One).count() > 1
+        !self.has(Traits::EQUAL_GROUPS)
+            && self.operands.iter().filter(|slot| slot.arity != Arity::One).count() > 1
     }
 }
 

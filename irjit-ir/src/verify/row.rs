@@ -33,6 +33,9 @@ fn counts(op: &Subject<'_>) -> Verdict {
         let fits = slot.arity.allows(size as usize);
         require!(op, fits, "needs {most} operand for `{}`, but has {size}", slot.name);
     }
+    let equal =
+        !def.has(Traits::EQUAL_GROUPS) || op.segments.iter().all(|&it| it == op.segments[0]);
+    require!(op, equal, "needs as many operands in each of its groups");
     let fits = group_sizes(def.results, op.results.len()).is_some();
     require!(op, fits, "cannot have {}", count(op.results.len(), "result"));
     let owned = op.results.iter().all(|&result| op.module[result].def == Def::Result(op.id));

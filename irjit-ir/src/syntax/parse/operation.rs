@@ -211,8 +211,13 @@ impl Parser<'_> {
 /// How an op in the generic form divides its operands into groups.
 fn segment_sizes(draft: &Draft, total: usize) -> Parsed<SmallVec<[u32; 4]>> {
     let def = draft.kind.def();
+    let error = || draft.invalid(format!("cannot have {}", count(total, "operand")));
+    if def.has(Traits::EQUAL_GROUPS) {
+        let groups = def.operands.len();
+        let sizes = SmallVec::from_elem((total / groups) as u32, groups);
+        return total.is_multiple_of(groups).then_some(sizes).ok_or_else(error);
+    }
     if !def.needs_segment_sizes() {
-        let error = || draft.invalid(format!("cannot have {}", count(total, "operand")));
         return group_sizes(def.operands, total).ok_or_else(error);
     }
     let sizes = draft.attrs.ints(SEGMENT_SIZES).into_iter().map(|size| u32::try_from(size).ok());
