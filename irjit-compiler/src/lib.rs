@@ -26,8 +26,8 @@ pub use pipeline::pass_names;
 pub use target::Target;
 
 use irjit_abi::artifact::Artifact;
-use irjit_ir::Program;
 use irjit_ir::ir::Module;
+use irjit_ir::{Program, Span};
 use pipeline::Context;
 
 /// What is being compiled, and for whom.
@@ -58,6 +58,18 @@ pub fn lower(
 ) -> Result<Vec<u8>, Error> {
     let context = Context::new(program, unit, options)?;
     llvm::emit(&pipeline::run(&context, None)?, &context, emit)
+}
+
+/// What the passes made of each loop and op, and why not where not, in the order of the source.
+pub fn explain(
+    program: &Program,
+    unit: Unit,
+    options: &Options,
+) -> Result<Vec<(Span, String)>, Error> {
+    let context = Context::new(program, unit, options)?;
+    let module = pipeline::run(&context, None)?;
+    passes::check::remark_on_remaining(&module, &context);
+    Ok(context.into_remarks())
 }
 
 /// The IR as it stands after the pass called `pass`.

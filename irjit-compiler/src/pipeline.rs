@@ -8,6 +8,7 @@ use crate::{Error, OptLevel, Options, Target, Unit};
 use irjit_ir::interface::Convention;
 use irjit_ir::ir::Module;
 use irjit_ir::{Diagnostics, Program, Span};
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 
 const PIPELINE: &[&[Pass]] = &[
@@ -98,6 +99,14 @@ impl<'a> Context<'a> {
     /// Tells the user what became of the op at `span`, or why nothing did.
     pub fn remark(&self, span: Span, text: impl Into<String>) {
         self.remarks.borrow_mut().push((span, text.into()));
+    }
+
+    /// The remarks by place, each once.
+    pub fn into_remarks(self) -> Vec<(Span, String)> {
+        let (mut remarks, mut seen) = (self.remarks.into_inner(), FxHashSet::default());
+        remarks.retain(|remark| seen.insert(remark.clone()));
+        remarks.sort_by_key(|remark| remark.0);
+        remarks
     }
 }
 

@@ -1,5 +1,6 @@
 //! What passes can know of the IR.
 
+pub(crate) mod bounds;
 pub(crate) mod effects;
 pub(crate) mod linear;
 pub(crate) mod roots;

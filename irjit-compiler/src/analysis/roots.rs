@@ -18,6 +18,14 @@ pub(crate) fn root(module: &Module, mut view: Value) -> Value {
     view
 }
 
+/// The memref that `memref` comes from through any number of casts.
+pub(crate) fn without_casts(module: &Module, mut memref: Value) -> Value {
+    while let Some(cast) = module.defined_by(memref, MemRef::Cast) {
+        memref = cast.operands[0];
+    }
+    memref
+}
+
 /// Whether a root is memory that its op has just made.
 pub(crate) fn is_fresh(module: &Module, root: Value) -> bool {
     module.defining_op(root).is_some_and(|op| module[op].def().effects == Effects::Allocates)

@@ -5,11 +5,12 @@ mod liveness;
 mod ownership;
 mod placement;
 mod reuse;
+mod zeroing;
 
 use crate::pipeline::Pass;
 
 pub(crate) const REUSE: Pass = Pass::optimising("update-in-place", reuse::run);
-pub(crate) const SKIP_ZEROING: Pass = Pass::optimising("skip-zeroing", |_, _| {});
+pub(crate) const SKIP_ZEROING: Pass = Pass::optimising("skip-zeroing", zeroing::run);
 pub(crate) const PASSES: &[Pass] = &[
     Pass::required("place-allocations", placement::run),
     Pass::required("count-references", ownership::run),

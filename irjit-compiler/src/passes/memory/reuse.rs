@@ -3,7 +3,7 @@
 //! Those that remain decide at run time, by the reference count.
 
 use super::liveness::{escaping_roots, last_needs};
-use crate::analysis::roots::{is_fresh, root};
+use crate::analysis::roots::{is_fresh, root, without_casts};
 use crate::passes::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
@@ -49,13 +49,6 @@ fn reuse_fresh(module: &mut Module, function: Op) {
             .attr(mark::PROVEN, Attr::Unit);
         Some(smallvec![b.value(cast.result(ty))])
     });
-}
-
-fn without_casts(module: &Module, mut memref: Value) -> Value {
-    while let Some(cast) = module.defined_by(memref, MemRef::Cast) {
-        memref = cast.operands[0];
-    }
-    memref
 }
 
 /// Where each round of a loop only updates a carried memref, owns it once before the loop instead.

@@ -46,6 +46,10 @@ fn fold_op(b: &mut Builder, id: Op) -> Option<Values> {
                     .unwrap_or_default(),
             )
         }
+        OpKind::Scf(Scf::ExecuteRegion) if b.blocks(id).count() == 1 => {
+            let body = b.body(id);
+            b[b.terminator(body)].is(Scf::Yield).then(|| b.move_body(body, &[]))
+        }
         OpKind::Scf(Scf::For) if !op.attrs.has("unsignedCmp") => {
             let [lower, upper, step] =
                 op.first_operands().map(|it| b.constant_int(it).map(i128::from));

@@ -1,0 +1,127 @@
+//! Conditions under which a check is sure to pass, and the code that tests them.
+
+use super::polynomial::Polynomial;
+use crate::passes::prelude::*;
+
+/// A condition on values that are known before a loop starts. "Never" is `None` wherever one is given.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Guard {
+    /// This `i1` is true.
+    Holds(Value),
+    /// This is not negative. A loop counter in it stands for the counter's last value.
+    NotNegative(Polynomial),
+    /// All of these hold: always, if there are none.
+    All(Vec<Guard>),
+    /// Either holds.
+    Either(Box<[Guard; 2]>),
+}
+
+/// Bits that a coefficient may have, and that a monomial may have, so that no sum overflows `i128`.
+const COEFFICIENT_BITS: u32 = 40;
+const MONOMIAL_BITS: usize = 80;
+
+impl Guard {
+    pub const ALWAYS: Self = Self::All(Vec::new());
+
+    /// `polynomial ≥ 0`, if that can be tested.
+    pub fn not_negative(polynomial: Polynomial) -> Option<Self> {
+        let limit = |is_constant| if is_constant { 120 } else { COEFFICIENT_BITS };
+        let fits = polynomial
+            .terms()
+            .iter()
+            .all(|(monomial, it)| it.unsigned_abs() >> limit(monomial.is_empty()) == 0);
+        fits.then_some(Self::NotNegative(polynomial))
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        let parts = |guard| if let Self::All(parts) = guard { parts } else { vec![guard] };
+        let mut all = parts(self);
+        all.extend(parts(other));
+        Self::All(all)
+    }
+
+    /// One or the other. `second` is not worked out if `first` always holds.
+    pub fn either(first: Option<Self>, second: impl FnOnce() -> Option<Self>) -> Option<Self> {
+        if first == Some(Self::ALWAYS) {
+            return first;
+        }
+        match (first, second()) {
+            (Some(first), Some(second)) if second != Self::ALWAYS => {
+                Some(Self::Either(Box::new([first, second])))
+            }
+            (first, second) => second.or(first),
+        }
+    }
+
+    /// Builds the test. `stands_for` gives the value of each variable.
+    pub fn build(
+        &self,
+        b: &mut Builder,
+        stands_for: &mut dyn FnMut(&mut Builder, Value) -> Value,
+    ) -> Value {
+        match self {
+            Self::Holds(condition) => *condition,
+            Self::NotNegative(polynomial) => build_sign_test(b, polynomial, stands_for),
+            Self::All(parts) => {
+                let tests: Vec<_> =
+                    strongest(parts).into_iter().map(|part| part.build(b, stands_for)).collect();
+                b.all(&tests)
+            }
+            Self::Either(sides) => {
+                let (first, second) =
+                    (sides[0].build(b, stands_for), sides[1].build(b, stands_for));
+                b.or(first, second)
+            }
+        }
+    }
+}
+
+/// Leaves out each part that another implies by having a smaller constant.
+fn strongest(parts: &[Guard]) -> Vec<&Guard> {
+    let mut kept = Vec::<&Guard>::new();
+    let mut least = FxHashMap::default();
+    for part in parts {
+        let Guard::NotNegative(polynomial) = part else {
+            kept.push(part);
+            continue;
+        };
+        let (constant, variable) = match polynomial.terms() {
+            [(monomial, constant), rest @ ..] if monomial.is_empty() => (*constant, rest),
+            terms => (0, terms),
+        };
+        let (at, smallest) = least.entry(variable).or_insert_with(|| {
+            kept.push(part);
+            (kept.len() - 1, constant)
+        });
+        if constant < *smallest {
+            (kept[*at], *smallest) = (part, constant);
+        }
+    }
+    kept
+}
+
+fn build_sign_test(
+    b: &mut Builder,
+    polynomial: &Polynomial,
+    stands_for: &mut dyn FnMut(&mut Builder, Value) -> Value,
+) -> Value {
+    let mut tests = Vec::new();
+    let mut sum = b.int(0, &Type::I128);
+    for (monomial, coefficient) in polynomial.terms() {
+        let mut term = b.int(*coefficient, &Type::I128);
+        for &variable in monomial {
+            let value = stands_for(b, variable);
+            let value = b.resize_int(value, &Type::I64, true);
+            if monomial.len() > 1 {
+                let half = 1 << (MONOMIAL_BITS / monomial.len());
+                let shifted = b.binary_imm(Arith::AddI, value, half);
+                tests.push(b.cmp_imm(IntPredicate::Ult, shifted, 2 * half));
+            }
+            let wide = b.resize_int(value, &Type::I128, true);
+            term = b.mul(wide, term);
+        }
+        sum = b.add(sum, term);
+    }
+    tests.push(b.cmp_imm(IntPredicate::Sge, sum, 0));
+    b.all(&tests)
+}

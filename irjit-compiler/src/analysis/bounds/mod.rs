@@ -1,0 +1,388 @@
+//! When a check is sure to pass: always, or under a guard that can be tested before its loop.
+//!
+//! A comparison becomes goals of the form `polynomial ≥ 0` over the exact signed values of
+//! integers. The prover takes the variable that was defined last, and replaces it by a bound that
+//! can only make the polynomial smaller: a loop's limit, one side of a `min`, the sum that defines
+//! it. Wrapping is handled by further goals. It ends when only values from before the loop are left.
+
+mod guard;
+mod polynomial;
+mod range;
+
+pub(crate) use guard::Guard;
+
+use crate::passes::prelude::*;
+use polynomial::Polynomial;
+
+/// Steps that one check may take.
+const FUEL: u32 = 400;
+/// The largest constant bound that a guard may rest on, that of a byte. Memory is seldom as large
+/// as a wider type's range, and a guard that seldom holds would keep its loop on the slow path.
+const USEFUL_BOUND: i128 = 255;
+
+/// The order in which a function defines its values.
+pub(crate) struct Order(FxHashMap<Value, usize>);
+
+impl Order {
+    pub fn of(module: &Module, scope: Op) -> Self {
+        let mut order = Self(FxHashMap::default());
+        order.visit(module, scope);
+        order
+    }
+
+    fn visit(&mut self, module: &Module, op: Op) {
+        for block in module.blocks(op) {
+            self.number(&module[block].args);
+            module[block].ops.iter().for_each(|&op| self.visit(module, op));
+        }
+        self.number(&module[op].results);
+    }
+
+    fn number(&mut self, values: &[Value]) {
+        for &value in values {
+            self.0.insert(value, self.0.len());
+        }
+    }
+
+    /// Whether `value` is defined in the scope.
+    pub fn contains(&self, value: Value) -> bool {
+        self.0.contains_key(&value)
+    }
+}
+
+/// Under which guard a check passes each time that it runs. The guard names only values from
+/// outside the scope of `order`, so for a whole function it is [`Guard::ALWAYS`] or nothing.
+pub(crate) fn guard_for(module: &Module, order: &Order, check: Op) -> Option<Guard> {
+    let mut prover = Prover { module, order, facts: Vec::new(), fuel: FUEL.into() };
+    for (inner, outer) in module.ancestors(check).zip(module.ancestors(check).skip(1)) {
+        if module[outer].is(Scf::If) {
+            prover.assume(
+                module[outer].operands[0],
+                module[inner].parent == Some(module.body(outer)),
+            );
+        }
+    }
+    prover.condition(module[check].operands[0])
+}
+
+/// `known ≥ 0` wherever the check runs, provided that all of `given` are not negative.
+struct Fact {
+    known: Polynomial,
+    given: Vec<Polynomial>,
+}
+
+struct Prover<'a> {
+    module: &'a Module,
+    order: &'a Order,
+    facts: Vec<Fact>,
+    fuel: std::cell::Cell<u32>,
+}
+
+/// A goal, `factor · variable + rest ≥ 0`, in which the sign of `factor` is known.
+struct Step {
+    factor: Polynomial,
+    rest: Polynomial,
+    /// Whether `factor` is not negative, so that a lower bound may replace the variable.
+    wants_lower: bool,
+    /// The variable's place in the order.
+    position: usize,
+    /// Whether the goal must follow without any test at run time.
+    outright: bool,
+}
+
+impl Prover<'_> {
+    fn poly(&self, value: Value) -> Option<Polynomial> {
+        range::of_type(self.module.ty(value)).map(|_| Polynomial::of(self.module, value))
+    }
+
+    fn arith(&self, value: Value) -> Option<(Arith, &Operation)> {
+        let op = &self.module[self.module.defining_op(value)?];
+        if let OpKind::Arith(kind) = op.kind { Some((kind, op)) } else { None }
+    }
+
+    fn spend(&self) -> Option<()> {
+        self.fuel.get().checked_sub(1).map(|left| self.fuel.set(left))
+    }
+
+    /// `larger - smaller - gap`
+    fn difference(&self, smaller: Value, larger: Value, gap: i128) -> Option<Polynomial> {
+        self.poly(larger)?.plus(-1, &self.poly(smaller)?)?.affine(1, -gap)
+    }
+
+    fn assume(&mut self, condition: Value, holds: bool) -> Option<()> {
+        self.spend()?;
+        let (kind, op) = self.arith(condition)?;
+        let (&[lhs, rhs], predicate) = (&op.operands[..], op.attrs.keyword("predicate")) else {
+            return None;
+        };
+        if kind == if holds { Arith::AndI } else { Arith::OrI } {
+            self.assume(lhs, holds);
+            return self.assume(rhs, holds);
+        }
+        let predicate = predicate.filter(|_| kind == Arith::CmpI)?;
+        if predicate == if holds { IntPredicate::Eq } else { IntPredicate::Ne } {
+            self.learn(self.difference(lhs, rhs, 0)?, Vec::new());
+            return self.learn(self.difference(rhs, lhs, 0)?, Vec::new());
+        }
+        let (mut smaller, mut larger, mut gap, unsigned) = ordering(predicate, lhs, rhs)?;
+        if !holds {
+            (smaller, larger, gap) = (larger, smaller, 1 - gap);
+        }
+        let given = Vec::from_iter(self.poly(larger).filter(|_| unsigned));
+        if unsigned {
+            self.learn(self.poly(smaller)?, given.clone());
+        }
+        self.learn(self.difference(smaller, larger, gap)?, given)
+    }
+
+    /// Records a fact as it is, and again for each sum in it that can be spelled out.
+    fn learn(&mut self, mut known: Polynomial, mut given: Vec<Polynomial>) -> Option<()> {
+        for _ in 0..8 {
+            self.facts.push(Fact { known: known.clone(), given: given.clone() });
+            let (_, variable) = self.last_variable(&known, usize::MAX)?;
+            let ((factor, rest), sum) = (known.split(variable)?, self.unwrapped(variable)?);
+            given.push(self.room(variable, &sum, factor.as_constant()? < 0)?);
+            known = rest.plus_product(&factor, &sum)?;
+        }
+        Some(())
+    }
+
+    fn condition(&self, value: Value) -> Option<Guard> {
+        self.spend()?;
+        if let Some(constant) = self.module.constant(value).and_then(Attr::as_bool) {
+            return constant.then_some(Guard::ALWAYS);
+        }
+        if !self.order.contains(value) {
+            return Some(Guard::Holds(value));
+        }
+        let (kind, op) = self.arith(value)?;
+        let [lhs, rhs] = op.operands[..] else { return None };
+        let below = |smaller, larger, gap| {
+            self.goal(&self.difference(smaller, larger, gap)?, usize::MAX, false)
+        };
+        match (kind, op.attrs.keyword("predicate")) {
+            (Arith::AndI, _) => Some(self.condition(lhs)?.and(self.condition(rhs)?)),
+            (Arith::OrI, _) => Guard::either(self.condition(lhs), || self.condition(rhs)),
+            (Arith::CmpI, Some(IntPredicate::Eq)) => {
+                Some(below(lhs, rhs, 0)?.and(below(rhs, lhs, 0)?))
+            }
+            (Arith::CmpI, Some(IntPredicate::Ne)) => {
+                Guard::either(below(rhs, lhs, 1), || below(lhs, rhs, 1))
+            }
+            (Arith::CmpI, Some(predicate)) => {
+                let (smaller, larger, gap, unsigned) = ordering(predicate, lhs, rhs)?;
+                let sign = if unsigned {
+                    self.goal(&self.poly(smaller)?, usize::MAX, false)?
+                } else {
+                    Guard::ALWAYS
+                };
+                Some(sign.and(below(smaller, larger, gap)?))
+            }
+            _ => None,
+        }
+    }
+
+    fn last_variable(&self, polynomial: &Polynomial, before: usize) -> Option<(usize, Value)> {
+        let placed = polynomial.variables().filter_map(|it| Some((*self.order.0.get(&it)?, it)));
+        placed.filter(|&(position, _)| position < before).max()
+    }
+
+    /// When `goal ≥ 0`. Variables from position `before` on are counters that stand for their last value.
+    fn goal(&self, goal: &Polynomial, before: usize, outright: bool) -> Option<Guard> {
+        self.spend()?;
+        if range::least_of(self.module, goal).is_some_and(|least| least >= 0) {
+            return Some(Guard::ALWAYS);
+        }
+        let Some((position, variable)) = self.last_variable(goal, before) else {
+            return Guard::not_negative(goal.clone())
+                .filter(|_| !outright && goal.as_constant().is_none());
+        };
+        let (factor, rest) = goal.split(variable)?;
+        let wants_lower = factor.terms().last()?.1 > 0;
+        let sign =
+            self.goal(&factor.affine(if wants_lower { 1 } else { -1 }, 0)?, position, outright)?;
+        let step = Step { factor, rest, wants_lower, position, outright };
+
+        let mut guard =
+            self.by_definition(variable, &step).or_else(|| self.by_range(variable, &step));
+        for fact in &self.facts {
+            guard = Guard::either(guard, || self.by_fact(goal, variable, &step, fact));
+        }
+        Some(sign.and(guard?))
+    }
+
+    fn by_fact(
+        &self,
+        goal: &Polynomial,
+        variable: Value,
+        step: &Step,
+        fact: &Fact,
+    ) -> Option<Guard> {
+        self.last_variable(&fact.known, usize::MAX).filter(|&(_, last)| last == variable)?;
+        let (ours, theirs) =
+            (step.factor.as_constant()?, fact.known.split(variable)?.0.as_constant()?);
+        let scale = (ours % theirs == 0 && ours / theirs > 0).then(|| ours / theirs)?;
+        let rest = self.goal(&goal.plus(-scale, &fact.known)?, step.position, step.outright)?;
+        // Without the facts, lest one be used to prove what it rests on.
+        let bare = Prover { facts: Vec::new(), fuel: self.fuel.clone(), ..*self };
+        let all = fact
+            .given
+            .iter()
+            .try_fold(rest, |all, it| Some(all.and(bare.goal(it, usize::MAX, step.outright)?)));
+        self.fuel.set(bare.fuel.get());
+        all
+    }
+
+    fn by_range(&self, variable: Value, step: &Step) -> Option<Guard> {
+        let bound = range::of_value(self.module, variable)?[usize::from(!step.wants_lower)];
+        let goal = step.rest.plus(bound, &step.factor)?;
+        self.goal(&goal, step.position, step.outright || bound.abs() > USEFUL_BOUND)
+    }
+
+    /// The goal with `bound` in place of the variable.
+    fn replacing(&self, step: &Step, bound: &Polynomial) -> Option<Guard> {
+        self.goal(&step.rest.plus_product(&step.factor, bound)?, step.position, step.outright)
+    }
+
+    fn side_goal(&self, step: &Step, goal: &Polynomial) -> Option<Guard> {
+        self.goal(goal, step.position, step.outright)
+    }
+
+    /// What `value` is if its op does not wrap.
+    fn unwrapped(&self, value: Value) -> Option<Polynomial> {
+        let (kind, op) = self.arith(value)?;
+        let operand = |at: usize| self.poly(op.operands[at]);
+        match kind {
+            Arith::AddI => operand(0)?.plus(1, &operand(1)?),
+            Arith::SubI => operand(0)?.plus(-1, &operand(1)?),
+            Arith::MulI => Polynomial::default().plus_product(&operand(0)?, &operand(1)?),
+            Arith::ShLI => operand(0)?.affine(1 << self.shift(op)?, 0),
+            Arith::ExtSI | Arith::TruncI | Arith::IndexCast => operand(0),
+            _ => None,
+        }
+    }
+
+    fn shift(&self, op: &Operation) -> Option<i64> {
+        let width = self.module.ty(op.result()).width()?;
+        self.module.constant_int(op.operands[1]).filter(|by| (0..i64::from(width) - 1).contains(by))
+    }
+
+    /// What must not be negative for `sum` to be a lower or an upper bound of its wrapped `value`.
+    fn room(&self, value: Value, sum: &Polynomial, as_lower: bool) -> Option<Polynomial> {
+        let [least, most] = range::of_type(self.module.ty(value))?;
+        if as_lower { sum.affine(-1, most) } else { sum.affine(1, -least) }
+    }
+
+    fn by_definition(&self, variable: Value, step: &Step) -> Option<Guard> {
+        if let Def::Argument(block) = self.module[variable].def {
+            return self.by_loop(variable, block, step);
+        }
+        if let Some(sum) = self.unwrapped(variable) {
+            let main = self.replacing(step, &sum)?;
+            return Some(
+                main.and(self.side_goal(step, &self.room(variable, &sum, step.wants_lower)?)?),
+            );
+        }
+        let (kind, op) = self.arith(variable)?;
+        let with = |at: usize| self.replacing(step, &self.poly(op.operands[at])?);
+        let not_negative = |at: usize, less: i128| {
+            self.side_goal(step, &self.poly(op.operands[at])?.affine(1, -less)?)
+        };
+        let below_divisor = || self.replacing(step, &self.poly(op.operands[1])?.affine(1, -1)?);
+        let from_zero = || self.replacing(step, &Polynomial::default());
+        match (kind, step.wants_lower) {
+            (Arith::MinSI, false) | (Arith::MaxSI, true) => Guard::either(with(0), || with(1)),
+            (Arith::MinSI | Arith::MaxSI, _) => Some(with(0)?.and(with(1)?)),
+            (Arith::Select, _) => Some(with(1)?.and(with(2)?)),
+            (Arith::RemUI, lower) => {
+                Some(if lower { from_zero() } else { below_divisor() }?.and(not_negative(1, 1)?))
+            }
+            (Arith::RemSI, false) => Some(below_divisor()?.and(not_negative(1, 1)?)),
+            (Arith::RemSI, true) => Some(from_zero()?.and(not_negative(0, 0)?)),
+            (Arith::MinUI, lower) => {
+                let divisor = self.poly(self.modulus(op)?)?.affine(1, -1)?;
+                let main = if lower { from_zero() } else { self.replacing(step, &divisor) };
+                Some(main?.and(self.side_goal(step, &divisor)?))
+            }
+            (Arith::ExtUI | Arith::IndexCastUI, _) => {
+                let widens =
+                    self.module.ty(op.operands[0]).width() <= self.module.ty(variable).width();
+                Some(with(0).filter(|_| widens)?.and(not_negative(0, 0)?))
+            }
+            (Arith::FloorDivSI | Arith::ShRSI | Arith::CeilDivSI, _) => {
+                self.by_quotient(kind, op, step)
+            }
+            (Arith::DivSI | Arith::DivUI | Arith::ShRUI | Arith::CeilDivUI, _) => {
+                Some(self.by_quotient(kind, op, step)?.and(not_negative(0, 0)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The `n` of `minui(r, r + n)` where `r` is a signed remainder by `n`: an affine `mod`.
+    fn modulus(&self, min: &Operation) -> Option<Value> {
+        let [remainder, corrected] = min.first_operands();
+        let divisor = self.module.defined_by(remainder, Arith::RemSI)?.operands[1];
+        (self.module.defined_by(corrected, Arith::AddI)?.operands[..] == [remainder, divisor])
+            .then_some(divisor)
+    }
+
+    /// `d · quotient` is within `d - 1` of the dividend, so scale the goal by `d`.
+    fn by_quotient(&self, kind: Arith, op: &Operation, step: &Step) -> Option<Guard> {
+        let divisor: i64 = match kind {
+            Arith::ShRSI | Arith::ShRUI => 1 << self.shift(op)?,
+            _ => self.module.constant_int(op.operands[1]).filter(|&it| it > 0)?,
+        };
+        let divisor = i128::from(divisor);
+        let slack = match (matches!(kind, Arith::CeilDivSI | Arith::CeilDivUI), step.wants_lower) {
+            (false, true) => 1 - divisor,
+            (true, false) => divisor - 1,
+            _ => 0,
+        };
+        let multiple = self.poly(op.operands[0])?.affine(1, slack)?;
+        self.side_goal(
+            step,
+            &step.rest.affine(divisor, divisor - 1)?.plus_product(&step.factor, &multiple)?,
+        )
+    }
+
+    fn by_loop(&self, counter: Value, body: Block, step: &Step) -> Option<Guard> {
+        let op = &self.module[self.module.owner(body)?];
+        if !op.is(Scf::For) || op.attrs.has("unsignedCmp") || self.module[body].args[0] != counter {
+            return None;
+        }
+        let range @ [lower, upper, stride] = op.first_operands();
+        if step.wants_lower {
+            return self.replacing(step, &self.poly(lower)?);
+        }
+        let last = match range.map(|it| self.module.constant_int(it).map(i128::from)) {
+            [Some(lower), Some(upper), Some(stride @ 1..)] => {
+                Polynomial::constant(upper - 1 - (upper - 1 - lower).rem_euclid(stride))
+            }
+            [_, _, Some(1)] => self.poly(upper)?.affine(1, -1)?,
+            _ if [lower, upper, stride].iter().any(|&it| self.order.contains(it)) => {
+                self.poly(upper)?.affine(1, -1)?
+            }
+            _ => {
+                let plain = self.replacing(step, &self.poly(upper)?.affine(1, -1)?);
+                return plain
+                    .filter(|it| *it == Guard::ALWAYS)
+                    .or_else(|| self.replacing(step, &self.poly(counter)?));
+            }
+        };
+        self.replacing(step, &last)
+    }
+}
+
+/// A comparison as `(smaller, larger, least difference, whether it is unsigned)`.
+fn ordering(predicate: IntPredicate, lhs: Value, rhs: Value) -> Option<(Value, Value, i128, bool)> {
+    use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+    let unsigned = matches!(predicate, Ult | Ule | Ugt | Uge);
+    match predicate {
+        Slt | Ult => Some((lhs, rhs, 1, unsigned)),
+        Sle | Ule => Some((lhs, rhs, 0, unsigned)),
+        Sgt | Ugt => Some((rhs, lhs, 1, unsigned)),
+        Sge | Uge => Some((rhs, lhs, 0, unsigned)),
+        Eq | Ne => None,
+    }
+}
