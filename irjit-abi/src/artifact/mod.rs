@@ -1,4 +1,13 @@
 //! One compiled entry point, as the JIT, the disk cache and pre-lowering all hold it.
+//!
+//! `docs/artifact-format.md` describes the bytes, the keys and the names of pre-lowered files.
+
+mod encoding;
+mod key;
+pub mod lowered;
+
+pub use encoding::{DecodeError, FORMAT_VERSION, Header};
+pub use key::{Digest, DigestBuilder, Key};
 
 use crate::trap::Trap;
 use std::sync::Arc;
@@ -28,6 +37,9 @@ pub enum Arch {
 }
 
 impl Arch {
+    /// Every architecture.
+    pub const ALL: [Self; 2] = [Self::X86_64, Self::Aarch64];
+
     /// The architecture of this process, if kernels run on it.
     pub const HOST: Option<Self> = if !cfg!(target_os = "linux") {
         None
@@ -42,14 +54,14 @@ impl Arch {
     /// The architecture of a target triple, if kernels run on that target.
     pub fn of_triple(triple: &str) -> Option<Self> {
         let mut parts = triple.split('-');
-        let arch = match parts.next()? {
-            "x86_64" => Self::X86_64,
-            "aarch64" => Self::Aarch64,
-            _ => return None,
-        };
+        let arch = Self::named(parts.next()?)?;
         let is_linux = triple == arch.name() || parts.any(|part| part == "linux");
         // The x32 and ilp32 variants have 32-bit pointers.
         (is_linux && !triple.ends_with("x32") && !triple.ends_with("ilp32")).then_some(arch)
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|arch| arch.name() == name)
     }
 
     /// The name that target triples begin with.
@@ -75,3 +87,6 @@ pub struct Global {
     /// The first contents, repeated to fill `size`. Empty stands for zeros.
     pub pattern: Arc<Vec<u8>>,
 }
+
+#[cfg(test)]
+mod tests;

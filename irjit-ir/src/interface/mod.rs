@@ -3,6 +3,7 @@
 mod access;
 pub mod attributes;
 mod builtins;
+mod digest;
 mod safety;
 mod signature;
 mod types;

@@ -1,0 +1,214 @@
+//! An artifact as bytes: a header, the body, and a checksum of both.
+
+use super::{Arch, Artifact, Digest, Global};
+use crate::trap::{Position, Trap, TrapKind};
+use std::fmt;
+use std::io::{self, Write};
+
+const MAGIC: &[u8; 8] = b"\x7fIRJIT\r\n";
+
+/// The version that is written. Every version up to this one is read.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What an artifact is, and where it can run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// The hash of its [`Key`](super::Key).
+    pub key: Digest,
+    /// As in [`Artifact`].
+    pub arch: Arch,
+    /// The CPU that it is tuned for.
+    pub cpu: String,
+    /// As in [`Artifact`].
+    pub features: Vec<String>,
+}
+
+/// Why bytes are not an artifact that this release can load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecodeError {
+    /// They are some other kind of file.
+    Foreign,
+    /// They have this version of the format, which is unknown here.
+    Version(u32),
+    /// They were cut short or changed.
+    Damaged,
+}
+
+impl fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Foreign => f.write_str("it is not an irjit artifact"),
+            Self::Version(version) => write!(f, "its format, {version}, needs a newer irjit"),
+            Self::Damaged => f.write_str("it is damaged"),
+        }
+    }
+}
+
+impl std::error::Error for DecodeError {}
+
+type Decoded<T> = Result<T, DecodeError>;
+
+impl Header {
+    /// Reads the header alone. Only [`Artifact::decode`] tests the checksum.
+    pub fn peek(bytes: &[u8]) -> Decoded<Self> {
+        Reader(bytes).header()
+    }
+}
+
+impl Artifact {
+    /// Writes the artifact in small pieces, so `out` should have a buffer.
+    pub fn encode(&self, key: Digest, cpu: &str, out: &mut dyn Write) -> io::Result<()> {
+        let mut writer = Writer { out, checksum: blake3::Hasher::new() };
+        writer.raw(MAGIC)?;
+        writer.raw(&FORMAT_VERSION.to_le_bytes())?;
+        writer.raw(&key.0)?;
+        writer.bytes(self.arch.name())?;
+        writer.bytes(cpu)?;
+        writer.list(&self.features, |writer, feature| writer.bytes(feature))?;
+        writer.bytes(&self.object)?;
+        writer.list(&self.traps, Writer::trap)?;
+        writer.list(&self.globals, Writer::global)?;
+        writer.out.write_all(writer.checksum.finalize().as_bytes())
+    }
+
+    /// Reads an artifact, if it is whole.
+    pub fn decode(bytes: &[u8]) -> Decoded<(Header, Self)> {
+        Reader(bytes).preamble()?;
+        let (contents, checksum) = bytes.split_last_chunk::<32>().ok_or(DecodeError::Damaged)?;
+        require(blake3::hash(contents) == *checksum)?;
+        let mut reader = Reader(contents);
+        let header = reader.header()?;
+        let artifact = Self {
+            arch: header.arch,
+            features: header.features.clone(),
+            object: reader.bytes()?.to_vec(),
+            traps: reader.list(Reader::trap)?,
+            globals: reader.list(Reader::global)?,
+        };
+        require(reader.0.is_empty())?;
+        Ok((header, artifact))
+    }
+}
+
+fn require(holds: bool) -> Decoded<()> {
+    if holds { Ok(()) } else { Err(DecodeError::Damaged) }
+}
+
+struct Writer<'w> {
+    out: &'w mut dyn Write,
+    checksum: blake3::Hasher,
+}
+
+impl Writer<'_> {
+    fn raw(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.checksum.update(bytes);
+        self.out.write_all(bytes)
+    }
+
+    fn number(&mut self, number: u64) -> io::Result<()> {
+        self.raw(&number.to_le_bytes())
+    }
+
+    fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+        self.number(bytes.as_ref().len() as u64)?;
+        self.raw(bytes.as_ref())
+    }
+
+    fn list<T>(
+        &mut self,
+        items: &[T],
+        write: fn(&mut Self, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.number(items.len() as u64)?;
+        items.iter().try_for_each(|item| write(self, item))
+    }
+
+    fn trap(&mut self, trap: &Trap) -> io::Result<()> {
+        self.raw(&[trap.kind as u8])?;
+        self.raw(&trap.position.line.to_le_bytes())?;
+        self.raw(&trap.position.column.to_le_bytes())?;
+        self.list(&trap.fragments, |writer, fragment| writer.bytes(fragment))
+    }
+
+    fn global(&mut self, global: &Global) -> io::Result<()> {
+        self.bytes(&global.name)?;
+        self.raw(&[global.mutable.into()])?;
+        self.number(global.size)?;
+        self.number(global.alignment)?;
+        self.bytes(&global.pattern[..])
+    }
+}
+
+/// The bytes that are left.
+struct Reader<'r>(&'r [u8]);
+
+impl<'r> Reader<'r> {
+    fn raw<const N: usize>(&mut self) -> Decoded<[u8; N]> {
+        let (first, rest) = self.0.split_first_chunk().ok_or(DecodeError::Damaged)?;
+        self.0 = rest;
+        Ok(*first)
+    }
+
+    fn number(&mut self) -> Decoded<u64> {
+        self.raw().map(u64::from_le_bytes)
+    }
+
+    fn bytes(&mut self) -> Decoded<&'r [u8]> {
+        let len = usize::try_from(self.number()?).map_err(|_| DecodeError::Damaged)?;
+        self.0.split_off(..len).ok_or(DecodeError::Damaged)
+    }
+
+    fn text(&mut self) -> Decoded<String> {
+        String::from_utf8(self.bytes()?.to_vec()).map_err(|_| DecodeError::Damaged)
+    }
+
+    /// The list grows as items are read, so a false count reserves no memory.
+    fn list<T>(&mut self, read: fn(&mut Self) -> Decoded<T>) -> Decoded<Vec<T>> {
+        (0..self.number()?).map(|_| read(self)).collect()
+    }
+
+    fn preamble(&mut self) -> Decoded<()> {
+        if self.raw() != Ok(*MAGIC) {
+            return Err(DecodeError::Foreign);
+        }
+        match u32::from_le_bytes(self.raw()?) {
+            1..=FORMAT_VERSION => Ok(()),
+            version => Err(DecodeError::Version(version)),
+        }
+    }
+
+    fn header(&mut self) -> Decoded<Header> {
+        self.preamble()?;
+        Ok(Header {
+            key: Digest(self.raw()?),
+            arch: Arch::named(&self.text()?).ok_or(DecodeError::Damaged)?,
+            cpu: self.text()?,
+            features: self.list(Self::text)?,
+        })
+    }
+
+    fn trap(&mut self) -> Decoded<Trap> {
+        let [code] = self.raw()?;
+        Ok(Trap {
+            kind: *TrapKind::ALL.get(usize::from(code)).ok_or(DecodeError::Damaged)?,
+            position: Position {
+                line: u32::from_le_bytes(self.raw()?),
+                column: u32::from_le_bytes(self.raw()?),
+            },
+            fragments: self.list(Self::text)?,
+        })
+    }
+
+    fn global(&mut self) -> Decoded<Global> {
+        let (name, [mutable]) = (self.text()?, self.raw()?);
+        let (size, alignment, pattern) = (self.number()?, self.number()?, self.bytes()?);
+        require(mutable <= 1 && alignment.is_power_of_two())?;
+        Ok(Global {
+            name,
+            mutable: mutable == 1,
+            size,
+            alignment,
+            pattern: pattern.to_vec().into(),
+        })
+    }
+}

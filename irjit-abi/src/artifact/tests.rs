@@ -1,0 +1,137 @@
+use super::lowered::{FileName, KernelId};
+use super::*;
+use crate::trap::{Position, TrapKind};
+
+fn sample() -> Artifact {
+    Artifact {
+        arch: Arch::Aarch64,
+        features: vec!["dotprod".into(), "lse".into()],
+        object: b"\x7fELF and so on".to_vec(),
+        traps: vec![Trap {
+            kind: TrapKind::Arithmetic,
+            position: Position { line: 3, column: 9 },
+            fragments: vec!["division of ".into(), " by zero".into()],
+        }],
+        globals: vec![Global {
+            name: "table".into(),
+            mutable: true,
+            size: 64,
+            alignment: 16,
+            pattern: vec![1, 2].into(),
+        }],
+    }
+}
+
+fn encoded(artifact: &Artifact, key: Digest, cpu: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    artifact.encode(key, cpu, &mut bytes).unwrap();
+    bytes
+}
+
+fn sample_bytes() -> Vec<u8> {
+    encoded(&sample(), Digest([7; 32]), "generic")
+}
+
+#[test]
+fn an_artifact_reads_back() {
+    let (header, artifact) = Artifact::decode(&sample_bytes()).unwrap();
+    assert_eq!(artifact, sample());
+    assert_eq!((header.key, header.cpu.as_str()), (Digest([7; 32]), "generic"));
+    assert_eq!(Header::peek(&sample_bytes()), Ok(header));
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_noticed() {
+    let bytes = sample_bytes();
+    for at in 0..bytes.len() {
+        assert!(Artifact::decode(&bytes[..at]).is_err(), "cut at {at}");
+        for bit in 0..8 {
+            let mut flipped = bytes.clone();
+            flipped[at] ^= 1 << bit;
+            assert!(Artifact::decode(&flipped).is_err(), "bit {bit} of byte {at}");
+        }
+    }
+}
+
+#[test]
+fn errors_tell_other_files_from_later_versions() {
+    let mut later = sample_bytes();
+    later[8] = 2;
+    assert_eq!(Artifact::decode(&later), Err(DecodeError::Version(2)));
+    assert_eq!(Artifact::decode(b"\x7fELF"), Err(DecodeError::Foreign));
+}
+
+/// The checksum is made right again after each mutation, so that the reader behind it is reached.
+#[test]
+fn mutated_contents_are_refused_or_read_exactly() {
+    let rounds: u64 = std::env::var("IRJIT_FUZZ_ROUNDS").map_or(5000, |it| it.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut accepted = 0;
+    for _ in 0..rounds {
+        let mut bytes = sample_bytes();
+        bytes.truncate(bytes.len() - 32);
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(..bytes.len());
+            match random.u8(..4) {
+                0 => bytes[at] = random.u8(..),
+                1 => bytes[at..].iter_mut().take(8).for_each(|byte| *byte = 0xff),
+                2 => bytes.insert(at, random.u8(..)),
+                _ => drop(bytes.remove(at)),
+            }
+        }
+        bytes.extend(*blake3::hash(&bytes).as_bytes());
+        if let Ok((header, artifact)) = Artifact::decode(&bytes) {
+            assert_eq!(encoded(&artifact, header.key, &header.cpu), bytes);
+            accepted += 1;
+        }
+    }
+    assert!(0 < accepted && accepted < rounds);
+}
+
+#[test]
+fn every_part_of_a_key_counts() {
+    let features = ["avx".to_owned()];
+    let key = Key {
+        module: Digest([0; 32]),
+        symbol: "ab",
+        arch: Arch::X86_64,
+        cpu: "x86-64",
+        features: &[],
+        options: "",
+        compiler: "",
+    };
+    let keys = [
+        key,
+        Key { module: Digest([1; 32]), ..key },
+        Key { symbol: "a", ..key },
+        Key { arch: Arch::Aarch64, ..key },
+        Key { cpu: "znver3", ..key },
+        Key { features: &features, ..key },
+        Key { options: "1", ..key },
+        Key { compiler: "1", ..key },
+    ];
+    let digests: std::collections::HashSet<_> = keys.iter().map(Key::digest).collect();
+    assert_eq!(digests.len(), keys.len());
+}
+
+#[test]
+fn file_names_are_plain_and_recognised() {
+    let stem = KernelId { module: Digest([0; 32]), symbol: "../a.b é" }.stem();
+    let name = FileName { stem, arch: Arch::X86_64, cpu: "x86-64-v3".into() };
+    assert!(name.to_string().starts_with("___a_b__-"));
+    assert_eq!(FileName::parse(&name.to_string()), Some(name));
+    for other in ["README.md", "notes.irjit", "a-12.x86_64.x86-64.irjit"] {
+        assert_eq!(FileName::parse(other), None);
+    }
+}
+
+#[test]
+fn triples_name_linux_on_two_architectures() {
+    assert_eq!(Arch::of_triple("aarch64-unknown-linux-musl"), Some(Arch::Aarch64));
+    assert_eq!(Arch::of_triple("x86_64"), Some(Arch::X86_64));
+    for other in
+        ["aarch64-apple-darwin", "x86_64-unknown-linux-gnux32", "riscv64gc-unknown-linux-gnu"]
+    {
+        assert_eq!(Arch::of_triple(other), None);
+    }
+}
