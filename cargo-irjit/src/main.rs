@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`cli`] | The command line, in our spellings and `mlir-runner`'s |
 //! | [`commands`] | One file for each subcommand |
+//! | [`subject`], [`runner`], [`value`] | Which kernel to call, the call, and its values |
 //! | [`input`], [`output`], [`report`] | IR in; text, files and messages out |
 //! | [`failure`] | What each exit status means |
 
@@ -13,6 +14,9 @@ mod failure;
 mod input;
 mod output;
 mod report;
+mod runner;
+mod subject;
+mod value;
 
 use std::process::ExitCode;
 

@@ -1,7 +1,9 @@
 //! The subcommands.
 
+mod bench;
 mod check;
 mod lower;
+mod run;
 
 use anyhow::Result;
 
@@ -10,8 +12,12 @@ use anyhow::Result;
 pub enum Command {
     /// Parse and verify kernels, without LLVM
     Check(check::Check),
+    /// Compile a kernel and call it, as `mlir-runner` would
+    Run(run::Run),
     /// Pre-lower the workspace's kernels, or compile one file for C
     Lower(lower::Lower),
+    /// Time a kernel's calls
+    Bench(bench::Bench),
 }
 
 impl Command {
@@ -20,6 +26,8 @@ impl Command {
         match self {
             Self::Check(check) => check.execute(),
             Self::Lower(lower) => lower.execute(),
+            Self::Run(run) => run.execute(),
+            Self::Bench(bench) => bench.execute(),
         }
     }
 }

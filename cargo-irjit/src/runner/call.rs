@@ -1,0 +1,90 @@
+//! Loads an entry point into irjit's runtime, and carries values to it and back.
+
+use super::entry::{Entry, Layout, Port};
+use crate::value::Value;
+use anyhow::{Context, Result};
+use irjit_compiler::Options;
+use irjit_ir::Program;
+use irjit_ir::interface::{Provider, Scalar};
+use irjit_runtime::{self as runtime, ElementType, Kernel, Module};
+use std::path::PathBuf;
+
+/// The libraries of MLIR's runner. Their functions are built in.
+const BUILT_IN_LIBRARIES: [&str; 3] =
+    ["libmlir_runner_utils.", "libmlir_c_runner_utils.", "libmlir_float16_utils."];
+
+/// Gets `entry` ready to call. The command runs whatever it is given, as a C compiler's output
+/// would, so that includes IR that irjit cannot make safe.
+pub fn load(
+    mut program: Program,
+    entry: &Entry,
+    options: Options,
+    libraries: &[PathBuf],
+) -> Result<Kernel> {
+    // There is no Rust program to provide declarations, so they are C symbols.
+    for import in &mut program.interface.imports {
+        if matches!(import.provider, Provider::Host(_)) {
+            import.provider = Provider::C;
+        }
+    }
+    let is_needed = |path: &&PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !name.is_empty() && !BUILT_IN_LIBRARIES.iter().any(|known| name.starts_with(known))
+    };
+    // SAFETY: the interface is the program's own, and the options specialise nothing. The user asked
+    // to run this IR with these libraries, and answers for the C and the unsafe ops among them.
+    unsafe {
+        let builder =
+            libraries.iter().filter(is_needed).fold(Module::builder(), |builder, path| {
+                // A bare name that is a file here is not left to the system's search.
+                builder.library(path.canonicalize().as_ref().unwrap_or(path))
+            });
+        Ok(builder.load(program, options)?.function(&entry.symbol)?.assume_safe())
+    }
+}
+
+/// The arguments as the runtime holds them.
+pub fn lend(entry: &Entry, values: Vec<Value>) -> Result<Vec<runtime::Value<'static>>> {
+    let lend = |(param, value): (&Port, Value)| {
+        let (element, rank) = (element_type(param), value.shape.len() - param.lanes.len());
+        Ok(match param.layout {
+            Layout::Scalar => runtime::Value::scalar_from_bytes(element, &value.bytes)?,
+            _ => runtime::Value::buffer_from_bytes(element, &value.shape[..rank], &value.bytes)?,
+        })
+    };
+    entry.params.iter().zip(values).map(lend).collect()
+}
+
+/// The runtime's arguments or results as the command holds them.
+pub fn take(ports: &[Port], values: Vec<runtime::Value<'_>>) -> Result<Vec<Value>> {
+    let take = |(port, value): (&Port, runtime::Value<'_>)| {
+        let shape = [value.shape().unwrap_or_default(), &port.lanes].concat();
+        let mut taken = Value::zeroed(port.ty, shape)?;
+        taken.bytes.copy_from_slice(value.as_bytes().context("the value holds no numbers")?);
+        Ok(taken)
+    };
+    ports.iter().zip(values).map(take).collect()
+}
+
+fn element_type(port: &Port) -> ElementType {
+    let number = match port.ty.scalar {
+        Scalar::Bool => ElementType::Bool,
+        Scalar::I8 => ElementType::I8,
+        Scalar::I16 => ElementType::I16,
+        Scalar::I32 => ElementType::I32,
+        Scalar::I64 => ElementType::I64,
+        Scalar::I128 => ElementType::I128,
+        Scalar::U8 => ElementType::U8,
+        Scalar::U16 => ElementType::U16,
+        Scalar::U32 => ElementType::U32,
+        Scalar::U64 => ElementType::U64,
+        Scalar::U128 => ElementType::U128,
+        Scalar::Usize => ElementType::Index,
+        Scalar::F16 => ElementType::F16,
+        Scalar::BF16 => ElementType::BF16,
+        Scalar::F32 => ElementType::F32,
+        Scalar::F64 => ElementType::F64,
+    };
+    let lane = if port.ty.complex { ElementType::Complex(number.into()) } else { number };
+    port.lanes.iter().rfold(lane, |inner, &length| ElementType::Vector(inner.into(), length))
+}

@@ -1,0 +1,80 @@
+//! The flags that name a kernel and its inputs, which `run`, `bench` and `explain` share.
+
+use crate::cli::Codegen;
+use crate::failure::usage;
+use crate::input;
+use crate::report::MessageFormat;
+use crate::runner::call;
+use crate::runner::entry::{self, Entry, Layout};
+use crate::value::Value;
+use anyhow::Result;
+use irjit_ir::Source;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+/// The IR to work on.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// An MLIR file, `-` for standard input, or the name of a kernel in the workspace
+    #[arg(value_name = "FILE|KERNEL")]
+    place: Option<PathBuf>,
+    /// The function to start from [default: `main`, or the only public one]
+    #[arg(short, long, value_name = "NAME")]
+    entry: Option<String>,
+    #[command(flatten)]
+    pub codegen: Codegen,
+}
+
+impl Subject {
+    /// The IR's text, and the name of the function if one was given.
+    pub fn read(&self) -> Result<(Source, Option<String>)> {
+        let source = match &self.place {
+            Some(path) => input::read(path)?,
+            None if std::io::stdin().is_terminal() => return Err(usage("name a file or a kernel")),
+            None => input::read("-".as_ref())?,
+        };
+        Ok((source, self.entry.clone()))
+    }
+}
+
+/// A call of a [`Subject`].
+#[derive(clap::Args)]
+pub struct Invocation {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// The next argument: `3`, `2x2xf32=1,2,3,4`, `64x64xf32=0`, `64x64xf32=random` or `@file.npy`
+    #[arg(long = "input", value_name = "VALUE", allow_hyphen_values = true)]
+    pub inputs: Vec<String>,
+    /// Without `--input`, fill statically shaped arguments with this [default: 0]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, conflicts_with = "inputs")]
+    init_value: Option<String>,
+    /// Libraries that define the IR's declarations; MLIR's runner utilities are built in
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    shared_libs: Vec<String>,
+}
+
+impl Invocation {
+    /// Checks `source` and finds the function to call. Its first call compiles it.
+    pub fn load(
+        &self,
+        source: &Source,
+        name: Option<&str>,
+    ) -> Result<(Entry, irjit_runtime::Kernel)> {
+        let program = MessageFormat::Human.load(source)?;
+        let entry = Entry::of(&program, entry::choose(&program, name)?)?;
+        let libraries: Vec<PathBuf> = self.shared_libs.iter().map(PathBuf::from).collect();
+        let kernel = call::load(program, &entry, self.subject.codegen.options(), &libraries)?;
+        Ok((entry, kernel))
+    }
+
+    /// The arguments. Without `--input`, arrays are filled if their shapes allow; anything else is
+    /// filled only when the user asks for it, as `must_fill` may say.
+    pub fn arguments(&self, entry: &Entry, must_fill: bool) -> Result<Vec<Value>> {
+        let can_fill = (entry.params.iter())
+            .all(|param| param.layout != Layout::Scalar && param.static_shape().is_some());
+        if self.inputs.is_empty() && (can_fill || must_fill || self.init_value.is_some()) {
+            return entry.filled_inputs(self.init_value.as_deref().unwrap_or("0"));
+        }
+        entry.inputs(&self.inputs)
+    }
+}

@@ -1,0 +1,63 @@
+//! Values spelled out on the command line: `3`, `2x2xf32=1,2,3,4`, `8xf32=0`, `8xf32=random`.
+
+use super::{NumberType, Value};
+use anyhow::{Result, anyhow, bail, ensure};
+use irjit_abi::MAX_RANK;
+
+/// Reads a value. One without a type is a scalar of the type `wanted`.
+pub fn parse(text: &str, wanted: NumberType, seed: u64) -> Result<Value> {
+    let ((shape, ty), contents) = match text.split_once('=') {
+        Some((head, contents)) => (parse_type(head.trim())?, contents),
+        None if parse_type(text).is_ok() => bail!("`{text}` needs contents, as in `{text}=0`"),
+        None => ((Vec::new(), wanted), text),
+    };
+    let mut value = Value::zeroed(ty, shape)?;
+    if contents.trim() == "random" {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let size = ty.part_size();
+        for part in value.bytes.chunks_exact_mut(size) {
+            part.copy_from_slice(&ty.random(&mut random).to_le_bytes()[..size]);
+        }
+    } else {
+        fill(&mut value, contents)?;
+    }
+    Ok(value)
+}
+
+fn parse_type(head: &str) -> Result<(Vec<usize>, NumberType)> {
+    let (mut shape, mut rest) = (Vec::new(), head);
+    while let Some((size, after)) = rest.split_once('x')
+        && rest.starts_with(|it: char| it.is_ascii_digit())
+    {
+        shape.push(size.parse().map_err(|_| anyhow!("`{size}` is not a size"))?);
+        rest = after;
+    }
+    // A memref of vectors has the dimensions of both.
+    ensure!(shape.len() <= 2 * MAX_RANK, "`{head}` has too many dimensions");
+    let unknown = || anyhow!("`{head}` is not a shape and type, such as `2x3xf32`");
+    Ok((shape, NumberType::named(rest).ok_or_else(unknown)?))
+}
+
+/// Sets the elements from a list of them all, or of one for all. Brackets only separate numbers.
+pub fn fill(value: &mut Value, list: &str) -> Result<()> {
+    let ty = value.ty;
+    let is_separator = |it: char| it.is_whitespace() || ",[]()".contains(it);
+    let mut bytes = Vec::new();
+    for number in list.split(is_separator).filter(|it| !it.is_empty()) {
+        bytes.extend_from_slice(&ty.parse(number)?.to_le_bytes()[..ty.part_size()]);
+    }
+    if bytes.len() == ty.part_size() {
+        // A lone real number has no imaginary part.
+        bytes.resize(ty.size(), 0);
+    }
+    if bytes.len() == value.bytes.len() {
+        value.bytes = bytes;
+    } else if bytes.len() == ty.size() {
+        value.bytes.chunks_exact_mut(ty.size()).for_each(|it| it.copy_from_slice(&bytes));
+    } else {
+        let (needed, given) = (value.bytes.len() / ty.part_size(), bytes.len() / ty.part_size());
+        let noun = if needed == 1 { "number" } else { "numbers" };
+        bail!("{} holds {needed} {noun}, not {given}", value.describe());
+    }
+    Ok(())
+}
