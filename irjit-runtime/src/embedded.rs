@@ -75,9 +75,7 @@ impl Kernels {
     fn instance(&self) -> &Instance {
         self.instance.get_or_init(|| Instance {
             #[cfg(feature = "jit")]
-            text: irjit_ir::Source::new(&self.origin.file, self.text)
-                .starting_at(self.origin.locate(irjit_abi::trap::Position { line: 1, column: 1 }))
-                .into(),
+            text: crate::instance::Text::embedded(self.text),
             #[cfg(feature = "jit")]
             options: irjit_compiler::Options::default(),
             environment: Arc::new(Environment {

@@ -30,6 +30,6 @@ impl Instance {
     /// The verified IR. A macro's text is parsed when this is first needed.
     #[cfg(feature = "jit")]
     pub(crate) fn program(&self) -> crate::error::Result<&irjit_ir::Program> {
-        self.text.program()
+        self.text.program(&self.environment.origin)
     }
 }

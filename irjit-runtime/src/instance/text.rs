@@ -1,7 +1,9 @@
 //! A module's text and its parsed form, and the stack on which to work on them.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::load::Origin;
 use crate::lock;
+use irjit_abi::trap::Position;
 use irjit_ir::{Program, Source};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
@@ -9,31 +11,32 @@ use std::thread;
 /// The front end's limits keep it and the compiler within this. Pages cost only once touched.
 const STACK_SIZE: usize = 128 << 20;
 
-pub(crate) struct Text {
-    pub(crate) source: Source,
-    program: OnceLock<Program>,
-    parsing: Mutex<()>,
+pub(crate) enum Text {
+    Parsed(Program),
+    /// A macro's. It is not even copied unless something has to be compiled.
+    Embedded {
+        text: &'static str,
+        program: OnceLock<Program>,
+        parsing: Mutex<()>,
+    },
 }
 
 impl Text {
-    pub(crate) fn program(&self) -> Result<&Program> {
-        let _parsing = lock(&self.parsing);
-        if let Some(program) = self.program.get() {
+    pub(crate) fn embedded(text: &'static str) -> Self {
+        Self::Embedded { text, program: OnceLock::new(), parsing: Mutex::new(()) }
+    }
+
+    pub(super) fn program(&self, origin: &Origin) -> Result<&Program> {
+        let (text, program, _parsing) = match self {
+            Self::Parsed(program) => return Ok(program),
+            Self::Embedded { text, program, parsing } => (*text, program, lock(parsing)),
+        };
+        if let Some(program) = program.get() {
             return Ok(program);
         }
-        parse(&self.source).map(|program| self.program.get_or_init(|| program))
-    }
-}
-
-impl From<Source> for Text {
-    fn from(source: Source) -> Self {
-        Self { source, program: OnceLock::new(), parsing: Mutex::new(()) }
-    }
-}
-
-impl From<Program> for Text {
-    fn from(program: Program) -> Self {
-        Self { source: program.source.clone(), program: program.into(), parsing: Mutex::new(()) }
+        let start = origin.locate(Position { line: 1, column: 1 });
+        let parsed = parse(&Source::new(&origin.file, text).starting_at(start))?;
+        Ok(program.get_or_init(|| parsed))
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Module, Shared};
 use crate::call::boundary::{Callback, Output, Params};
 use crate::call::record::Host;
 use crate::error::{Error, ErrorKind, Result};
-use crate::instance::{Instance, parse};
+use crate::instance::{Instance, Text, parse};
 use crate::load::{Environment, Origin};
 use crate::os::Library;
 use irjit_compiler::Options;
@@ -108,7 +108,7 @@ impl ModuleBuilder {
         });
         let kernels = program.interface.kernels.iter();
         let functions = kernels.filter_map(|k| Function::of(k, source)).map(Arc::new).collect();
-        let instance = Instance { text: program.into(), options, environment };
+        let instance = Instance { text: Text::Parsed(program), options, environment };
         Ok(Module(Arc::new(Shared { instance, functions })))
     }
 }
