@@ -1,14 +1,15 @@
-//! The last step of loading: one module, with only the blocks that can be reached.
+//! The last step of loading: one module, with only what can run.
 
 use crate::analysis::cfg;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialects::Builtin;
 use crate::ir::{Attr, Module, Name, Op, Operation};
 use crate::table::Traits;
+use crate::verify;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
-/// Puts all functions and globals directly under the root, and drops blocks that cannot be reached.
+/// Puts all functions and globals directly under the root, and drops what can never run.
 pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
     let ops: Vec<_> =
         module.walk(module.root).filter(|&op| !module[op].regions.is_empty()).collect();
@@ -20,17 +21,24 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
     }
     let nested: Vec<_> =
         ops[1..].iter().copied().filter(|&op| module[op].is(Builtin::Module)).collect();
-    if nested.is_empty() {
-        return;
-    }
-    let top = module.top();
     let mut hoister =
         Hoister { taken: module.symbols(module.root), module, diagnostics, suffix: 0 };
     for op in nested {
         hoister.hoist(op);
     }
+    let top = module.top();
     for op in module.take_ops(top) {
-        if !module[op].is(Builtin::Module) {
+        let function = &module[op];
+        // Only a declaration that nothing names can still have a type that is not supported.
+        if let Some(flaw) =
+            function.attrs.get("function_type").and_then(Attr::as_type).and_then(verify::flaw)
+        {
+            let message = format!(
+                "`@{}` is never used, and cannot be: irjit does not support {flaw}",
+                function.symbol_name()
+            );
+            diagnostics.push(Diagnostic::warning(function.span, message));
+        } else if !function.is(Builtin::Module) {
             module.push(top, op);
         }
     }

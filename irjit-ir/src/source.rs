@@ -1,8 +1,11 @@
 //! IR text, and positions in it.
 
+use crate::limits::MAX_SOURCE_BYTES;
 use irjit_abi::trap::Position;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,14 +45,47 @@ struct Text {
 impl Source {
     /// The whole of a file.
     pub fn new(name: &str, text: impl Into<String>) -> Self {
-        let text = Arc::new(Text { text: text.into(), line_starts: OnceLock::new() });
+        let mut text = text.into();
+        if text.starts_with(BYTE_ORDER_MARK) {
+            text.remove(0);
+        }
+        let text = Arc::new(Text { text, line_starts: OnceLock::new() });
         Self { name: name.into(), start: Position { line: 1, column: 1 }, text }
     }
 
     /// A file's bytes as an editor saved them, or why they are not MLIR text.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, String> {
-        let text = String::from_utf8(bytes).map_err(|error| format!("{name}: {error}"))?;
-        Ok(Self::new(name, text))
+        if bytes.starts_with(b"ML\xefR") {
+            return Err(format!(
+                "{name} is MLIR bytecode, and irjit reads text: \
+                 turn it into text with `mlir-opt {name} -o text.mlir`"
+            ));
+        }
+        if bytes.len() > MAX_SOURCE_BYTES {
+            return Err(format!("{name} is beyond the limit of {MAX_SOURCE_BYTES} bytes"));
+        }
+        let text = decode(bytes);
+        let has_only_returns = !text.contains('\n') && text.contains('\r');
+        Ok(Self::new(name, if has_only_returns { text.replace('\r', "\n") } else { text }))
+    }
+
+    /// The parts between `// -----` lines, each at its true place in the file.
+    pub fn split(&self) -> Vec<Self> {
+        let mut parts = Vec::new();
+        let mut add = |range: Range<usize>| {
+            let start = self.position(Span::new(range.clone()));
+            parts.push(Self::new(&self.name, &self.text()[range]).starting_at(start));
+        };
+        let (mut start, mut end) = (0, 0);
+        for line in self.text().split_inclusive('\n') {
+            if line.trim() == "// -----" {
+                add(start..end);
+                start = end + line.len();
+            }
+            end += line.len();
+        }
+        add(start..end);
+        parts
     }
 
     /// Says that the text begins at `start` in its file, as a macro's string does.
@@ -100,4 +136,23 @@ impl Source {
             std::iter::once(0).chain(breaks).collect()
         })
     }
+}
+
+/// UTF-16 if a byte order mark says so. Else UTF-8, with any byte that is not read as Latin-1.
+fn decode(bytes: Vec<u8>) -> String {
+    let unit = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes())),
+    };
+    String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+}
+
+fn latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text
 }

@@ -28,8 +28,9 @@ mod parse;
 mod print;
 
 pub use format::check_format;
-pub(crate) use parse::Generic;
-pub use parse::{AffineOperands, Argument, Binder, Draft, Operand, Parser, Signature, parse};
+pub use parse::{
+    AffineOperands, Argument, Binder, Checkpoint, Draft, Operand, Parser, Signature, parse,
+};
 pub use print::{Printer, print, print_generic};
 
 use crate::diagnostic::Diagnostic;

@@ -7,6 +7,8 @@ mod row;
 mod structure;
 mod support;
 
+pub(crate) use support::flaw;
+
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
 use crate::dialects::OpKind;
 use crate::ir::{Attr, Module, Name, Op, Operation, Type, Value};

@@ -2,7 +2,7 @@
 
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::dialects::Builtin;
+use crate::dialects::{Builtin, Func};
 use crate::ir::{Attr, LlvmType, Type};
 use crate::table::Traits;
 
@@ -17,6 +17,10 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
         if op.is(Builtin::Module) && !module[parent].is(Builtin::Module) {
             return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
         }
+    }
+    // An op that names a declaration has values of its types. If none does, it is dropped.
+    if op.is(Func::Func) && module.is_declaration(op.id) {
+        return Ok(());
     }
     let args = op
         .regions
@@ -33,7 +37,7 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
 }
 
 /// Why no value may have this type.
-fn flaw(ty: &Type) -> Option<String> {
+pub(crate) fn flaw(ty: &Type) -> Option<String> {
     let refuse = |what: &str| Some(format!("{what}, as in `{ty}`"));
     match ty {
         Type::Int(int) if int.width == 0 => refuse("integers with no bits"),

@@ -128,7 +128,7 @@ impl Parser<'_> {
 
     /// Takes what precedes the keyword, if `#name` begins an enum.
     fn open_enum(&mut self, name: &str) -> Option<&'static EnumDef> {
-        let before = (self.next, self.last_end);
+        let before = self.checkpoint();
         if !self.eat("<") {
             return None;
         }
@@ -143,7 +143,7 @@ impl Parser<'_> {
             Storage::Int(_) => false,
         });
         if def.is_none() {
-            (self.next, self.last_end) = before;
+            self.restore(before);
         }
         def
     }

@@ -7,7 +7,24 @@ use crate::source::Span;
 use crate::syntax::{Parsed, begins_word, continues_word};
 use std::borrow::Cow;
 
+/// A place in the text that the parser can go back to.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint {
+    next: usize,
+    last_end: usize,
+}
+
 impl<'a> Parser<'a> {
+    /// The current place, for looking ahead by more than a token.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { next: self.next, last_end: self.last_end }
+    }
+
+    /// Goes back to a checkpoint. No region may have been parsed since.
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        (self.next, self.last_end) = (checkpoint.next, checkpoint.last_end);
+    }
+
     /// The text that is yet to be parsed.
     pub fn rest(&self) -> &'a str {
         &self.text[self.next..]
@@ -225,6 +242,7 @@ impl<'a> Parser<'a> {
         loop {
             match self.peek() {
                 b' ' | b'\n' | b'\t' | b'\r' => self.next += 1,
+                0 if !self.at_end() => self.next += 1,
                 b'/' if self.byte(self.next + 1) == b'/' => self.next = self.line_end(self.next),
                 _ => return,
             }

@@ -23,7 +23,7 @@ impl Parser<'_> {
             None => self.colon_type()?,
         };
         check_type(&ty, span)?;
-        let after = (self.next, self.last_end);
+        let after = self.checkpoint();
         self.rewind(body);
         let bytes = match keyword {
             "dense" => Arc::new(self.dense_literal(&ty, span)?),
@@ -31,7 +31,7 @@ impl Parser<'_> {
             _ => self.resource(&ty)?,
         };
         self.expect(">")?;
-        (self.next, self.last_end) = after;
+        self.restore(after);
         Ok(shortest(Dense { ty, bytes }).into())
     }
 

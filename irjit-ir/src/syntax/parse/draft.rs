@@ -123,6 +123,13 @@ impl Draft {
         self.groups[at].types.get_or_insert_default().extend(types);
     }
 
+    /// Empties a group, and gives its operands with their types.
+    pub(crate) fn take(&mut self, group: &str) -> Vec<(Operand, Type)> {
+        let at = self.number(group);
+        let Group { operands, types } = std::mem::take(&mut self.groups[at]);
+        operands.into_iter().zip(types.unwrap_or_default()).collect()
+    }
+
     pub(crate) fn operands_at(&self, at: usize) -> &[Operand] {
         &self.groups[at].operands
     }

@@ -44,10 +44,10 @@ impl Parser<'_> {
 
     /// Takes a comma if `test` holds after it.
     pub fn eat_comma_before(&mut self, test: fn(&Self) -> bool) -> bool {
-        let before = (self.next, self.last_end);
+        let before = self.checkpoint();
         let found = self.eat(",") && test(self);
         if !found {
-            (self.next, self.last_end) = before;
+            self.restore(before);
         }
         found
     }

@@ -21,9 +21,9 @@ mod unknown;
 mod values;
 
 pub use affine::AffineOperands;
+pub use cursor::Checkpoint;
 pub use draft::Draft;
 pub use file::parse;
-pub(crate) use operation::Generic;
 pub use signature::Signature;
 pub use values::{Argument, Binder, Operand};
 
@@ -31,6 +31,7 @@ use super::{Audience, Parsed};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::ir::{Module, Type};
 use crate::limits::MAX_DEPTH;
+use crate::upgrade;
 use rustc_hash::FxHashMap;
 
 /// The parser.
@@ -40,6 +41,7 @@ use rustc_hash::FxHashMap;
 pub struct Parser<'a> {
     /// The module so far, for syntax that builds regions which the text leaves out.
     pub module: Module,
+    pub(crate) age: upgrade::Age,
     text: &'a str,
     /// Where the next token begins.
     next: usize,
@@ -63,6 +65,7 @@ impl<'a> Parser<'a> {
     fn new(text: &'a str, audience: Audience, diagnostics: &'a mut Diagnostics) -> Self {
         let mut parser = Self {
             module: Module::default(),
+            age: Default::default(),
             text,
             next: 0,
             last_end: 0,

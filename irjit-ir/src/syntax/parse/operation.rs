@@ -3,7 +3,7 @@
 use super::{Draft, Operand, Parser};
 use crate::diagnostic::{Diagnostic, count};
 use crate::dialects::OpKind;
-use crate::ir::{Attr, Attrs, Block, FunctionType, NewOp, Op, Region};
+use crate::ir::{Attr, NewOp, Op, Region};
 use crate::source::Span;
 use crate::syntax::{Audience, Parsed, SEGMENT_SIZES, Syntax, format};
 use crate::table::{Arity, Traits, group_sizes};
@@ -12,16 +12,6 @@ use smallvec::SmallVec;
 
 /// The names before an op's `=`, each with how many results it stands for.
 pub(super) type ResultNames = SmallVec<[(Span, u32); 2]>;
-
-/// An op as the generic form gives it, before its name has been looked up.
-#[derive(Default)]
-pub(crate) struct Generic {
-    pub(crate) operands: Vec<Operand>,
-    pub(crate) successors: Vec<Block>,
-    pub(crate) regions: Vec<Region>,
-    pub(crate) attrs: Attrs,
-    pub(crate) ty: FunctionType,
-}
 
 impl Parser<'_> {
     /// Parses an op onto the end of the current block.
@@ -53,7 +43,11 @@ impl Parser<'_> {
         }
     }
 
-    fn name_results(&mut self, op: Op, names: &ResultNames, named: usize) -> Parsed {
+    fn name_results(&mut self, op: Op, names: &[(Span, u32)], named: usize) -> Parsed {
+        let results = self.module[op].results.len();
+        if named == 1 && upgrade::names_all_results(self, names[0].0, results) {
+            return self.name_results(op, &[(names[0].0, results as u32)], results);
+        }
         let made = &self.module[op];
         if named > 0 && named != made.results.len() {
             let results = count(made.results.len(), "result");
@@ -78,7 +72,8 @@ impl Parser<'_> {
             return Err(Diagnostic { span, ..self.expected("an op") });
         }
         self.advance(name.len());
-        if let Some(op) = upgrade::custom_op(self, name, span, named_results)? {
+        if let Some(op) = upgrade::custom_op(self, upgrade::Spelling { name, span, named_results })?
+        {
             return Ok(Some(op));
         }
         let Some(kind) = OpKind::from_spelling(name) else {
@@ -124,7 +119,7 @@ impl Parser<'_> {
     }
 
     fn emit_as_is(&mut self, draft: &mut Draft) -> Parsed<Op> {
-        upgrade::attributes(self, draft);
+        upgrade::draft(self, draft)?;
         draft.attrs.remove(SEGMENT_SIZES);
         for def in draft.kind.def().attrs.iter().filter(|def| !def.required) {
             // An empty set of flags says no more than its absence.
@@ -167,44 +162,47 @@ impl Parser<'_> {
         let span = self.since(mark);
         let kind = OpKind::from_name(name).or_else(|| upgrade::generic_name(self, name, span));
         let Some(kind) = kind else { return self.unknown_op(name, span).map(|()| None) };
-        let generic = self.generic_form()?;
-        self.emit_generic(kind, span, generic).map(Some)
+        let mut draft = Box::new(Draft::new(kind, span));
+        self.check_audience(&draft)?;
+        let operands = self.generic_head(&mut draft)?;
+        if self.at("(") {
+            draft.regions = self.list("(", ")", Self::generic_region)?.into();
+        }
+        self.generic_tail(name, &mut draft, operands).map(Some)
     }
 
-    /// Parses what follows the name of an op in the generic form.
-    fn generic_form(&mut self) -> Parsed<Box<Generic>> {
-        let mut op = Box::<Generic>::default();
-        op.operands = self.operands_in("(", ")")?;
+    /// `(operands)[successors] <{properties}>`
+    fn generic_head(&mut self, draft: &mut Draft) -> Parsed<Vec<Operand>> {
+        let operands = self.operands_in("(", ")")?;
         if self.at("[") {
-            op.successors = self.list("[", "]", Self::successor)?;
+            draft.successors = self.list("[", "]", Self::successor)?.into();
         }
         if self.eat("<") {
-            self.attr_dict(&mut op.attrs)?;
+            self.attr_dict(&mut draft.attrs)?;
             self.expect(">")?;
         }
-        if self.at("(") {
-            op.regions = self.list("(", ")", Self::generic_region)?;
-        }
-        self.attr_dict(&mut op.attrs)?;
-        self.expect(":")?;
-        op.ty = self.function_type()?;
-        Ok(op)
+        Ok(operands)
     }
 
-    fn emit_generic(&mut self, kind: OpKind, span: Span, mut generic: Box<Generic>) -> Parsed<Op> {
-        upgrade::generic_op(self, kind, span, &mut generic)?;
-        let Generic { operands, successors, regions, attrs, ty } = *generic;
-        let mut draft = Draft::new(kind, span);
-        self.check_audience(&draft)?;
-        (draft.attrs, draft.regions, draft.successors) = (attrs, regions.into(), successors.into());
-        let sizes = segment_sizes(&draft, operands.len())?;
+    /// `{attributes} : (types) -> types`
+    fn generic_tail(
+        &mut self,
+        name: &str,
+        draft: &mut Draft,
+        operands: Vec<Operand>,
+    ) -> Parsed<Op> {
+        self.attr_dict(&mut draft.attrs)?;
+        self.expect(":")?;
+        let ty = self.function_type()?;
+        upgrade::generic_attributes(self, name, draft);
+        let sizes = segment_sizes(draft, operands.len())?;
         let mut operands = operands.into_iter();
         for (group, size) in sizes.into_iter().enumerate() {
             draft.add_operands(group, operands.by_ref().take(size as usize));
         }
         draft.operand_types(ty.inputs)?;
         draft.result_types(ty.results)?;
-        self.emit_as_is(&mut draft)
+        self.emit_as_is(draft)
     }
 }
 

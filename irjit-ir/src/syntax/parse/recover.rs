@@ -7,6 +7,7 @@ use crate::limits::MAX_ERRORS;
 use crate::source::Span;
 use crate::syntax::Parsed;
 use crate::table::Traits;
+use crate::upgrade;
 
 /// An error whose cause has been reported already.
 pub(super) fn follow_on_error() -> Diagnostic {
@@ -63,7 +64,7 @@ impl Parser<'_> {
     }
 
     /// Whether no value that is used so far can still be defined further on.
-    fn in_symbol_table(&self) -> bool {
+    pub(super) fn in_symbol_table(&self) -> bool {
         self.scopes.iter().all(|scope| scope.values.is_empty())
     }
 
@@ -111,7 +112,7 @@ impl Parser<'_> {
 
     /// Whether what comes next looks like an op, a label or an alias, and not like more of an op.
     fn at_statement(&mut self) -> bool {
-        let before = (self.next, self.last_end);
+        let before = self.checkpoint();
         if b",([<=:".contains(&self.byte(self.last_end.saturating_sub(1))) {
             return false;
         }
@@ -119,6 +120,7 @@ impl Parser<'_> {
             let word = p.peek_word();
             word.contains('.')
                 || OpKind::from_spelling(word).is_some()
+                || upgrade::is_op_name(word)
                 || (p.peek() == b'"' && p.raw_string().is_ok() && p.at("("))
         };
         let found = match self.peek() {
@@ -127,7 +129,7 @@ impl Parser<'_> {
             sigil @ (b'#' | b'!') => self.sigil_name(sigil, "a name").is_ok() && self.at("="),
             _ => self.at("{-#") || at_op(self),
         };
-        (self.next, self.last_end) = before;
+        self.restore(before);
         found
     }
 }

@@ -46,7 +46,7 @@ impl Parser<'_> {
 
     /// Looks through the whole file. Errors are left for when the parser gets there.
     fn find_resources(&mut self) -> Resources {
-        let before = (self.next, self.last_end);
+        let before = self.checkpoint();
         let mut resources = Resources::default();
         self.rewind(0);
         while !self.at_end() {
@@ -57,7 +57,7 @@ impl Parser<'_> {
                 self.skip_token();
             }
         }
-        (self.next, self.last_end) = before;
+        self.restore(before);
         resources
     }
 

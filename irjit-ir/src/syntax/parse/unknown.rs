@@ -2,14 +2,52 @@
 
 use super::Parser;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::dialects::OpKind;
+use crate::dialects::{Irjit, Llvm, OpKind};
 use crate::source::Span;
 use crate::syntax::Parsed;
+
+/// The ops that MLIR 22 has in irjit's dialects and irjit lacks. Those of `llvm` are too many.
+const LACKING: &str = include_str!("lacking.txt");
 
 impl Parser<'_> {
     /// Skips an op that a program runs without, and refuses any other.
     pub(super) fn unknown_op(&mut self, name: &str, span: Span) -> Parsed {
-        let near = nearest(name, OpKind::all().map(OpKind::name));
-        Err(Diagnostic::unsupported(span, format!("`{name}`")).suggesting(near))
+        if name.starts_with("transform.") && self.in_symbol_table() {
+            let message =
+                "this schedule of the `transform` dialect is skipped: irjit makes its own";
+            self.warn_once(Diagnostic::warning(span, message));
+            self.skip_op();
+            return Ok(());
+        }
+        let near = || nearest(name, OpKind::all().map(OpKind::name));
+        let lacking = Diagnostic::unsupported(span, format!("the op `{name}`"));
+        Err(match name.split_once('.').map(|(dialect, _)| dialect) {
+            _ if is_lacking(name) => lacking,
+            Some(Llvm::PREFIX) => lacking.suggesting(near()),
+            Some(dialect) if !OpKind::DIALECTS.contains(&dialect) && !is_misspelt(name, near()) => {
+                let message =
+                    format!("`{name}`, an op of the `{dialect}` dialect: lower it to linalg first");
+                let known = OpKind::DIALECTS.iter().filter(|&&it| it != Irjit::PREFIX);
+                Diagnostic::unsupported(span, message).with_help(format!(
+                    "irjit takes the dialects {}",
+                    Vec::from_iter(known.copied()).join(", ")
+                ))
+            }
+            _ => Diagnostic::invalid(span, format!("there is no op `{}`", name.escape_debug()))
+                .suggesting(near()),
+        })
     }
+}
+
+fn is_lacking(name: &str) -> bool {
+    let short = name.strip_prefix("builtin.").unwrap_or(name);
+    LACKING.split_whitespace().any(|it| it == short)
+}
+
+/// Whether `name` differs from the op `near` only by a slip in its dialect, as `arit.addi` does.
+fn is_misspelt(name: &str, near: Option<&str>) -> bool {
+    let parts = name.split_once('.').zip(near.and_then(|near| near.split_once('.')));
+    parts.is_some_and(|((dialect, op), (near_dialect, near_op))| {
+        op == near_op && near_dialect.len() > 3 && strsim::osa_distance(dialect, near_dialect) == 1
+    })
 }
