@@ -108,6 +108,7 @@ impl OpKind {
     pub fn from_spelling(word: &str) -> Option<Self> {
         Self::from_name(word).or_else(|| match word {
             "module" => Some(Builtin::Module.into()),
+            "unrealized_conversion_cast" => Some(Builtin::UnrealizedConversionCast.into()),
             "return" => Some(Func::Return.into()),
             "call" => Some(Func::Call.into()),
             "call_indirect" => Some(Func::CallIndirect.into()),

@@ -10,7 +10,7 @@ mod support;
 pub(crate) use support::flaw;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
-use crate::dialects::OpKind;
+use crate::dialects::{OpKind, bufferization};
 use crate::ir::{Attr, Module, Name, Op, Operation, Type, Value};
 use crate::limits::MAX_ERRORS;
 use crate::table::Traits;
@@ -232,8 +232,9 @@ impl<'a> Verifier<'a> {
         if self.errors.len() >= MAX_ERRORS {
             return false;
         }
-        let verdict =
-            self.module[op].def().verify.map_or(Ok(()), |verify| verify(&self.subject(op)));
+        let op = self.subject(op);
+        let verdict = op.def().verify.map_or(Ok(()), |verify| verify(&op));
+        let verdict = verdict.and_then(|()| bufferization::verify_attrs(&op));
         verdict.map_err(|error| self.errors.push(error)).is_ok()
     }
 }

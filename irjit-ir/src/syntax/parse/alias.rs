@@ -96,10 +96,9 @@ impl Parser<'_> {
         match name.strip_prefix("!llvm.") {
             Some(name) if llvm_type::NAMES.contains(&name) => self.llvm_type_called(name),
             _ if name == "!gpu.async.token" => Ok(Type::AsyncToken),
-            _ if name.contains('.') || self.at_body() => match upgrade::dialect_type(self, name)? {
-                Some(ty) => Ok(ty),
-                None => Ok(Type::Opaque(self.with_body(name)?.into())),
-            },
+            _ if name.contains('.') || self.at_body() => {
+                Ok(Type::Opaque(self.with_body(name)?.into()))
+            }
             _ => {
                 self.expand(name, self.since(mark))?.as_type().cloned().ok_or_else(follow_on_error)
             }

@@ -22,7 +22,7 @@ impl Parser<'_> {
         let near = || nearest(name, OpKind::all().map(OpKind::name));
         let lacking = Diagnostic::unsupported(span, format!("the op `{name}`"));
         Err(match name.split_once('.').map(|(dialect, _)| dialect) {
-            _ if is_lacking(name) => lacking,
+            _ if LACKING.lines().any(|it| it == name) => lacking,
             Some(Llvm::PREFIX) => lacking.suggesting(near()),
             Some(dialect) if !OpKind::DIALECTS.contains(&dialect) && !is_misspelt(name, near()) => {
                 let message =
@@ -37,11 +37,6 @@ impl Parser<'_> {
                 .suggesting(near()),
         })
     }
-}
-
-fn is_lacking(name: &str) -> bool {
-    let short = name.strip_prefix("builtin.").unwrap_or(name);
-    LACKING.split_whitespace().any(|it| it == short)
 }
 
 /// Whether `name` differs from the op `near` only by a slip in its dialect, as `arit.addi` does.
