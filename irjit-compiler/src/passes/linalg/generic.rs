@@ -9,7 +9,7 @@ use super::IteratorKind;
 use crate::analysis::effects::is_computation;
 use crate::analysis::roots::{self, may_alias};
 use crate::passes::prelude::*;
-use irjit_ir::table::Keyword;
+use irjit_ir::dialects::linalg::{Structure, element_type};
 
 /// A tensor, a memref or, among the inputs, a scalar, with the element that each iteration takes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,22 +33,25 @@ impl Operand {
     pub fn new(value: Value, map: AffineMap) -> Self {
         Self { value, map }
     }
+
+    /// An array with one dimension for each loop, in order.
+    pub fn whole(module: &Module, array: Value) -> Self {
+        Self::new(array, AffineMap::identity(module.ty(array).rank()))
+    }
 }
 
 impl Generic {
     /// The parts of `op`, if it is a `linalg.generic`.
     pub fn of(module: &Module, op: Op) -> Option<Self> {
-        let data = Some(&module[op]).filter(|it| it.is(Linalg::Generic))?;
-        let maps = data.attrs.get("indexing_maps")?.as_array()?.iter().filter_map(Attr::as_map);
-        let mut inputs: Vec<_> = data
-            .operands
-            .iter()
-            .zip(maps)
-            .map(|(&it, map)| Operand::new(it, map.clone()))
-            .collect();
-        let outputs = inputs.split_off(data.group(0).len());
-        let iterators = data.attrs.get("iterator_types")?.as_array()?;
-        let iterators = iterators.iter().filter_map(IteratorKind::from_attr).collect();
+        module[op].is(Linalg::Generic).then(|| Self::of_structured(module, op))?
+    }
+
+    /// The generic that `op` stands for, if it is any structured op.
+    pub(super) fn of_structured(module: &Module, op: Op) -> Option<Self> {
+        let Structure { maps, iterators } = Structure::of(module, &module[op])?;
+        let operands = module[op].operands.iter().zip(maps);
+        let mut inputs: Vec<_> = operands.map(|(&it, map)| Operand::new(it, map)).collect();
+        let outputs = inputs.split_off(module[op].group(0).len());
         Some(Self { inputs, outputs, iterators, body: module.body(op) })
     }
 
@@ -61,7 +64,7 @@ impl Generic {
         body: impl FnOnce(&mut Builder, &[Value]) -> Values,
     ) -> Self {
         let operands = || inputs.iter().chain(&outputs);
-        let elements: Vec<_> = operands().map(|it| element_type(b, it.value)).collect();
+        let elements: Vec<_> = operands().map(|it| element_type(b.ty(it.value)).clone()).collect();
         let region = b.region(&elements, |b, args| {
             let results = body(b, args);
             b.build(NewOp::new(Linalg::Yield).group(&results));
@@ -118,7 +121,7 @@ impl Generic {
         let extents = self.extents(b).into_iter().enumerate();
         let size = |(dim, extent): (usize, Extent)| match extent {
             Extent::Static(size) => Some(b.index(size)),
-            Extent::Dynamic => self.dimensions_of(dim).next().map(|(it, at)| b.size(it, at)),
+            Extent::Dynamic => self.dimensions_of(dim).next().map(|(it, at)| b.size_of(it, at)),
         };
         extents.filter_map(size).collect()
     }
@@ -137,6 +140,11 @@ impl Generic {
     pub fn reads(&self, module: &Module, position: usize) -> bool {
         let arg = module[self.body].args[position];
         self.body_ops(module).any(|op| module[op].operands.contains(&arg))
+    }
+
+    /// Whether every element of the output numbered `output` is written, and none is read.
+    pub fn overwrites(&self, module: &Module, output: usize) -> bool {
+        self.outputs[output].map.is_permutation() && !self.reads(module, self.inputs.len() + output)
     }
 
     /// Whether the body touches no memory and cannot be observed. It may still fail.
@@ -202,12 +210,6 @@ impl Generic {
         }
         self.yielded(b).iter().map(|value| *map.get(value).unwrap_or(value)).collect()
     }
-}
-
-/// The type of the body's argument for an operand.
-fn element_type(module: &Module, operand: Value) -> Type {
-    let ty = module.ty(operand);
-    if ty.is_memref() || ty.is_tensor() { ty.element().clone() } else { ty.clone() }
 }
 
 /// Whether different indices of a tensor or of a written memref are sure to be different elements.

@@ -1,6 +1,12 @@
-//! Named ops become the one structured op, and that becomes loops.
+//! Ops on whole arrays become the one structured op, and that becomes loops.
 
+mod checks;
+mod decompose;
+mod elementwise;
+mod generalise;
 mod generic;
+mod relayout;
+mod tensors;
 mod to_loops;
 
 pub(crate) use generic::{Generic, Operand};
@@ -9,6 +15,7 @@ pub(crate) use to_loops::build_loops;
 
 use crate::pipeline::Pass;
 
-pub(crate) const NORMALISE: &[Pass] = &[];
+pub(crate) const NORMALISE: &[Pass] =
+    &[Pass::required("decompose", decompose::run), Pass::required("generalise", generalise::run)];
 
 pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("linalg-to-loops", to_loops::run)];

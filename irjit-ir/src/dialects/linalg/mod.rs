@@ -166,6 +166,7 @@ with_named_ops! {
             .operands(&[many("inputs", ARRAY).read(), many("inits", ARRAY).written()])
             .attrs(&[required_attr("dimensions", AttrKind::I64_ARRAY)])
             .syntax(syntax::WITH_PAYLOAD)
+            .with(Traits::EQUAL_GROUPS)
             .verify(verify::reduce),
         Broadcast "broadcast" => ONE_TO_ONE
             .attrs(&[required_attr("dimensions", AttrKind::I64_ARRAY)])

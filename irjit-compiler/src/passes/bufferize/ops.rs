@@ -1,0 +1,257 @@
+//! The ops that make, read and update tensors.
+
+use super::{Bufferizer, Site, buffer_type, views};
+use crate::passes::linalg::Generic;
+use crate::passes::prelude::*;
+use irjit_ir::dialects::bufferization::admits_dense;
+use irjit_ir::table::Slot;
+
+impl Bufferizer {
+    /// The values that replace an op's results, unless it is to be kept.
+    pub(super) fn lower(&mut self, b: &mut Builder, site: &Site) -> Option<Values> {
+        Some(match site.kind {
+            OpKind::Tensor(op) => self.tensor_op(b, site, op)?.into_iter().collect(),
+            OpKind::Bufferization(op) => self.bufferization_op(b, site, op),
+            OpKind::Linalg(Linalg::Generic) => self.generic(b, site)?,
+            OpKind::Scf(Scf::Forall) if !site.results.is_empty() => self.forall(b, site),
+            OpKind::Arith(Arith::Constant) => {
+                smallvec![self.constants.get(b, site.attrs.get("value")?.as_dense()?)]
+            }
+            OpKind::Ub(Ub::Poison) if b.ty(site.result()).is_tensor() => {
+                let ty = buffer_type(b.ty(site.result()));
+                let zeros = vec![b.index(0); ty.rank()];
+                let memory = b.alloc_as(ty.with_shape(ty.shape()), &zeros);
+                smallvec![b.cast(MemRef::Cast, memory, ty)]
+            }
+            _ => {
+                let is_updated = |(at, (slot, _)): &(usize, (&Slot, _))| {
+                    slot.role == Role::Written && site.tensors[*at].is_some()
+                };
+                let (at, _) = site.slotted_operands().enumerate().find(is_updated)?;
+                let buffer = self.writable(b, site, at, 1);
+                b[site.id].operands[at] = buffer;
+                let Operation { kind, operands, segments, attrs, .. } = b[site.id].clone();
+                b.build(NewOp { operands, segments, attrs, ..NewOp::new(kind) });
+                smallvec![buffer]
+            }
+        })
+    }
+
+    /// Memory with the elements of the operand `at`, which only this op can reach. The op accounts
+    /// for `uses` of that tensor's uses.
+    fn writable(&self, b: &mut Builder, site: &Site, at: usize, uses: usize) -> Value {
+        let buffer = site.operands[at];
+        let Some((tensor, maker)) =
+            site.tensors[at].and_then(|it| Some((it, &b[b.defining_op(it)?])))
+        else {
+            return views::own(b, buffer);
+        };
+        let is_alone = maker.parent == Some(b.block) && self.lifetimes.use_count(tensor) == uses;
+        match maker.kind {
+            OpKind::Tensor(Tensor::Empty) => {
+                let is_overwritten = maker.attrs.has(mark::UNINITIALISED);
+                fresh_like(b, buffer, is_overwritten)
+            }
+            OpKind::Tensor(Tensor::Insert | Tensor::InsertSlice | Tensor::FromElements)
+            | OpKind::Linalg(Linalg::Generic)
+                if is_alone =>
+            {
+                buffer
+            }
+            _ => views::own(b, buffer),
+        }
+    }
+
+    /// The outer option is whether the op is replaced, and the inner one is its result.
+    fn tensor_op(&mut self, b: &mut Builder, site: &Site, op: Tensor) -> Option<Option<Value>> {
+        if op == Tensor::ParallelInsertSlice {
+            views::copy_into_slice(b, site, site.operands[1]);
+            return Some(None);
+        }
+        let ty = buffer_type(b.ty(*site.results.first()?));
+        let same_operands = |kind| NewOp::new(kind).operands(&site.operands).result(ty.clone());
+        Some(Some(match op {
+            Tensor::Empty => {
+                let memory = b.value(NewOp::new(MemRef::Alloc).group(&site.operands).result(ty));
+                self.empties.insert(memory);
+                memory
+            }
+            Tensor::FromElements => from_elements(b, &site.operands, ty),
+            Tensor::Dim => b.value(same_operands(MemRef::Dim)),
+            Tensor::Rank => b.value(same_operands(MemRef::Rank)),
+            Tensor::Extract => b.load(site.operands[0], site.group(1)),
+            Tensor::Insert => {
+                let buffer = self.writable(b, site, 1, 1);
+                b.store(site.operands[0], buffer, site.group(2));
+                buffer
+            }
+            Tensor::InsertSlice => {
+                let buffer = self.writable(b, site, 1, 1);
+                views::copy_into_slice(b, site, buffer);
+                buffer
+            }
+            Tensor::ExtractSlice => {
+                let slice = views::slice(b, site, site.operands[0], ty.shape());
+                match self.lifetimes.outlasts_update(site.id, site.result(), site.tensors[0]?) {
+                    true => views::own(b, slice),
+                    false => slice,
+                }
+            }
+            Tensor::Cast => views::cast(b, site.operands[0], &ty),
+            Tensor::Bitcast => views::bitcast(b, site.operands[0], &ty),
+            Tensor::Reshape => {
+                let operands = site.first_operands::<2>().map(|it| views::dense(b, it));
+                views::reshape(b, operands, ty)
+            }
+            Tensor::ExpandShape => views::expand(b, site, &ty),
+            Tensor::CollapseShape => views::collapse(b, site, &ty),
+            _ => return None,
+        }))
+    }
+
+    fn generic(&mut self, b: &mut Builder, site: &Site) -> Option<Values> {
+        let mut generic = Generic::of(b, site.id)?;
+        let first_output = generic.inputs.len();
+        let mut results = Values::new();
+        for at in (0..generic.outputs.len()).filter(|at| site.tensors[first_output + at].is_some())
+        {
+            let old = generic.outputs[at].clone();
+            let buffer = if generic.overwrites(b, at) {
+                fresh_like(b, old.value, true)
+            } else {
+                // An input that is this output is read just before each element is written.
+                let in_place =
+                    generic.inputs.iter_mut().filter(|it| **it == old && old.map.is_permutation());
+                let in_place: Vec<_> = in_place.collect();
+                let tensor = site.tensors[first_output + at];
+                let is_same_tensor =
+                    site.tensors[..first_output].iter().filter(|&&it| it == tensor).count()
+                        == in_place.len();
+                let buffer = self.writable(
+                    b,
+                    site,
+                    first_output + at,
+                    if is_same_tensor { 1 + in_place.len() } else { 1 },
+                );
+                in_place.into_iter().for_each(|input| input.value = buffer);
+                buffer
+            };
+            generic.outputs[at].value = buffer;
+            results.push(buffer);
+        }
+        generic.build(b);
+        Some(results)
+    }
+
+    /// Each shared output becomes one memref, which all the iterations write.
+    fn forall(&mut self, b: &mut Builder, site: &Site) -> Values {
+        let outputs = site.group_range(3);
+        let buffers: Values = outputs.map(|at| self.writable(b, site, at, 1)).collect();
+        let body = b.body(site.id);
+        let counters = b[body].args.len() - buffers.len();
+        let shared: ValueMap =
+            b[body].args.drain(counters..).zip(buffers.iter().copied()).collect();
+        b.substitute(site.id, &shared);
+        let terminator = b.terminator(body);
+        let insertions = b.body(terminator);
+        b[body].ops.pop();
+        for op in b.take_ops(insertions).into_iter().chain([terminator]) {
+            b.push(body, op);
+        }
+        let new = site.groups::<3>().into_iter().fold(NewOp::new(Scf::Forall), NewOp::group);
+        b.build(new.attrs(site.attrs.clone()).region(site.regions[0]));
+        buffers
+    }
+
+    fn bufferization_op(&mut self, b: &mut Builder, site: &Site, op: Bufferization) -> Values {
+        let result = site.results.first().map(|&it| buffer_type(b.ty(it)));
+        match (op, result) {
+            (Bufferization::ToTensor, Some(ty)) => {
+                let memory = site.operands[0];
+                let is_plain =
+                    b.ty(memory).strided().is_some() && b.ty(memory).with_shape(ty.shape()) == ty;
+                match is_plain && !self.lifetimes.outlasts_write(site.id, site.result()) {
+                    true => smallvec![memory],
+                    false => smallvec![copy_as(b, memory, ty)],
+                }
+            }
+            (Bufferization::ToBuffer | Bufferization::Clone, Some(ty)) => {
+                smallvec![copy_as(b, site.operands[0], ty)]
+            }
+            (Bufferization::MaterializeInDestination, Some(ty)) => {
+                let [source, dest] = site.first_operands();
+                for (found, wanted) in b.sizes(source).into_iter().zip(b.sizes(dest)) {
+                    b.check_same_size(
+                        found,
+                        wanted,
+                        "the source has size {} where the destination has size {}",
+                    );
+                }
+                smallvec![views::cast(b, source, &ty)]
+            }
+            (Bufferization::MaterializeInDestination, None) => {
+                b.build(NewOp::new(MemRef::Copy).operands(&site.operands));
+                Values::new()
+            }
+            (Bufferization::Dealloc, _) => ownership_of_retained(b, site),
+            _ => Values::new(),
+        }
+    }
+}
+
+/// New dense memory with the sizes of `buffer`.
+fn fresh_like(b: &mut Builder, buffer: Value, is_overwritten: bool) -> Value {
+    let sizes = b.sizes(buffer);
+    let memory = b.alloc_as(views::dense_type(b.ty(buffer)), &sizes);
+    if is_overwritten { b.marked(memory, mark::UNINITIALISED) } else { memory }
+}
+
+fn from_elements(b: &mut Builder, elements: &[Value], ty: Type) -> Value {
+    let shape = ty.static_shape().unwrap_or_default();
+    let memory = b.alloc_as(ty, &[]);
+    for (mut position, &element) in (0..).zip(elements) {
+        let mut indices = Values::new();
+        for size in shape.iter().rev() {
+            indices.insert(0, b.index(position % size));
+            position /= size;
+        }
+        let store = b.store(element, memory, &indices);
+        b[store].attrs.set(mark::PROVEN, Attr::Unit);
+    }
+    b.marked(memory, mark::UNINITIALISED)
+}
+
+/// A memref of type `ty` with the elements of `source`, which nothing else can reach.
+fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
+    if admits_dense(&ty) {
+        let mut copy = views::own(b, source);
+        let moved = b.ty(copy).edited(|it| it.space = ty.shaped().and_then(|it| it.space.clone()));
+        if moved != *b.ty(copy) {
+            copy = b.cast(MemRef::MemorySpaceCast, copy, moved);
+        }
+        return b.cast(MemRef::Cast, copy, ty);
+    }
+    let (sizes, layout) = (b.sizes(source), ty.strided().unwrap_or_else(|| Strided::dynamic(0)));
+    let offset = layout.offset.known().unwrap_or(0).into();
+    let copy = b.alloc_as(ty.with_strided(Strided { offset, ..layout }), &sizes);
+    b.build(NewOp::new(MemRef::Copy).operands(&[source, copy]));
+    b.cast(MemRef::Cast, copy, ty)
+}
+
+/// For each retained memref, whether it shares its memory with one that was to be freed.
+fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
+    let [memrefs, conditions, retained] = op.groups();
+    let [memrefs, retained]: [Values; 2] = [memrefs, retained].map(|list| {
+        list.iter()
+            .map(|&it| b.cast(MemRef::ExtractAlignedPointerAsIndex, it, Type::Index))
+            .collect()
+    });
+    let is_owned = |kept: Value| {
+        memrefs.iter().zip(conditions).fold(b.bool(false), |any, (&freed, &condition)| {
+            let same = b.cmp(IntPredicate::Eq, freed, kept);
+            let owned = b.and(same, condition);
+            b.or(any, owned)
+        })
+    };
+    retained.into_iter().map(is_owned).collect()
+}
