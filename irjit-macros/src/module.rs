@@ -38,8 +38,7 @@ fn wrappers<'p>(
     for kernel in interface.kernels.iter().filter(|kernel| kernel.public) {
         let name = names::spelling(&kernel.name);
         if let Some(first) = taken.insert(name.clone(), kernel.span) {
-            let error =
-                Diagnostic::invalid(kernel.span, format!("two kernels are `{name}` in Rust"));
+            let error = Diagnostic::unsupported(kernel.span, format!("a second `{name}` in Rust"));
             let help = "rename one with `attributes {irjit.name = \"…\"}`, or make it private";
             errors.push(error.with_note(first, "the first is here").with_help(help));
         }
@@ -172,9 +171,10 @@ impl Expansion<'_> {
         let (mut shims, mut hosts) = (Vec::new(), Vec::new());
         for (position, (import, signature)) in self.hosts.iter().enumerate() {
             let (shim, symbol) = (format_ident!("host_{position}"), import.symbol.as_str());
-            let function = names::ident(&names::spelling(symbol), span);
+            let name = names::spelling(symbol);
+            let function = names::ident(&name, span);
             let args: Vec<_> = (0..signature.params.len())
-                .map(|n| format_ident!("__irjit_argument_{n}", span = span))
+                .map(|n| format_ident!("__irjit_argument_{n}_of_{name}", span = span))
                 .collect();
             let types = signature.params.iter().map(|ty| generic.param(ty, &quote!('_)));
             let (arrow, generics) =

@@ -44,3 +44,18 @@ impl<T, R: Dim, S: StorageMut<T, R, U1>> AsViewMut<T, 1> for Matrix<T, R, U1, S>
         AsViewMut::<T, 2>::as_view_mut(self).index_axis(1, 0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nalgebra::Matrix2x3;
+
+    #[test]
+    fn matrices_are_lent_in_place() {
+        let mut matrix = Matrix2x3::new(1, 2, 3, 4, 5, 6);
+        assert!(std::ptr::eq(&matrix.as_view()[[0, 2]], &matrix[(0, 2)]));
+        assert_eq!(AsView::<_, 1>::as_view(&matrix.column(1)).to_vec(), [2, 5]);
+        matrix.rows_mut(1, 1).as_view_mut().fill(0);
+        assert_eq!(matrix, Matrix2x3::new(1, 2, 3, 0, 0, 0));
+    }
+}

@@ -49,3 +49,26 @@ where
         ArrayRef::as_view_mut(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ndarray::{Array2, array, s};
+
+    #[test]
+    fn arrays_are_lent_in_place() {
+        let mut matrix = array![[1, 2, 3], [4, 5, 6]];
+        assert!(std::ptr::eq(&matrix.t().as_view()[[2, 1]], &matrix[[1, 2]]));
+        matrix.slice_mut(s![..;-1, 1..]).as_view_mut()[[0, 0]] = 0;
+        assert_eq!(matrix, array![[1, 2, 3], [4, 0, 6]]);
+        assert_eq!(array![7].broadcast(3).unwrap().as_view().to_vec(), [7, 7, 7]);
+    }
+
+    #[test]
+    fn a_shared_array_is_copied_before_it_is_written() {
+        let shared = Array2::<i32>::zeros((2, 3)).into_shared();
+        let mut written = shared.clone().slice_move(s![.., ..1]);
+        written.as_view_mut().fill(1);
+        assert_eq!((shared.sum(), written.sum()), (0, 2));
+    }
+}

@@ -69,11 +69,11 @@ impl Entry {
     /// `slots` must hold this function's arguments.
     pub(crate) unsafe fn select(&self, instance: &Instance, slots: *const Slot) -> Result<&Code> {
         #[cfg(feature = "jit")]
-        // SAFETY: the caller vouches for the slots.
-        if self.is_specialized
-            && let Some(code) = unsafe { self.variant(instance, slots) }?
-        {
-            return Ok(code);
+        if self.is_specialized {
+            // SAFETY: the caller vouches for the slots.
+            if let Some(code) = unsafe { self.variant(instance, slots) }? {
+                return Ok(code);
+            }
         }
         _ = slots;
         self.generic(instance)

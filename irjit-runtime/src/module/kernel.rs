@@ -179,10 +179,13 @@ impl fmt::Debug for Kernel {
     }
 }
 
+/// Pins `T`'s lifetimes, without owning a `T`.
+type Invariant<T> = fn(T) -> T;
+
 /// A [`Kernel`] that is known to take the tuple `A` and return `R`.
 pub struct TypedKernel<A, R> {
     kernel: Kernel,
-    signature: PhantomData<fn(A, R) -> (A, R)>,
+    signature: PhantomData<(Invariant<A>, Invariant<R>)>,
 }
 
 impl<A: Params, R: Output> TypedKernel<A, R> {

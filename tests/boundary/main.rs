@@ -1,0 +1,25 @@
+//! What crosses the boundary between Rust and kernels, through the public API alone.
+//!
+//! `tests/valgrind.sh` runs these under valgrind.
+
+#![cfg(feature = "jit")]
+
+mod arrays;
+mod concurrency;
+mod errors;
+mod expansion;
+mod functions;
+mod module;
+mod ownership;
+mod types;
+mod views;
+
+use irjit::{Error, ErrorKind};
+
+type Outcome = Result<(), Error>;
+
+/// The kind of error that a call must give.
+#[track_caller]
+fn kind<T>(result: Result<T, Error>) -> ErrorKind {
+    result.map(drop).expect_err("the call must fail").kind()
+}

@@ -1,0 +1,174 @@
+//! Wrappers allocate nothing, and neither calls nor modules leave anything behind.
+//!
+//! `IRJIT_FULL_COUNTS=1` runs 10,000 modules and a million calls instead of the quick counts.
+
+#![cfg(feature = "jit")]
+
+use irjit::{Error, Module, View};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+irjit::include_kernels!("examples/saxpy.mlir");
+
+irjit::kernels!(
+    r#"
+    memref.global "private" @count : memref<i32> = dense<0>
+
+    func.func @visit(%f: (memref<*xf32>) -> i32, %x: memref<*xf32>, %n: i32 {irjit.specialize}) {
+      %v = func.call_indirect %f(%x) : (memref<*xf32>) -> i32
+      %sum = arith.addi %v, %n : i32
+      %cell = memref.get_global @count : memref<i32>
+      memref.store %sum, %cell[] : memref<i32>
+      return
+    }
+
+    func.func @allocate(%make: (index) -> memref<?xf32>, %len: index, %at: index)
+        -> (memref<?xf32>, memref<?xf32>, (index) -> memref<?xf32>) {
+      %kept = memref.alloc(%len) : memref<?xf32>
+      %forgotten = memref.alloc(%len) : memref<?xf32>
+      %made = func.call_indirect %make(%len) : (index) -> memref<?xf32>
+      memref.copy %made, %forgotten : memref<?xf32> to memref<?xf32>
+      %v = memref.load %forgotten[%at] : memref<?xf32>
+      memref.store %v, %kept[%at] : memref<?xf32>
+      return %kept, %kept, %make : memref<?xf32>, memref<?xf32>, (index) -> memref<?xf32>
+    }
+
+    func.func @churn(%look: (memref<?xi8>) -> (), %len: index) {
+      affine.for %i = 0 to 100 {
+        %scratch = memref.alloc(%len) : memref<?xi8>
+        func.call_indirect %look(%scratch) : (memref<?xi8>) -> ()
+      }
+      return
+    }
+"#
+);
+
+struct Counting;
+
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE_BYTES.fetch_add(layout.size(), Relaxed);
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The tests measure the whole process, so they take turns.
+fn alone() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The process's resident bytes, and its bytes of executable memory that no file backs.
+fn process_memory() -> [usize; 2] {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    let resident: usize = resident.trim_end_matches("kB").trim().parse().unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let code = maps.lines().filter(|line| line.contains(" r-xp ") && !line.contains(['/', '[']));
+    let lens = code.map(|line| {
+        let mut ends = line.split(['-', ' ']).map(|end| usize::from_str_radix(end, 16).unwrap());
+        let start = ends.next().unwrap();
+        ends.next().unwrap() - start
+    });
+    [resident << 10, lens.sum()]
+}
+
+/// Runs `step` until caches are warm, and then many more times without growth.
+fn assert_flat(quick: usize, full: usize, step: impl Fn(usize)) {
+    let _alone = alone();
+    let count =
+        if std::env::var("IRJIT_FULL_COUNTS").is_ok_and(|v| v == "1") { full } else { quick };
+    let measure = || (LIVE_BYTES.load(Relaxed), process_memory());
+    (0..count / 10).for_each(&step);
+    let (heap, [resident, code]) = measure();
+    (0..count).for_each(&step);
+    let (heap_after, [resident_after, code_after]) = measure();
+    println!("{count} steps: heap {heap} to {heap_after}, resident {resident} to {resident_after}");
+    // The test harness allocates a little meanwhile.
+    assert!(heap_after < heap + (16 << 10), "the heap grew from {heap} to {heap_after}");
+    assert!(resident_after < resident + (8 << 20), "{resident} grew to {resident_after}");
+    assert_eq!(code_after, code);
+}
+
+#[test]
+fn wrappers_allocate_nothing() -> Result<(), Error> {
+    let _alone = alone();
+    let module = Module::compile(include_str!("../examples/saxpy.mlir"))?;
+    let typed =
+        module.kernel("saxpy")?.typed::<(f32, View<f32, 1>, irjit::ViewMut<f32, 1>), ()>()?;
+    let (x, mut y) = (vec![1.0; 64], vec![0.0; 64]);
+    let mut calls = || {
+        let before = ALLOCATIONS.get();
+        saxpy(2.0, &x, &mut y)?;
+        typed.call((2.0, View::new(&x, [64])?, irjit::ViewMut::new(&mut y, [64])?))?;
+        visit(|view| (view.len() + x.len()) as i32, View::strided(&x, 1, [2, 2], [8, 2])?, 5)?;
+        Ok::<_, Error>(ALLOCATIONS.get() - before)
+    };
+    assert_ne!(calls()?, 0, "the first calls compile");
+    assert_eq!(calls()?, 0);
+    Ok(())
+}
+
+#[test]
+fn calls_leave_memory_flat_even_if_half_fail() {
+    assert_flat(20_000, 1_000_000, |n| {
+        let owned = Box::new(1.0);
+        let result = allocate(move |len| vec![*owned; len].into(), 50, 49 + n % 2);
+        assert_eq!(result.is_ok(), n % 2 == 0);
+    });
+}
+
+#[test]
+fn panics_leave_memory_flat() {
+    assert_flat(2_000, 100_000, |_| {
+        let throw = |_| std::panic::resume_unwind(Box::new(()));
+        assert!(std::panic::catch_unwind(|| allocate(throw, 50, 0).is_ok()).is_err());
+    });
+}
+
+#[test]
+fn a_loop_that_allocates_uses_flat_memory() -> Result<(), Error> {
+    let _alone = alone();
+    let (least, most) = (Cell::new(usize::MAX), Cell::new(0));
+    let look = |_: View<i8, 1>| {
+        least.set(least.get().min(LIVE_BYTES.load(Relaxed)));
+        most.set(most.get().max(LIVE_BYTES.load(Relaxed)));
+    };
+    churn(look, 1 << 20)?;
+    assert!(most.get() - least.get() < 2 << 20);
+    Ok(())
+}
+
+#[test]
+fn modules_leave_memory_flat() {
+    assert_flat(50, 10_000, |n| {
+        let module = Module::compile(&format!(
+            "memref.global @cells : memref<1024xindex> = dense<{n}>
+             func.func @read(%i: index) -> index {{
+               %cells = memref.get_global @cells : memref<1024xindex>
+               %v = memref.load %cells[%i] : memref<1024xindex>
+               return %v : index
+             }}"
+        ));
+        let read = module.unwrap().kernel("read").unwrap().typed::<(usize,), usize>();
+        assert_eq!(read.unwrap().call((5,)), Ok(n));
+    });
+}
