@@ -164,7 +164,12 @@ pub(super) fn view(op: &Subject) -> Verdict {
     no_layout(op, source)?;
     no_layout(op, result)?;
     same_space(op, source, result)?;
-    dynamic_sizes(op, op.group(2))
+    dynamic_sizes(op, op.group(2))?;
+    let element = result.element();
+    if *element.element() == Type::I1 || element.byte_size().is_none() {
+        return Err(op.unsupported(format!("of bytes as `{element}`")));
+    }
+    Ok(())
 }
 
 pub(super) fn reshape(op: &Subject) -> Verdict {
