@@ -15,6 +15,9 @@ pub(super) fn one_index_each(op: &Subject, base: &Type, indices: &[Value]) -> Ve
         base.rank(),
         indices.len()
     );
+    if base.is_memref() && base.strided().is_none() {
+        return Err(op.unsupported("on a memref whose layout is not strided"));
+    }
     Ok(())
 }
 
@@ -65,6 +68,8 @@ pub(super) fn masked(op: &Subject) -> Verdict {
     }
     if op.is(Vector::Scatter) {
         updates_its_tensor(op, base)?;
+    } else if !op.is(Vector::Gather) && data.rank() > base.rank().max(1) {
+        return Err(op.unsupported("of more dimensions than its memref has"));
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod lanes;
 mod memory;
 mod reductions;
+mod syntax;
 mod transfer;
 
 pub use reductions::Contraction;
@@ -111,7 +112,9 @@ const MASKED_STORE: OpDef = ACCESS
     )
     .verify(memory::masked);
 const TRANSFER: OpDef = OpDef::new(Effects::Memory)
-    .attrs(&[required_attr("permutation_map", AttrKind::MAP), required_attr("in_bounds", FLAGS)]);
+    .attrs(&[required_attr("permutation_map", AttrKind::MAP), required_attr("in_bounds", FLAGS)])
+    .syntax(syntax::TRANSFER)
+    .verify(transfer::verify);
 
 dialect! {
     /// The ops of the `vector` dialect.
@@ -139,10 +142,14 @@ dialect! {
             .verify(lanes::create_mask),
         FromElements "from_elements" => GIVES_VECTOR
             .operands(&[many("elements", ANY)])
+            .directives(&[syntax::ELEMENTS])
+            .format("$elements attr-dict : type($result)@elements")
             .verify(|op| lanes::elements(op, op.result(), &op.operands)),
         ToElements "to_elements" => PURE
             .operands(&[one("source", VECTOR)])
             .results(&[many("elements", ANY)])
+            .directives(&[syntax::ELEMENTS])
+            .format("$source attr-dict : type($source)@elements")
             .verify(|op| lanes::elements(op, op.operands[0], &op.results)),
 
         Extract "extract" => OpDef::new(Effects::Checked)
@@ -176,6 +183,8 @@ dialect! {
         Shuffle "shuffle" => GIVES_VECTOR
             .operands(&[one("v1", VECTOR), one("v2", VECTOR)])
             .attrs(&[required_attr("mask", AttrKind::I64_ARRAY)])
+            .directives(&[syntax::SHUFFLED])
+            .format("$v1, $v2 $mask attr-dict : type($v1), type($v2)@shuffled")
             .verify(lanes::shuffle),
         Interleave "interleave" => PURE
             .operands(&[one("lhs", VECTOR), one("rhs", VECTOR).same_as("lhs")])
@@ -204,13 +213,15 @@ dialect! {
             .operands(&[one("vector", VECTOR), optional("acc", ANY).element_of("vector")])
             .results(&[one("dest", ANY).element_of("vector")])
             .attrs(&[KIND, FASTMATH])
-            .format("<$kind>, $vector{, $acc} {fastmath<$fastmath>} attr-dict : type($vector) into type($dest)")
+            .directives(&[syntax::KIND])
+            .format("@kind, $vector{, $acc} {fastmath<$fastmath>} attr-dict : type($vector) into type($dest)")
             .verify(reductions::reduction),
         MultiReduction "multi_reduction" => PURE
             .operands(&[one("source", LANES), one("acc", ANY).same_as("dest")])
             .results(&[one("dest", ANY)])
             .attrs(&[KIND, required_attr("reduction_dims", AttrKind::I64_ARRAY)])
-            .format("<$kind>, $source, $acc attr-dict $reduction_dims : type($source) to type($dest)")
+            .directives(&[syntax::KIND])
+            .format("@kind, $source, $acc attr-dict $reduction_dims : type($source) to type($dest)")
             .verify(reductions::multi_reduction),
         Scan "scan" => PURE
             .operands(&[one("source", LANES), one("initial_value", VECTOR)])
@@ -223,12 +234,14 @@ dialect! {
                 required_attr("reduction_dim", AttrKind::I64),
                 required_attr("inclusive", AttrKind::BOOL),
             ])
-            .format("<$kind>, $source, $initial_value attr-dict : type($source), type($initial_value)")
+            .directives(&[syntax::KIND])
+            .format("@kind, $source, $initial_value attr-dict : type($source), type($initial_value)")
             .verify(reductions::scan),
         OuterProduct "outerproduct" => PURE
             .operands(&[one("lhs", LANES), one("rhs", ANY), optional("acc", LANES).same_as("result")])
             .results(&[one("result", LANES)])
             .attrs(&[ADD_BY_DEFAULT])
+            .syntax(syntax::OUTER_PRODUCT)
             .verify(reductions::outer_product),
         Contract "contract" => PURE
             .operands(&[one("lhs", LANES), one("rhs", LANES), one("acc", ANY).same_as("result")])
@@ -238,6 +251,7 @@ dialect! {
                 required_attr("iterator_types", ITERATORS),
                 ADD_BY_DEFAULT,
             ])
+            .syntax(syntax::CONTRACT)
             .verify(reductions::contract),
 
         Mask "mask" => OpDef::new(Effects::Control)
@@ -245,6 +259,7 @@ dialect! {
             .results(&[many("results", ANY)])
             .regions(&[region("maskRegion", Blocks::One)])
             .flow(Flow::Yields)
+            .syntax(syntax::MASK)
             .verify(memory::mask),
         Yield "yield" => OpDef::new(Effects::Control)
             .operands(&[many("operands", ANY)])
@@ -283,12 +298,10 @@ dialect! {
                 one("padding", ANY).element_of("base"),
                 optional("mask", MASKS),
             ])
-            .results(&[one("vector", VECTOR)])
-            .verify(transfer::verify),
+            .results(&[one("vector", VECTOR)]),
         TransferWrite "transfer_write" => TRANSFER
             .operands(&[one("valueToStore", VECTOR), one("base", ARRAY).written(), INDICES, optional("mask", MASKS)])
-            .results(&[optional("result", RANKED_TENSOR)])
-            .verify(transfer::verify),
+            .results(&[optional("result", RANKED_TENSOR)]),
         TypeCast "type_cast" => PURE
             .operands(&[one("memref", RANKED_MEMREF).viewed()])
             .results(&[one("result", RANKED_MEMREF)])

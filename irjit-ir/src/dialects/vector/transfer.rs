@@ -43,6 +43,14 @@ impl Transfer {
         }
     }
 
+    /// The dimensions of the vector that are not broadcast, in the order of the base's.
+    pub fn dims_in_base_order(&self) -> Vec<usize> {
+        let mut order: Vec<_> =
+            (0..self.dims.len()).filter(|&it| self.dims[it].is_some()).collect();
+        order.sort_by_key(|&dim| self.dims[dim]);
+        order
+    }
+
     /// The type that a mask must have.
     pub(super) fn mask_type(&self, module: &Module) -> Type {
         mask_type(self.dims.iter().copied(), module.ty(self.vector))
