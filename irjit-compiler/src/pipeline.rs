@@ -14,6 +14,7 @@ use std::cell::RefCell;
 const PIPELINE: &[&[Pass]] = &[
     // Normalise: one way to say each thing.
     llvm_dialect::PASSES,
+    &[vector::UNMASK],
     &[simplify::PRUNE],
     gpu::PASSES,
     normalise::DIALECTS,

@@ -4,7 +4,8 @@ use super::lanes::shuffled;
 use super::reductions::outer_product_type;
 use super::transfer::{default_map, mask_type};
 use super::{CombiningKind, IteratorType, Transfer, Vector};
-use crate::ir::{AffineExpr, Attr, Attrs, Op, Type};
+use crate::ir::{AffineExpr, Attr, Attrs, Op, Region, Type};
+use crate::source::Span;
 use crate::syntax::{Directive, Draft, Parsed, Parser, Printer, Syntax};
 use crate::table::Keyword;
 
@@ -146,7 +147,7 @@ fn parse_mask(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     let has_passthru = optional_operand(p, op, "passthru")?;
     let region = p.region(&[])?;
     op.regions.push(region);
-    p.terminate_with_results(region, Vector::Yield, op.span);
+    yield_masked_results(p, region, op.span);
     p.attr_dict(&mut op.attrs)?;
     op.ty("mask", p.colon_type()?);
     let results = p.arrow_types()?;
@@ -156,6 +157,17 @@ fn parse_mask(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     }
     op.types("results", results);
     Ok(())
+}
+
+/// A mask's implicit terminator yields the results of the op before it.
+fn yield_masked_results(p: &mut Parser<'_>, region: Region, span: Span) {
+    let block = p.module.entry(region);
+    let written = p.module[block].ops.clone();
+    p.terminate(region, Vector::Yield, span);
+    if let (&[masked], &[_, end]) = (&written[..], &p.module[block].ops[..]) {
+        let results = p.module[masked].results.clone();
+        p.module[end].set_group(0, &results);
+    }
 }
 
 fn print_mask(p: &mut Printer<'_>, id: Op) {
