@@ -9,10 +9,7 @@ const CHUNK: i64 = 16;
 
 /// Whether [`lower`] takes this op.
 pub(super) fn handles(op: &Operation) -> bool {
-    op.def().has(Traits::ELEMENTWISE)
-        || matches!(op.kind, OpKind::Vector(_))
-        || op.is(Ub::Poison)
-        || op.is(Builtin::UnrealizedConversionCast)
+    op.def().has(Traits::ELEMENTWISE) || matches!(op.kind, OpKind::Vector(_)) || op.is(Ub::Poison)
 }
 
 /// Lowers an op whose big operands are buffers already, and had `types`. Big results become buffers.
@@ -20,7 +17,7 @@ pub(super) fn lower(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
     let ty = op.results.first().map_or(Type::None, |&it| b.ty(it).clone());
     let lane = |b: &mut Builder, group| b.mixed(op.mixed("static_position", group)[0]);
     smallvec![match op.kind {
-        OpKind::Builtin(_) | OpKind::Vector(Vector::ShapeCast) => op.operands[0],
+        OpKind::Vector(Vector::Held | Vector::ShapeCast) => op.operands[0],
         OpKind::Ub(_) => flat::zeroed_scratch(b, &ty),
         OpKind::Vector(Vector::BitCast) => bitcast(b, op.operands[0], &ty),
         OpKind::Vector(Vector::Step) => fill(b, &ty, |b, start, chunk| {

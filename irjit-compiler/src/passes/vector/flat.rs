@@ -160,10 +160,10 @@ pub(super) fn copy_to_scratch(b: &mut Builder, value: Value) -> Value {
 
 /// Scratch memory that holds the lanes of `value`, and must not be changed.
 ///
-/// A big vector will live in such memory anyway. Until it does, a cast stands for it.
+/// A big vector will live in such memory anyway. Until it does, `vector.held` stands for it.
 pub(super) fn spill(b: &mut Builder, value: Value) -> Value {
     match is_big(b.ty(value)) {
-        true => b.cast(Builtin::UnrealizedConversionCast, value, scratch_type(b.ty(value))),
+        true => b.cast(Vector::Held, value, scratch_type(b.ty(value))),
         false => copy_to_scratch(b, value),
     }
 }
@@ -172,7 +172,7 @@ pub(super) fn spill(b: &mut Builder, value: Value) -> Value {
 pub(super) fn reload(b: &mut Builder, memory: Value) -> Value {
     let ty = flat_type(b, memory, lanes(b, memory));
     if is_big(&ty) {
-        return b.cast(Builtin::UnrealizedConversionCast, memory, ty);
+        return b.cast(Vector::Held, memory, ty);
     }
     let start = b.index(0);
     load(b, memory, &[start], lanes(b, memory))

@@ -36,9 +36,8 @@ fn run(module: &mut Module, context: &Context) {
 
 fn lower(b: &mut Builder, kind: Vector, op: &Operation, has_fma: bool) -> Option<Values> {
     let results = match kind {
-        Vector::Step | Vector::ShapeCast | Vector::BitCast | Vector::Mask | Vector::Yield => {
-            return None;
-        }
+        Vector::Step | Vector::ShapeCast | Vector::BitCast | Vector::Held => return None,
+        Vector::Mask | Vector::Yield => return None,
         Vector::Print => return print::lower(b, op),
         Vector::ToElements => return Some(rearrange::to_elements(b, op)),
         Vector::TypeCast => return Some(smallvec![access::type_cast(b, op)]),

@@ -307,6 +307,12 @@ dialect! {
             .results(&[one("result", RANKED_MEMREF)])
             .format("$memref attr-dict : type($memref) to type($result)")
             .verify(memory::type_cast),
+        /// The buffer that will hold a big vector, or the vector that a buffer holds. It lasts
+        /// only while vectors are being lowered.
+        Held "held" => CAST
+            .operands(&[one("source", ANY)])
+            .results(&[one("result", ANY)])
+            .with(Traits::INTERNAL),
     }
 }
 
