@@ -1,14 +1,61 @@
 //! From the core ops to machine code.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `library` | Finds and opens LLVM |
+//! | `code` | Writes LLVM instructions, knowing nothing of MLIR |
+//! | `emit` | Translates the core ops |
+//! | `machine` | Optimises, and makes the object |
+
+mod code;
+mod emit;
+mod library;
+mod machine;
+
+pub use library::{Llvm, open as llvm_in_use};
 
 use crate::pipeline::Context;
 use crate::{Emit, Error};
+use inkwell::targets::FileType;
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;
+use machine::Machine;
 
-pub(crate) fn artifact(_module: &Module, _context: &Context) -> Result<Artifact, Error> {
-    Err(Error::Unavailable("no code generator".into()))
+pub(crate) fn artifact(module: &Module, context: &Context) -> Result<Artifact, Error> {
+    let (object, tables) = compile(module, context, Some(FileType::Object))?;
+    Ok(Artifact {
+        arch: context.target.arch,
+        features: context.target.features.clone(),
+        object,
+        traps: tables.traps,
+        globals: tables.globals,
+    })
 }
 
-pub(crate) fn emit(_module: &Module, _context: &Context, _emit: Emit) -> Result<Vec<u8>, Error> {
-    Err(Error::Unavailable("no code generator".into()))
+pub(crate) fn emit(module: &Module, context: &Context, emit: Emit) -> Result<Vec<u8>, Error> {
+    let file = match emit {
+        Emit::Header => return emit::header(module, context).map(String::into_bytes),
+        Emit::Llvm => None,
+        Emit::Assembly => Some(FileType::Assembly),
+        Emit::Object => Some(FileType::Object),
+    };
+    Ok(compile(module, context, file)?.0)
+}
+
+/// A file of the given type, or else LLVM IR as text.
+fn compile(
+    module: &Module,
+    context: &Context,
+    file: Option<FileType>,
+) -> Result<(Vec<u8>, emit::Tables), Error> {
+    let machine = Machine::new(library::open()?, &context.target, context.options.opt_level)?;
+    let llvm = inkwell::context::Context::create();
+    let code = code::Code::new(&llvm, &machine);
+    let tables = emit::translate(module, context, &code)?;
+    machine.optimise(&code.module)?;
+    let bytes = match file {
+        Some(file) => machine.write(&code.module, file)?,
+        None => code.module.print_to_string().to_bytes().to_vec(),
+    };
+    Ok((bytes, tables))
 }

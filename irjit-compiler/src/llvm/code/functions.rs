@@ -1,0 +1,133 @@
+//! Declaring and calling functions.
+
+use super::{Code, Function, Ty, Val, built};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::intrinsics::Intrinsic;
+use inkwell::module::Linkage;
+use inkwell::types::{BasicType, FunctionType};
+use inkwell::values::CallSiteValue;
+
+impl<'c> Code<'c> {
+    pub fn function_type(
+        &self,
+        params: &[Ty<'c>],
+        result: Option<Ty<'c>>,
+        variadic: bool,
+    ) -> FunctionType<'c> {
+        let params: Vec<_> = params.iter().map(|&ty| ty.into()).collect();
+        match result {
+            Some(result) => result.fn_type(&params, variadic),
+            None => self.context.void_type().fn_type(&params, variadic),
+        }
+    }
+
+    /// The type of a function that takes `args`.
+    pub fn type_of_call(&self, args: &[Val<'c>], result: Option<Ty<'c>>) -> FunctionType<'c> {
+        self.function_type(&args.iter().map(Val::get_type).collect::<Vec<_>>(), result, false)
+    }
+
+    /// The function of this name, declared if it is new. Nothing unwinds into compiled code.
+    pub fn declare(&self, name: &str, ty: FunctionType<'c>) -> Function<'c> {
+        self.module.get_function(name).unwrap_or_else(|| {
+            let function = self.module.add_function(name, ty, None);
+            self.mark(function, "nounwind");
+            function
+        })
+    }
+
+    /// A new function that only this object sees.
+    pub fn declare_private(&self, name: &str, ty: FunctionType<'c>) -> Function<'c> {
+        let function = self.module.add_function(name, ty, Some(Linkage::Internal));
+        self.mark(function, "nounwind");
+        function
+    }
+
+    /// Goes on in the body of `function`, and gives its parameters.
+    pub fn begin(&self, function: Function<'c>) -> Vec<Val<'c>> {
+        for (key, value) in [("probe-stack", "inline-asm"), ("tune-cpu", &self.machine.tuning)] {
+            let attribute = self.context.create_string_attribute(key, value);
+            function.add_attribute(AttributeLoc::Function, attribute);
+        }
+        self.builder.position_at_end(self.context.append_basic_block(function, ""));
+        function.get_params()
+    }
+
+    pub fn attribute(&self, name: &str, value: u64) -> Attribute {
+        self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value)
+    }
+
+    /// Gives a function an attribute whose value, if it has one, is zero.
+    pub fn mark(&self, function: Function<'c>, attribute: &str) {
+        function.add_attribute(AttributeLoc::Function, self.attribute(attribute, 0));
+    }
+
+    pub fn mark_no_alias(&self, function: Function<'c>, param: usize) {
+        function.add_attribute(AttributeLoc::Param(param as u32), self.attribute("noalias", 0));
+    }
+
+    pub fn pointer_to(&self, function: Function<'c>) -> Val<'c> {
+        function.as_global_value().as_pointer_value().into()
+    }
+
+    pub fn call_site(
+        &self,
+        ty: FunctionType<'c>,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> CallSiteValue<'c> {
+        let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        built(self.builder.build_indirect_call(ty, callee.into_pointer_value(), &args, ""))
+    }
+
+    /// Calls the function at `callee`, and gives its result if it has one.
+    pub fn call_pointer(
+        &self,
+        ty: FunctionType<'c>,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> Option<Val<'c>> {
+        self.call_site(ty, callee, args).try_as_basic_value().basic()
+    }
+
+    pub fn call(&self, function: Function<'c>, args: &[Val<'c>]) -> Option<Val<'c>> {
+        self.call_pointer(function.get_type(), self.pointer_to(function), args)
+    }
+
+    /// The result of the function at `callee`, whose type follows from `args` and `result`.
+    pub fn call_for(&self, result: Ty<'c>, callee: Val<'c>, args: &[Val<'c>]) -> Val<'c> {
+        let value = self.call_pointer(self.type_of_call(args, Some(result)), callee, args);
+        value.expect("the call has a result")
+    }
+
+    /// The result of the imported function `name`.
+    pub fn import_for(&self, result: Ty<'c>, name: &str, args: &[Val<'c>]) -> Val<'c> {
+        let function = self.declare(name, self.type_of_call(args, Some(result)));
+        self.call_for(result, self.pointer_to(function), args)
+    }
+
+    /// Calls the imported function `name`, which has no result.
+    pub fn import_void(&self, name: &str, args: &[Val<'c>]) -> Function<'c> {
+        let ty = self.type_of_call(args, None);
+        let function = self.declare(name, ty);
+        self.call_pointer(ty, self.pointer_to(function), args);
+        function
+    }
+
+    /// Calls `llvm.name`, which is overloaded on the types `overloads`.
+    pub fn intrinsic_for(
+        &self,
+        name: &str,
+        overloads: &[Ty<'c>],
+        args: &[Val<'c>],
+    ) -> CallSiteValue<'c> {
+        let function = Intrinsic::find(&format!("llvm.{name}"))
+            .and_then(|intrinsic| intrinsic.get_declaration(&self.module, overloads))
+            .expect("every supported LLVM has the intrinsic");
+        self.call_site(function.get_type(), self.pointer_to(function), args)
+    }
+
+    /// The result of `llvm.name`, which is overloaded on the type of its first argument.
+    pub fn intrinsic(&self, name: &str, args: &[Val<'c>]) -> Val<'c> {
+        self.intrinsic_for(name, &[args[0].get_type()], args).try_as_basic_value().unwrap_basic()
+    }
+}

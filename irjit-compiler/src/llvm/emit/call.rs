@@ -1,0 +1,123 @@
+//! Functions in the private convention, and the `func` ops.
+
+use super::World;
+use super::prelude::*;
+use super::types::part_count;
+use crate::passes::boundary::{PACKED_ENTRY, rust_writes};
+use irjit_abi::call::{FuncRecord, Status};
+use irjit_abi::symbol::HOST_PREFIX;
+use irjit_ir::interface::Provider;
+use std::mem::offset_of;
+
+impl<'c> Emitter<'c> {
+    pub(super) fn type_of(&self, function: Op) -> &'c FunctionType {
+        self.ir[function].function_type().expect("the verifier requires a function's type")
+    }
+
+    /// The LLVM function for a function with a body, which is emitted in due course.
+    pub(super) fn private_function(&mut self, id: Op, world: World) -> Function<'c> {
+        if let Some(&function) = self.functions.get(&(id, world)) {
+            return function;
+        }
+        let (op, ty) = (&self.ir[id], self.type_of(id));
+        // The prefix keeps a kernel called `sinf` from catching the calls that LLVM makes to libm.
+        let name = format!("mlir.{}", op.symbol_name().replace('\0', ""));
+        let function = self.declare_private(&name, self.private_signature(ty));
+        let mut param = 1;
+        for (position, input) in ty.inputs.iter().enumerate() {
+            if input.is_memref() && op.arg_attrs(position).is_some_and(|it| it.has(mark::NO_ALIAS)) {
+                self.mark_no_alias(function, param + 1);
+            }
+            param += part_count(input);
+        }
+        if op.attrs.has(PACKED_ENTRY) && self.graph.checked_stack(id).is_none() {
+            self.mark(function, "alwaysinline");
+        }
+        self.functions.insert((id, world), function);
+        self.pending.push((id, world));
+        function
+    }
+
+    pub(super) fn function_body(&mut self, id: Op, world: World) -> Result<(), Error> {
+        self.inside(self.functions[&(id, world)], world, |this, params| {
+            this.poll();
+            let (body, ty) = (this.ir[id].regions[0], this.type_of(id));
+            let results = this.region(body, &params[1..], &ty.results)?;
+            this.ret(Some(this.aggregate(&[vec![this.status(Status::Ok)], results].concat())));
+            Ok(())
+        })
+    }
+
+    pub(super) fn func(&mut self, kind: Func, op: &'c Operation) -> Emitted<'c> {
+        let named = op.referenced_function().and_then(|name| self.symbols.get(name)).copied();
+        match (kind, named) {
+            (Func::Call, Some(callee)) if self.ir.is_declaration(callee) => {
+                self.call_declaration(callee, op)
+            }
+            (Func::Call, Some(callee)) => {
+                Ok(self.call_private(callee, &self.parts_of_all(&op.operands)))
+            }
+            (Func::CallIndirect, _) => self.call_indirect(op),
+            (Func::Constant, Some(function)) if self.has_runtime() => Ok(vec![self.record(function)?]),
+            (Func::Constant, Some(function)) => {
+                let function = self.c_function(function)?;
+                Ok(vec![self.pointer_to(function)])
+            }
+            _ => Err(self.not_core(op)),
+        }
+    }
+
+    pub(super) fn call_private(&mut self, callee: Op, args: &[Val<'c>]) -> Parts<'c> {
+        if let Some(bytes) = self.graph.checked_stack(callee) {
+            self.require_stack(bytes);
+        }
+        let function = self.private_function(callee, self.frame.world);
+        self.call_native(self.type_of(callee), self.pointer_to(function), args)
+    }
+
+    fn call_native(&mut self, ty: &FunctionType, callee: Val<'c>, args: &[Val<'c>]) -> Parts<'c> {
+        let args = [&[self.frame.context], args].concat();
+        let returned = self.call_site(self.private_signature(ty), callee, &args);
+        let mut results = self.fields(returned.try_as_basic_value().unwrap_basic());
+        self.propagate(results.remove(0));
+        results
+    }
+
+    fn call_declaration(&mut self, callee: Op, op: &'c Operation) -> Emitted<'c> {
+        let (name, ty) = (self.ir[callee].symbol_name(), self.type_of(callee));
+        let args = self.parts_of_all(&op.operands);
+        let import = self.unit.program.interface.import(name).filter(|_| self.has_runtime());
+        match import.map(|import| &import.provider) {
+            Some(Provider::Builtin(builtin)) => Ok(self.builtin(*builtin, name, op)),
+            Some(Provider::Host(_)) => {
+                let record = self.import_data(&format!("{HOST_PREFIX}{name}"));
+                Ok(self.call_packed(ty, record, &args, &rust_writes(&self.ir[callee])))
+            }
+            Some(Provider::C) | None => {
+                let function = self.c_function(callee)?;
+                self.call_c(ty, self.pointer_to(function), &args)
+            }
+        }
+    }
+
+    fn call_indirect(&mut self, op: &'c Operation) -> Emitted<'c> {
+        let ty = self.ty(op.operands[0]).as_function().ok_or_else(|| self.not_core(op))?;
+        let (callee, args) = (self.one(op.operands[0]), self.parts_of_all(op.group(1)));
+        let defined = self.is_nonzero(callee);
+        self.require(defined, TrapKind::Assertion, "the function that is called is poison", &[]);
+        if !self.has_runtime() {
+            return self.call_c(ty, callee, &args);
+        }
+        self.require_stack(self.graph.indirect_stack);
+        let native = self.load(self.ptr(), self.at_byte(callee, offset_of!(FuncRecord, native)), 8);
+        let (ours, rust, done) = (self.label(), self.label(), self.join_for(&op.results));
+        self.branch(self.is_zero(native), rust, ours);
+        self.start(ours);
+        let results = self.call_native(ty, native, &args);
+        self.jump(&done, &results);
+        self.start(rust);
+        let results = self.call_packed(ty, callee, &args, &rust_writes(op));
+        self.jump(&done, &results);
+        Ok(self.enter(&done))
+    }
+}

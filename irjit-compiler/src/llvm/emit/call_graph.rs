@@ -1,0 +1,129 @@
+//! What each function needs of its callers: stack, and the turn at the mutable globals.
+//!
+//! A frame is touched before its function can check anything, so the caller checks. It does so only
+//! for functions that recurse, are called indirectly or need much; the room that the runtime leaves
+//! below the limit covers the rest.
+
+use super::memory::static_bytes;
+use super::prelude::*;
+use super::types::{part_count, stored_size};
+
+/// The stack that a chain of calls may take without a check.
+const UNCHECKED_BYTES: u64 = 16 << 10;
+
+/// Registers that are spilled share their slots, so few values have one at a time.
+const SPILL_BYTES: u64 = 256 << 10;
+
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    /// The stack that it takes, with what it calls without a check.
+    stack: u64,
+    /// Whether callers must check that there is that much.
+    checked: bool,
+}
+
+pub(super) struct CallGraph {
+    needs: FxHashMap<Op, Needs>,
+    /// The functions that each one calls or takes the address of.
+    references: FxHashMap<Op, Vec<Op>>,
+    /// The functions whose own ops use a mutable global.
+    mutating: FxHashSet<Op>,
+    /// The stack that an indirect call may need.
+    pub indirect_stack: u64,
+    /// Whether any function has a stack check.
+    pub checks_stack: bool,
+}
+
+impl CallGraph {
+    pub fn of(ir: &Module, symbols: &FxHashMap<Name, Op>) -> Self {
+        let functions = ir.functions();
+        let mut graph = Self {
+            needs: FxHashMap::default(),
+            references: functions.iter().map(|&function| (function, vec![])).collect(),
+            mutating: FxHashSet::default(),
+            indirect_stack: 0,
+            checks_stack: false,
+        };
+        let mut taken = Vec::new();
+        for &function in &functions {
+            for op in ir.walk(function).map(|op| &ir[op]) {
+                let callee = op.referenced_function().and_then(|name| symbols.get(name));
+                graph.references.entry(function).or_default().extend(callee);
+                taken.extend(callee.filter(|_| op.is(Func::Constant)));
+                graph.checks_stack |= op.is(Func::CallIndirect);
+                let global = op.attrs.get("name").filter(|_| op.is(MemRef::GetGlobal));
+                let global = global.and_then(Attr::as_symbol).and_then(|name| symbols.get(name));
+                if global.is_some_and(|&global| !ir[global].attrs.has("constant")) {
+                    graph.mutating.insert(function);
+                }
+            }
+        }
+        functions.iter().for_each(|&function| graph.measure_from(ir, function));
+        graph.checks_stack |= graph.needs.values().any(|needs| needs.checked);
+        let stacks = taken.iter().map(|function| graph.needs[function].stack);
+        graph.indirect_stack = stacks.max().unwrap_or(0);
+        graph
+    }
+
+    /// Measures callees before their callers. Every cycle has an edge back to an open function.
+    fn measure_from(&mut self, ir: &Module, root: Op) {
+        if self.needs.contains_key(&root) {
+            return;
+        }
+        let (mut path, mut open) = (vec![(root, 0)], FxHashSet::from_iter([root]));
+        self.needs.insert(root, Needs::default());
+        while let Some((function, next)) = path.pop() {
+            let callees = &self.references[&function];
+            if let Some(&callee) = callees.get(next) {
+                path.push((function, next + 1));
+                if !self.needs.contains_key(&callee) {
+                    self.needs.insert(callee, Needs::default());
+                    open.insert(callee);
+                    path.push((callee, 0));
+                } else if open.contains(&callee) {
+                    self.needs.entry(callee).or_default().checked = true;
+                }
+                continue;
+            }
+            let unchecked = callees.iter().map(|it| self.needs[it]).filter(|it| !it.checked);
+            let below = unchecked.map(|needs| needs.stack).max().unwrap_or(0);
+            let needs = self.needs.entry(function).or_default();
+            needs.stack = frame_bytes(ir, function) + below;
+            needs.checked |= needs.stack > UNCHECKED_BYTES;
+            open.remove(&function);
+        }
+    }
+
+    /// The stack that callers of `function` must check for, if they must.
+    pub fn checked_stack(&self, function: Op) -> Option<u64> {
+        Some(self.needs[&function]).filter(|needs| needs.checked).map(|needs| needs.stack)
+    }
+
+    pub fn reaches_mutable_global(&self, root: Op) -> bool {
+        let (mut pending, mut seen) = (vec![root], FxHashSet::from_iter([root]));
+        while let Some(function) = pending.pop() {
+            if self.mutating.contains(&function) {
+                return true;
+            }
+            pending.extend(self.references[&function].iter().filter(|&&it| seen.insert(it)));
+        }
+        false
+    }
+}
+
+/// A generous estimate of a function's frame.
+fn frame_bytes(ir: &Module, function: Op) -> u64 {
+    let (mut memory, mut values, mut largest) = (256, 0, 0);
+    for op in ir.walk(function) {
+        if ir[op].is(MemRef::Alloca) {
+            let alignment = ir[op].attrs.int("alignment").unwrap_or(64) as u64;
+            memory += static_bytes(ir.ty(ir[op].result())).unwrap_or(0) + alignment + 64;
+        }
+        let args = ir.blocks(op).flat_map(|block| &ir[block].args);
+        for ty in ir[op].results.iter().chain(args).map(|&value| ir.ty(value)) {
+            let bytes = 2 * stored_size(ty).max(8 * part_count(ty) as u64);
+            (values, largest) = (values + bytes, largest.max(bytes));
+        }
+    }
+    memory + values.min(SPILL_BYTES + 8 * largest)
+}

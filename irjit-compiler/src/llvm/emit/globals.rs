@@ -1,0 +1,88 @@
+//! Globals. Small constants lie in the object. The runtime provides the others, so that mutable
+//! ones are shared and large ones never pass through LLVM.
+
+use super::memory::static_bytes;
+use super::prelude::*;
+use crate::Unit;
+use inkwell::module::Linkage;
+use irjit_abi::artifact::Global;
+use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
+use irjit_abi::symbol::GLOBAL_PREFIX;
+
+/// The largest constant that an artifact's object holds itself.
+const SMALL_BYTES: u64 = 4096;
+
+/// The largest alignment of what an artifact's object holds: one page.
+const OBJECT_ALIGNMENT: u64 = 4096;
+
+/// The largest global that code in an object can address.
+const OBJECT_BYTES: u64 = 1 << 30;
+
+impl<'c> Emitter<'c> {
+    pub(super) fn get_global(&mut self, op: &Operation) -> Emitted<'c> {
+        let name = op.attrs.get("name").and_then(Attr::as_symbol);
+        let global = name.and_then(|name| self.symbols.get(name));
+        let global = *global.ok_or_else(|| self.not_core(op))?;
+        Ok(self.global(global)?.into())
+    }
+
+    /// The block and the first byte of a `memref.global`.
+    pub(super) fn global(&mut self, id: Op) -> Result<[Val<'c>; 2], Error> {
+        if let Some(&known) = self.globals.get(&id) {
+            return Ok(known);
+        }
+        let op = &self.ir[id];
+        let size = op.attrs.get("type").and_then(Attr::as_type).and_then(static_bytes);
+        let contents = op.attrs.get("initial_value").and_then(Attr::as_dense);
+        let contents = contents.map(|it| &it.bytes).filter(|it| it.iter().any(|&byte| byte != 0));
+        let global = Global {
+            name: op.symbol_name().into(),
+            mutable: !op.attrs.has("constant"),
+            size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
+            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(ALIGNMENT as u64),
+            pattern: contents.cloned().unwrap_or_default(),
+        };
+        let flags = if global.mutable { 0 } else { MemoryBlock::CONSTANT };
+        let len = self.word(global.size as i64);
+        let is_small = global.size <= SMALL_BYTES && global.alignment <= OBJECT_ALIGNMENT;
+        let start = if self.unit.unit == Unit::Library {
+            self.library_global(op, &global)?
+        } else if is_small && !global.mutable {
+            self.private_constant(self.contents(&global), global.alignment)
+        } else {
+            let start = self.import_data(&format!("{GLOBAL_PREFIX}{}", global.name));
+            self.tables.globals.push(global);
+            start
+        };
+        let block = self.context.const_struct(&self.block_fields(start, len, flags, self.null()), false);
+        let memory = [self.private_constant(block.into(), 8), start];
+        self.globals.insert(id, memory);
+        Ok(memory)
+    }
+
+    fn library_global(&self, op: &Operation, global: &Global) -> Result<Val<'c>, Error> {
+        if !op.attrs.has("initial_value") {
+            return Ok(self.import_data(&global.name));
+        }
+        if global.size > OBJECT_BYTES || global.alignment > OBJECT_BYTES {
+            return Err(self.refuse(format!("`@{}`, of more than 1 GiB, in an object", global.name)));
+        }
+        let name = if op.is_public() { &global.name } else { "" };
+        let defined = self.define_global(name, self.contents(global), global.alignment);
+        defined.set_constant(!global.mutable);
+        if !op.is_public() {
+            defined.set_linkage(Linkage::Private);
+        }
+        Ok(defined.as_pointer_value().into())
+    }
+
+    fn contents(&self, global: &Global) -> Val<'c> {
+        match global.pattern.len() {
+            0 => self.bytes_type(global.size).const_zero(),
+            len => {
+                let bytes = global.pattern.repeat(global.size as usize / len);
+                self.context.const_string(&bytes, false).into()
+            }
+        }
+    }
+}

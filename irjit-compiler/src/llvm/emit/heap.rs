@@ -1,0 +1,130 @@
+//! Allocation and reference counts.
+
+use super::World;
+use super::prelude::*;
+use super::types::stored_size;
+use inkwell::AtomicRMWBinOp as Update;
+use inkwell::attributes::AttributeLoc;
+use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
+use std::mem::offset_of;
+
+impl<'c> Emitter<'c> {
+    pub(super) fn alloc(&mut self, op: &Operation) -> Parts<'c> {
+        let ty = self.ty(op.result());
+        let size = |size| match size {
+            Mixed::Static(size) => self.word(size),
+            Mixed::Dynamic(size) => self.one(size),
+        };
+        let sizes = Mixed::merge(ty.shape().iter().copied(), op.group(0));
+        let sizes: Vec<_> = sizes.into_iter().map(size).collect();
+        let element_size = self.word(stored_size(ty.element()) as i64);
+        // An overflow sticks at the largest number, unless a later size is zero.
+        let bytes = sizes.iter().fold(element_size, |bytes, &size| {
+            let product = self.fields(self.intrinsic("umul.with.overflow", &[bytes, size]));
+            self.select(product[1], self.word(-1), product[0])
+        });
+        let fits = self.cmp_imm(Cmp::SGE, bytes, 0);
+        let shape = vec!["{}"; sizes.len()].join(" x ");
+        let message = format!("an allocation of {shape} elements is too large");
+        self.require(fits, TrapKind::Allocation, &message, &sizes);
+        let alignment = op.attrs.int("alignment").unwrap_or(1);
+        let memory = self.allocate(bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
+        self.view_parts(ty, &self.dense_view(ty, memory, sizes))
+    }
+
+    /// A counted block of at most `isize::MAX` bytes, and its first byte.
+    pub(super) fn allocate(&mut self, bytes: Val<'c>, alignment: i64, zeroed: bool) -> [Val<'c>; 2] {
+        let alignment = alignment.max(ALIGNMENT as i64);
+        let block = if self.has_runtime() {
+            let zeroed = self.int(self.i32(), zeroed.into());
+            let args = [self.frame.context, bytes, self.word(alignment), zeroed];
+            let block = self.import_for(self.ptr(), RuntimeFn::Allocate.name(), &args);
+            self.require_memory(block, bytes);
+            block
+        } else {
+            self.allocate_with_libc(bytes, alignment, zeroed)
+        };
+        [block, self.fresh_start(block)]
+    }
+
+    pub(super) fn require_memory(&mut self, pointer: Val<'c>, bytes: Val<'c>) {
+        let granted = self.is_nonzero(pointer);
+        self.require(granted, TrapKind::Allocation, "could not allocate {} bytes", &[bytes]);
+    }
+
+    /// The elements are an allocation of their own, so that C can take them and `free` them.
+    fn allocate_with_libc(&mut self, bytes: Val<'c>, alignment: i64, zeroed: bool) -> Val<'c> {
+        let padded = self.binary_imm(Opcode::Add, bytes, alignment);
+        let padded = self.binary_imm(Opcode::And, padded, -alignment);
+        let start = self.import_for(self.ptr(), "aligned_alloc", &[self.word(alignment), padded]);
+        self.require_memory(start, bytes);
+        if zeroed {
+            self.fill_with_zeros(start, bytes);
+        }
+        let block = self.malloc(self.word(size_of::<MemoryBlock>() as i64));
+        let mut fields = self.block_fields(start, bytes, 0, self.null());
+        fields[0] = self.word(1);
+        self.store_words(&fields, block);
+        block
+    }
+
+    pub(super) fn malloc(&mut self, bytes: Val<'c>) -> Val<'c> {
+        let memory = self.import_for(self.ptr(), "malloc", &[bytes]);
+        self.require_memory(memory, bytes);
+        memory
+    }
+
+    /// The first byte of a new block, in a way that tells LLVM that nothing else points there.
+    fn fresh_start(&mut self, block: Val<'c>) -> Val<'c> {
+        const NAME: &str = "irjit.fresh";
+        let function = self.module.get_function(NAME).unwrap_or_else(|| {
+            let function = self.declare_private(NAME, self.type_of_call(&[block], Some(self.ptr())));
+            function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
+            self.inside(function, World::C, |this, params| {
+                this.ret(Some(this.block_start(params[0])));
+            });
+            function
+        });
+        let start = self.call_for(self.ptr(), self.pointer_to(function), &[block]);
+        // LLVM must see that whoever gets the block can reach the elements.
+        self.store(start, self.at_byte(block, offset_of!(MemoryBlock, start)), 8);
+        start
+    }
+
+    /// Runs `then` if the block is counted. `then` may leave early for the label that it gets.
+    fn if_counted(&self, block: Val<'c>, then: impl FnOnce(Label<'c>)) {
+        let (counted, done) = (self.label(), self.label());
+        let references = self.load_atomic(self.i64(), block, AtomicOrdering::Unordered);
+        self.branch(self.is_zero(references), done, counted);
+        self.start(counted);
+        then(done);
+        self.goto(done);
+        self.start(done);
+    }
+
+    pub(super) fn retain(&self, block: Val<'c>) {
+        self.if_counted(block, |_| {
+            self.update_atomic(Update::Add, block, self.word(1), AtomicOrdering::Monotonic);
+        });
+    }
+
+    pub(super) fn release(&self, block: Val<'c>) {
+        self.if_counted(block, |done| {
+            let ordering = AtomicOrdering::AcquireRelease;
+            let before = self.update_atomic(Update::Sub, block, self.word(1), ordering);
+            let last = self.label();
+            self.branch(self.cmp_imm(Cmp::EQ, before, 1), last, done);
+            self.start(last);
+            if self.has_runtime() {
+                self.import_void(RuntimeFn::Free.name(), &[self.frame.context, block]);
+            } else {
+                self.import_void("free", &[self.block_start(block)]);
+                self.import_void("free", &[block]);
+            }
+        });
+    }
+
+    pub(super) fn is_unique(&self, block: Val<'c>) -> Val<'c> {
+        self.cmp_imm(Cmp::EQ, self.load_atomic(self.i64(), block, AtomicOrdering::Acquire), 1)
+    }
+}

@@ -1,0 +1,248 @@
+//! Translates the core ops to LLVM IR that has no poison and no undefined behaviour.
+//!
+//! An IR value becomes a few LLVM values, its parts (`types`). Every function is emitted in the
+//! private convention; `packed` adds the ways in and out for Rust, and `c_abi` those for C.
+
+mod arith;
+mod atomic;
+mod c_abi;
+mod c_header;
+mod call;
+mod call_graph;
+mod control;
+mod convert;
+mod globals;
+mod heap;
+mod llvm_dialect;
+mod math;
+mod memory;
+mod packed;
+mod parallel;
+mod print;
+mod trap;
+mod types;
+mod vector;
+mod view;
+
+pub(super) use c_header::header;
+
+/// What every part of the emitter is written with.
+mod prelude {
+    pub(super) use super::view::View;
+    pub(super) use super::{Emitted, Emitter, Parts};
+    pub(super) use crate::Error;
+    pub(super) use crate::llvm::code::*;
+    pub(super) use crate::passes::prelude::{FxHashMap, FxHashSet, mark};
+    pub(super) use irjit_abi::symbol::RuntimeFn;
+    pub(super) use irjit_abi::trap::TrapKind;
+    pub(super) use irjit_ir::dialects::*;
+    pub(super) use irjit_ir::ir::*;
+}
+
+use crate::Unit;
+use crate::pipeline::Context;
+use call_graph::CallGraph;
+use irjit_abi::artifact::Global;
+use irjit_abi::trap::Trap;
+use irjit_ir::{Diagnostic, Span};
+use prelude::*;
+
+/// The LLVM values that stand for some IR values, one value's after another's.
+type Parts<'c> = Vec<Val<'c>>;
+
+/// The parts of an op's results.
+type Emitted<'c> = Result<Parts<'c>, Error>;
+
+/// What an artifact holds beside its object.
+#[derive(Default)]
+pub(super) struct Tables {
+    pub traps: Vec<Trap>,
+    pub globals: Vec<Global>,
+}
+
+/// What stands behind the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum World {
+    /// irjit's runtime: there is a context, and a failed check returns.
+    Runtime,
+    /// Only libc: a failed check aborts, and a function value is a C function pointer.
+    C,
+}
+
+/// The state of the LLVM function that is being filled.
+struct Frame<'c> {
+    world: World,
+    /// The call's context, which is null in [`World::C`].
+    context: Val<'c>,
+    values: FxHashMap<Value, Parts<'c>>,
+    /// The block that returns a failure, once one is needed.
+    failed: Option<Label<'c>>,
+}
+
+/// Dereferences to the [`Code`] that it writes.
+struct Emitter<'c> {
+    code: Code<'c>,
+    ir: &'c Module,
+    unit: &'c Context<'c>,
+    symbols: FxHashMap<Name, Op>,
+    graph: CallGraph,
+    tables: Tables,
+    trap_numbers: FxHashMap<Trap, usize>,
+    /// The functions in the private convention that something has asked for.
+    functions: FxHashMap<(Op, World), Function<'c>>,
+    /// Those of them that have no body yet.
+    pending: Vec<(Op, World)>,
+    /// The record of each function whose address is taken.
+    records: FxHashMap<Op, Val<'c>>,
+    /// The block and the first byte of each global that is used.
+    globals: FxHashMap<Op, [Val<'c>; 2]>,
+    frame: Frame<'c>,
+    /// The source of what is being emitted, which a failed check names.
+    span: Span,
+}
+
+impl<'c> std::ops::Deref for Emitter<'c> {
+    type Target = Code<'c>;
+
+    fn deref(&self) -> &Code<'c> {
+        &self.code
+    }
+}
+
+/// Fills `code` with the unit.
+pub(super) fn translate<'c>(
+    ir: &'c Module,
+    unit: &'c Context<'c>,
+    code: Code<'c>,
+) -> Result<(Code<'c>, Tables), Error> {
+    let world = if unit.unit == Unit::Library { World::C } else { World::Runtime };
+    let symbols = ir.symbols(ir.root);
+    let mut emitter = Emitter {
+        frame: Frame { world, context: code.null(), values: FxHashMap::default(), failed: None },
+        graph: CallGraph::of(ir, &symbols),
+        code,
+        ir,
+        unit,
+        symbols,
+        tables: Tables::default(),
+        trap_numbers: FxHashMap::default(),
+        functions: FxHashMap::default(),
+        pending: Vec::new(),
+        records: FxHashMap::default(),
+        globals: FxHashMap::default(),
+        span: Span::default(),
+    };
+    match world {
+        World::Runtime => emitter.entry_point()?,
+        World::C => emitter.library()?,
+    }
+    while let Some((function, world)) = emitter.pending.pop() {
+        emitter.function_body(function, world)?;
+    }
+    Ok((emitter.code, emitter.tables))
+}
+
+impl<'c> Emitter<'c> {
+    /// Fills `function` by `fill`, which gets its parameters, and comes back to the present place.
+    /// Where there is a runtime, the first parameter is the context.
+    fn inside<T>(
+        &mut self,
+        function: Function<'c>,
+        world: World,
+        fill: impl FnOnce(&mut Self, &[Val<'c>]) -> T,
+    ) -> T {
+        let (place, span) = (self.builder.get_insert_block(), self.span);
+        let params = self.begin(function);
+        let context = if world == World::Runtime { params[0] } else { self.null() };
+        let frame = Frame { world, context, values: FxHashMap::default(), failed: None };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = fill(self, &params);
+        (self.frame, self.span) = (outer, span);
+        if let Some(place) = place {
+            self.builder.position_at_end(place);
+        }
+        result
+    }
+
+    fn has_runtime(&self) -> bool {
+        self.frame.world == World::Runtime
+    }
+
+    fn ty(&self, value: Value) -> &'c Type {
+        self.ir.ty(value)
+    }
+
+    fn parts(&self, value: Value) -> &[Val<'c>] {
+        &self.frame.values[&value]
+    }
+
+    /// The one part of a number, a vector, a function or a value of the `llvm` dialect.
+    fn one(&self, value: Value) -> Val<'c> {
+        self.parts(value)[0]
+    }
+
+    fn parts_of_all(&self, values: &[Value]) -> Parts<'c> {
+        values.iter().flat_map(|&value| self.parts(value)).copied().collect()
+    }
+
+    /// Shares `parts` out among `values`.
+    fn define(&mut self, values: &[Value], parts: &[Val<'c>]) {
+        let split = self.split(&self.ir.types(values), parts);
+        self.frame.values.extend(values.iter().copied().zip(split));
+    }
+
+    /// Emits an op that is not a terminator.
+    fn op(&mut self, id: Op) -> Result<(), Error> {
+        let op = &self.ir[id];
+        self.span = op.span;
+        let parts = match op.kind {
+            OpKind::Arith(kind) => self.arith(kind, op)?,
+            OpKind::Math(kind) => self.math(kind, op),
+            OpKind::Scf(kind) => self.structured(kind, op)?,
+            OpKind::Func(kind) => self.func(kind, op)?,
+            OpKind::MemRef(kind) => self.memref(kind, op)?,
+            OpKind::Vector(kind) => self.vector_op(kind, op)?,
+            OpKind::Irjit(Irjit::Parallel) => self.parallel(id)?,
+            OpKind::Irjit(kind) => self.irjit(kind, op)?,
+            OpKind::Llvm(_) => self.llvm_op(op)?,
+            OpKind::Complex(Complex::Create) => self.parts_of_all(&op.operands),
+            OpKind::Complex(Complex::Re) => vec![self.parts(op.operands[0])[0]],
+            OpKind::Complex(Complex::Im) => vec![self.parts(op.operands[0])[1]],
+            OpKind::Ub(Ub::Poison) => self.zero(self.ty(op.result())),
+            _ => return Err(self.not_core(op)),
+        };
+        self.define(&op.results, &parts);
+        Ok(())
+    }
+
+    fn irjit(&mut self, kind: Irjit, op: &'c Operation) -> Emitted<'c> {
+        Ok(match kind {
+            Irjit::Check => {
+                self.check(op);
+                vec![]
+            }
+            Irjit::Retain => {
+                self.retain(self.one(op.operands[0]));
+                vec![]
+            }
+            Irjit::Release => {
+                self.release(self.one(op.operands[0]));
+                vec![]
+            }
+            Irjit::IsUnique => vec![self.is_unique(self.one(op.operands[0]))],
+            Irjit::ThreadCount => vec![self.thread_count()],
+            Irjit::Intrinsic => self.named_intrinsic(op),
+            _ => return self.view_op(kind, op),
+        })
+    }
+
+    fn not_core(&self, op: &Operation) -> Error {
+        let line = self.unit.program.source.position(op.span).line;
+        Error::Internal(format!("no pass lowered `{}` from line {line}", op.kind))
+    }
+
+    /// The error for something at the present place that cannot be compiled as asked.
+    fn refuse(&self, message: impl Into<String>) -> Error {
+        Error::Refused(Box::new(Diagnostic::unsupported(self.span, message)))
+    }
+}

@@ -1,0 +1,108 @@
+//! Output, and the other functions that irjit provides itself.
+
+use super::prelude::*;
+use irjit_ir::dialects::vector::Punctuation;
+use irjit_ir::interface::Builtin;
+
+impl<'c> Emitter<'c> {
+    pub(super) fn print(&self, op: &Operation) {
+        if let Some(text) = op.attrs.get("stringLiteral").and_then(Attr::as_bytes) {
+            return self.print_text(text);
+        }
+        if let Some(&value) = op.operands.first() {
+            let ty = self.ty(value);
+            let unsigned = ty.is_unsigned() || matches!(*ty, Type::Index | Type::I1);
+            self.print_number(ty, self.one(value), !unsigned);
+        }
+        self.print_text(match op.attrs.keyword("punctuation").unwrap_or(Punctuation::NewLine) {
+            Punctuation::None => return,
+            Punctuation::NewLine => b"\n",
+            Punctuation::Comma => b", ",
+            Punctuation::Open => b"( ",
+            Punctuation::Close => b" )",
+        });
+    }
+
+    pub(super) fn builtin(&self, builtin: Builtin, name: &str, op: &Operation) -> Parts<'c> {
+        let (context, args) = (self.frame.context, self.parts_of_all(&op.operands));
+        let clock = || self.import_for(self.f64(), RuntimeFn::Clock.name(), &[]);
+        match builtin {
+            Builtin::Libm => return vec![self.libm(name.trim_start_matches("_mlir_ciface_"), &args)],
+            Builtin::Clock => return vec![clock()],
+            Builtin::NanoTime => {
+                let nanoseconds = self.binary(Opcode::FMul, clock(), self.float(self.f64(), 1e9));
+                return vec![self.float_to_int(&Type::F64, nanoseconds, 64, true)];
+            }
+            Builtin::PrintText(text) => self.print_text(text.as_bytes()),
+            Builtin::PrintSigned | Builtin::PrintUnsigned | Builtin::PrintFloat => {
+                self.print_number(self.ty(op.operands[0]), args[0], builtin == Builtin::PrintSigned);
+            }
+            Builtin::PrintFlops => {
+                self.import_void(RuntimeFn::PrintFlops.name(), &[context, args[0]]);
+            }
+            Builtin::PrintMemRef(element, style) => {
+                let unranked = self.ty(op.operands[0]).edited(|it| it.shape = None);
+                let parts = self.view_parts(&unranked, &self.view(op.operands[0]));
+                let [element, style] = [element as i64, style as i64].map(|it| self.int(self.i32(), it));
+                let args = [context, self.argument_slot(&unranked, &parts), element, style];
+                self.import_void(RuntimeFn::PrintMemRef.name(), &args);
+            }
+        }
+        vec![]
+    }
+
+    /// Calls one of libc's formatting functions.
+    pub(super) fn variadic(&self, name: &str, fixed: &[Val<'c>], rest: &[Val<'c>]) {
+        let params: Vec<_> = fixed.iter().map(Val::get_type).collect();
+        let ty = self.function_type(&params, Some(self.i32()), true);
+        self.call_pointer(ty, self.pointer_to(self.declare(name, ty)), &[fixed, rest].concat());
+    }
+
+    fn print_text(&self, text: &[u8]) {
+        self.print_bytes(self.text(text), self.word(text.len() as i64));
+    }
+
+    fn print_bytes(&self, start: Val<'c>, len: Val<'c>) {
+        if self.has_runtime() {
+            self.import_void(RuntimeFn::PrintText.name(), &[self.frame.context, start, len]);
+        } else {
+            self.variadic("printf", &[self.text(b"%.*s")], &[self.resize(len, 32, false), start]);
+        }
+    }
+
+    fn print_number(&self, ty: &Type, value: Val<'c>, signed: bool) {
+        let (function, format, value) = match ty.width() {
+            _ if ty.is_float() => (RuntimeFn::PrintFloat, "%g", self.as_f64(ty, value)),
+            Some(65..) => return self.print_wide(value, signed),
+            _ if signed => (RuntimeFn::PrintSigned, "%lld", self.resize(value, 64, true)),
+            _ => (RuntimeFn::PrintUnsigned, "%llu", self.resize(value, 64, false)),
+        };
+        if self.has_runtime() {
+            self.import_void(function.name(), &[self.frame.context, value]);
+        } else {
+            self.variadic("printf", &[self.text(format.as_bytes())], &[value]);
+        }
+    }
+
+    /// Writes the digits from the last to the first, into a buffer with room for a sign.
+    fn print_wide(&self, value: Val<'c>, signed: bool) {
+        let (ty, byte) = (value.get_type(), self.int_type(8));
+        let room = i64::from(width(ty)) / 3 + 2;
+        let buffer = self.stack(room as u64, 1);
+        let negative = if signed { self.cmp_imm(Cmp::SLT, value, 0) } else { self.bool(false) };
+        let first = [self.select(negative, self.sub(ty.const_zero(), value), value), self.word(room)];
+        let (next_digit, done) = (self.join_like(&first), self.label());
+        self.jump(&next_digit, &first);
+        let state = self.enter(&next_digit);
+        let rest = self.divide(Opcode::UDiv, state[0], self.int(ty, 10));
+        let digit = self.resize(self.sub(state[0], self.binary_imm(Opcode::Mul, rest, 10)), 8, false);
+        let at = self.binary_imm(Opcode::Sub, state[1], 1);
+        self.store(self.binary_imm(Opcode::Add, digit, b'0'.into()), self.element(buffer, 1, at), 1);
+        self.branch(self.is_zero(rest), done, self.edge(&next_digit, &[rest, at]));
+        self.start(done);
+        let sign_at = self.binary_imm(Opcode::Sub, at, 1);
+        self.store(self.int(byte, b'-'.into()), self.element(buffer, 1, sign_at), 1);
+        let from = self.select(negative, sign_at, at);
+        self.print_bytes(self.element(buffer, 1, from), self.sub(self.word(room), from));
+    }
+}

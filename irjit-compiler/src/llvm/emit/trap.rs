@@ -1,0 +1,147 @@
+//! Failed checks, and the ways out of a call that has failed.
+
+use super::prelude::*;
+use irjit_abi::call::{Context as CallContext, Status};
+use irjit_abi::symbol::IMAGE;
+use irjit_abi::trap::Trap;
+use irjit_ir::dialects::irjit::Hazard;
+use std::mem::offset_of;
+
+impl<'c> Emitter<'c> {
+    pub(super) fn check(&mut self, op: &Operation) {
+        let hazard = op.attrs.keyword("hazard").unwrap_or(Hazard::Assertion);
+        let message = op.attrs.get("message").and_then(Attr::as_array).unwrap_or_default();
+        let text = |it: &Attr| String::from_utf8_lossy(it.as_bytes().unwrap_or_default()).into();
+        let (kind, values) = (TrapKind::ALL[hazard as usize], self.parts_of_all(op.group(1)));
+        self.guard(self.one(op.operands[0]), kind, message.iter().map(text).collect(), &values);
+    }
+
+    /// Fails the call unless `condition` holds. Each `{}` in `message` shows one of `values`.
+    pub(super) fn require(
+        &mut self,
+        condition: Val<'c>,
+        kind: TrapKind,
+        message: &str,
+        values: &[Val<'c>],
+    ) {
+        self.guard(condition, kind, message.split("{}").map(String::from).collect(), values);
+    }
+
+    fn guard(&mut self, condition: Val<'c>, kind: TrapKind, text: Vec<String>, values: &[Val<'c>]) {
+        if condition == self.bool(true) {
+            return;
+        }
+        let broken = self.label();
+        self.expect(condition, broken);
+        let next = self.here();
+        self.builder.position_at_end(broken);
+        self.fail(kind, text, values);
+        self.builder.position_at_end(next);
+    }
+
+    /// Ends the block by failing the call, with one of `values` between each two `fragments`.
+    pub(super) fn fail(&mut self, kind: TrapKind, fragments: Vec<String>, values: &[Val<'c>]) {
+        if !self.has_runtime() {
+            return self.abort(&fragments, values);
+        }
+        let position = self.unit.program.source.position_in_text(self.span);
+        let traps = &mut self.tables.traps;
+        let trap = Trap { kind, position, fragments };
+        let number = *self.trap_numbers.entry(trap).or_insert_with_key(|trap| {
+            traps.push(trap.clone());
+            traps.len() - 1
+        });
+        let number = self.int(self.i32(), number as i64);
+        self.call(self.reporter(values.len()), &[&[self.frame.context, number], values].concat());
+        let failed = self.failed();
+        self.goto(failed);
+    }
+
+    /// A function that reports a trap with `count` values. It keeps them out of its callers' frames.
+    fn reporter(&self, count: usize) -> Function<'c> {
+        let name = format!("irjit.trap.{count}");
+        self.module.get_function(&name).unwrap_or_else(|| {
+            let params = [vec![self.ptr(), self.i32()], vec![self.i64(); count]].concat();
+            let function = self.declare_private(&name, self.function_type(&params, None, false));
+            self.mark(function, "cold");
+            let place = self.here();
+            let params = self.begin(function);
+            let args = [params[0], self.import_data(IMAGE), params[1], self.stack_words(&params[2..])];
+            self.import_void(RuntimeFn::Trap.name(), &args);
+            self.ret(None);
+            self.builder.position_at_end(place);
+            function
+        })
+    }
+
+    fn abort(&self, fragments: &[String], values: &[Val<'c>]) {
+        let source = &self.unit.program.source;
+        let position = source.position(self.span);
+        let escape = |text: &str| text.replace('%', "%%").replace('\0', "\\0");
+        let message: Vec<_> = fragments.iter().map(|fragment| escape(fragment)).collect();
+        let (file, message) = (escape(source.name()), message.join("%lld"));
+        let format = format!("{file}:{}:{}: {message}\n", position.line, position.column);
+        self.import_for(self.i32(), "fflush", &[self.null()]);
+        let standard_error = self.int(self.i32(), 2);
+        self.variadic("dprintf", &[standard_error, self.text(format.as_bytes())], values);
+        self.mark(self.import_void("abort", &[]), "cold");
+        self.unreachable();
+    }
+
+    pub(super) fn status(&self, status: Status) -> Val<'c> {
+        self.int(self.i32(), status as i64)
+    }
+
+    /// The block that returns a failure from the current function.
+    fn failed(&mut self) -> Label<'c> {
+        if let Some(label) = self.frame.failed {
+            return label;
+        }
+        let (place, label, status) = (self.here(), self.label(), self.status(Status::Failed));
+        self.builder.position_at_end(label);
+        self.ret(Some(match self.function().get_type().get_return_type() {
+            Some(Ty::StructType(results)) => self.with_field(results.get_undef().into(), 0, status),
+            _ => status,
+        }));
+        self.builder.position_at_end(place);
+        *self.frame.failed.insert(label)
+    }
+
+    /// Returns a failure, which is recorded already, unless `status` is zero.
+    pub(super) fn propagate(&mut self, status: Val<'c>) {
+        if self.has_runtime() {
+            let failed = self.failed();
+            self.expect(self.is_zero(status), failed);
+        }
+    }
+
+    /// Returns a failure if the call has been cancelled.
+    pub(super) fn poll(&mut self) {
+        if self.has_runtime() && self.unit.options.cancellable {
+            let field = self.at_byte(self.frame.context, offset_of!(CallContext, cancelled));
+            let flag = self.load(self.ptr(), field, 8);
+            self.propagate(self.load_atomic(self.int_type(8), flag, AtomicOrdering::Monotonic));
+        }
+    }
+
+    fn stack_limit_field(&self) -> Val<'c> {
+        self.at_byte(self.frame.context, offset_of!(CallContext, stack_limit))
+    }
+
+    /// Fills in the context for [`Self::require_stack`], on entry from Rust.
+    pub(super) fn find_stack_limit(&self) {
+        let limit = self.import_for(self.i64(), RuntimeFn::StackLimit.name(), &[]);
+        self.store(limit, self.stack_limit_field(), 8);
+    }
+
+    /// Fails the call unless the stack has room for `bytes` more.
+    pub(super) fn require_stack(&mut self, bytes: u64) {
+        if self.has_runtime() {
+            let top = self.intrinsic_for("stacksave", &[self.ptr()], &[]).try_as_basic_value();
+            let limit = self.load(self.i64(), self.stack_limit_field(), 8);
+            let room = self.sub(self.address_of(top.unwrap_basic()), limit);
+            let enough = self.cmp_imm(Cmp::SGT, room, bytes as i64);
+            self.require(enough, TrapKind::StackOverflow, "this call would overflow the stack", &[]);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! LLVM's optimiser and code generator, set up for one target.
+
+use super::library::Llvm;
+use crate::{Error, OptLevel, Target};
+use inkwell::OptimizationLevel;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{self, CodeModel, FileType, RelocMode, TargetMachine, TargetTriple};
+use irjit_abi::artifact::Arch;
+
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+/// What makes plain code of the emitter's output.
+const CLEAN: &[&str] = &["sroa", "early-cse<memssa>", "simplifycfg", COMBINE];
+
+/// What brings loops to the form that the vectoriser takes.
+const LOOPS: &[&str] = &[
+    "correlated-propagation",
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch)",
+    "simplifycfg",
+    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full)",
+    "sroa",
+    "gvn",
+    "sccp",
+    COMBINE,
+    "memcpyopt",
+    "dse",
+    "adce",
+    "loop-mssa(loop-rotate,licm)",
+    "simplifycfg",
+];
+
+const VECTORISE: &[&str] = &[
+    "loop-vectorize",
+    "loop-load-elim",
+    COMBINE,
+    "simplifycfg<switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>",
+    "slp-vectorizer",
+    "vector-combine",
+    "loop-unroll<O2>",
+    COMBINE,
+    "loop-mssa(licm)",
+    "div-rem-pairs",
+    "simplifycfg",
+];
+
+pub(super) struct Machine {
+    pub llvm: &'static Llvm,
+    pub target: TargetMachine,
+    /// The CPU whose timings guide the code.
+    pub tuning: String,
+    level: OptLevel,
+}
+
+impl Machine {
+    pub fn new(llvm: &'static Llvm, target: &Target, level: OptLevel) -> Result<Self, Error> {
+        let triple = TargetTriple::create(match target.arch {
+            Arch::X86_64 => "x86_64-unknown-linux-gnu",
+            Arch::Aarch64 => "aarch64-unknown-linux-gnu",
+        });
+        let effort = match (level, target.arch) {
+            (OptLevel::O0, Arch::X86_64) => OptimizationLevel::None,
+            // With no optimisation, aarch64 has another instruction selector, which knows fewer types.
+            (OptLevel::O0 | OptLevel::O1, _) => OptimizationLevel::Less,
+            (OptLevel::O2, _) => OptimizationLevel::Default,
+            (OptLevel::O3, _) => OptimizationLevel::Aggressive,
+        };
+        let features: Vec<_> = target.features.iter().map(|name| format!("+{name}")).collect();
+        let (cpu, features) = (target.baseline(), features.join(","));
+        let machine = targets::Target::from_triple(&triple)
+            .map_err(|error| Error::Unavailable(error.to_string()))?
+            .create_target_machine(&triple, cpu, &features, effort, RelocMode::PIC, CodeModel::Small)
+            .ok_or_else(|| Error::Unavailable(format!("LLVM cannot compile for {triple}")))?;
+        let tuning = if target.cpu == Target::NATIVE { &llvm.host_cpu } else { &target.cpu };
+        Ok(Self { llvm, target: machine, tuning: tuning.clone(), level })
+    }
+
+    /// Runs a short list of passes: irjit's own have inlined and scheduled already, and the time of
+    /// a first call counts. No other inlining may happen, as the stack checks rely on the frames.
+    pub fn optimise(&self, module: &Module) -> Result<(), Error> {
+        module.verify().map_err(|error| Error::Internal(format!("invalid LLVM IR: {error}")))?;
+        let passes = match self.level {
+            OptLevel::O0 => vec!["sroa"],
+            OptLevel::O1 => CLEAN.to_vec(),
+            OptLevel::O2 | OptLevel::O3 => [CLEAN, LOOPS, VECTORISE].concat(),
+        };
+        let pipeline = format!("always-inline,function({})", passes.join(","));
+        module
+            .run_passes(&pipeline, &self.target, PassBuilderOptions::create())
+            .map_err(|error| Error::Internal(error.to_string()))
+    }
+
+    pub fn write(&self, module: &Module, file: FileType) -> Result<Vec<u8>, Error> {
+        let buffer = self.target.write_to_memory_buffer(module, file);
+        Ok(buffer.map_err(|error| Error::Internal(error.to_string()))?.as_slice().to_vec())
+    }
+}

@@ -1,0 +1,88 @@
+//! The CPUs that can be named, and those of their features that help a kernel.
+
+use irjit_abi::artifact::Arch;
+
+type Features = &'static [&'static str];
+
+const V2: Features = &["cx16", "popcnt", "sse3", "sse4.1", "sse4.2", "ssse3"];
+const AVX: Features = &["avx"];
+const V3: Features = &["avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"];
+const V4: Features = &["avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"];
+const VNNI: Features = &["avx512vnni"];
+const BYTES: Features = &["avx512bitalg", "avx512vbmi", "avx512vbmi2", "avx512vpopcntdq"];
+const AVX_VNNI: Features = &["avxvnni"];
+const ARM_8_2: Features = &["dotprod", "fullfp16", "lse"];
+const I8MM: Features = &["i8mm"];
+
+/// CPUs that have the same features, with the groups of those.
+type Family = (&'static [&'static str], &'static [Features]);
+
+const X86_64: &[Family] = &[
+    (&["x86-64"], &[]),
+    (&["x86-64-v2", "nehalem", "westmere", "silvermont", "goldmont", "tremont"], &[V2]),
+    (&["sandybridge", "ivybridge"], &[V2, AVX]),
+    (&["x86-64-v3", "haswell", "broadwell", "skylake", "znver1", "znver2", "znver3"], &[V2, V3]),
+    (&["alderlake", "raptorlake", "meteorlake", "arrowlake", "sierraforest"], &[V2, V3, AVX_VNNI]),
+    (&["x86-64-v4", "skylake-avx512"], &[V2, V3, V4]),
+    (&["cascadelake", "cooperlake"], &[V2, V3, V4, VNNI]),
+    (&["icelake-client", "icelake-server", "tigerlake", "znver4"], &[V2, V3, V4, VNNI, BYTES]),
+    (
+        &["sapphirerapids", "emeraldrapids", "graniterapids", "znver5"],
+        &[V2, V3, V4, VNNI, BYTES, AVX_VNNI],
+    ),
+];
+
+const AARCH64: &[Family] = &[
+    (&["generic", "cortex-a53", "cortex-a57", "cortex-a72"], &[]),
+    (&["cortex-a55", "cortex-a76", "cortex-a78", "neoverse-n1", "apple-m1"], &[ARM_8_2]),
+    (&["neoverse-n2", "neoverse-v1", "neoverse-v2", "apple-m2", "apple-m3"], &[ARM_8_2, I8MM]),
+];
+
+fn families(arch: Arch) -> &'static [Family] {
+    match arch {
+        Arch::X86_64 => X86_64,
+        Arch::Aarch64 => AARCH64,
+    }
+}
+
+pub(super) fn baseline(arch: Arch) -> &'static str {
+    families(arch)[0].0[0]
+}
+
+pub(super) fn names(arch: Arch) -> impl Iterator<Item = &'static str> {
+    families(arch).iter().flat_map(|(names, _)| names.iter().copied())
+}
+
+pub(super) fn features(arch: Arch, cpu: &str) -> Option<Vec<&'static str>> {
+    let (_, groups) = families(arch).iter().find(|(names, _)| names.contains(&cpu))?;
+    Some(groups.concat())
+}
+
+/// The features of this machine, of those that some CPU above has.
+pub(super) fn host_features() -> Vec<&'static str> {
+    #[cfg(target_arch = "x86_64")]
+    let detected = {
+        macro_rules! detect {
+            ($($same:tt)*; $($llvm:literal = $rust:tt)*) => {[
+                $(($same, is_x86_feature_detected!($same)),)*
+                $(($llvm, is_x86_feature_detected!($rust)),)*
+            ]};
+        }
+        detect!(
+            "popcnt" "sse3" "sse4.1" "sse4.2" "ssse3" "avx" "avx2" "bmi2" "f16c" "fma" "lzcnt"
+            "movbe" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512vl" "avx512vnni"
+            "avx512bitalg" "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq" "avxvnni";
+            "cx16" = "cmpxchg16b" "bmi" = "bmi1"
+        )
+    };
+    #[cfg(target_arch = "aarch64")]
+    let detected = [
+        ("dotprod", std::arch::is_aarch64_feature_detected!("dotprod")),
+        ("fullfp16", std::arch::is_aarch64_feature_detected!("fp16")),
+        ("i8mm", std::arch::is_aarch64_feature_detected!("i8mm")),
+        ("lse", std::arch::is_aarch64_feature_detected!("lse")),
+    ];
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let detected: [(&str, bool); 0] = [];
+    detected.into_iter().filter_map(|(name, present)| present.then_some(name)).collect()
+}
