@@ -21,6 +21,7 @@ mod pipeline;
 mod target;
 
 pub use error::Error;
+pub use llvm::{Llvm, open_llvm};
 pub use options::{Emit, OptLevel, Options, Specialization};
 pub use pipeline::pass_names;
 pub use target::Target;

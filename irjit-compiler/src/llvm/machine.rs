@@ -69,7 +69,14 @@ impl Machine {
         let (cpu, features) = (target.baseline(), features.join(","));
         let machine = targets::Target::from_triple(&triple)
             .map_err(|error| Error::Unavailable(error.to_string()))?
-            .create_target_machine(&triple, cpu, &features, effort, RelocMode::PIC, CodeModel::Small)
+            .create_target_machine(
+                &triple,
+                cpu,
+                &features,
+                effort,
+                RelocMode::PIC,
+                CodeModel::Small,
+            )
             .ok_or_else(|| Error::Unavailable(format!("LLVM cannot compile for {triple}")))?;
         let tuning = if target.cpu == Target::NATIVE { &llvm.host_cpu } else { &target.cpu };
         Ok(Self { llvm, target: machine, tuning: tuning.clone(), level })

@@ -12,7 +12,7 @@ mod emit;
 mod library;
 mod machine;
 
-pub use library::{Llvm, open as llvm_in_use};
+pub use library::{Llvm, open as open_llvm};
 
 use crate::pipeline::Context;
 use crate::{Emit, Error};
@@ -51,7 +51,7 @@ fn compile(
     let machine = Machine::new(library::open()?, &context.target, context.options.opt_level)?;
     let llvm = inkwell::context::Context::create();
     let code = code::Code::new(&llvm, &machine);
-    let tables = emit::translate(module, context, &code)?;
+    let (code, tables) = emit::translate(module, context, code)?;
     machine.optimise(&code.module)?;
     let bytes = match file {
         Some(file) => machine.write(&code.module, file)?,

@@ -63,15 +63,15 @@ pub(super) fn host_features() -> Vec<&'static str> {
     #[cfg(target_arch = "x86_64")]
     let detected = {
         macro_rules! detect {
-            ($($same:tt)*; $($llvm:literal = $rust:tt)*) => {[
+            ([$($same:tt)*] $($llvm:literal = $rust:tt)*) => {[
                 $(($same, is_x86_feature_detected!($same)),)*
                 $(($llvm, is_x86_feature_detected!($rust)),)*
             ]};
         }
         detect!(
-            "popcnt" "sse3" "sse4.1" "sse4.2" "ssse3" "avx" "avx2" "bmi2" "f16c" "fma" "lzcnt"
+            ["popcnt" "sse3" "sse4.1" "sse4.2" "ssse3" "avx" "avx2" "bmi2" "f16c" "fma" "lzcnt"
             "movbe" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512vl" "avx512vnni"
-            "avx512bitalg" "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq" "avxvnni";
+            "avx512bitalg" "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq" "avxvnni"]
             "cx16" = "cmpxchg16b" "bmi" = "bmi1"
         )
     };

@@ -67,7 +67,12 @@ impl<'c> Code<'c> {
         self.goto(self.edge(join, args))
     }
 
-    pub fn branch(&self, condition: Val<'c>, yes: Label<'c>, no: Label<'c>) -> InstructionValue<'c> {
+    pub fn branch(
+        &self,
+        condition: Val<'c>,
+        yes: Label<'c>,
+        no: Label<'c>,
+    ) -> InstructionValue<'c> {
         built(self.builder.build_conditional_branch(condition.into_int_value(), yes, no))
     }
 

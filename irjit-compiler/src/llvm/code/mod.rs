@@ -17,7 +17,7 @@ use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{BasicValue, BasicValueEnum};
+use inkwell::values::{AggregateValueEnum, BasicValue, BasicValueEnum};
 
 pub(super) type Val<'c> = BasicValueEnum<'c>;
 pub(super) type Ty<'c> = BasicTypeEnum<'c>;
@@ -62,6 +62,13 @@ pub(super) fn vector_of(lane: Ty, count: u32) -> Ty {
 /// `lane`, in as many lanes as `shape` has.
 pub(super) fn shaped_like<'c>(shape: Ty<'c>, lane: Ty<'c>) -> Ty<'c> {
     lanes(shape).map_or(lane, |count| vector_of(lane, count))
+}
+
+fn as_aggregate(value: Val) -> AggregateValueEnum {
+    match value {
+        Val::ArrayValue(array) => array.into(),
+        _ => value.into_struct_value().into(),
+    }
 }
 
 macro_rules! binary_ops {
@@ -160,23 +167,29 @@ impl<'c> Code<'c> {
         self.shuffle(first, zero, (0..count).map(|_| 0))
     }
 
+    /// A field of a struct, or an element of an array.
     pub fn field(&self, aggregate: Val<'c>, at: usize) -> Val<'c> {
-        built(self.builder.build_extract_value(aggregate.into_struct_value(), at as u32, ""))
+        built(self.builder.build_extract_value(as_aggregate(aggregate), at as u32, ""))
     }
 
-    /// All the fields of a struct.
+    pub fn with_field(&self, aggregate: Val<'c>, at: usize, field: Val<'c>) -> Val<'c> {
+        built(self.builder.build_insert_value(as_aggregate(aggregate), field, at as u32, ""))
+            .as_basic_value_enum()
+    }
+
     pub fn fields(&self, aggregate: Val<'c>) -> Vec<Val<'c>> {
-        let count = aggregate.get_type().into_struct_type().count_fields() as usize;
-        (0..count).map(|at| self.field(aggregate, at)).collect()
+        let count = match aggregate.get_type() {
+            Ty::ArrayType(array) => array.len(),
+            ty => ty.into_struct_type().count_fields(),
+        };
+        (0..count as usize).map(|at| self.field(aggregate, at)).collect()
     }
 
     /// A struct of these fields.
     pub fn aggregate(&self, fields: &[Val<'c>]) -> Val<'c> {
         let types: Vec<_> = fields.iter().map(Val::get_type).collect();
-        (0..).zip(fields).fold(self.struct_of(&types).const_zero(), |all, (at, &field)| {
-            built(self.builder.build_insert_value(all.into_struct_value(), field, at, ""))
-                .as_basic_value_enum()
-        })
+        let empty = self.struct_of(&types).const_zero();
+        fields.iter().enumerate().fold(empty, |all, (at, &field)| self.with_field(all, at, field))
     }
 
     pub fn load(&self, ty: Ty<'c>, address: Val<'c>, alignment: u64) -> Val<'c> {

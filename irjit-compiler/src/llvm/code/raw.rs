@@ -102,7 +102,8 @@ impl<'c> Code<'c> {
     /// Loads an integer that is aligned to its size.
     pub fn load_atomic(&self, ty: Ty<'c>, address: Val<'c>, ordering: AtomicOrdering) -> Val<'c> {
         let value = self.load(ty, address, u64::from(super::width(ty) / 8));
-        if let Some(load) = value.as_instruction_value().filter(|it| it.get_opcode() == Opcode::Load)
+        if let Some(load) =
+            value.as_instruction_value().filter(|it| it.get_opcode() == Opcode::Load)
         {
             let _ = load.set_atomic_ordering(ordering);
         }
@@ -135,7 +136,8 @@ impl<'c> Code<'c> {
             let placeholder = LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
             let mut nodes = vec![placeholder];
             for (name, value) in hints {
-                let mut parts = vec![LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len())];
+                let mut parts =
+                    vec![LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len())];
                 parts.extend(value.map(|value| LLVMValueAsMetadata(value.as_value_ref())));
                 nodes.push(LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len()));
             }

@@ -18,7 +18,11 @@ impl<'c> Emitter<'c> {
             Arith::Constant => return self.constant(op),
             Arith::Select => {
                 let (yes, no) = args[1..].split_at(args.len() / 2);
-                return Ok(yes.iter().zip(no).map(|(&yes, &no)| self.select(args[0], yes, no)).collect());
+                return Ok(yes
+                    .iter()
+                    .zip(no)
+                    .map(|(&yes, &no)| self.select(args[0], yes, no))
+                    .collect());
             }
             Arith::AddUIExtended => {
                 let sum = self.add(args[0], args[1]);
@@ -59,10 +63,12 @@ impl<'c> Emitter<'c> {
         let ty = self.llvm_type(self.ty(op.result()));
         Ok(vec![match op.attrs.get("value").ok_or_else(|| self.not_core(op))? {
             Attr::Dense(dense) if !dense.ty.is_vector() => return Err(self.not_core(op)),
-            Attr::Dense(dense) if dense.is_splat() => self.in_every_lane(ty, self.number(&dense.get(0))),
-            Attr::Dense(dense) => {
-                self.vector(&(0..dense.len()).map(|at| self.number(&dense.get(at))).collect::<Vec<_>>())
+            Attr::Dense(dense) if dense.is_splat() => {
+                self.in_every_lane(ty, self.number(&dense.get(0)))
             }
+            Attr::Dense(dense) => self.vector(
+                &(0..dense.len()).map(|at| self.number(&dense.get(at))).collect::<Vec<_>>(),
+            ),
             number => self.number(number),
         }])
     }
@@ -72,7 +78,8 @@ impl<'c> Emitter<'c> {
         let ty = attr.ty().unwrap_or(Type::I64);
         let mut bytes = Vec::new();
         Dense::encode(attr, &mut bytes);
-        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
         let words: Vec<_> = bytes.chunks(8).map(word).chain([0]).collect();
         let bits = self.int_type(ty.width().unwrap_or(64)).into_int_type();
         self.bitcast(bits.const_int_arbitrary_precision(&words).into(), self.llvm_type(&ty))
@@ -137,7 +144,10 @@ impl<'c> Emitter<'c> {
             }
             Arith::CeilDivUI => {
                 let inexact = self.is_nonzero(self.divide(Opcode::URem, lhs, rhs));
-                self.add(self.divide(Opcode::UDiv, lhs, rhs), self.resize(inexact, width(ty), false))
+                self.add(
+                    self.divide(Opcode::UDiv, lhs, rhs),
+                    self.resize(inexact, width(ty), false),
+                )
             }
             Arith::CeilDivSI => self.divide_rounding(lhs, rhs, true),
             Arith::FloorDivSI => self.divide_rounding(lhs, rhs, false),
@@ -173,7 +183,8 @@ impl<'c> Emitter<'c> {
     fn long_division(&self, opcode: Opcode, ty: Ty<'c>) -> Function<'c> {
         let name = format!("irjit.{opcode:?}.{}", width(ty));
         self.module.get_function(&name).unwrap_or_else(|| {
-            let function = self.declare_private(&name, self.function_type(&[ty; 2], Some(ty), false));
+            let function =
+                self.declare_private(&name, self.function_type(&[ty; 2], Some(ty), false));
             self.mark(function, "noinline");
             self.mark(function, "optnone");
             let (place, signed) = (self.here(), matches!(opcode, Opcode::SDiv | Opcode::SRem));

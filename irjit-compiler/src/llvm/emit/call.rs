@@ -25,7 +25,8 @@ impl<'c> Emitter<'c> {
         let function = self.declare_private(&name, self.private_signature(ty));
         let mut param = 1;
         for (position, input) in ty.inputs.iter().enumerate() {
-            if input.is_memref() && op.arg_attrs(position).is_some_and(|it| it.has(mark::NO_ALIAS)) {
+            if input.is_memref() && op.arg_attrs(position).is_some_and(|it| it.has(mark::NO_ALIAS))
+            {
                 self.mark_no_alias(function, param + 1);
             }
             param += part_count(input);
@@ -58,7 +59,9 @@ impl<'c> Emitter<'c> {
                 Ok(self.call_private(callee, &self.parts_of_all(&op.operands)))
             }
             (Func::CallIndirect, _) => self.call_indirect(op),
-            (Func::Constant, Some(function)) if self.has_runtime() => Ok(vec![self.record(function)?]),
+            (Func::Constant, Some(function)) if self.has_runtime() => {
+                Ok(vec![self.record(function)?])
+            }
             (Func::Constant, Some(function)) => {
                 let function = self.c_function(function)?;
                 Ok(vec![self.pointer_to(function)])

@@ -21,7 +21,12 @@ impl<'c> Emitter<'c> {
     }
 
     /// Emits a region of any number of blocks, and gives what it yields or returns.
-    pub(super) fn region(&mut self, region: Region, args: &[Val<'c>], results: &[Type]) -> Emitted<'c> {
+    pub(super) fn region(
+        &mut self,
+        region: Region,
+        args: &[Val<'c>],
+        results: &[Type],
+    ) -> Emitted<'c> {
         let ir = self.ir;
         let order = reverse_postorder(ir, region);
         let joins: FxHashMap<_, _> =
@@ -124,7 +129,8 @@ impl<'c> Emitter<'c> {
     fn for_loop(&mut self, op: &'c Operation) -> Emitted<'c> {
         let [lower, upper, step] = op.first_operands().map(|value| self.one(value));
         let signed = !op.attrs.has("unsignedCmp");
-        let (below, subtract) = if signed { (Cmp::SLT, "ssub.sat") } else { (Cmp::ULT, "usub.sat") };
+        let (below, subtract) =
+            if signed { (Cmp::SLT, "ssub.sat") } else { (Cmp::ULT, "usub.sat") };
         let by_one = self.ir.constant_int(op.operands[2]) == Some(1);
         let last = (!by_one).then(|| self.intrinsic(subtract, &[upper, step]));
         let inits = self.parts_of_all(op.group(3));
@@ -152,7 +158,8 @@ impl<'c> Emitter<'c> {
     fn is_short(&self, op: &Operation) -> bool {
         let [lower, upper] = op.first_operands().map(|value| self.ir.constant_int(value));
         let span = lower.zip(upper).and_then(|(lower, upper)| upper.checked_sub(lower));
-        let mut inside = self.ir[self.ir.entry(op.regions[0])].ops.iter().flat_map(|&it| self.ir.walk(it));
+        let mut inside =
+            self.ir[self.ir.entry(op.regions[0])].ops.iter().flat_map(|&it| self.ir.walk(it));
         span.is_some_and(|span| (0..=SHORT_LOOP).contains(&span))
             && !inside.any(|inner| self.ir[inner].is(Scf::For))
     }

@@ -4,7 +4,7 @@
 use super::prelude::*;
 use super::types::is_half;
 use irjit_abi::artifact::Arch;
-use irjit_ir::dialects::arith::RoundingMode;
+use irjit_ir::dialects::arith::Rounding;
 use {Opcode::And, Opcode::LShr, Opcode::Or, Opcode::Shl};
 
 const F32_INFINITY: i64 = 0x7f80_0000;
@@ -32,9 +32,8 @@ impl<'c> Emitter<'c> {
     /// A float of type `ty` as the `f32` or `f64` that it is computed with.
     pub(super) fn widen(&self, ty: &Type, value: Val<'c>) -> Val<'c> {
         match ty.element() {
-            Type::Float(FloatKind::BF16) => {
-                self.reinterpret(self.binary_imm(Shl, self.resize(value, 32, false), 16), self.f32())
-            }
+            Type::Float(FloatKind::BF16) => self
+                .reinterpret(self.binary_imm(Shl, self.resize(value, 32, false), 16), self.f32()),
             Type::Float(FloatKind::F16) if self.converts_f16() => {
                 let half = self.reinterpret(value, self.context.f16_type().into());
                 self.cast(Opcode::FPExt, half, self.f32())
@@ -67,7 +66,8 @@ impl<'c> Emitter<'c> {
                 self.resize(self.select(is_nan, nan, self.round_off(bits, 16)), 16, false)
             }
             Type::Float(FloatKind::F16) if self.converts_f16() => {
-                let half = self.cast(Opcode::FPTrunc, self.freeze(value), self.context.f16_type().into());
+                let half =
+                    self.cast(Opcode::FPTrunc, self.freeze(value), self.context.f16_type().into());
                 self.reinterpret(half, self.int_type(16))
             }
             Type::Float(FloatKind::F16) => self.narrow_f16(self.reinterpret(value, self.i32())),
@@ -90,7 +90,8 @@ impl<'c> Emitter<'c> {
         // Beside a half, the last place of an `f32` is that of a subnormal `f16`.
         let size = self.reinterpret(magnitude, self.f32());
         let sum = self.binary(Opcode::FAdd, size, self.float(size.get_type(), 0.5));
-        let subnormal = self.sub(self.reinterpret(sum, self.i32()), constant(0.5f32.to_bits().into()));
+        let subnormal =
+            self.sub(self.reinterpret(sum, self.i32()), constant(0.5f32.to_bits().into()));
         let is_nan = self.cmp_imm(Cmp::UGT, magnitude, F32_INFINITY);
         let special = self.select(is_nan, constant(0x7e00), constant(0x7c00));
         let finite = self.select(below(2f32.powi(-14)), subnormal, normal);
@@ -115,7 +116,8 @@ impl<'c> Emitter<'c> {
             return single;
         }
         // Rounding to odd first keeps the second rounding right.
-        let [exact, rounded] = [value, self.as_f64(&Type::F32, single)].map(|it| self.magnitude(it));
+        let [exact, rounded] =
+            [value, self.as_f64(&Type::F32, single)].map(|it| self.magnitude(it));
         let too_large = self.resize(self.cmp_float(FloatCmp::OGT, rounded, exact), 32, false);
         let inexact = self.resize(self.cmp_float(FloatCmp::ONE, rounded, exact), 32, false);
         let odd = self.or(self.sub(self.reinterpret(single, self.i32()), too_large), inexact);
@@ -135,24 +137,31 @@ impl<'c> Emitter<'c> {
     }
 
     /// `arith.truncf`, whose other rounding modes pick the nearest number or its neighbour.
-    pub(super) fn truncate_float(&self, from: &Type, to: &Type, value: Val<'c>, op: &Operation) -> Val<'c> {
+    pub(super) fn truncate_float(
+        &self,
+        from: &Type,
+        to: &Type,
+        value: Val<'c>,
+        op: &Operation,
+    ) -> Val<'c> {
         let nearest = self.convert_float(from, to, value);
-        let mode = op.attrs.keyword("roundingmode").unwrap_or(RoundingMode::ToNearestEven);
-        if mode == RoundingMode::ToNearestEven {
+        let mode = op.attrs.keyword("roundingmode").unwrap_or(Rounding::ToNearestEven);
+        if mode == Rounding::ToNearestEven {
             return nearest;
         }
         let (ty, bits) = (nearest.get_type(), to.element().width().unwrap_or(32));
         let size = |raw| self.magnitude(self.as_f64(to, self.bitcast(raw, ty)));
-        let (value, raw) = (self.as_f64(from, value), self.reinterpret(nearest, self.int_type(bits)));
+        let (value, raw) =
+            (self.as_f64(from, value), self.reinterpret(nearest, self.int_type(bits)));
         let exact = self.magnitude(value);
         let step = |condition| self.resize(condition, bits, false);
         let inner = self.sub(raw, step(self.cmp_float(FloatCmp::OGT, size(raw), exact)));
         let outer = self.add(raw, step(self.cmp_float(FloatCmp::OLT, size(raw), exact)));
         let negative = self.cmp_float(FloatCmp::OLT, value, value.get_type().const_zero());
         let chosen = match mode {
-            RoundingMode::Downward => self.select(negative, outer, inner),
-            RoundingMode::Upward => self.select(negative, inner, outer),
-            RoundingMode::TowardZero => inner,
+            Rounding::Downward => self.select(negative, outer, inner),
+            Rounding::Upward => self.select(negative, inner, outer),
+            Rounding::TowardZero => inner,
             _ => {
                 let below = self.binary(Opcode::FSub, exact, size(inner));
                 let above = self.binary(Opcode::FSub, size(outer), exact);
@@ -185,14 +194,21 @@ impl<'c> Emitter<'c> {
         let leading = self.binary(LShr, size, shift);
         let lost = self.cmp(Cmp::NE, self.binary(Shl, leading, shift), size);
         let leading = self.or(self.resize(leading, 64, false), self.resize(lost, 64, false));
-        let exponent = self.binary_imm(Opcode::Add, self.intrinsic("umin", &[dropped, self.word(1023)]), 1023);
+        let exponent =
+            self.binary_imm(Opcode::Add, self.intrinsic("umin", &[dropped, self.word(1023)]), 1023);
         let scale = self.reinterpret(self.binary_imm(Shl, exponent, 52), self.f64());
         let size = self.binary(Opcode::FMul, self.cast(Opcode::SIToFP, leading, self.f64()), scale);
         self.round_f64(to, self.select(negative, self.negate_float(size), size))
     }
 
     /// Rounds toward zero. What is out of range gives the nearest integer, and NaN gives zero.
-    pub(super) fn float_to_int(&self, from: &Type, value: Val<'c>, bits: u32, signed: bool) -> Val<'c> {
+    pub(super) fn float_to_int(
+        &self,
+        from: &Type,
+        value: Val<'c>,
+        bits: u32,
+        signed: bool,
+    ) -> Val<'c> {
         let value = self.widen(from, value);
         let within = if bits <= 64 {
             let opcode = if signed || bits < 32 { Opcode::FPToSI } else { Opcode::FPToUI };
@@ -207,7 +223,9 @@ impl<'c> Emitter<'c> {
         let largest = self.binary_imm(LShr, self.int(ty, -1), i64::from(signed && bits > 1));
         let largest = if signed && bits == 1 { ty.const_zero() } else { largest };
         let limit = 2f64.powi(bits as i32 - i32::from(signed));
-        let is = |predicate, bound| self.cmp_float(predicate, value, self.float(value.get_type(), bound));
+        let is = |predicate, bound| {
+            self.cmp_float(predicate, value, self.float(value.get_type(), bound))
+        };
         let result = self.select(is(FloatCmp::OGE, limit), largest, within);
         if !signed {
             return self.select(is(FloatCmp::OGT, 0.0), result, ty.const_zero());
@@ -228,6 +246,10 @@ impl<'c> Emitter<'c> {
         let whole = self.binary(LShr, fraction, amount(self.word(1075), exponent, 63));
         let up = self.resize(amount(exponent, self.word(1075), bits - 1), bits, false);
         let size = self.binary(Shl, self.resize(whole, bits, false), up);
-        self.select(self.cmp_imm(Cmp::SLT, raw, 0), self.sub(size.get_type().const_zero(), size), size)
+        self.select(
+            self.cmp_imm(Cmp::SLT, raw, 0),
+            self.sub(size.get_type().const_zero(), size),
+            size,
+        )
     }
 }

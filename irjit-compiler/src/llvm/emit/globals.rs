@@ -54,7 +54,8 @@ impl<'c> Emitter<'c> {
             self.tables.globals.push(global);
             start
         };
-        let block = self.context.const_struct(&self.block_fields(start, len, flags, self.null()), false);
+        let block =
+            self.context.const_struct(&self.block_fields(start, len, flags, self.null()), false);
         let memory = [self.private_constant(block.into(), 8), start];
         self.globals.insert(id, memory);
         Ok(memory)
@@ -65,7 +66,9 @@ impl<'c> Emitter<'c> {
             return Ok(self.import_data(&global.name));
         }
         if global.size > OBJECT_BYTES || global.alignment > OBJECT_BYTES {
-            return Err(self.refuse(format!("`@{}`, of more than 1 GiB, in an object", global.name)));
+            return Err(
+                self.refuse(format!("`@{}`, of more than 1 GiB, in an object", global.name))
+            );
         }
         let name = if op.is_public() { &global.name } else { "" };
         let defined = self.define_global(name, self.contents(global), global.alignment);

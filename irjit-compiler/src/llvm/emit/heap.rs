@@ -33,7 +33,12 @@ impl<'c> Emitter<'c> {
     }
 
     /// A counted block of at most `isize::MAX` bytes, and its first byte.
-    pub(super) fn allocate(&mut self, bytes: Val<'c>, alignment: i64, zeroed: bool) -> [Val<'c>; 2] {
+    pub(super) fn allocate(
+        &mut self,
+        bytes: Val<'c>,
+        alignment: i64,
+        zeroed: bool,
+    ) -> [Val<'c>; 2] {
         let alignment = alignment.max(ALIGNMENT as i64);
         let block = if self.has_runtime() {
             let zeroed = self.int(self.i32(), zeroed.into());
@@ -78,7 +83,8 @@ impl<'c> Emitter<'c> {
     fn fresh_start(&mut self, block: Val<'c>) -> Val<'c> {
         const NAME: &str = "irjit.fresh";
         let function = self.module.get_function(NAME).unwrap_or_else(|| {
-            let function = self.declare_private(NAME, self.type_of_call(&[block], Some(self.ptr())));
+            let function =
+                self.declare_private(NAME, self.type_of_call(&[block], Some(self.ptr())));
             function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
             self.inside(function, World::C, |this, params| {
                 this.ret(Some(this.block_start(params[0])));

@@ -20,7 +20,9 @@ impl<'c> Emitter<'c> {
             Math::IPowI => self.per_lane(&args, &|args| self.int_power(args[0], args[1])),
             Math::FPowI => self.float_power(ty, args[0], op.operands[1]),
             Math::SinCos => return vec![function("sin"), function("cos")],
-            Math::IsFinite | Math::IsInf | Math::IsNaN | Math::IsNormal => self.classify(kind, ty, args[0]),
+            Math::IsFinite | Math::IsInf | Math::IsNaN | Math::IsNormal => {
+                self.classify(kind, ty, args[0])
+            }
             Math::Fma if is_half(ty) => {
                 let args: Vec<_> = args.iter().map(|&arg| self.as_f64(ty, arg)).collect();
                 self.round_f64(ty, self.intrinsic("fma", &args))
@@ -30,7 +32,8 @@ impl<'c> Emitter<'c> {
     }
 
     fn float_math(&self, kind: Math, args: &[Val<'c>], liberties: u32) -> Val<'c> {
-        let instruction = |name, args: &[Val<'c>]| self.relaxed(self.intrinsic(name, args), liberties);
+        let instruction =
+            |name, args: &[Val<'c>]| self.relaxed(self.intrinsic(name, args), liberties);
         match kind {
             Math::AbsF => instruction("fabs", args),
             Math::Ceil => instruction("ceil", args),
@@ -45,7 +48,9 @@ impl<'c> Emitter<'c> {
                 let one = self.float(args[0].get_type(), 1.0);
                 self.binary(Opcode::FDiv, one, instruction("sqrt", args))
             }
-            Math::ClampF => instruction("maximum", &[instruction("minimum", &[args[0], args[2]]), args[1]]),
+            Math::ClampF => {
+                instruction("maximum", &[instruction("minimum", &[args[0], args[2]]), args[1]])
+            }
             Math::PowF => self.elementary("pow", args),
             // The others have libm's names.
             _ => self.elementary(kind.name().trim_start_matches("math."), args),
@@ -69,7 +74,8 @@ impl<'c> Emitter<'c> {
 
     fn classify(&self, kind: Math, ty: &Type, value: Val<'c>) -> Val<'c> {
         let size = self.magnitude(self.widen(ty, value));
-        let is = |predicate, bound| self.cmp_float(predicate, size, self.float(size.get_type(), bound));
+        let is =
+            |predicate, bound| self.cmp_float(predicate, size, self.float(size.get_type(), bound));
         let least_normal = match ty.element() {
             Type::Float(FloatKind::F16) => 2f64.powi(-14),
             Type::Float(FloatKind::F64) => f64::MIN_POSITIVE,
@@ -88,12 +94,18 @@ impl<'c> Emitter<'c> {
             Some(Attr::Dense(dense)) if dense.is_splat() => dense.get(0).as_int(),
             _ => self.ir.constant_int(exponent),
         };
-        if let Some(count) = constant.and_then(|it| u64::try_from(it).ok()).filter(|&it| it <= SMALL_EXPONENT) {
+        if let Some(count) =
+            constant.and_then(|it| u64::try_from(it).ok()).filter(|&it| it <= SMALL_EXPONENT)
+        {
             return self.float_op(ty, &[base], |args| {
                 let one = self.float(args[0].get_type(), 1.0);
                 (0..u64::BITS - count.leading_zeros()).rev().fold(one, |power, bit| {
                     let square = self.binary(Opcode::FMul, power, power);
-                    if count >> bit & 1 == 1 { self.binary(Opcode::FMul, square, args[0]) } else { square }
+                    if count >> bit & 1 == 1 {
+                        self.binary(Opcode::FMul, square, args[0])
+                    } else {
+                        square
+                    }
                 })
             });
         }
@@ -112,7 +124,8 @@ impl<'c> Emitter<'c> {
         let (round, done) = (self.join_like(&first), self.label());
         self.jump(&round, &first);
         let state = self.enter(&round);
-        let power = self.select(self.resize(state[2], 1, false), self.mul(state[0], state[1]), state[0]);
+        let power =
+            self.select(self.resize(state[2], 1, false), self.mul(state[0], state[1]), state[0]);
         let rest = self.binary_imm(Opcode::LShr, state[2], 1);
         let next = [power, self.mul(state[1], state[1]), rest];
         self.branch(self.is_zero(rest), done, self.edge(&round, &next));

@@ -60,7 +60,10 @@ impl<'c> Emitter<'c> {
     pub(super) fn load_value(&self, ty: &Type, address: Val<'c>) -> Parts<'c> {
         let load = |(at, part)| {
             let address = self.part_address(ty, address, at);
-            self.unstored(self.load(self.stored_type(ty, part), address, stored_alignment(ty)), part)
+            self.unstored(
+                self.load(self.stored_type(ty, part), address, stored_alignment(ty)),
+                part,
+            )
         };
         self.part_types(std::slice::from_ref(ty)).into_iter().enumerate().map(load).collect()
     }
@@ -88,7 +91,8 @@ impl<'c> Emitter<'c> {
         let write = op.attrs.get("isWrite").and_then(Attr::as_bool).unwrap_or(false);
         let locality = op.attrs.int("localityHint").unwrap_or(3).clamp(0, 3);
         // Always into the data cache: a memref holds no instructions.
-        let [write, locality, data] = [write.into(), locality, 1].map(|it| self.int(self.i32(), it));
+        let [write, locality, data] =
+            [write.into(), locality, 1].map(|it| self.int(self.i32(), it));
         let address = self.loose_address(op.operands[0], op.group(1));
         self.intrinsic_for("prefetch", &[self.ptr()], &[address, write, locality, data]);
     }

@@ -7,6 +7,7 @@ mod arith;
 mod atomic;
 mod c_abi;
 mod c_header;
+mod c_values;
 mod call;
 mod call_graph;
 mod control;
@@ -92,6 +93,8 @@ struct Emitter<'c> {
     functions: FxHashMap<(Op, World), Function<'c>>,
     /// Those of them that have no body yet.
     pending: Vec<(Op, World)>,
+    /// The function that C knows for each one that it defines, calls or points to.
+    c_functions: FxHashMap<Op, Function<'c>>,
     /// The record of each function whose address is taken.
     records: FxHashMap<Op, Val<'c>>,
     /// The block and the first byte of each global that is used.
@@ -128,6 +131,7 @@ pub(super) fn translate<'c>(
         trap_numbers: FxHashMap::default(),
         functions: FxHashMap::default(),
         pending: Vec::new(),
+        c_functions: FxHashMap::default(),
         records: FxHashMap::default(),
         globals: FxHashMap::default(),
         span: Span::default(),

@@ -10,7 +10,8 @@ use irjit_abi::symbol::{ENTRY, IMAGE};
 
 impl<'c> Emitter<'c> {
     pub(super) fn entry_point(&mut self) -> Result<(), Error> {
-        let wrapper = self.ir.functions().into_iter().find(|&it| self.ir[it].attrs.has(PACKED_ENTRY));
+        let wrapper =
+            self.ir.functions().into_iter().find(|&it| self.ir[it].attrs.has(PACKED_ENTRY));
         let wrapper = wrapper.ok_or_else(|| Error::Internal("a pass removed the entry".into()))?;
         self.packed_function(self.declare(ENTRY, self.packed_signature()), wrapper)
     }
@@ -62,7 +63,9 @@ impl<'c> Emitter<'c> {
 
     /// `count` integers, from the word numbered `first` on.
     pub(super) fn load_words(&self, address: Val<'c>, first: usize, count: usize) -> Vec<Val<'c>> {
-        (first..first + count).map(|at| self.load(self.i64(), self.at_byte(address, 8 * at), 8)).collect()
+        (first..first + count)
+            .map(|at| self.load(self.i64(), self.at_byte(address, 8 * at), 8))
+            .collect()
     }
 
     /// As [`Self::load_words`], telling LLVM that none is negative.
@@ -166,8 +169,10 @@ impl<'c> Emitter<'c> {
             }
         }
         if !ty.has_identity_layout() {
-            let stated = |(extent, &dense): (Extent, _)| extent.known().map_or(dense, |it| self.word(it));
-            let wanted: Vec<_> = layout(ty).strides.into_iter().zip(&view.strides).map(stated).collect();
+            let stated =
+                |(extent, &dense): (Extent, _)| extent.known().map_or(dense, |it| self.word(it));
+            let wanted: Vec<_> =
+                layout(ty).strides.into_iter().zip(&view.strides).map(stated).collect();
             let message = format!("result {position} of the callee is dense, which `{ty}` is not");
             self.require(self.has_strides(&view, &wanted), TrapKind::ShapeMismatch, &message, &[]);
         }

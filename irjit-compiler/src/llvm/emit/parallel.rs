@@ -40,10 +40,16 @@ impl<'c> Emitter<'c> {
 
     /// The body as a function of the context, its range, and the parts of `captured` that are
     /// `passed`. The others are constants.
-    fn outline(&mut self, id: Op, captured: &[Value], passed: &[Val<'c>]) -> Result<Function<'c>, Error> {
+    fn outline(
+        &mut self,
+        id: Op,
+        captured: &[Value],
+        passed: &[Val<'c>],
+    ) -> Result<Function<'c>, Error> {
         const FIXED: usize = 3;
         let args = [&[self.null(), self.word(0), self.word(0)], passed].concat();
-        let function = self.declare_private("irjit.body", self.type_of_call(&args, Some(self.i32())));
+        let function =
+            self.declare_private("irjit.body", self.type_of_call(&args, Some(self.i32())));
         let (mut next, mut parts) = (FIXED, Vec::new());
         for &value in captured {
             for (at, &part) in self.parts(value).iter().enumerate() {
@@ -90,7 +96,8 @@ impl<'c> Emitter<'c> {
     /// The [`ParallelFn`](irjit_abi::symbol::ParallelFn) that unpacks its captures for `body`.
     fn task(&mut self, id: Op, body: Function<'c>, captures: Ty<'c>) -> Function<'c> {
         let params = [self.ptr(), self.ptr(), self.i64(), self.i64()];
-        let function = self.declare_private("irjit.task", self.function_type(&params, Some(self.i32()), false));
+        let function = self
+            .declare_private("irjit.task", self.function_type(&params, Some(self.i32()), false));
         let owner = self.ir.ancestors(id).find(|&op| self.ir[op].is(Func::Func));
         self.inside(function, World::Runtime, |this, params| {
             if this.graph.checks_stack {

@@ -27,7 +27,9 @@ impl<'c> Emitter<'c> {
         let (context, args) = (self.frame.context, self.parts_of_all(&op.operands));
         let clock = || self.import_for(self.f64(), RuntimeFn::Clock.name(), &[]);
         match builtin {
-            Builtin::Libm => return vec![self.libm(name.trim_start_matches("_mlir_ciface_"), &args)],
+            Builtin::Libm => {
+                return vec![self.libm(name.trim_start_matches("_mlir_ciface_"), &args)];
+            }
             Builtin::Clock => return vec![clock()],
             Builtin::NanoTime => {
                 let nanoseconds = self.binary(Opcode::FMul, clock(), self.float(self.f64(), 1e9));
@@ -35,7 +37,11 @@ impl<'c> Emitter<'c> {
             }
             Builtin::PrintText(text) => self.print_text(text.as_bytes()),
             Builtin::PrintSigned | Builtin::PrintUnsigned | Builtin::PrintFloat => {
-                self.print_number(self.ty(op.operands[0]), args[0], builtin == Builtin::PrintSigned);
+                self.print_number(
+                    self.ty(op.operands[0]),
+                    args[0],
+                    builtin == Builtin::PrintSigned,
+                );
             }
             Builtin::PrintFlops => {
                 self.import_void(RuntimeFn::PrintFlops.name(), &[context, args[0]]);
@@ -43,7 +49,8 @@ impl<'c> Emitter<'c> {
             Builtin::PrintMemRef(element, style) => {
                 let unranked = self.ty(op.operands[0]).edited(|it| it.shape = None);
                 let parts = self.view_parts(&unranked, &self.view(op.operands[0]));
-                let [element, style] = [element as i64, style as i64].map(|it| self.int(self.i32(), it));
+                let [element, style] =
+                    [element as i64, style as i64].map(|it| self.int(self.i32(), it));
                 let args = [context, self.argument_slot(&unranked, &parts), element, style];
                 self.import_void(RuntimeFn::PrintMemRef.name(), &args);
             }
@@ -90,14 +97,20 @@ impl<'c> Emitter<'c> {
         let room = i64::from(width(ty)) / 3 + 2;
         let buffer = self.stack(room as u64, 1);
         let negative = if signed { self.cmp_imm(Cmp::SLT, value, 0) } else { self.bool(false) };
-        let first = [self.select(negative, self.sub(ty.const_zero(), value), value), self.word(room)];
+        let first =
+            [self.select(negative, self.sub(ty.const_zero(), value), value), self.word(room)];
         let (next_digit, done) = (self.join_like(&first), self.label());
         self.jump(&next_digit, &first);
         let state = self.enter(&next_digit);
         let rest = self.divide(Opcode::UDiv, state[0], self.int(ty, 10));
-        let digit = self.resize(self.sub(state[0], self.binary_imm(Opcode::Mul, rest, 10)), 8, false);
+        let digit =
+            self.resize(self.sub(state[0], self.binary_imm(Opcode::Mul, rest, 10)), 8, false);
         let at = self.binary_imm(Opcode::Sub, state[1], 1);
-        self.store(self.binary_imm(Opcode::Add, digit, b'0'.into()), self.element(buffer, 1, at), 1);
+        self.store(
+            self.binary_imm(Opcode::Add, digit, b'0'.into()),
+            self.element(buffer, 1, at),
+            1,
+        );
         self.branch(self.is_zero(rest), done, self.edge(&next_digit, &[rest, at]));
         self.start(done);
         let sign_at = self.binary_imm(Opcode::Sub, at, 1);

@@ -66,7 +66,8 @@ impl<'c> Emitter<'c> {
             self.mark(function, "cold");
             let place = self.here();
             let params = self.begin(function);
-            let args = [params[0], self.import_data(IMAGE), params[1], self.stack_words(&params[2..])];
+            let args =
+                [params[0], self.import_data(IMAGE), params[1], self.stack_words(&params[2..])];
             self.import_void(RuntimeFn::Trap.name(), &args);
             self.ret(None);
             self.builder.position_at_end(place);
@@ -141,7 +142,12 @@ impl<'c> Emitter<'c> {
             let limit = self.load(self.i64(), self.stack_limit_field(), 8);
             let room = self.sub(self.address_of(top.unwrap_basic()), limit);
             let enough = self.cmp_imm(Cmp::SGT, room, bytes as i64);
-            self.require(enough, TrapKind::StackOverflow, "this call would overflow the stack", &[]);
+            self.require(
+                enough,
+                TrapKind::StackOverflow,
+                "this call would overflow the stack",
+                &[],
+            );
         }
     }
 }

@@ -58,7 +58,9 @@ pub(super) fn bare_pointer_obstacle(ty: &Type) -> Option<String> {
     let reason = match ty {
         Type::MemRef(_) if ty.is_unranked() => "it is unranked",
         Type::MemRef(_) if ty.static_shape().is_none() => "it has a dynamic size",
-        Type::MemRef(_) if layout(ty).strides.contains(&Extent::Dynamic) => "it has a dynamic stride",
+        Type::MemRef(_) if layout(ty).strides.contains(&Extent::Dynamic) => {
+            "it has a dynamic stride"
+        }
         Type::MemRef(_) if layout(ty).offset.is_dynamic() => "it has a dynamic offset",
         _ => return None,
     };

@@ -24,7 +24,8 @@ impl<'c> Emitter<'c> {
             None => self.word(0),
         };
         // A lane that is not there would be poison.
-        let inside = |at, vector| self.intrinsic("umin", &[at, self.word(i64::from(count(vector)) - 1)]);
+        let inside =
+            |at, vector| self.intrinsic("umin", &[at, self.word(i64::from(count(vector)) - 1)]);
         Ok(vec![match kind {
             Vector::Print => {
                 self.print(op);
@@ -33,19 +34,24 @@ impl<'c> Emitter<'c> {
             Vector::Broadcast => self.splat(arg(0), count(op.result())),
             Vector::Step => {
                 let lane = self.llvm_type(self.ty(op.result()).element());
-                self.vector(&(0..count(op.result())).map(|at| self.int(lane, at.into())).collect::<Vec<_>>())
+                self.vector(
+                    &(0..count(op.result()))
+                        .map(|at| self.int(lane, at.into()))
+                        .collect::<Vec<_>>(),
+                )
             }
             Vector::ShapeCast => arg(0),
             Vector::BitCast => self.bitcast(arg(0), self.llvm_type(self.ty(op.result()))),
             Vector::Extract => self.lane(arg(0), inside(position(1), op.operands[0])),
             Vector::Insert => self.with_lane(arg(1), inside(position(2), op.operands[1]), arg(0)),
-            Vector::Shuffle => self.shuffle_op(arg(0), arg(1), &op.attrs.ints("mask")),
+            Vector::Shuffle => self.shuffle_any(arg(0), arg(1), &op.attrs.ints("mask")),
             Vector::Reduction => self.reduction(op).ok_or_else(|| self.not_core(op))?,
             _ => return self.vector_access(kind, op),
         }])
     }
 
-    fn shuffle_op(&self, left: Val<'c>, right: Val<'c>, picks: &[i64]) -> Val<'c> {
+    /// As [`Code::shuffle`], for vectors of any two lengths.
+    pub(super) fn shuffle_any(&self, left: Val<'c>, right: Val<'c>, picks: &[i64]) -> Val<'c> {
         let [left_count, right_count] = [left, right].map(|it| lanes(it.get_type()).unwrap_or(1));
         let count = left_count.max(right_count);
         let pad = |vector, own: u32| match own == count {
@@ -68,10 +74,13 @@ impl<'c> Emitter<'c> {
         let name = format!("vector.reduce.{name}");
         if let Arith::AddF | Arith::MulF = combiner {
             let neutral = if combiner == Arith::AddF { -0.0 } else { 1.0 };
-            let neutral = self.narrow(ty, self.float(lane_type(self.widen(ty, vector).get_type()), neutral));
+            let neutral =
+                self.narrow(ty, self.float(lane_type(self.widen(ty, vector).get_type()), neutral));
             let start = start.unwrap_or(neutral);
             if is_half(ty) {
-                return Some(self.fold_lanes(&[vector], start, &|all, _, lane| combine(all, lane[0])));
+                return Some(
+                    self.fold_lanes(&[vector], start, &|all, _, lane| combine(all, lane[0])),
+                );
             }
             let call = self.intrinsic_for(&name, &[vector.get_type()], &[start, vector]);
             return Some(self.relaxed(call.try_as_basic_value().unwrap_basic(), flags));
@@ -111,7 +120,8 @@ impl<'c> Emitter<'c> {
             address = self.element(address, element_size, self.one(op.group(2)[0]));
         }
         let (value, is_load) = (self.stored(ty, self.one(vector)), !op.results.is_empty());
-        let mut args = if is_load { vec![address, mask, value] } else { vec![value, address, mask] };
+        let mut args =
+            if is_load { vec![address, mask, value] } else { vec![value, address, mask] };
         let (address_at, alignment) = (usize::from(!is_load), stored_alignment(ty));
         let is_packed = op.is(Vector::ExpandLoad) || op.is(Vector::CompressStore);
         let as_argument = !is_packed && self.machine.llvm.version[0] < ALIGNMENT_AS_ATTRIBUTE;
@@ -122,7 +132,10 @@ impl<'c> Emitter<'c> {
         let overloads = &overloads[..if is_packed { 1 } else { 2 }];
         let call = self.intrinsic_for(&format!("masked.{name}"), overloads, &args);
         if !as_argument {
-            call.add_attribute(AttributeLoc::Param(address_at as u32), self.attribute("align", alignment));
+            call.add_attribute(
+                AttributeLoc::Param(address_at as u32),
+                self.attribute("align", alignment),
+            );
         }
         let loaded = call.try_as_basic_value().basic();
         loaded.map(|loaded| self.unstored(loaded, self.llvm_type(ty))).into_iter().collect()
@@ -171,7 +184,8 @@ impl<'c> Emitter<'c> {
     fn spill(&self, vector: Val<'c>) -> Spilled<'c> {
         let lane = lane_type(vector.get_type());
         let size = self.size_of(lane);
-        let stored = if lane.is_int_type() { self.resize(vector, 8 * size as u32, false) } else { vector };
+        let stored =
+            if lane.is_int_type() { self.resize(vector, 8 * size as u32, false) } else { vector };
         let memory = self.stack(size * u64::from(lanes(vector.get_type()).unwrap_or(1)), 16);
         self.store(stored, memory, 1);
         Spilled { memory, stored: stored.get_type(), lane, size }

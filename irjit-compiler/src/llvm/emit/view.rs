@@ -52,7 +52,15 @@ impl<'c> Emitter<'c> {
         } else {
             layout.strides.iter().map(value).collect()
         };
-        View { block, data, offset, rank: self.word(ty.rank() as i64), sizes, strides, element_size }
+        View {
+            block,
+            data,
+            offset,
+            rank: self.word(ty.rank() as i64),
+            sizes,
+            strides,
+            element_size,
+        }
     }
 
     /// The parts that a memref of type `ty` keeps of `view`, whose rank may be padded.
@@ -144,12 +152,18 @@ impl<'c> Emitter<'c> {
         let (source, ty) = (self.view(op.operands[0]), self.ty(op.result()));
         Ok(match kind {
             Irjit::View => {
-                let [_, shift, offset, sizes, strides] = op.groups().map(|it| self.parts_of_all(it));
+                let [_, shift, offset, sizes, strides] =
+                    op.groups().map(|it| self.parts_of_all(it));
                 let data = self.element(source.data, source.element_size, shift[0]);
                 let rank = self.word(sizes.len() as i64);
-                self.view_parts(ty, &View { data, offset: offset[0], rank, sizes, strides, ..source })
+                self.view_parts(
+                    ty,
+                    &View { data, offset: offset[0], rank, sizes, strides, ..source },
+                )
             }
-            Irjit::Unrank => self.view_parts(ty, &View { rank: self.one(op.operands[1]), ..source }),
+            Irjit::Unrank => {
+                self.view_parts(ty, &View { rank: self.one(op.operands[1]), ..source })
+            }
             Irjit::Offset => vec![source.offset],
             Irjit::Stride => vec![source.strides[op.attrs.int("dim").unwrap_or(0) as usize]],
             Irjit::Address => vec![self.address_of(source.data)],
@@ -179,7 +193,8 @@ impl<'c> Emitter<'c> {
     /// A block for the elements of a view that Rust lends, which may have gaps between them.
     pub(super) fn lent_block(&self, view: &View<'c>) -> Val<'c> {
         let dense = self.has_strides(view, &self.row_major_strides(&view.sizes));
-        let bytes = self.binary_imm(Opcode::Mul, self.element_count(view), view.element_size as i64);
+        let bytes =
+            self.binary_imm(Opcode::Mul, self.element_count(view), view.element_size as i64);
         let len = self.select(dense, bytes, self.word(0));
         let lent = self.select(dense, self.null(), self.lent(view));
         self.stack_words(&self.block_fields(view.data, len, 0, lent))
@@ -214,7 +229,8 @@ impl<'c> Emitter<'c> {
             // C lends the gaps as well, so `capacity` has said all.
             return self.bool(false);
         }
-        let lent = self.load(self.ptr(), self.at_byte(view.block, offset_of!(MemoryBlock, lent)), 8);
+        let lent =
+            self.load(self.ptr(), self.at_byte(view.block, offset_of!(MemoryBlock, lent)), 8);
         let (ask, done) = (self.label(), self.join(&[self.int_type(1)]));
         self.branch(self.is_zero(lent), self.edge(&done, &[self.bool(false)]), ask);
         self.start(ask);

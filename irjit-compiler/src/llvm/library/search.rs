@@ -63,7 +63,8 @@ fn current_sysroot() -> Option<PathBuf> {
 fn libraries_in(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     // The `libLLVM-….so` beside the library is a linker script.
-    let libraries = entries.filter(|it| it.file_name().to_string_lossy().starts_with("libLLVM.so."));
+    let libraries =
+        entries.filter(|it| it.file_name().to_string_lossy().starts_with("libLLVM.so."));
     let mut paths: Vec<_> = libraries.map(|entry| entry.path()).collect();
     paths.sort_by(|a, b| b.cmp(a));
     paths

@@ -1,0 +1,246 @@
+//! Functions in the conventions towards C: those that C calls, and calls of C.
+
+use super::World;
+use super::prelude::*;
+use super::types::part_count;
+use crate::Unit;
+use crate::passes::boundary::c_wrapper_name;
+use inkwell::module::Linkage;
+use irjit_abi::symbol::C_PREFIX;
+use irjit_ir::interface::Builtin;
+
+const C_INTERFACE: &str = "llvm.emit_c_interface";
+pub(super) const C_INTERFACE_PREFIX: &str = "_mlir_ciface_";
+
+impl<'c> Emitter<'c> {
+    /// The functions of the source, as opposed to those that passes made.
+    pub(super) fn source_functions(&self) -> Vec<Op> {
+        let interface = &self.unit.program.interface;
+        let kernels = interface.kernels.iter().map(|kernel| &kernel.symbol);
+        let names: FxHashSet<_> =
+            kernels.chain(interface.imports.iter().map(|it| &it.symbol)).collect();
+        let mut functions = self.ir.functions();
+        functions.retain(|&function| names.contains(&Name::new(self.ir[function].symbol_name())));
+        functions
+    }
+
+    /// Defines or declares every function and public global, as MLIR's own lowering does.
+    pub(super) fn library(&mut self) -> Result<(), Error> {
+        for function in self.source_functions() {
+            self.c_function(function)?;
+        }
+        for &id in &self.ir[self.ir.top()].ops {
+            if self.ir[id].is(MemRef::Global) && self.ir[id].is_public() {
+                self.span = self.ir[id].span;
+                self.global(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_c_interface(&self, function: Op) -> bool {
+        self.ir[function].attrs.has(C_INTERFACE) && !self.is_bare()
+    }
+
+    /// The function that C knows by the name of `id`.
+    pub(super) fn c_function(&mut self, id: Op) -> Result<Function<'c>, Error> {
+        if let Some(&function) = self.c_functions.get(&id) {
+            return Ok(function);
+        }
+        let (op, ty) = (&self.ir[id], self.type_of(id));
+        let span = std::mem::replace(&mut self.span, op.span);
+        let (signature, name) = (self.c_signature(ty)?, op.symbol_name());
+        if name.is_empty() || name.contains('\0') || name.starts_with("llvm.") {
+            return Err(self.refuse(format!("{name:?} as the name of a C symbol")));
+        }
+        let is_library = self.unit.unit == Unit::Library;
+        let prefix = if is_library { "" } else { C_PREFIX };
+        let interface = self.has_c_interface(id).then(|| {
+            self.declare(
+                &format!("{prefix}{C_INTERFACE_PREFIX}{name}"),
+                self.c_interface_signature(ty),
+            )
+        });
+        // A private `@sinf` must not stand in for libm's.
+        let is_hidden = !op.is_public() && Builtin::find(name, ty) == Some(Builtin::Libm);
+        let is_defined = !self.ir.is_declaration(id);
+        let function = match is_defined && (is_hidden || !is_library) {
+            true => self.declare_private(&format!("c.{name}"), signature),
+            false => self.declare(&format!("{prefix}{name}"), signature),
+        };
+        self.c_functions.insert(id, function);
+        if is_defined {
+            self.define_for_c(id, function);
+        }
+        match interface {
+            Some(interface) if is_defined => self.define_c_interface(ty, interface, function),
+            Some(interface) => self.forward_to_c_interface(ty, function, interface),
+            None => {}
+        }
+        self.span = span;
+        Ok(function)
+    }
+
+    fn define_for_c(&mut self, id: Op, function: Function<'c>) {
+        let wrapper = self.symbols.get(c_wrapper_name(self.ir[id].symbol_name()).as_str());
+        let (callee, ty) = (wrapper.copied().unwrap_or(id), self.type_of(id));
+        self.inside(function, World::C, |this, mut params| {
+            let mut args = Vec::new();
+            for input in &ty.inputs {
+                let own = params.split_off(..this.c_params(input).len()).unwrap_or_default();
+                args.extend(this.argument_from_c(input, own));
+            }
+            let results = this.call_private(callee, &args);
+            let results = ty.results.iter().zip(this.split(&ty.results, &results));
+            let results: Vec<_> = results.map(|(ty, parts)| this.result_to_c(ty, &parts)).collect();
+            this.ret(if results.len() > 1 {
+                Some(this.aggregate(&results))
+            } else {
+                results.first().copied()
+            });
+        });
+    }
+
+    fn argument_from_c(&mut self, ty: &Type, params: &[Val<'c>]) -> Parts<'c> {
+        if !ty.is_memref() {
+            return self.number_from_c(ty, params[0]);
+        }
+        let view = self.memref_from_c(ty, params).view;
+        let [start, len] = self.extent(&view);
+        self.view_parts(ty, &View { block: self.stack_block(start, len), ..view })
+    }
+
+    /// A memref result has a block of its own, whose elements go to the caller.
+    fn result_to_c(&mut self, ty: &Type, parts: &[Val<'c>]) -> Val<'c> {
+        if !ty.is_memref() {
+            return self.number_to_c(ty, parts);
+        }
+        let view = self.view_from(ty, parts);
+        let fields =
+            self.memref_to_c(ty, &view, |this, bytes| this.malloc(this.word(bytes as i64)));
+        self.import_void("free", &[view.block]);
+        self.assemble(self.c_type(ty), &mut fields.into_iter())
+    }
+
+    /// Makes `interface`, which takes descriptors by pointer, call `function`.
+    fn define_c_interface(
+        &mut self,
+        ty: &FunctionType,
+        interface: Function<'c>,
+        function: Function<'c>,
+    ) {
+        self.inside(interface, World::C, |this, params| {
+            let (output, params) = params.split_at(params.len() - ty.inputs.len());
+            let unpack = |(ty, &param): (&Type, _)| match ty {
+                Type::MemRef(_) => this.leaves(this.load(this.c_type(ty), param, 8)),
+                _ => vec![param],
+            };
+            let args: Vec<_> = ty.inputs.iter().zip(params).flat_map(unpack).collect();
+            let result = this.call(function, &args);
+            if let (Some(result), [output]) = (result, output) {
+                this.store(result, *output, 1);
+            }
+            this.ret(result.filter(|_| output.is_empty()));
+        });
+    }
+
+    /// Makes `function` call `interface`, which C defines.
+    fn forward_to_c_interface(
+        &mut self,
+        ty: &FunctionType,
+        function: Function<'c>,
+        interface: Function<'c>,
+    ) {
+        function.set_linkage(Linkage::Private);
+        self.inside(function, World::C, |this, params| {
+            let room = |ty| this.stack(this.size_of(ty), 64);
+            let output = this.c_interface_output(ty).map(|ty| (ty, room(ty)));
+            let mut args = Vec::from_iter(output.map(|(_, memory)| memory));
+            let mut params = params.iter().copied();
+            for input in &ty.inputs {
+                if input.is_memref() {
+                    let memory = room(this.c_type(input));
+                    this.store(this.assemble(this.c_type(input), &mut params), memory, 8);
+                    args.push(memory);
+                } else {
+                    args.extend(params.next());
+                }
+            }
+            let result = this.call_pointer(
+                this.c_interface_signature(ty),
+                this.pointer_to(interface),
+                &args,
+            );
+            this.ret(output.map(|(ty, memory)| this.load(ty, memory, 8)).or(result));
+        });
+    }
+
+    /// Calls the C function at `callee`.
+    pub(super) fn call_c(
+        &mut self,
+        ty: &FunctionType,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> Emitted<'c> {
+        let signature = self.c_signature(ty)?;
+        if self.has_runtime()
+            && ty.inputs.iter().chain(&ty.results).any(|it| it.as_function().is_some())
+        {
+            return Err(
+                self.refuse("a function value that passes between C and a kernel that Rust calls")
+            );
+        }
+        let (mut params, mut lent, mut args) = (Vec::new(), Vec::new(), args);
+        for input in &ty.inputs {
+            let parts = args.split_off(..part_count(input)).unwrap_or_default();
+            if !input.is_memref() {
+                params.push(self.number_to_c(input, parts));
+                continue;
+            }
+            let view = self.view_from(input, parts);
+            let fields = self.memref_to_c(input, &view, |this, bytes| this.stack(bytes, 8));
+            lent.push([
+                view.block,
+                if self.is_bare() { fields[0] } else { self.block_start(view.block) },
+            ]);
+            params.extend(fields);
+        }
+        let results = match self.call_pointer(signature, callee, &params) {
+            Some(all) if ty.results.len() > 1 => self.fields(all),
+            result => Vec::from_iter(result),
+        };
+        Ok(self.results_from_c(&ty.results, &results, &lent))
+    }
+
+    fn results_from_c(
+        &mut self,
+        types: &[Type],
+        results: &[Val<'c>],
+        lent: &[[Val<'c>; 2]],
+    ) -> Parts<'c> {
+        let (mut parts, mut spent) = (Vec::new(), Vec::new());
+        for (ty, &result) in types.iter().zip(results) {
+            if !ty.is_memref() {
+                parts.extend(self.number_from_c(ty, result));
+                continue;
+            }
+            let fields = self.leaves(result);
+            let foreign = self.memref_from_c(ty, &fields);
+            let (view, memory) = self.adopt(foreign, lent);
+            parts.extend(self.view_parts(ty, &view));
+            spent.push(memory);
+            spent.extend(fields.get(1).filter(|_| ty.is_unranked()));
+        }
+        for (at, &memory) in spent.iter().enumerate() {
+            // Two results may share their memory.
+            let once = spent[..at].iter().fold(memory, |once, &earlier| {
+                self.select(self.cmp(Cmp::EQ, memory, earlier), self.null(), once)
+            });
+            self.import_void(
+                if self.unit.unit == Unit::Library { "free" } else { "irjit_c.free" },
+                &[once],
+            );
+        }
+        parts
+    }
+}

@@ -1,0 +1,220 @@
+//! C declarations of what a library's object defines.
+//!
+//! LLVM passes structs and most vectors otherwise than C does. A function that C cannot call for
+//! that reason gets a comment in place of its declaration.
+
+use super::c_abi::C_INTERFACE_PREFIX;
+use super::types::bare_pointer_obstacle;
+use crate::Error;
+use crate::passes::prelude::*;
+use irjit_abi::artifact::Arch;
+use irjit_ir::Diagnostic;
+use irjit_ir::interface::Convention;
+
+const OPENING: &str = "/* Made by irjit. The caller frees the `allocated` pointer of a memref that a function returns. */
+#pragma once
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern \"C\" {
+#endif
+";
+
+const CLOSING: &str = "\n#ifdef __cplusplus\n}\n#endif\n";
+
+struct Header {
+    is_bare: bool,
+    /// How many integers LLVM returns in registers.
+    result_registers: usize,
+    /// The struct definitions, each after those that it uses.
+    structs: Vec<String>,
+}
+
+pub(in crate::llvm) fn header(module: &Module, context: &Context) -> Result<String, Error> {
+    let mut header = Header {
+        is_bare: context.convention() == Convention::BarePointer,
+        result_registers: if context.target.arch == Arch::X86_64 { 3 } else { 8 },
+        structs: Vec::new(),
+    };
+    let (symbols, mut declarations) = (module.symbols(module.root), String::new());
+    for kernel in context.program.interface.kernels.iter().filter(|kernel| kernel.public) {
+        let Some(op) = symbols.get(&kernel.symbol).map(|&op| &module[op]) else { continue };
+        let ty = op.function_type().cloned().unwrap_or_default();
+        let mut types = ty.inputs.iter().chain(&ty.results).filter(|_| header.is_bare);
+        if let Some(obstacle) = types.find_map(bare_pointer_obstacle) {
+            return Err(Error::Refused(Box::new(Diagnostic::unsupported(op.span, obstacle))));
+        }
+        let name = kernel.symbol.as_str();
+        declarations += &comment(&format!("@{name} : {}", kernel.ty));
+        let has_interface = op.attrs.has("llvm.emit_c_interface") && !header.is_bare;
+        let interface = has_interface.then(|| header.interface(name, &ty)).flatten();
+        let forms = [header.direct(name, name, &ty), interface];
+        let forms: Vec<_> = forms.into_iter().flatten().filter(|_| is_identifier(name)).collect();
+        declarations.extend(forms.iter().map(|form| format!("{form};\n")));
+        if forms.is_empty() {
+            declarations += "/* C cannot call it: its name or its types have no C form. `llvm.emit_c_interface`\n   \
+                             passes a struct of results by pointer. */\n";
+        }
+    }
+    Ok([OPENING, &header.structs.concat(), &declarations, CLOSING].concat())
+}
+
+fn comment(text: &str) -> String {
+    format!("\n/* {} */\n", text.replace("*/", "* /").replace("/*", "/ *"))
+}
+
+fn is_identifier(name: &str) -> bool {
+    const KEYWORDS: &str = "auto bool break case char const continue default do double else enum \
+        extern float for goto if inline int long main register restrict return short signed sizeof \
+        static struct switch typedef union unsigned void volatile while";
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        && !KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+/// The C type of a number that both pass alike.
+fn number(ty: &Type) -> Option<String> {
+    Some(match (ty, ty.width()) {
+        (Type::Float(FloatKind::F32), _) => "float".into(),
+        (Type::Float(FloatKind::F64), _) => "double".into(),
+        (Type::Float(FloatKind::F16), _) => "_Float16".into(),
+        (Type::Llvm(llvm), _) if matches!(**llvm, LlvmType::Pointer { .. }) => "void *".into(),
+        (Type::Int(_), Some(1)) => "uint8_t /* its lowest bit */".into(),
+        (Type::Int(_), Some(128)) => {
+            format!("{}__int128", if ty.is_unsigned() { "unsigned " } else { "" })
+        }
+        (Type::Int(_) | Type::Index, Some(width @ (8 | 16 | 32 | 64))) => {
+            format!("{}int{width}_t", if ty.is_unsigned() { "u" } else { "" })
+        }
+        _ => return None,
+    })
+}
+
+/// The C type of a memref's elements, and its name in MLIR.
+fn element(memref: &Type) -> (String, String) {
+    match number(memref.element()).filter(|_| memref.element().width().is_some()) {
+        Some(_) if *memref.element() == Type::I1 => ("uint8_t".into(), "i1".into()),
+        Some(c) => (c, memref.element().to_string()),
+        None => ("void".into(), "void".into()),
+    }
+}
+
+impl Header {
+    /// Names a struct, which is defined once however many headers have it.
+    fn structure(&mut self, name: String, fields: &[String]) -> String {
+        let fields: String = fields.iter().map(|field| format!("    {field};\n")).collect();
+        let guard = format!("IRJIT_DEFINED_{name}");
+        let text = format!(
+            "\n#ifndef {guard}\n#define {guard}\ntypedef struct {{\n{fields}}} {name};\n#endif\n"
+        );
+        if !self.structs.contains(&text) {
+            self.structs.push(text);
+        }
+        name
+    }
+
+    fn descriptor(&mut self, ty: &Type) -> String {
+        if ty.is_unranked() {
+            let fields = ["int64_t rank".into(), "void *descriptor".into()];
+            return self.structure("irjit_unranked_memref".into(), &fields);
+        }
+        let ((c, name), rank) = (element(ty), ty.rank());
+        let mut fields =
+            vec![format!("{c} *allocated"), format!("{c} *aligned"), "int64_t offset".into()];
+        if rank > 0 {
+            fields.extend(["sizes", "strides"].map(|list| format!("int64_t {list}[{rank}]")));
+        }
+        self.structure(format!("irjit_memref_{rank}d_{name}"), &fields)
+    }
+
+    /// Declares `name` as one value of type `ty`. `scope` makes the names of new structs unique.
+    fn variable(&mut self, scope: &str, name: &str, ty: &Type) -> Option<String> {
+        Some(match ty {
+            Type::Function(ty) => self.direct(scope, &format!("(*{name})"), ty)?,
+            Type::MemRef(_) if self.is_bare => format!("{} *{name}", element(ty).0),
+            Type::MemRef(_) => format!("{} {name}", self.descriptor(ty)),
+            _ => format!("{} {name}", number(ty)?),
+        })
+    }
+
+    fn parameter(&mut self, scope: &str, position: usize, ty: &Type) -> Option<String> {
+        let name = format!("arg{position}");
+        if !ty.is_memref() || self.is_bare {
+            return self.variable(&format!("{scope}_{name}"), &name, ty);
+        }
+        if ty.is_unranked() {
+            return Some(format!("int64_t {name}_rank, void *{name}_descriptor"));
+        }
+        let c = element(ty).0;
+        let mut text = format!("{c} *{name}_allocated, {c} *{name}_aligned, int64_t {name}_offset");
+        for list in ["size", "stride"] {
+            text.extend((0..ty.rank()).map(|dim| format!(", int64_t {name}_{list}{dim}")));
+        }
+        Some(text)
+    }
+
+    /// Declares `name` as what a function of this type returns.
+    fn result(&mut self, scope: &str, name: &str, results: &[Type]) -> Option<String> {
+        let field =
+            |(at, ty)| self.variable(&format!("{scope}_result{at}"), &format!("result{at}"), ty);
+        match results {
+            [] => Some(format!("void {name}")),
+            [result] => self.variable(&format!("{scope}_result"), name, result),
+            _ => {
+                let fields: Option<Vec<_>> = results.iter().enumerate().map(field).collect();
+                Some(format!("{} {name}", self.structure(format!("{scope}_results"), &fields?)))
+            }
+        }
+    }
+
+    /// How many 64-bit integers and pointers a value consists of.
+    fn words(&self, ty: &Type) -> usize {
+        match ty {
+            Type::MemRef(_) if self.is_bare => 1,
+            Type::MemRef(_) if ty.is_unranked() => 2,
+            Type::MemRef(_) => 3 + 2 * ty.rank(),
+            Type::Function(_) => 1,
+            _ => usize::from(ty.is_int_or_index() && ty.width() == Some(64)),
+        }
+    }
+
+    /// Whether C expects these results where LLVM puts them: in one or two registers, or in memory.
+    fn returns_as_c_does(&self, results: &[Type]) -> bool {
+        let words: usize = results.iter().map(|ty| self.words(ty)).sum();
+        match results {
+            [] => true,
+            [result] if !result.is_memref() => true,
+            [Type::Float(FloatKind::F64), Type::Float(FloatKind::F64)] => true,
+            _ if words <= 2 => results.iter().all(|ty| self.words(ty) > 0),
+            _ => words > self.result_registers,
+        }
+    }
+
+    fn direct(&mut self, scope: &str, name: &str, ty: &FunctionType) -> Option<String> {
+        if !self.returns_as_c_does(&ty.results) {
+            return None;
+        }
+        let params =
+            ty.inputs.iter().enumerate().map(|(at, input)| self.parameter(scope, at, input));
+        let params = list(params.collect::<Option<_>>()?);
+        self.result(scope, &format!("{name}({params})"), &ty.results)
+    }
+
+    fn interface(&mut self, name: &str, ty: &FunctionType) -> Option<String> {
+        let by_pointer = ty.results.len() > 1 || ty.results.iter().any(Type::is_memref);
+        let mut params = Vec::new();
+        if by_pointer {
+            params.push(self.result(name, "*results", &ty.results)?);
+        }
+        for (at, input) in ty.inputs.iter().enumerate() {
+            let param = format!("{}arg{at}", if input.is_memref() { "*" } else { "" });
+            params.push(self.variable(&format!("{name}_arg{at}"), &param, input)?);
+        }
+        let declarator = format!("{C_INTERFACE_PREFIX}{name}({})", list(params));
+        self.result(name, &declarator, if by_pointer { &[] } else { &ty.results })
+    }
+}
+
+fn list(params: Vec<String>) -> String {
+    if params.is_empty() { "void".into() } else { params.join(", ") }
+}
