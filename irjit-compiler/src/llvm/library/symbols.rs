@@ -6,7 +6,8 @@ super::stubs::stubs! {
     LLVMAddCallSiteAttribute LLVMAddCase LLVMAddClause LLVMAddDestination LLVMAddFunction
     LLVMAddGlobal LLVMAddGlobalInAddressSpace LLVMAddGlobalMapping LLVMAddIncoming LLVMAddModule
     LLVMAddModuleFlag LLVMAddNamedMetadataOperand LLVMAlignOf LLVMAppendBasicBlockInContext
-    LLVMAppendExistingBasicBlock LLVMArrayType LLVMBFloatTypeInContext LLVMBasicBlockAsValue
+    LLVMAppendExistingBasicBlock LLVMArrayType LLVMArrayType2
+    LLVMBFloatTypeInContext LLVMBasicBlockAsValue
     LLVMBinaryCopyMemoryBuffer LLVMBinaryGetType LLVMBlockAddress LLVMBuildAShr LLVMBuildAdd
     LLVMBuildAddrSpaceCast LLVMBuildAggregateRet LLVMBuildAlloca LLVMBuildAnd LLVMBuildArrayAlloca
     LLVMBuildArrayMalloc LLVMBuildAtomicCmpXchg LLVMBuildAtomicRMW LLVMBuildBinOp LLVMBuildBitCast
