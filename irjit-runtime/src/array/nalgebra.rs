@@ -2,7 +2,7 @@
 
 use super::strided::Strided;
 use super::{AsView, AsViewMut, View, ViewMut, shape};
-use nalgebra::{Dim, Matrix, Storage, StorageMut, U1};
+use nalgebra::{Dim, Matrix, Scalar, Storage, StorageMut, U1};
 
 /// # Panics
 /// If strides of zero make over `isize::MAX` elements.
@@ -13,7 +13,7 @@ fn places<T>(data: *const T, shape: (usize, usize), strides: (usize, usize)) -> 
     places
 }
 
-impl<T, R: Dim, C: Dim, S: Storage<T, R, C>> AsView<T, 2> for Matrix<T, R, C, S> {
+impl<T: Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> AsView<T, 2> for Matrix<T, R, C, S> {
     #[inline]
     fn as_view(&self) -> View<'_, T, 2> {
         // SAFETY: `Storage` promises an initialised element at each of these places.
@@ -21,7 +21,7 @@ impl<T, R: Dim, C: Dim, S: Storage<T, R, C>> AsView<T, 2> for Matrix<T, R, C, S>
     }
 }
 
-impl<T, R: Dim, C: Dim, S: StorageMut<T, R, C>> AsViewMut<T, 2> for Matrix<T, R, C, S> {
+impl<T: Scalar, R: Dim, C: Dim, S: StorageMut<T, R, C>> AsViewMut<T, 2> for Matrix<T, R, C, S> {
     #[inline]
     fn as_view_mut(&mut self) -> ViewMut<'_, T, 2> {
         let (shape, strides) = (self.shape(), self.strides());
@@ -31,14 +31,14 @@ impl<T, R: Dim, C: Dim, S: StorageMut<T, R, C>> AsViewMut<T, 2> for Matrix<T, R,
     }
 }
 
-impl<T, R: Dim, S: Storage<T, R, U1>> AsView<T, 1> for Matrix<T, R, U1, S> {
+impl<T: Scalar, R: Dim, S: Storage<T, R, U1>> AsView<T, 1> for Matrix<T, R, U1, S> {
     #[inline]
     fn as_view(&self) -> View<'_, T, 1> {
         AsView::<T, 2>::as_view(self).index_axis(1, 0)
     }
 }
 
-impl<T, R: Dim, S: StorageMut<T, R, U1>> AsViewMut<T, 1> for Matrix<T, R, U1, S> {
+impl<T: Scalar, R: Dim, S: StorageMut<T, R, U1>> AsViewMut<T, 1> for Matrix<T, R, U1, S> {
     #[inline]
     fn as_view_mut(&mut self) -> ViewMut<'_, T, 1> {
         AsViewMut::<T, 2>::as_view_mut(self).index_axis(1, 0)
@@ -53,9 +53,9 @@ mod tests {
     #[test]
     fn matrices_are_lent_in_place() {
         let mut matrix = Matrix2x3::new(1, 2, 3, 4, 5, 6);
-        assert!(std::ptr::eq(&matrix.as_view()[[0, 2]], &matrix[(0, 2)]));
+        assert!(std::ptr::eq(&AsView::as_view(&matrix)[[0, 2]], &matrix[(0, 2)]));
         assert_eq!(AsView::<_, 1>::as_view(&matrix.column(1)).to_vec(), [2, 5]);
-        matrix.rows_mut(1, 1).as_view_mut().fill(0);
+        AsViewMut::as_view_mut(&mut matrix.rows_mut(1, 1)).fill(0);
         assert_eq!(matrix, Matrix2x3::new(1, 2, 3, 0, 0, 0));
     }
 }
