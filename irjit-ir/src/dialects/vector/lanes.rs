@@ -191,7 +191,7 @@ pub(super) fn insert_slice(op: &Subject) -> Verdict {
     slice_fits(op, dest, &offsets, &[vec![1; dest.rank() - value.rank()], sizes(value)].concat())
 }
 
-pub(super) fn shuffle(op: &Subject) -> Verdict {
+pub fn shuffle(op: &Subject) -> Verdict {
     let [v1, v2] = op.first_operands().map(|it| op.ty(it));
     same_element(op, v1, v2)?;
     require!(

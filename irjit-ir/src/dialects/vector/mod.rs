@@ -6,6 +6,7 @@ mod reductions;
 mod syntax;
 mod transfer;
 
+pub(super) use lanes::shuffle as verify_shuffle;
 pub use reductions::Contraction;
 pub use transfer::Transfer;
 
