@@ -34,9 +34,9 @@ const PIPELINE: &[&[Pass]] = &[
     &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
     // Schedule.
     contraction::RAISE,
-    fuse::MEMREFS,
     &[memory::SKIP_ZEROING],
     contraction::PASSES,
+    fuse::LOOPS,
     linalg::TO_LOOPS,
     &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
     loops::PASSES,

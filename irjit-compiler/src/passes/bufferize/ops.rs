@@ -101,7 +101,7 @@ impl Bufferizer {
             Tensor::Bitcast => views::bitcast(b, site.operands[0], &ty),
             Tensor::Reshape => {
                 let operands = site.first_operands::<2>().map(|it| views::dense(b, it));
-                views::reshape(b, operands, ty)
+                b.value(NewOp::new(MemRef::Reshape).operands(&operands).result(ty))
             }
             Tensor::ExpandShape => views::expand(b, site, &ty),
             Tensor::CollapseShape => views::collapse(b, site, &ty),

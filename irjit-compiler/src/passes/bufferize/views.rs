@@ -82,32 +82,6 @@ pub(super) fn bitcast(b: &mut Builder, buffer: Value, ty: &Type) -> Value {
     cast(b, view, ty)
 }
 
-/// A memref may be reshaped to fewer elements, but a tensor may not.
-pub(super) fn reshape(b: &mut Builder, operands: [Value; 2], ty: Type) -> Value {
-    let [source, shape] = operands;
-    let (rank, length) = (b.cast(MemRef::Rank, source, Type::Index), b.size(shape, 0));
-    let found = product(b, rank, |b, dim| {
-        b.value(NewOp::new(MemRef::Dim).operands(&[source, dim]).result(Type::Index))
-    });
-    let wanted = product(b, length, |b, dim| {
-        let size = b.load(shape, &[dim]);
-        b.resize_int(size, &Type::Index, true)
-    });
-    b.check_same_size(found, wanted, "the tensor has {} elements, but the new shape has {}");
-    b.value(NewOp::new(MemRef::Reshape).operands(&operands).result(ty))
-}
-
-fn product(b: &mut Builder, count: Value, factor: impl Fn(&mut Builder, Value) -> Value) -> Value {
-    let (zero, one) = (b.index(0), b.index(1));
-    if b.constant_int(count) == Some(0) {
-        return one;
-    }
-    b.for_loop([zero, count, one], &[one], |b, at, carried| {
-        let factor = factor(b, at);
-        smallvec![b.mul(carried[0], factor)]
-    })[0]
-}
-
 pub(super) fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
     let (source, mut sizes) = (op.operands[0], op.mixed("static_output_shape", 1));
     for (size, stated) in sizes.iter_mut().zip(ty.shape()) {

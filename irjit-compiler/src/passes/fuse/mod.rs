@@ -1,7 +1,20 @@
 //! Structured ops that share data become one.
+//!
+//! On tensors, an elementwise producer moves into its consumer's body. On memrefs, neighbouring
+//! generics share their loops as far as their dependences allow, and temporaries shrink to what
+//! one iteration needs.
+
+mod member;
+mod nest;
+mod prepare;
+mod producers;
+mod sequences;
 
 use crate::pipeline::Pass;
 
-pub(crate) const TENSORS: &[Pass] = &[];
+pub(crate) const TENSORS: &[Pass] = &[
+    Pass::optimising("untangle-tensors", prepare::run),
+    Pass::optimising("fuse-producers", producers::run),
+];
 
-pub(crate) const MEMREFS: &[Pass] = &[];
+pub(crate) const LOOPS: &[Pass] = &[Pass::optimising("fuse-loops", sequences::run)];

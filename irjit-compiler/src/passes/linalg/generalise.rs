@@ -17,7 +17,6 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let generic = Generic::of_structured(b, op)?;
         checks::check_shapes(b, &generic);
         free_reductions(b, op, &generic);
-        claim_indices(b, op, &generic);
         let new = generic.build(b);
         Some(b[new].results.clone())
     });
@@ -71,19 +70,4 @@ fn reduction_steps(
         value = module[step].result();
     }
     (uses.of(result).len() == 1).then_some(steps)
-}
-
-/// Makes each `linalg.index` unlike those of any generic inside this one, now or after inlining,
-/// so that no pass takes them for the same value.
-fn claim_indices(module: &mut Module, op: Op, generic: &Generic) {
-    let ops = module[generic.body].ops.clone();
-    let may_nest =
-        |&it: &Op| !module[it].regions.is_empty() || module[it].def().effects == Effects::Call;
-    if ops.iter().any(may_nest) {
-        for index in ops {
-            if module[index].is(Linalg::Index) {
-                module[index].attrs.set("irjit.owner", Attr::i64(op.index() as i64));
-            }
-        }
-    }
 }

@@ -90,7 +90,9 @@ impl Generic {
             .attr("indexing_maps", maps)
             .attr("iterator_types", Attr::array(self.iterators.iter().map(|&it| it.into())))
             .region(b[self.body].parent);
-        b.build(new)
+        let op = b.build(new);
+        claim_indices(b, op, self);
+        op
     }
 
     /// The inputs, then the outputs: the order of the body's arguments.
@@ -209,6 +211,21 @@ impl Generic {
             }
         }
         self.yielded(b).iter().map(|value| *map.get(value).unwrap_or(value)).collect()
+    }
+}
+
+/// Makes each `linalg.index` unlike those of any generic inside this one, now or after inlining,
+/// so that no pass takes them for the same value.
+fn claim_indices(module: &mut Module, op: Op, generic: &Generic) {
+    let ops = module[generic.body].ops.clone();
+    let may_nest =
+        |&it: &Op| !module[it].regions.is_empty() || module[it].def().effects == Effects::Call;
+    if ops.iter().any(may_nest) {
+        for index in ops {
+            if module[index].is(Linalg::Index) {
+                module[index].attrs.set("irjit.owner", Attr::i64(op.index() as i64));
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::passes::prelude::*;
 impl Builder<'_> {
     /// The size of a ranked tensor or memref in one dimension. It asks the earliest value that has
     /// this size, so that the tensors in between need not exist.
-    pub fn size_of(&mut self, mut array: Value, dim: usize) -> Value {
+    pub fn size_of(&mut self, mut array: Value, mut dim: usize) -> Value {
         // A bound on the work keeps long chains linear in time.
         const STEPS: usize = 64;
         if self.ty(array).is_memref() {
@@ -25,6 +25,17 @@ impl Builder<'_> {
                 OpKind::Tensor(Tensor::Insert | Tensor::InsertSlice) => op.operands[1],
                 OpKind::Linalg(Linalg::Generic) => {
                     op.group(1)[op.results.iter().take_while(|&&it| it != array).count()]
+                }
+                OpKind::Tensor(Tensor::ExpandShape) => {
+                    let size = op.mixed("static_output_shape", 1)[dim];
+                    return self.mixed(size);
+                }
+                OpKind::Tensor(Tensor::CollapseShape) => {
+                    let mut parts = op.reassociation().swap_remove(dim);
+                    parts.retain(|&it| self.ty(op.operands[0]).shape()[it] != 1.into());
+                    let [part] = parts[..] else { break };
+                    dim = part;
+                    op.operands[0]
                 }
                 _ => break,
             };

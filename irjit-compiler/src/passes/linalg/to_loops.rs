@@ -26,7 +26,7 @@ pub(crate) fn build_loops(b: &mut Builder, generic: &Generic) {
 
 /// The loops from the outside in, with the longest strides outside. Those that an output leaves
 /// out keep their order, so that each element sees the same steps.
-fn memory_order(module: &Module, generic: &Generic) -> Vec<usize> {
+pub(crate) fn memory_order(module: &Module, generic: &Generic) -> Vec<usize> {
     let extents = generic.extents(module);
     let mut order: Vec<_> = (0..generic.loop_count()).collect();
     let cost = |dim: usize| match extents[dim] {
