@@ -61,7 +61,8 @@ impl Guard {
     ) -> Value {
         match self {
             Self::Holds(condition) => *condition,
-            Self::NotNegative(polynomial) => build_sign_test(b, polynomial, stands_for),
+            Self::NotNegative(polynomial) => build_comparison(b, polynomial, stands_for)
+                .unwrap_or_else(|| build_sign_test(b, polynomial, stands_for)),
             Self::All(parts) => {
                 let tests: Vec<_> =
                     strongest(parts).into_iter().map(|part| part.build(b, stands_for)).collect();
@@ -85,10 +86,7 @@ fn strongest(parts: &[Guard]) -> Vec<&Guard> {
             kept.push(part);
             continue;
         };
-        let (constant, variable) = match polynomial.terms() {
-            [(monomial, constant), rest @ ..] if monomial.is_empty() => (*constant, rest),
-            terms => (0, terms),
-        };
+        let (constant, variable) = polynomial.constant_and_rest();
         let (at, smallest) = least.entry(variable).or_insert_with(|| {
             kept.push(part);
             (kept.len() - 1, constant)
@@ -98,6 +96,31 @@ fn strongest(parts: &[Guard]) -> Vec<&Guard> {
         }
     }
     kept
+}
+
+/// Most guards only compare two values, or one with a constant, which needs no wide arithmetic.
+fn build_comparison(
+    b: &mut Builder,
+    polynomial: &Polynomial,
+    stands_for: &mut dyn FnMut(&mut Builder, Value) -> Value,
+) -> Option<Value> {
+    let (constant, terms) = polynomial.constant_and_rest();
+    let constant = i64::try_from(constant).ok().filter(|&it| it != i64::MIN)?;
+    terms.iter().all(|(monomial, _)| monomial.len() == 1).then_some(())?;
+    let mut value = |b: &mut Builder, monomial: &[Value]| {
+        let value = stands_for(b, monomial[0]);
+        b.resize_int(value, &Type::Index, true)
+    };
+    let (larger, smaller) = match (terms, constant) {
+        ([(larger, 1)], _) => (value(b, larger), b.index(-constant)),
+        ([(smaller, -1)], _) => (b.index(constant), value(b, smaller)),
+        ([(larger, 1), (smaller, -1)] | [(smaller, -1), (larger, 1)], -1 | 0) => {
+            (value(b, larger), value(b, smaller))
+        }
+        _ => return None,
+    };
+    let strictly = terms.len() == 2 && constant == -1;
+    Some(b.cmp(if strictly { IntPredicate::Sgt } else { IntPredicate::Sge }, larger, smaller))
 }
 
 fn build_sign_test(

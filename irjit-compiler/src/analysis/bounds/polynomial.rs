@@ -32,12 +32,20 @@ impl Polynomial {
         &self.0
     }
 
+    pub fn constant_and_rest(&self) -> (i128, &[(Monomial, i128)]) {
+        match self.terms() {
+            [(monomial, constant), rest @ ..] if monomial.is_empty() => (*constant, rest),
+            terms => (0, terms),
+        }
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = Value> {
         self.0.iter().flat_map(|(monomial, _)| monomial.iter().copied())
     }
 
     pub fn as_constant(&self) -> Option<i128> {
-        self.variables().next().is_none().then(|| self.0.first().map_or(0, |term| term.1))
+        let (constant, rest) = self.constant_and_rest();
+        rest.is_empty().then_some(constant)
     }
 
     fn add_term(&mut self, monomial: Monomial, coefficient: i128) -> Option<()> {
