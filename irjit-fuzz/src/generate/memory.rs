@@ -144,7 +144,7 @@ fn carried(w: &mut Writer, source: &Array) -> Array {
 fn chosen_by_call(w: &mut Writer, source: &Array) -> Array {
     let copy = copy_of(w, source);
     let [a, b] = [source, &copy].map(|array| recast(w, array, true));
-    let (name, ty) = (format!("@{}_{}", w.name, &w.fresh()[1..]), &a.ty);
+    let (name, ty) = (w.fresh_symbol(), &a.ty);
     w.helpers += &format!(
         "func.func private {name}(%pick: i1, %a: {ty}, %b: {ty}) -> {ty} {{\n  \
          cf.cond_br %pick, ^done(%a : {ty}), ^done(%b : {ty})\n^done(%it: {ty}):\n  return %it : {ty}\n}}\n"

@@ -151,7 +151,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
         w.rng.shuffle(&mut order);
     }
     for dim in order {
-        let factor = if is_strided { w.pick(&[1, 1, 2, -1]) } else { 1 };
+        let factor: isize = if is_strided { w.pick(&[1, 1, 2, -1]) } else { 1 };
         strides[dim] = next * factor;
         next = next * factor.abs() * shape[dim].max(1) as isize
             + isize::from(is_strided && w.one_in(2));

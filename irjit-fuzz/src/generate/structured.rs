@@ -61,7 +61,12 @@ fn assign_loops(w: &mut Writer, array: &Array, loops: &mut Vec<Size>) -> Operand
     for size in &array.sizes {
         let fits = |&dim: &usize| loops[dim].actual == size.actual && !dims.contains(&dim);
         let mut dim = w.rng.choice((0..loops.len()).filter(fits).collect::<Vec<_>>());
-        if dim.is_none() && !loops.is_empty() && !size.is_stated && w.plants_fault() {
+        if dim.is_none()
+            && dims.is_empty()
+            && !loops.is_empty()
+            && !size.is_stated
+            && w.plants_fault()
+        {
             dim = Some(0);
         }
         dims.push(dim.unwrap_or_else(|| {

@@ -107,7 +107,7 @@ fn update(w: &mut Writer, source: &Array, others: &[Array], depth: u32) -> Strin
             result
         }
         8 => {
-            let name = format!("@{}_{}", w.name, &w.fresh()[1..]);
+            let name = w.fresh_symbol();
             let caller = std::mem::take(&mut w.text);
             let [a, b] = ["%x", "%y"]
                 .map(|value| whole(&Array { value: value.to_owned(), ..source.clone() }));

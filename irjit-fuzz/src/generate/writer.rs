@@ -109,6 +109,11 @@ impl Writer {
         format!("%v{}", self.values)
     }
 
+    pub fn fresh_symbol(&mut self) -> String {
+        self.values += 1;
+        format!("@{}_{}", self.name, self.values)
+    }
+
     /// Writes a line. One that ends in `{` opens a region, and one that begins with `}` closes it.
     pub fn line(&mut self, text: &str) {
         self.depth -= usize::from(text.starts_with('}'));

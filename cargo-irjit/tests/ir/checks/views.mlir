@@ -1,0 +1,277 @@
+// A slice may be empty at the end, and may run backwards.
+// run: --input=4xi32=10,11,12,13 --input=4 --input=0 --input=1
+// prints: 0
+// run: --input=4xi32=10,11,12,13 --input=3 --input=4 --input=-1
+// prints: 4
+// run: --input=4xi32=10,11,12,13 --input=1 --input=2 --input=2
+// prints: 2
+// run: --input=4xi32=10,11,12,13 --input=2 --input=9 --input=0
+// prints: 9
+func.func @f(%m: memref<?xi32>, %at: index, %n: index, %step: index) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.subview %m[%at] [%n] [%step] : memref<?xi32> to memref<?xi32, strided<[?], offset: ?>>
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// run: --input=4xi32=10,11,12,13 --input=5 --input=0 --input=1
+// run: --input=4xi32=10,11,12,13 --input=2 --input=4 --input=-1
+// run: --input=4xi32=10,11,12,13 --input=0 --input=3 --input=2
+// run: --input=4xi32=10,11,12,13 --input=0 --input=-1 --input=1
+// run: --input=4xi32=10,11,12,13 --input=0 --input=5 --input=4611686018427387904
+func.func @f(%m: memref<?xi32>, %at: index, %n: index, %step: index) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.subview %m[%at] [%n] [%step] : memref<?xi32> to memref<?xi32, strided<[?], offset: ?>> // fails: is out of bounds for dimension 0 of size 4
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// A reinterpretation may leave its source, but not the memory behind it.
+// run: --input=4xi32=10,11,12,13 --input=0 --input=4 --input=1
+// prints: 4
+// run: --input=4xi32=10,11,12,13 --input=3 --input=2 --input=-3
+// prints: 2
+// run: --input=4xi32=10,11,12,13 --input=100 --input=0 --input=1
+// prints: 0
+func.func @f(%m: memref<4xi32>, %at: index, %n: index, %step: index) -> index {
+  %c0 = arith.constant 0 : index
+  %part = memref.subview %m[2] [1] [1] : memref<4xi32> to memref<1xi32, strided<[1], offset: 2>>
+  %v = memref.reinterpret_cast %part to offset: [%at], sizes: [%n], strides: [%step] : memref<1xi32, strided<[1], offset: 2>> to memref<?xi32, strided<[?], offset: ?>>
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// run: --input=4xi32=10,11,12,13 --input=1 --input=4 --input=1
+// run: --input=4xi32=10,11,12,13 --input=-1 --input=1 --input=1
+// run: --input=4xi32=10,11,12,13 --input=0 --input=5 --input=4611686018427387904
+func.func @f(%m: memref<4xi32>, %at: index, %n: index, %step: index) -> index {
+  %c0 = arith.constant 0 : index
+  %part = memref.subview %m[2] [1] [1] : memref<4xi32> to memref<1xi32, strided<[1], offset: 2>>
+  %v = memref.reinterpret_cast %part to offset: [%at], sizes: [%n], strides: [%step] : memref<1xi32, strided<[1], offset: 2>> to memref<?xi32, strided<[?], offset: ?>> // fails: not lent or allocated
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// Bytes as wider elements.
+// run: --input=4 --input=3
+// prints: 3
+// run: --input=16 --input=0
+// prints: 0
+func.func @f(%at: index, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<16xi8>
+  %v = memref.view %bytes[%at][%n] : memref<16xi8> to memref<?xi32>
+  %size = memref.dim %v, %c0 : memref<?xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=4 --input=4
+// run: --input=-4 --input=1
+// run: --input=0 --input=4611686018427387904
+func.func @f(%at: index, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<16xi8>
+  %v = memref.view %bytes[%at][%n] : memref<16xi8> to memref<?xi32> // fails: is out of bounds for 16 bytes
+  %size = memref.dim %v, %c0 : memref<?xi32>
+  return %size : index
+}
+
+// -----
+
+// Such a view is aligned.
+// run: --input=8
+// prints: 1
+func.func @f(%at: index) -> index {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<16xi8>
+  %v = memref.view %bytes[%at][] : memref<16xi8> to memref<1xi32>
+  %size = memref.dim %v, %c0 : memref<1xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=6
+func.func @f(%at: index) -> index {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<16xi8>
+  %v = memref.view %bytes[%at][] : memref<16xi8> to memref<1xi32> // fails: not aligned to 4 bytes
+  %size = memref.dim %v, %c0 : memref<1xi32>
+  return %size : index
+}
+
+// -----
+
+// New sizes multiply to the old one without wrapping.
+// run: --input=4xi32=10,11,12,13 --input=2 --input=2
+// prints: 2
+func.func @f(%m: memref<?xi32>, %a: index, %b: index) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.expand_shape %m [[0, 1]] output_shape [%a, %b] : memref<?xi32> into memref<?x?xi32>
+  %size = memref.dim %v, %c0 : memref<?x?xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=4xi32=10,11,12,13 --input=2 --input=3
+// run: --input=4xi32=10,11,12,13 --input=4611686018427387905 --input=4
+func.func @f(%m: memref<?xi32>, %a: index, %b: index) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.expand_shape %m [[0, 1]] output_shape [%a, %b] : memref<?xi32> into memref<?x?xi32> // fails: but dimension 0 has size 4
+  %size = memref.dim %v, %c0 : memref<?x?xi32>
+  return %size : index
+}
+
+// -----
+
+// Only rows that touch can be collapsed.
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2 --input=3
+// prints: 6
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=1 --input=2
+// prints: 2
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2 --input=1
+// prints: 2
+func.func @f(%m: memref<?x?xi32>, %rows: index, %columns: index) -> index {
+  %c0 = arith.constant 0 : index
+  %part = memref.subview %m[0, 0] [%rows, %columns] [1, 1] : memref<?x?xi32> to memref<?x?xi32, strided<[?, 1]>>
+  %v = memref.collapse_shape %part [[0, 1]] : memref<?x?xi32, strided<[?, 1]>> into memref<?xi32, strided<[?]>>
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?]>>
+  return %size : index
+}
+
+// -----
+
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2 --input=2
+func.func @f(%m: memref<?x?xi32>, %rows: index, %columns: index) -> index {
+  %c0 = arith.constant 0 : index
+  %part = memref.subview %m[0, 0] [%rows, %columns] [1, 1] : memref<?x?xi32> to memref<?x?xi32, strided<[?, 1]>>
+  %v = memref.collapse_shape %part [[0, 1]] : memref<?x?xi32, strided<[?, 1]>> into memref<?xi32, strided<[?]>> // fails: to be collapsed
+  %size = memref.dim %v, %c0 : memref<?xi32, strided<[?]>>
+  return %size : index
+}
+
+// -----
+
+// A reshape keeps the number of elements.
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2xi32=6,1
+// prints: 6
+func.func @f(%m: memref<?x?xi32>, %shape: memref<2xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.reshape %m(%shape) : (memref<?x?xi32>, memref<2xi32>) -> memref<?x?xi32>
+  %size = memref.dim %v, %c0 : memref<?x?xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2xi32=4,2
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2xi32=2,2
+func.func @f(%m: memref<?x?xi32>, %shape: memref<2xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.reshape %m(%shape) : (memref<?x?xi32>, memref<2xi32>) -> memref<?x?xi32> // fails: but the source has 6
+  %size = memref.dim %v, %c0 : memref<?x?xi32>
+  return %size : index
+}
+
+// -----
+
+// A cast to a static size.
+// run: --input=4xi32=10,11,12,13
+// prints: 4
+func.func @f(%m: memref<?xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.cast %m : memref<?xi32> to memref<4xi32>
+  %size = memref.dim %v, %c0 : memref<4xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=3xi32=0
+func.func @f(%m: memref<?xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.cast %m : memref<?xi32> to memref<4xi32> // fails: has size 3, but the type says 4
+  %size = memref.dim %v, %c0 : memref<4xi32>
+  return %size : index
+}
+
+// -----
+
+// A cast to a rank.
+// run: --input=4xi32=10,11,12,13
+// prints: 4
+func.func @f(%m: memref<*xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.cast %m : memref<*xi32> to memref<?xi32>
+  %size = memref.dim %v, %c0 : memref<?xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=2x3xi32=1,2,3,4,5,6
+func.func @f(%m: memref<*xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %v = memref.cast %m : memref<*xi32> to memref<?xi32> // fails: the rank is 2, but the type says 1
+  %size = memref.dim %v, %c0 : memref<?xi32>
+  return %size : index
+}
+
+// -----
+
+// A promise of alignment.
+// run: --input=8
+// prints: 2
+func.func @f(%at: index) -> index {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc() {alignment = 64} : memref<16xi32>
+  %part = memref.subview %m[%at] [2] [1] : memref<16xi32> to memref<2xi32, strided<[1], offset: ?>>
+  %v = memref.assume_alignment %part, 32 : memref<2xi32, strided<[1], offset: ?>>
+  %size = memref.dim %v, %c0 : memref<2xi32, strided<[1], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// run: --input=4
+func.func @f(%at: index) -> index {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc() {alignment = 64} : memref<16xi32>
+  %part = memref.subview %m[%at] [2] [1] : memref<16xi32> to memref<2xi32, strided<[1], offset: ?>>
+  %v = memref.assume_alignment %part, 32 : memref<2xi32, strided<[1], offset: ?>> // fails: not aligned to 32 bytes
+  %size = memref.dim %v, %c0 : memref<2xi32, strided<[1], offset: ?>>
+  return %size : index
+}
+
+// -----
+
+// The base of an empty memref has no element.
+// run: --input=1
+// prints: 0
+func.func @f(%n: index) -> i32 {
+  %m = memref.alloc(%n) : memref<?xi32>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32> -> memref<i32>, index, index, index
+  %v = memref.load %base[] : memref<i32>
+  return %v : i32
+}
+
+// -----
+
+// run: --input=0
+func.func @f(%n: index) -> i32 {
+  %m = memref.alloc(%n) : memref<?xi32>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32> -> memref<i32>, index, index, index // fails: not lent or allocated
+  %v = memref.load %base[] : memref<i32>
+  return %v : i32
+}

@@ -1,0 +1,33 @@
+func.func @f() attributes {irjit.uncheked} { // error: unknown attribute `irjit.uncheked`
+  return
+}
+
+// -----
+
+// The marks that passes trust cannot be forged.
+func.func @f(%m: memref<?xi32>, %i: index) -> i32 {
+  %v = memref.load %m[%i] {irjit.proven} : memref<?xi32> // error: unknown attribute `irjit.proven`
+  return %v : i32
+}
+
+// -----
+
+func.func @f(%m: memref<?xi32> {irjit.no_alias}) { // error: unknown attribute `irjit.no_alias`
+  return
+}
+
+// -----
+
+func.func @f(%x: f32 {irjit.unsigned}) { // error: holds signless integers
+  return
+}
+
+// -----
+
+func.func @f(%t: tensor<4xf32> {irjit.access = "write"}) { // error: on a memref argument
+  return
+}
+
+// -----
+
+func.func private @g() attributes {irjit.host, irjit.extern_c} // error: contradicts
