@@ -66,13 +66,9 @@ pub(super) fn verify(op: &Subject<'_>) -> Verdict {
             size.extent().known().is_none_or(|it| it > 0),
             "needs tile sizes that are positive"
         );
-        let constant = match size {
-            Mixed::Dynamic(value) if !stated.is_dynamic() => op.module.constant_int(value).into(),
-            _ => size.extent(),
-        };
         require!(
             op,
-            constant == stated,
+            size.extent() == stated,
             "needs `{packed}` to end in the sizes of its `inner_tiles`"
         );
     }

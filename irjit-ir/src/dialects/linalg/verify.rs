@@ -195,7 +195,10 @@ fn matmul_maps(op: &Subject<'_>, maps: &[AffineMap], pattern: &str) -> Verdict {
             all if all.len() == usual.results.len() => {
                 is_usual && (!is_batched || all[0].dim() == Some(0))
             }
-            _ => is_usual && map.uses_dim(loops - 1),
+            fewer => {
+                map.uses_dim(loops - 1)
+                    && usual.results.iter().filter(|it| fewer.contains(it)).eq(fewer)
+            }
         };
         require!(
             op,
