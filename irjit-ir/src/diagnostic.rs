@@ -1,7 +1,7 @@
 //! Messages about IR, each tied to a place in its source.
 
 use crate::source::{Source, Span};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 /// What a diagnostic means for the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,13 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    fn new(severity: Severity, span: Span, message: String) -> Self {
+    fn new(severity: Severity, span: Span, mut message: String) -> Self {
+        // A message may quote a type or an attribute, and those can be huge.
+        const LONGEST: usize = 2000;
+        if message.len() > LONGEST {
+            message.truncate(message.floor_char_boundary(LONGEST));
+            message.push('…');
+        }
         Self { severity, span, message, help: None, notes: Vec::new() }
     }
 
@@ -90,26 +96,35 @@ impl Diagnostic {
         let primary = std::iter::once((self.span, None));
         let notes = self.notes.iter().map(|(span, note)| (*span, Some(note.as_str())));
         for (span, label) in primary.chain(notes) {
-            let line = source.line_at(span.start);
-            let clamp = |at: u32| (at as usize).clamp(line.start, line.end) - line.start;
-            let position = source.position(span);
-            // Padding stands for what precedes the text on its first line.
-            let indent = (position.column - source.position_in_text(span).column) as usize;
-            let marked = indent + clamp(span.start)..indent + clamp(span.end);
-            let kind =
-                if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-            group = group.element(
-                Snippet::source(" ".repeat(indent) + &source.text()[line.clone()])
-                    .path(source.name())
-                    .line_start(position.line as usize)
-                    .annotation(kind.span(marked).label(label)),
-            );
+            group = group.element(excerpt(source, span, label));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
         if color { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
+}
+
+/// The line of `span` with a mark under it. A line of weights is cut short, or left out.
+fn excerpt<'a>(source: &'a Source, span: Span, label: Option<&'a str>) -> Element<'a> {
+    const MOST_BEFORE: usize = 1 << 14;
+    const MOST_AFTER: usize = 1 << 8;
+    let (position, mut line) = (source.position(span), source.line_at(span.start));
+    if span.start as usize - line.start > MOST_BEFORE {
+        let origin = Origin::path(source.name()).line(position.line as usize);
+        return origin.char_column(position.column as usize).into();
+    }
+    line.end = line.end.min(source.text().floor_char_boundary(span.start as usize + MOST_AFTER));
+    let clamp = |at: u32| (at as usize).clamp(line.start, line.end) - line.start;
+    // Padding stands for what precedes the text on its first line.
+    let indent = (position.column - source.position_in_text(span).column) as usize;
+    let marked = indent + clamp(span.start)..indent + clamp(span.end);
+    let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+    Snippet::source(" ".repeat(indent) + &source.text()[line])
+        .path(source.name())
+        .line_start(position.line as usize)
+        .annotation(kind.span(marked).label(label))
+        .into()
 }
 
 /// The messages about one source, in the order in which they were found.
@@ -149,10 +164,12 @@ impl From<Diagnostic> for Diagnostics {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MOST_CANDIDATES: usize = 5000;
     let limit = (word.len() / 3).clamp(1, 3);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit && word.len() <= 128)
+        .take(MOST_CANDIDATES)
         .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
         .filter(|&(distance, _)| distance <= limit)
         .min()

@@ -26,8 +26,11 @@ pub const MAX_ALIAS_BYTES: usize = 1 << 24;
 /// How many times longer the text would be with its aliases expanded.
 pub const MAX_ALIAS_GROWTH: usize = 256;
 
-/// How many times larger than the text a constant may be in memory, once it passes 64 MiB.
+/// How many times larger than the text its constants may be in memory, once they pass 64 MiB.
 pub const MAX_CONSTANT_GROWTH: usize = 8;
 
 /// Errors that are reported of one source.
 pub const MAX_ERRORS: usize = 100;
+
+/// Results that the text names for one op.
+pub const MAX_RESULTS: usize = 1 << 16;

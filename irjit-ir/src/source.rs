@@ -40,6 +40,8 @@ pub struct Source {
 struct Text {
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    /// The bytes that go on with a character, and so take no column.
+    continuations: OnceLock<Vec<u32>>,
 }
 
 impl Source {
@@ -49,7 +51,8 @@ impl Source {
         if text.starts_with(BYTE_ORDER_MARK) {
             text.remove(0);
         }
-        let text = Arc::new(Text { text, line_starts: OnceLock::new() });
+        let text =
+            Arc::new(Text { text, line_starts: OnceLock::new(), continuations: OnceLock::new() });
         Self { name: name.into(), start: Position { line: 1, column: 1 }, text }
     }
 
@@ -112,8 +115,15 @@ impl Source {
     pub fn position_in_text(&self, span: Span) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= span.start);
-        let before = self.text().get(starts[line - 1] as usize..span.start as usize);
-        Position { line: line as u32, column: before.map_or(0, |s| s.chars().count()) as u32 + 1 }
+        let continuations = self.text.continuations.get_or_init(|| {
+            let bytes = if self.text().is_ascii() { "" } else { self.text() }.bytes().zip(0..);
+            bytes.filter(|(byte, _)| byte & 0xc0 == 0x80).map(|(_, at)| at).collect()
+        });
+        let characters = |offset| offset - continuations.partition_point(|&at| at < offset) as u32;
+        Position {
+            line: line as u32,
+            column: characters(span.start) - characters(starts[line - 1]) + 1,
+        }
     }
 
     /// Where `span` begins in the file.

@@ -82,7 +82,9 @@ impl Parser<'_> {
             self.reach(depth)?;
             self.aliases.expanded += bytes;
         }
-        if self.aliases.expanded > MAX_ALIAS_BYTES.max(self.text.len() * MAX_ALIAS_GROWTH) * 2 {
+        if self.aliases.expanded
+            > (2 * MAX_ALIAS_BYTES).max(self.text.len().saturating_mul(MAX_ALIAS_GROWTH))
+        {
             let message =
                 format!("aliases that grow the text beyond the limit of {MAX_ALIAS_GROWTH} times");
             return Err(Diagnostic::unsupported(span, message));

@@ -4,6 +4,7 @@ use super::{Parser, location};
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Attr, Attrs, Extent, Name, Strided, Type};
 use crate::syntax::Parsed;
+use crate::syntax::print::opaque_array;
 use crate::table::{AttrKind, EnumDef, Keyword, ShortForm};
 use crate::upgrade;
 use std::sync::Arc;
@@ -39,7 +40,7 @@ impl Parser<'_> {
         }
         match self.peek() {
             b'[' => self.nested(|p| Ok(Attr::array(p.list("[", "]", Self::attribute)?))),
-            b'{' => self.nested(Self::dictionary),
+            b'{' if self.at("{") => self.nested(Self::dictionary),
             b'#' => self.dialect_attribute_or_alias(),
             b'"' => self.typed_string(),
             b'@' => self.symbol_reference(),
@@ -129,7 +130,6 @@ impl Parser<'_> {
 
     fn dictionary(&mut self) -> Parsed<Attr> {
         let mut attrs = Attrs::default();
-        self.expect("{").map(|()| self.rewind(self.last_end - 1))?;
         self.attr_dict(&mut attrs)?;
         Ok(Attr::Dict(attrs.into()))
     }
@@ -215,7 +215,7 @@ impl Parser<'_> {
         let has_items = self.eat(":");
         if ty.is_float() || width > 64 || (width == 64 && ty.is_unsigned()) {
             let items = if has_items { self.separated(|p| p.number_of(&ty))? } else { Vec::new() };
-            return Ok(crate::syntax::print::opaque_array(&ty, &items));
+            return Ok(opaque_array(&ty, &items));
         }
         let items = if has_items { self.separated(|p| p.array_item(&ty))? } else { Vec::new() };
         Ok(Attr::IntArray(items.into(), ty))

@@ -32,6 +32,7 @@ impl Parser<'_> {
         };
         self.expect(">")?;
         self.restore(after);
+        self.constant_bytes += if Arc::strong_count(&bytes) == 1 { bytes.len() } else { 0 };
         Ok(shortest(Dense { ty, bytes }).into())
     }
 
@@ -55,6 +56,14 @@ impl Parser<'_> {
                 let shape = ty.static_shape().unwrap_or_default();
                 self.rows(&shape, ty.element(), &mut bytes)?;
             }
+            b'(' if !matches!(ty.element(), Type::Complex(_)) => {
+                self.pairs(ty.element(), &mut bytes)?;
+                let found = bytes.len() / ty.element().byte_size().unwrap_or(1) as usize;
+                if ty.element_count() != Some(found as i64) {
+                    let message = format!("{} do not fill `{ty}`", count(found, "element"));
+                    return Err(Diagnostic::invalid(span, message));
+                }
+            }
             b'>' if ty.element_count() == Some(0) => {}
             _ => self.dense_element(ty.element(), &mut bytes)?,
         }
@@ -76,6 +85,19 @@ impl Parser<'_> {
         Err(Diagnostic::invalid(span, message))
     }
 
+    /// MLIR reads `((1, 2), (3, 4))` as four elements in a row.
+    fn pairs(&mut self, element: &Type, bytes: &mut Vec<u8>) -> Parsed {
+        if !self.eat("(") {
+            return self.rows(&[], element, bytes);
+        }
+        self.nested(|p| {
+            p.pairs(element, bytes)?;
+            p.expect(",")?;
+            p.pairs(element, bytes)?;
+            p.expect(")")
+        })
+    }
+
     fn dense_element(&mut self, ty: &Type, bytes: &mut Vec<u8>) -> Parsed {
         let Type::Complex(part) = ty else {
             Dense::encode(&self.number_of(ty)?, bytes);
@@ -89,14 +111,13 @@ impl Parser<'_> {
     }
 
     fn check_growth(&self, bytes: usize, span: Span) -> Parsed {
-        if bytes <= (1 << 26).max(self.text.len() * MAX_CONSTANT_GROWTH) {
+        if self.constant_bytes.saturating_add(bytes)
+            <= (1 << 26).max(self.text.len() * MAX_CONSTANT_GROWTH)
+        {
             return Ok(());
         }
         let limit = format!("the limit of {MAX_CONSTANT_GROWTH} times the text");
-        Err(Diagnostic::unsupported(
-            span,
-            format!("a constant whose elements take more than {limit}"),
-        ))
+        Err(Diagnostic::unsupported(span, format!("constants that take more memory than {limit}")))
     }
 
     /// `[[row, column], …], [value, …]`, stored densely.

@@ -55,6 +55,8 @@ pub struct Parser<'a> {
     deepest: usize,
     aliases: alias::Aliases<'a>,
     resources: Option<resource::Resources>,
+    /// The memory that the constants so far take.
+    constant_bytes: usize,
     names: values::Names<'a>,
     scopes: Vec<region::Scope<'a>>,
     /// Shaped types by their text, so that each is parsed and stored once.
@@ -76,6 +78,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             aliases: Default::default(),
             resources: None,
+            constant_bytes: 0,
             names: Default::default(),
             scopes: Vec::new(),
             known_types: FxHashMap::default(),

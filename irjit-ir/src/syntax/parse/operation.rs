@@ -4,6 +4,7 @@ use super::{Draft, Operand, Parser};
 use crate::diagnostic::{Diagnostic, count};
 use crate::dialects::OpKind;
 use crate::ir::{Attr, NewOp, Op, Region};
+use crate::limits::MAX_RESULTS;
 use crate::source::Span;
 use crate::syntax::{Audience, Parsed, SEGMENT_SIZES, Syntax, format};
 use crate::table::{Arity, Traits, group_sizes};
@@ -18,6 +19,10 @@ impl Parser<'_> {
     pub(super) fn operation(&mut self) -> Parsed {
         let names = self.result_names()?;
         let named = names.iter().map(|&(_, size)| size as usize).sum();
+        if named > MAX_RESULTS {
+            let message = format!("an op beyond the limit of {MAX_RESULTS} results");
+            return Err(Diagnostic::unsupported(names[0].0, message));
+        }
         let op = if self.peek() == b'"' { self.generic_op()? } else { self.custom_op(named)? };
         self.eat_location()?;
         match op {

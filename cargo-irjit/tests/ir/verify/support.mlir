@@ -1,0 +1,32 @@
+%top = arith.constant 1 : i32 // error: not supported: `arith.constant` outside a function
+func.func @a(%x: tuple<i32>) { // error: not supported: values of type `tuple<i32>`
+  return
+}
+func.func @b(%x: !torch.vtensor<[2], f32>) { // error: not supported: values of type `!torch.vtensor<[2], f32>`
+  return
+}
+func.func @c(%x: memref<4xi0>) { // error: not supported: integers with no bits
+  return
+}
+func.func @d(%x: memref<4x4xf32, affine_map<(i, j) -> (j, i)>>) { // error: not supported: layouts that are not strided
+  return
+}
+func.func @e(%x: () -> tensor<4xf32, "sparse">) { // error: not supported: tensors with an encoding
+  return
+}
+func.func @f(%x: vector<2x!llvm.ptr>) { // error: not supported: elements that are not numbers
+  return
+}
+
+// -----
+func.func private @unused(tuple<i32>) // warning: `@unused` is never used
+func.func @spaces(%a: memref<4xf32, 3>, %b: memref<4xf32, affine_map<(i)[s] -> (i * 2 + s)>>) {
+  return
+}
+
+// -----
+func.func private @used() -> tuple<i32>
+func.func @f() {
+  %t = call @used() : () -> tuple<i32> // error: not supported: values of type `tuple<i32>`
+  return
+}

@@ -1,0 +1,55 @@
+//! Files as people save them.
+
+use super::{load, load_text};
+use irjit_ir::Source;
+
+const TEXT: &str =
+    "// Größe\nfunc.func @f() {\n  vector.print str \"é\" // a comment\n  return\n}\n";
+
+fn load_bytes(bytes: impl IntoIterator<Item = u8>) -> Result<String, String> {
+    load(&Source::from_bytes("test.mlir", bytes.into_iter().collect())?)
+}
+
+#[test]
+fn every_encoding_gives_the_same_module() {
+    let expected = load_text(TEXT);
+    assert!(expected.as_ref().is_ok_and(|text| text.contains(r#""\C3\A9""#)), "{expected:?}");
+    let marked = format!("\u{feff}{}", TEXT.replace('\n', "\r\n"));
+    assert_eq!(load_text(&marked), expected);
+    assert_eq!(load_bytes(marked.bytes()), expected);
+    assert_eq!(load_bytes(marked.encode_utf16().flat_map(u16::to_le_bytes)), expected);
+    assert_eq!(load_bytes(marked.encode_utf16().flat_map(u16::to_be_bytes)), expected);
+    assert_eq!(load_bytes(TEXT.chars().map(|it| it as u8)), expected);
+    assert_eq!(load_bytes(TEXT.replace('\n', "\r").bytes()), expected);
+    assert_eq!(load_bytes(TEXT.replace("  ", "\t").trim_end().bytes()), expected);
+}
+
+#[test]
+fn bytecode_is_told_how_to_become_text() {
+    let error = load_bytes(*b"ML\xefR\x0dMLIR22\0").unwrap_err();
+    assert!(error.contains("bytecode") && error.contains("mlir-opt test.mlir"), "{error}");
+}
+
+#[test]
+fn parts_keep_their_lines() {
+    let parts = Source::new("test.mlir", "// one\r\n// -----\r\n\n  wrong\n// -----").split();
+    assert_eq!(Vec::from_iter(parts.iter().map(Source::text)), ["// one\r\n", "\n  wrong\n", ""]);
+    assert!(load(&parts[1]).unwrap_err().contains("test.mlir:4:3"));
+}
+
+#[test]
+fn columns_count_characters() {
+    let error = load_text("#a = [\"ééé\", wrong]").unwrap_err();
+    assert!(error.contains("test.mlir:1:14"), "{error}");
+}
+
+#[test]
+fn an_error_in_a_long_line_is_short() {
+    let zeros = "0, ".repeat(100_000);
+    for (text, place) in
+        [(format!("#a = [x, {zeros}]"), ":1:7"), (format!("#a = [{zeros}x]"), ":1:300007")]
+    {
+        let error = load_text(&text).unwrap_err();
+        assert!(error.len() < 1000 && error.contains(place), "{error}");
+    }
+}
