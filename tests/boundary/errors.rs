@@ -3,7 +3,6 @@
 use crate::{Outcome, kind};
 use irjit::ErrorKind;
 
-const FIRST_LINE: u32 = line!() + 1;
 irjit::kernels!(
     r#"
     func.func @pick(%x: memref<?xf32>, %i: index) -> f32 {
@@ -33,26 +32,30 @@ irjit::kernels!(
 "#
 );
 
-const ESCAPED_LINE: u32 = line!() + 3;
 irjit::kernels!(
     "func.func @escaped(%holds: i1) {\n\n\n\
      cf.assert %holds, \"first\" return }"
 );
 
+/// `file:line:column` of the first `text` in this file.
+fn place_of(text: &str) -> String {
+    let mut lines = include_str!("errors.rs").lines().zip(1..);
+    let (column, line) = lines.find_map(|(each, line)| Some((each.find(text)? + 1, line))).unwrap();
+    format!("{}:{line}:{column}", file!())
+}
+
 #[test]
 fn the_message_has_the_place_the_kernel_and_the_values() {
     let error = pick([0.0; 4], 7).unwrap_err();
-    let (place, message) = (format!("{}:{}:", file!(), FIRST_LINE + 2), error.to_string());
+    let message = "in kernel `pick`: index 7 is out of bounds for dimension 0 of size 4";
     assert_eq!(error.kind(), ErrorKind::OutOfBounds);
-    assert!(message.starts_with(&place), "{message}");
-    let rest = "in kernel `pick`: index 7 is out of bounds for dimension 0 of size 4";
-    assert!(message.ends_with(rest), "{message}");
+    assert_eq!(error.to_string(), format!("{}: {message}", place_of("memref.load")));
 }
 
 #[test]
 fn escapes_in_the_literal_do_not_move_the_place() {
     let message = escaped(false).unwrap_err().to_string();
-    assert!(message.starts_with(&format!("{}:{ESCAPED_LINE}:6: ", file!())), "{message}");
+    assert!(message.starts_with(&place_of(r#"cf.assert %holds, \"first"#)), "{message}");
 }
 
 #[test]

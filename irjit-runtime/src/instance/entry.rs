@@ -119,3 +119,27 @@ impl Entry {
         Ok(Code { image: Arc::new(image), cancel: None })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::{Error, ErrorKind};
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    #[test]
+    fn racing_threads_compile_once_and_failures_are_not_kept() {
+        let (entry, cell) = (Entry::new("f", "f", false, Prelowered::NONE), OnceLock::new());
+        assert!(entry.once(&cell, || Err(Error::new(ErrorKind::Unavailable, ""))).is_err());
+        let compilations = AtomicUsize::new(0);
+        let compile = || {
+            (0..100).for_each(|_| std::thread::yield_now());
+            Ok(compilations.fetch_add(1, Ordering::Relaxed))
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| assert_eq!(entry.once(&cell, compile), Ok(&0)));
+            }
+        });
+        assert_eq!(compilations.into_inner(), 1);
+    }
+}

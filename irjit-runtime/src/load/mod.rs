@@ -128,3 +128,6 @@ fn unavailable(message: impl std::fmt::Display) -> Error {
 fn malformed(reason: impl std::fmt::Display) -> Error {
     unavailable(format!("the compiled code cannot be loaded: {reason}"))
 }
+
+#[cfg(all(test, feature = "jit"))]
+mod tests;

@@ -141,3 +141,83 @@ pub(super) unsafe extern "C" fn run(
     let failure = lock(&work.failure).take();
     failure.map_or(Status::Ok, |(_, failure)| context.fail(failure))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::{Error, ErrorKind, Result};
+    use irjit_abi::call::{FuncRecord, Slot};
+    use std::ops::Range;
+    use std::sync::Barrier;
+
+    type Body<'b> = &'b (dyn Fn(Range<usize>) -> Result<()> + Sync);
+
+    /// Runs a parallel loop as compiled code would.
+    fn parallel(count: usize, grain: usize, body: Body<'_>) -> Result<()> {
+        unsafe extern "C" fn chunk(
+            context: *mut abi::Context,
+            captures: *mut c_void,
+            begin: usize,
+            end: usize,
+        ) -> Status {
+            // SAFETY: `entry` passes the body, and the context is this chunk's.
+            unsafe {
+                Context::from_abi(context).call_back(|| (*captures.cast::<Body>())(begin..end))
+            }
+        }
+        unsafe extern "C" fn entry(
+            context: *mut abi::Context,
+            _: *const FuncRecord,
+            slots: *const Slot,
+        ) -> Status {
+            // SAFETY: `parallel` passes this tuple.
+            unsafe {
+                let (count, grain, mut body) = *slots.cast::<(usize, usize, Body)>();
+                run(context, chunk, (&raw mut body).cast(), count, grain)
+            }
+        }
+        let slots = (count, grain, body);
+        // SAFETY: `entry` expects this tuple.
+        unsafe { Context::invoke(None, entry, ptr::null(), (&raw const slots).cast(), |_| ()) }
+    }
+
+    fn in_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+        rayon_core::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+    }
+
+    #[test]
+    fn ranges_cover_the_loop_once() {
+        in_pool(3, || {
+            for (count, grain) in [(0, 1), (1, 0), (7, 1), (100, 7), (5, 9), (isize::MAX as _, 3)] {
+                let ranges = Mutex::new(Vec::new());
+                parallel(count, grain, &|range| {
+                    lock(&ranges).push(range);
+                    Ok(())
+                })
+                .unwrap();
+                let mut ranges = ranges.into_inner().unwrap();
+                ranges.sort_by_key(|range| range.start);
+                let end = ranges.iter().fold(0, |end, range| {
+                    assert!(range.start == end && (range.len() >= grain || range.end == count));
+                    range.end
+                });
+                assert_eq!(end, count);
+            }
+        });
+    }
+
+    #[test]
+    fn all_the_pools_threads_take_part_and_the_earliest_failure_wins() {
+        let all_started = Barrier::new(3);
+        let body = |range: Range<usize>| {
+            assert!(rayon_core::current_thread_index().is_some());
+            all_started.wait();
+            Err(Error::new(ErrorKind::Assertion, range.start))
+        };
+        in_pool(3, || {
+            for _ in 0..50 {
+                assert_eq!(parallel(3, 1, &body).unwrap_err().to_string(), "0");
+            }
+        });
+    }
+}
