@@ -70,6 +70,11 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
         for (position, result) in ty.results.iter().enumerate() {
             check(op.result_attrs(position), Place::Result(result));
         }
+        if op.symbol_name().starts_with("irjit.") {
+            let message =
+                format!("the symbol `@{}`: irjit keeps that prefix for its own", op.symbol_name());
+            diagnostics.push(Diagnostic::unsupported(op.span, message));
+        }
         if op.attrs.has(HOST) && op.attrs.has(EXTERN_C) {
             diagnostics
                 .push(Diagnostic::invalid(op.span, format!("`{HOST}` contradicts `{EXTERN_C}`")));

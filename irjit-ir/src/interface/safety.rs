@@ -3,6 +3,7 @@
 use super::attributes::UNCHECKED;
 use super::{Provider, Unsafety, function_type};
 use crate::analysis::symbols::SymbolGraph;
+use crate::dialects::Llvm;
 use crate::ir::{Module, Op, Type};
 use crate::table::Effects;
 use rustc_hash::FxHashMap;
@@ -40,6 +41,8 @@ fn hazard_of(module: &Module, id: Op) -> Option<Unsafety> {
         && matches!(Provider::fixed_for(op), Some(Provider::C))
     {
         format!("`@{}` is a C function", op.symbol_name())
+    } else if op.is(Llvm::Call) && !op.attrs.has("callee") {
+        format!("`{}` calls a raw pointer", op.kind)
     } else if op.def().effects == Effects::Unsafe {
         format!("`{}` works on raw memory", op.kind)
     } else if op.operands.iter().chain(&op.results).any(|&value| holds_memrefs(module.ty(value))) {

@@ -31,3 +31,7 @@ func.func @f(%t: tensor<4xf32> {irjit.access = "write"}) { // error: on a memref
 // -----
 
 func.func private @g() attributes {irjit.host, irjit.extern_c} // error: contradicts
+
+// -----
+
+func.func private @irjit.entry.f() // error: not supported: the symbol `@irjit.entry.f`

@@ -7,6 +7,7 @@ use super::layout::{
     Geometry, check_sizes, exact_product, lies_within, padded, padded_type, rank_of, reach,
 };
 use crate::analysis::uses::Uses;
+use crate::passes::linalg::{DISTINCT, has_distinct_elements};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::memref::dropped_dims;
 use irjit_ir::limits::MAX_RANK;
@@ -36,7 +37,13 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             _ => return None,
         };
         let (op, ty) = (b[id].clone(), b.ty(b[id].result()).clone());
-        Some(smallvec![lower(b, &op, &ty)])
+        let is_distinct = has_distinct_elements(b, op.result());
+        let value = lower(b, &op, &ty);
+        // The op showed what the view's strides no longer do.
+        if is_distinct && b.defined_by(value, Irjit::View).is_some() {
+            b.marked(value, DISTINCT);
+        }
+        Some(smallvec![value])
     });
 }
 
