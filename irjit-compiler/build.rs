@@ -1,8 +1,13 @@
 //! Records where the toolchain is, so that a binary finds its LLVM when it runs outside cargo.
 
+#[path = "build/fingerprint.rs"]
+mod fingerprint;
+
 use std::process::Command;
 
 fn main() {
+    fingerprint::emit().expect("the crate's own sources can be read");
+
     let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
     let output = Command::new(rustc).args(["--print", "sysroot"]).output();
     let sysroot = output.map(|it| String::from_utf8_lossy(&it.stdout).into_owned());

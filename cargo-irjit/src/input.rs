@@ -2,15 +2,11 @@
 
 use crate::failure::usage;
 use anyhow::{Result, anyhow, ensure};
-use irjit_abi::trap::Position;
 use irjit_ir::Source;
 use irjit_ir::limits::MAX_SOURCE_BYTES;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-
-/// The line between the parts of a file, as MLIR's tools spell it.
-const SEPARATOR: &str = "// -----";
 
 /// Reads the file at `path`, or standard input for `-`.
 pub fn read(path: &Path) -> Result<Source> {
@@ -35,19 +31,5 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The modules in `source`: the whole, or with `split` each part between `// -----` lines.
 pub fn parts(source: Source, split: bool) -> Vec<Source> {
-    if !split {
-        return vec![source];
-    }
-    let mut parts = vec![(1, String::new())];
-    for (line, number) in source.text().split_inclusive('\n').zip(1..) {
-        match parts.last_mut() {
-            Some((_, text)) if line.trim() != SEPARATOR => text.push_str(line),
-            _ => parts.push((number + 1, String::new())),
-        }
-    }
-    let place = |(line, text): (u32, String)| {
-        Source::new(source.name(), text)
-            .starting_at(Position { line, column: 1 }.within(source.start()))
-    };
-    parts.into_iter().map(place).collect()
+    if split { source.split() } else { vec![source] }
 }

@@ -5,7 +5,8 @@
 //! | [`cli`] | The command line, in our spellings and `mlir-runner`'s |
 //! | [`commands`] | One file for each subcommand |
 //! | [`subject`], [`runner`], [`value`] | Which kernel to call, the call, and its values |
-//! | [`input`], [`output`], [`report`] | IR in; text, files and messages out |
+//! | [`input`], [`workspace`] | IR from files, and from a workspace's crates |
+//! | [`output`], [`report`] | Text, files and messages |
 //! | [`failure`] | What each exit status means |
 
 mod cli;
@@ -17,6 +18,7 @@ mod report;
 mod runner;
 mod subject;
 mod value;
+mod workspace;
 
 use std::process::ExitCode;
 

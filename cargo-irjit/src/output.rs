@@ -4,7 +4,7 @@ use anstream::ColorChoice;
 use anyhow::{Context, Result};
 use clap::builder::styling::AnsiColor;
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 /// Lets `write` write to standard output.
@@ -46,4 +46,22 @@ pub fn say(line: impl Display) {
 pub fn error(message: impl Display) {
     let style = AnsiColor::BrightRed.on_default().bold();
     say(format_args!("{style}error{style:#}: {message}"));
+}
+
+/// Says what was done, as cargo does.
+pub fn status(verb: &str, what: impl Display) {
+    let style = AnsiColor::BrightGreen.on_default().bold();
+    say(format_args!("{style}{verb:>12}{style:#} {what}"));
+}
+
+/// On a terminal, shows `line` in place of the last such line. An empty one clears it.
+pub fn progress(line: impl Display) {
+    if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
+        let _ = io::stderr().write_all(format!("\r\x1b[K{line}").as_bytes());
+    }
+}
+
+/// `1 kernel`, `2 kernels`
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

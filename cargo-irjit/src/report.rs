@@ -21,22 +21,42 @@ pub enum MessageFormat {
 impl MessageFormat {
     /// Shows `diagnostics`, and fails if any is an error.
     pub fn report(self, source: &Source, diagnostics: &[Diagnostic]) -> Result<()> {
+        self.report_within(source, 0, diagnostics)
+    }
+
+    /// As [`report`](Self::report), for IR that begins `offset` bytes into its file.
+    pub fn report_within(
+        self,
+        source: &Source,
+        offset: usize,
+        diagnostics: &[Diagnostic],
+    ) -> Result<()> {
         for diagnostic in diagnostics {
-            match self {
-                Self::Human => {
-                    output::say(diagnostic.render(source, output::has_color()) + "\n");
-                }
-                Self::Short => output::say(format_args!(
-                    "{}: {}: {}",
-                    place(source, diagnostic.span),
-                    level(diagnostic),
-                    diagnostic.headline()
-                )),
-                Self::Json => output::print(as_json(source, diagnostic))?,
-            }
+            self.show(&Message { source, offset, diagnostic, is_error: diagnostic.is_error() })?;
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Reported.into());
+        }
+        Ok(())
+    }
+
+    /// Shows a message that is not about MLIR.
+    pub fn report_on_rust(
+        self,
+        source: &Source,
+        span: Span,
+        text: &str,
+        is_error: bool,
+    ) -> Result<()> {
+        let diagnostic = &Diagnostic::warning(span, text);
+        self.show(&Message { source, offset: 0, diagnostic, is_error })
+    }
+
+    fn show(self, message: &Message<'_>) -> Result<()> {
+        match self {
+            Self::Human => output::say(message.render(output::has_color()) + "\n"),
+            Self::Short => output::say(message.short()),
+            Self::Json => output::print(message.as_json())?,
         }
         Ok(())
     }
@@ -68,53 +88,80 @@ pub fn place(source: &Source, span: Span) -> String {
     format!("{}:{}:{}", source.name(), position.line, position.column)
 }
 
-fn level(diagnostic: &Diagnostic) -> &'static str {
-    if diagnostic.is_error() { "error" } else { "warning" }
+struct Message<'m> {
+    source: &'m Source,
+    /// The byte of the file at which `source` begins.
+    offset: usize,
+    diagnostic: &'m Diagnostic,
+    /// A diagnostic's own errors all blame the MLIR, so an error in Rust travels as a warning.
+    is_error: bool,
 }
 
-fn as_json(source: &Source, diagnostic: &Diagnostic) -> Value {
-    let primary = span_as_json(source, diagnostic.span, None);
-    let notes = diagnostic.notes.iter().map(|(span, note)| span_as_json(source, *span, Some(note)));
-    let help = diagnostic.help.iter().map(|help| {
+impl Message<'_> {
+    fn level(&self) -> &'static str {
+        if self.is_error { "error" } else { "warning" }
+    }
+
+    fn place(&self) -> String {
+        place(self.source, self.diagnostic.span)
+    }
+
+    fn short(&self) -> String {
+        format!("{}: {}: {}", self.place(), self.level(), self.diagnostic.headline())
+    }
+
+    fn render(&self, color: bool) -> String {
+        if self.is_error == self.diagnostic.is_error() {
+            return self.diagnostic.render(self.source, color);
+        }
+        format!("{}: {}\n --> {}", self.level(), self.diagnostic.headline(), self.place())
+    }
+
+    fn as_json(&self) -> Value {
+        let Diagnostic { span, notes, help, .. } = self.diagnostic;
+        let notes = notes.iter().map(|(span, note)| self.span_as_json(*span, Some(note)));
+        let help = help.iter().map(|help| {
+            json!({
+                "message": help, "code": null, "level": "help", "spans": [], "children": [],
+                "rendered": null,
+            })
+        });
         json!({
-            "message": help, "code": null, "level": "help", "spans": [], "children": [],
-            "rendered": null,
+            "$message_type": "diagnostic",
+            "message": self.diagnostic.headline(),
+            "code": null,
+            "level": self.level(),
+            "spans": std::iter::once(self.span_as_json(*span, None)).chain(notes).collect::<Vec<_>>(),
+            "children": help.collect::<Vec<_>>(),
+            "rendered": self.render(false) + "\n",
         })
-    });
-    json!({
-        "$message_type": "diagnostic",
-        "message": diagnostic.headline(),
-        "code": null,
-        "level": level(diagnostic),
-        "spans": std::iter::once(primary).chain(notes).collect::<Vec<_>>(),
-        "children": help.collect::<Vec<_>>(),
-        "rendered": diagnostic.render(source, false) + "\n",
-    })
-}
+    }
 
-/// A span without a label is the primary one. Like the snippet, it ends with its first line.
-fn span_as_json(source: &Source, span: Span, label: Option<&str>) -> Value {
-    let line = source.line_at(span.start);
-    let end = span.end.min(line.end as u32).max(span.start);
-    let end = Span { start: end, end };
-    let (from, to) = (source.position(span), source.position(end));
-    json!({
-        "file_name": source.name(),
-        "byte_start": span.start,
-        "byte_end": end.start,
-        "line_start": from.line,
-        "line_end": to.line,
-        "column_start": from.column,
-        "column_end": to.column,
-        "is_primary": label.is_none(),
-        "text": [{
-            "text": &source.text()[line],
-            "highlight_start": source.position_in_text(span).column,
-            "highlight_end": source.position_in_text(end).column,
-        }],
-        "label": label,
-        "suggested_replacement": null,
-        "suggestion_applicability": null,
-        "expansion": null,
-    })
+    /// A span without a label is the primary one. Like the snippet, it ends with its first line.
+    fn span_as_json(&self, span: Span, label: Option<&str>) -> Value {
+        let source = self.source;
+        let line = source.line_at(span.start);
+        let end = span.end.min(line.end as u32).max(span.start);
+        let end = Span { start: end, end };
+        let (from, to) = (source.position(span), source.position(end));
+        json!({
+            "file_name": source.name(),
+            "byte_start": self.offset + span.start as usize,
+            "byte_end": self.offset + end.start as usize,
+            "line_start": from.line,
+            "line_end": to.line,
+            "column_start": from.column,
+            "column_end": to.column,
+            "is_primary": label.is_none(),
+            "text": [{
+                "text": &source.text()[line],
+                "highlight_start": source.position_in_text(span).column,
+                "highlight_end": source.position_in_text(end).column,
+            }],
+            "label": label,
+            "suggested_replacement": null,
+            "suggestion_applicability": null,
+            "expansion": null,
+        })
+    }
 }

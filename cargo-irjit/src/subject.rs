@@ -7,10 +7,11 @@ use crate::report::MessageFormat;
 use crate::runner::call;
 use crate::runner::entry::{self, Entry, Layout};
 use crate::value::Value;
+use crate::workspace::Selection;
 use anyhow::Result;
 use irjit_ir::Source;
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The IR to work on.
 #[derive(clap::Args)]
@@ -23,18 +24,33 @@ pub struct Subject {
     entry: Option<String>,
     #[command(flatten)]
     pub codegen: Codegen,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 impl Subject {
     /// The IR's text, and the name of the function if one was given.
     pub fn read(&self) -> Result<(Source, Option<String>)> {
         let source = match &self.place {
-            Some(path) => input::read(path)?,
+            Some(path) => match kernel_name(path) {
+                Some(name) => {
+                    let (source, symbol) = self.selection.find(name)?;
+                    return Ok((source, self.entry.clone().or(Some(symbol))));
+                }
+                None => input::read(path)?,
+            },
             None if std::io::stdin().is_terminal() => return Err(usage("name a file or a kernel")),
             None => input::read("-".as_ref())?,
         };
         Ok((source, self.entry.clone()))
     }
+}
+
+/// The word as the name of a kernel, unless it is a file or looks like one.
+fn kernel_name(word: &Path) -> Option<&str> {
+    let name = word.to_str()?.split('@').next()?;
+    let is_file = word == "-" || (word.exists() && !word.is_dir());
+    word.to_str().filter(|_| !is_file && !name.contains('/') && !name.ends_with(".mlir"))
 }
 
 /// A call of a [`Subject`].

@@ -31,6 +31,9 @@ use irjit_ir::ir::Module;
 use irjit_ir::{Program, Span};
 use pipeline::Context;
 
+/// The exact build of the compiler: its version, and a hash of its sources and toolchain.
+pub const BUILD: &str = env!("IRJIT_COMPILER_BUILD");
+
 /// What is being compiled, and for whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit<'a> {

@@ -19,6 +19,7 @@
 pub mod analysis;
 pub mod diagnostic;
 pub mod dialects;
+pub mod embedded;
 mod flatten;
 pub mod interface;
 pub mod ir;

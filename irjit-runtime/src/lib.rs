@@ -48,6 +48,8 @@ pub use {half, num_complex};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::acquire::Prelowered;
+    #[cfg(feature = "jit")]
+    pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
     pub use crate::embedded::{RESULT, call, lend};
     pub use crate::instance::Entry;

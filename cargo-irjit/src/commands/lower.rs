@@ -1,10 +1,13 @@
-//! `cargo irjit lower`
+//! `cargo irjit lower`: one file for C or for reading. [`prelower`] serves a workspace.
 
+use super::prelower;
 use crate::cli::Codegen;
 use crate::failure::usage;
 use crate::report::{MessageFormat, compiler_error};
+use crate::workspace::Selection;
 use crate::{input, output};
 use anyhow::Result;
+use clap::ArgGroup;
 use irjit_abi::artifact::Arch;
 use irjit_compiler::{Emit, Options, Unit};
 use irjit_ir::interface::Interface;
@@ -14,9 +17,19 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+#[command(group(
+    ArgGroup::new("for_a_file")
+        .args(["emit", "output", "generic", "level", "convention", "entry", "after", "only"])
+        .multiple(true)
+        .requires("file")
+))]
 pub struct Lower {
-    /// An MLIR file; `-` is standard input
-    file: PathBuf,
+    /// An MLIR file, or `-` for standard input; without one, the workspace is pre-lowered
+    #[arg(conflicts_with = "Selection")]
+    file: Option<PathBuf>,
+    /// Write nothing, and fail if the pre-lowered code is missing or stale
+    #[arg(long, conflicts_with = "file")]
+    check: bool,
     /// What to make of the file
     #[arg(long, default_value = "llvm")]
     emit: Form,
@@ -28,10 +41,10 @@ pub struct Lower {
     generic: bool,
     /// The target to compile for [default: the host]
     #[arg(long, value_name = "TRIPLE", value_parser = arch_of)]
-    target: Option<Arch>,
-    /// The CPU to compile for, by LLVM's name
+    target: Vec<Arch>,
+    /// The CPU to compile for, by LLVM's name [default: the host's for a file, else the levels of the target]
     #[arg(long, value_name = "NAME")]
-    cpu: Option<String>,
+    cpu: Vec<String>,
     #[command(flatten)]
     codegen: Codegen,
     /// Compile this function as irjit's runtime would, instead of all of them for C
@@ -43,6 +56,8 @@ pub struct Lower {
     /// Run this pass alone, on MLIR that may use the compiler's own ops
     #[arg(long, value_name = "PASS", hide = true, conflicts_with_all = ["after", "entry"])]
     only: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -65,6 +80,12 @@ fn arch_of(triple: &str) -> Result<Arch, String> {
 
 impl Lower {
     pub fn execute(self) -> Result<()> {
+        let Some(file) = &self.file else {
+            return prelower::execute(&self.selection, &self.target, &self.cpu, self.check);
+        };
+        if self.target.len() > 1 || self.cpu.len() > 1 {
+            return Err(usage("a file is lowered for one `--target` and one `--cpu`"));
+        }
         if self.emit != Form::Mlir && (self.generic || self.after.is_some() || self.only.is_some())
         {
             return Err(usage("`--generic`, `--after` and `--only` need `--emit mlir`"));
@@ -72,7 +93,7 @@ impl Lower {
         if self.emit == Form::Obj && self.output.is_none() && std::io::stdout().is_terminal() {
             return Err(usage("an object is not text: name a file with `-o`"));
         }
-        let source = input::read(&self.file)?;
+        let source = input::read(file)?;
         let program = match self.only {
             Some(_) => load_compiler_ir(&source)?,
             None => MessageFormat::Human.load(&source)?,
@@ -82,8 +103,11 @@ impl Lower {
     }
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>, irjit_compiler::Error> {
-        let options =
-            Options { arch: self.target, cpu: self.cpu.clone(), ..self.codegen.options() };
+        let options = Options {
+            arch: self.target.first().copied(),
+            cpu: self.cpu.first().cloned(),
+            ..self.codegen.options()
+        };
         let unit = self.entry.as_deref().map_or(Unit::Library, Unit::Entry);
         let emit = match self.emit {
             Form::Mlir => return self.print(program, unit, &options).map(String::into_bytes),

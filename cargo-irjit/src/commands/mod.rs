@@ -2,7 +2,11 @@
 
 mod bench;
 mod check;
+mod doctor;
+mod explain;
+mod list;
 mod lower;
+mod prelower;
 mod run;
 
 use anyhow::Result;
@@ -16,8 +20,14 @@ pub enum Command {
     Run(run::Run),
     /// Pre-lower the workspace's kernels, or compile one file for C
     Lower(lower::Lower),
+    /// Show the workspace's kernels with their places and Rust signatures
+    List(list::List),
+    /// Say what the compiler does with each line, and why
+    Explain(explain::Explain),
     /// Time a kernel's calls
     Bench(bench::Bench),
+    /// Show which LLVM, CPU and cache are used, and what to do if one is missing
+    Doctor,
 }
 
 impl Command {
@@ -25,9 +35,12 @@ impl Command {
     pub fn execute(self) -> Result<()> {
         match self {
             Self::Check(check) => check.execute(),
-            Self::Lower(lower) => lower.execute(),
             Self::Run(run) => run.execute(),
+            Self::Lower(lower) => lower.execute(),
+            Self::List(list) => list.execute(),
+            Self::Explain(explain) => explain.execute(),
             Self::Bench(bench) => bench.execute(),
+            Self::Doctor => doctor::execute(),
         }
     }
 }

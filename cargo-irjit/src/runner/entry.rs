@@ -1,6 +1,7 @@
 //! The function to call, and the values that fit it.
 
 use crate::failure::{Failure, usage};
+use crate::output;
 use crate::report::MessageFormat;
 use crate::value::{NumberType, Value};
 use anyhow::{Context, Result, ensure};
@@ -93,8 +94,8 @@ impl Entry {
     pub fn inputs(&self, texts: &[String]) -> Result<Vec<Value>> {
         let (needed, given) = (self.params.len(), texts.len());
         if needed != given {
-            let noun = if needed == 1 { "input" } else { "inputs" };
-            let message = format!("`{}` takes {needed} {noun}, but got {given}", self.symbol);
+            let needed = output::count(needed, "input");
+            let message = format!("`{}` takes {needed}, but got {given}", self.symbol);
             return Err(self.misuse(message));
         }
         let read = |((param, text), seed): ((&Port, &String), u64)| {

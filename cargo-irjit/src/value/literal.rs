@@ -1,6 +1,7 @@
 //! Values spelled out on the command line: `3`, `2x2xf32=1,2,3,4`, `8xf32=0`, `8xf32=random`.
 
 use super::{NumberType, Value};
+use crate::output::count;
 use anyhow::{Result, anyhow, bail, ensure};
 use irjit_abi::MAX_RANK;
 
@@ -56,8 +57,7 @@ pub fn fill(value: &mut Value, list: &str) -> Result<()> {
         value.bytes.chunks_exact_mut(ty.size()).for_each(|it| it.copy_from_slice(&bytes));
     } else {
         let (needed, given) = (value.bytes.len() / ty.part_size(), bytes.len() / ty.part_size());
-        let noun = if needed == 1 { "number" } else { "numbers" };
-        bail!("{} holds {needed} {noun}, not {given}", value.describe());
+        bail!("{} holds {}, not {given}", value.describe(), count(needed, "number"));
     }
     Ok(())
 }

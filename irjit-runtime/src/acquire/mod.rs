@@ -1,21 +1,22 @@
-//! Where an entry point's code comes from.
+//! Where an entry point's code comes from: the artifacts that a macro embedded, else the disk
+//! cache, else the compiler.
 
-use crate::error::{Error, ErrorKind, Result};
+#[cfg(feature = "jit")]
+mod cache;
+#[cfg(feature = "jit")]
+mod jit;
+mod observe;
+mod prelowered;
+
+#[cfg(feature = "jit")]
+pub use cache::{CacheStatus, cache_status};
+pub use prelowered::Prelowered;
+
+use crate::error::Result;
 use crate::instance::Instance;
 use crate::load::Image;
 use irjit_abi::artifact::Artifact;
-
-/// What a macro embeds for one kernel.
-#[derive(Debug)]
-pub struct Prelowered {
-    /// Encoded artifacts.
-    pub artifacts: &'static [&'static [u8]],
-}
-
-impl Prelowered {
-    /// For a kernel that has no artifact.
-    pub const NONE: Self = Self { artifacts: &[] };
-}
+use std::time::Instant;
 
 /// One variant of one entry point.
 pub(crate) struct Request<'r> {
@@ -24,41 +25,56 @@ pub(crate) struct Request<'r> {
     pub(crate) symbol: &'r str,
     /// Its name in messages.
     pub(crate) name: &'r str,
-    #[allow(dead_code)]
     pub(crate) prelowered: &'r Prelowered,
     /// The instance's options, with what sets this variant apart.
     #[cfg(feature = "jit")]
     pub(crate) options: irjit_compiler::Options,
 }
 
+/// An artifact, and how it was got.
+struct Acquired {
+    artifact: Artifact,
+    route: Route,
+    cpu: String,
+}
+
+#[derive(Clone, Copy)]
+enum Route {
+    Prelowered,
+    Cached,
+    Compiled,
+}
+
 /// Gets and loads the code for `request`.
 pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     crate::load::host_arch()?;
-    Image::load(&compile(request)?, request.name, request.instance.environment())
+    let start = Instant::now();
+    let Acquired { artifact, route, cpu } = acquire(request)?;
+    let image = Image::load(&artifact, request.name, request.instance.environment())?;
+    let route = match route {
+        Route::Prelowered => "loaded pre-lowered code",
+        Route::Cached => "cache hit",
+        Route::Compiled => "compiled",
+    };
+    let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+    observe::log(request.name, format_args!("{route} for {cpu} in {milliseconds:.2} ms"));
+    observe::tell_perf(request.name, &image.code);
+    Ok(image)
 }
 
 #[cfg(feature = "jit")]
-fn compile(request: &Request<'_>) -> Result<Artifact> {
-    let mut options = request.options.clone();
-    options.cpu = options.cpu.or_else(|| std::env::var("IRJIT_CPU").ok().filter(|s| !s.is_empty()));
-    let (program, symbol) = (request.instance.program()?, request.symbol);
-    let compile = || irjit_compiler::compile_entry(program, symbol, &options);
-    let mut artifact = crate::instance::on_large_stack(compile)?.map_err(|error| match error {
-        irjit_compiler::Error::Unavailable(reason) => Error::new(ErrorKind::Unavailable, reason),
-        irjit_compiler::Error::Refused(why) => {
-            Error::new(ErrorKind::Compile, why.render(&program.source, false))
-        }
-        error => Error::new(ErrorKind::Compile, error),
-    })?;
-    if options.cpu.is_none() {
-        // LLVM found these on this CPU, and knows more names than the loader does.
-        artifact.features.clear();
-    }
-    Ok(artifact)
+fn acquire(request: &Request<'_>) -> Result<Acquired> {
+    // Only the plain variant is ever pre-lowered.
+    let is_plain = request.options == irjit_compiler::Options::default();
+    let embedded = is_plain.then(|| request.prelowered.best(request.name)).flatten();
+    embedded.map_or_else(|| jit::acquire(request), Ok)
 }
 
 #[cfg(not(feature = "jit"))]
-fn compile(_request: &Request<'_>) -> Result<Artifact> {
-    let message = "it is not pre-lowered for this machine, and irjit's `jit` feature is off";
-    Err(Error::new(ErrorKind::Unavailable, message))
+fn acquire(request: &Request<'_>) -> Result<Acquired> {
+    request.prelowered.best(request.name).ok_or_else(|| {
+        let message = "this CPU lacks features that all its pre-lowered code needs, and irjit's \
+                       `jit` feature is off: `cargo irjit lower` without `--cpu` serves every CPU";
+        crate::Error::new(crate::ErrorKind::Unavailable, message)
+    })
 }

@@ -8,6 +8,8 @@ mod host;
 #[path = "unsupported.rs"]
 mod host;
 
+pub(crate) mod files;
+
 pub(crate) use host::{Library, Mapping, flush_c_output, page_size, stack_limit, support_routine};
 
 /// What may be done with mapped pages. None is both writable and executable.

@@ -1,0 +1,155 @@
+//! Users' crates, built by cargo and run where there is no LLVM.
+
+use crate::sandbox::{NO_LLVM, SAXPY, Sandbox};
+use crate::support::{Finished, finish};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const MAIN: &str = r#"
+irjit::include_kernels!("saxpy.mlir");
+
+fn main() {
+    let mut y = [1.0; 2];
+    saxpy(2.0, &[3.0, 4.0], &mut y).unwrap();
+    println!("{y:?}\n{}", saxpy(2.0, &[0.0; 3], &mut y).unwrap_err());
+}
+"#;
+
+fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// One folder for all these crates, so that each dependency is built once.
+fn target_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside")
+}
+
+struct Crate {
+    name: &'static str,
+    sandbox: Sandbox,
+}
+
+impl Crate {
+    fn new(name: &'static str, has_jit: bool, more_manifest: &str) -> Self {
+        let manifest = format!(
+            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n\
+             [dependencies]\nirjit = {{ path = {:?}, default-features = {has_jit} }}\n{more_manifest}",
+            checkout()
+        );
+        let sandbox = Sandbox::with(&[
+            ("Cargo.toml", &manifest),
+            ("src/main.rs", MAIN),
+            ("saxpy.mlir", SAXPY),
+        ]);
+        std::fs::copy(checkout().join("Cargo.lock"), sandbox.path("Cargo.lock")).unwrap();
+        Self { name, sandbox }
+    }
+
+    fn cargo(&self, args: &str) -> Finished {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(args.split(' ')).current_dir(self.sandbox.path(""));
+        cargo.env("CARGO_TARGET_DIR", target_folder()).env("CARGO_TERM_QUIET", "false");
+        finish(cargo.env("CARGO_TERM_COLOR", "never"), "")
+    }
+
+    /// Runs the last build with no LLVM and no cache, unless `settings` say otherwise.
+    fn execute(&self, settings: &[(&str, &str)]) -> Finished {
+        let mut binary = Command::new(target_folder().join("debug").join(self.name));
+        binary.env_clear().envs([NO_LLVM, ("IRJIT_CACHE", "off"), ("IRJIT_LOG", "1")]);
+        finish(binary.envs(settings.iter().copied()).current_dir(self.sandbox.path("")), "")
+    }
+
+    fn has_no_llvm_in_its_graph(&self) {
+        let tree = self.cargo("tree --edges normal");
+        let graph = &tree.exits(0).shows("irjit-runtime").stdout;
+        assert!(!graph.contains("inkwell") && !graph.contains("llvm-sys"), "{graph}");
+    }
+}
+
+fn best_cpu() -> &'static str {
+    #[cfg(target_arch = "x86_64")]
+    return match (is_x86_feature_detected!("avx512vl"), is_x86_feature_detected!("avx2")) {
+        (true, _) => "x86-64-v4",
+        (_, true) => "x86-64-v3",
+        _ => "x86-64",
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    "generic"
+}
+
+#[test]
+fn without_the_jit_a_build_needs_current_artifacts() {
+    let user = Crate::new("committed", false, "");
+    user.has_no_llvm_in_its_graph();
+    user.cargo("check")
+        .exits(101)
+        .says("`saxpy` is missing or stale")
+        .says("run `cargo irjit lower`");
+    user.sandbox.irjit("lower").exits(0);
+    user.cargo("build").exits(0);
+    let best = format!("pre-lowered code for {} in", best_cpu());
+    user.execute(&[]).exits(0).shows("[7.0, 9.0]\nsaxpy.mlir:6:").says(&best);
+    if cfg!(target_arch = "x86_64") {
+        user.execute(&[("IRJIT_CPU", "x86-64")]).shows("[7.0, 9.0]").says("code for x86-64 in");
+    }
+
+    user.sandbox.write("saxpy.mlir", SAXPY.replace("addf", "subf"));
+    user.cargo("build").exits(101).says("run `cargo irjit lower`");
+    user.sandbox.irjit("lower").exits(0);
+    user.cargo("build").exits(0);
+    user.execute(&[]).exits(0).shows("[5.0, 7.0]");
+}
+
+#[test]
+fn the_jit_the_cache_and_new_artifacts_agree() {
+    let user = Crate::new("both", true, "");
+    user.cargo("build").exits(0);
+    user.execute(&[]).exits(101).says("Unavailable");
+    let compiled = user.execute(&[("IRJIT_LLVM", ""), ("IRJIT_CACHE", "cache")]);
+    let answer = &compiled.exits(0).says("compiled").shows("[7.0, 9.0]").stdout;
+
+    user.sandbox.write("src/main.rs", format!("{MAIN}\n// The cache outlives a rebuild."));
+    user.cargo("build").exits(0);
+    user.execute(&[("IRJIT_CACHE", "cache")]).prints(answer).says("cache hit");
+
+    user.sandbox.irjit("lower").exits(0);
+    user.cargo("build").exits(0);
+    user.execute(&[("IRJIT_CACHE", "cache")]).prints(answer).says("pre-lowered");
+}
+
+#[test]
+fn a_build_script_lowers_again_exactly_when_it_must() {
+    let plugin =
+        format!("[build-dependencies]\nirjit-build.path = {:?}", checkout().join("irjit-build"));
+    let user = Crate::new("scripted", false, &plugin);
+    let script = "fn main() -> Result<(), Box<dyn std::error::Error>> { Ok(irjit_build::Build::new().run()?) }";
+    user.sandbox.write("build.rs", script);
+    user.has_no_llvm_in_its_graph();
+    user.cargo("build").exits(0);
+    user.execute(&[]).exits(0).shows("[7.0, 9.0]").says("pre-lowered");
+    assert!(!user.sandbox.path("irjit-lowered").exists());
+
+    user.sandbox.write("README.md", "Nothing depends on this.");
+    user.cargo("build --verbose").exits(0).says("Fresh scripted");
+
+    user.sandbox.write("saxpy.mlir", SAXPY.replace("addf", "subf"));
+    user.cargo("build").exits(0);
+    user.execute(&[]).exits(0).shows("[5.0, 7.0]");
+
+    user.sandbox.write("saxpy.mlir", SAXPY.replace("addf", "addi"));
+    user.cargo("build").exits(101).says("saxpy.mlir:8:");
+}
+
+/// `docs/artifact-format.md` says how the fixture is made.
+#[test]
+fn artifacts_of_version_1_still_run() {
+    let user = Crate::new("version-1", false, "");
+    let fixture = checkout().join("cargo-irjit/tests/version-1");
+    let artifacts = fixture.join("irjit-lowered").read_dir().unwrap().map(|it| it.unwrap().path());
+    for path in artifacts.chain(["kernels.mlir", "src/main.rs"].map(|name| fixture.join(name))) {
+        let name = path.strip_prefix(&fixture).unwrap().to_str().unwrap();
+        user.sandbox.write(name, std::fs::read(&path).unwrap());
+    }
+    user.cargo("build").exits(0);
+    user.execute(&[]).prints(&format!("right on {}\n", std::env::consts::ARCH));
+}

@@ -1,0 +1,178 @@
+//! `run` and `bench`.
+
+use crate::sandbox::{SAXPY, Sandbox, constant};
+use crate::support::{finish, has_tool};
+use std::process::{Command, Stdio};
+
+const SAXPY_INPUTS: &str = "--input -2 --input 3xf32=1,2,3 --input 3xf32=10";
+
+const SEVERAL: &str = "
+func.func @several(%v: memref<2xvector<2xi8>>, %z: tensor<1xcomplex<f32>>)
+    -> (tensor<1xcomplex<f32>>, index, vector<2xi8>) {
+  %c1 = arith.constant 1 : index
+  %old = memref.load %v[%c1] : memref<2xvector<2xi8>>
+  %new = arith.addi %old, %old : vector<2xi8>
+  memref.store %new, %v[%c1] : memref<2xvector<2xi8>>
+  return %z, %c1, %old : tensor<1xcomplex<f32>>, index, vector<2xi8>
+}";
+
+#[test]
+fn scalar_results_print_as_the_runner_prints_them() {
+    let sandbox = Sandbox::with(&[]);
+    for (value, ty, mode, printed) in [
+        ("-0.375", "f32", "", "-3.750000e-01\n"),
+        ("0xFFF0000000000000", "f64", "-entry-point-result=f64", "-INF\n"),
+        ("-7", "i32", "--entry-point-result i32", "-7\n"),
+        ("9000000000", "i64", "", "9000000000\n"),
+        ("5", "i32", "-entry-point-result=void", ""),
+    ] {
+        finish(&mut sandbox.command(&format!("run {mode}")), &constant("main", value, ty))
+            .prints(printed);
+    }
+    let wrong =
+        finish(&mut sandbox.command("run - --entry-point-result=f32"), &constant("f", "1", "i32"));
+    wrong.exits(2).says("does not return one f32").says("@f() -> i32");
+}
+
+#[test]
+fn the_runners_spellings_work() {
+    let text = constant("main", "1", "i32") + &constant("other", "2", "i32");
+    let sandbox = Sandbox::with(&[("k.mlir", &text)]);
+    sandbox.irjit("run k.mlir").prints("1\n");
+    let libraries =
+        "-shared-libs=/gone/libmlir_runner_utils.so,/gone/libmlir_c_runner_utils.so.22.1";
+    for flags in ["-e other --O1", "--e=other -O2 -loop-vectorize -licm", "-e=other -O0 -O3"] {
+        sandbox.irjit(&format!("run {flags} {libraries} k.mlir")).prints("2\n");
+    }
+}
+
+#[test]
+fn memrefs_mode_fills_and_prints_any_element() {
+    let sandbox = Sandbox::with(&[("k.mlir", SEVERAL)]);
+    sandbox.irjit("run k.mlir -init-value -3").prints(
+        "-3.000000e+00 -3.000000e+00 -6.000000e+00 -6.000000e+00 \n\
+         -3.000000e+00 0.000000e+00 \n\
+         -3.000000e+00 0.000000e+00 \n\
+         1.000000e+00 \n\
+         -3.000000e+00 -3.000000e+00 \n",
+    );
+}
+
+#[test]
+fn outputs_are_the_results_then_the_written_arguments() {
+    let sandbox = Sandbox::with(&[("k.mlir", SEVERAL)]);
+    let outputs = "--output @z.npy --output @one.npy --output @old.npy --output @v.npy";
+    sandbox
+        .irjit(&format!("run k.mlir --input 2x2xi8=1,2,3,4 --input 1xcomplex<f32>=5,6 {outputs}"))
+        .prints("");
+    let again =
+        "run k.mlir --input @v.npy --input @z.npy --expect 1xcomplex<f32>=5,6 --expect @one.npy";
+    sandbox.irjit(&format!("{again} --expect 2xi8=6,8 --expect 2x2xi8=1,2,12,16")).prints("");
+    sandbox
+        .irjit(&format!("{again} --expect @old.npy"))
+        .exits(1)
+        .says("result 2 of `several` is wrong");
+}
+
+#[test]
+fn expectations_have_a_tolerance() {
+    let sandbox = Sandbox::with(&[("k.mlir", SAXPY)]);
+    let run = |more: &str| sandbox.irjit(&format!("run k.mlir {SAXPY_INPUTS} {more}"));
+    run("--expect 3xf32=8,6,4.00001").prints("");
+    run("--expect 3xf32=8,6.1,4")
+        .exits(1)
+        .says("%y of `saxpy` is wrong: element [1] is 6.0, but 6.1");
+    run("--expect 3xf32=8,6.1,4 --tolerance 0.1").prints("");
+    run("--expect 3xf32=8,6,4.00001 --tolerance 0").exits(1);
+    run("--expect 3xf32=0 --expect 3xf32=0").exits(2).says("too many `--expect`s");
+}
+
+#[test]
+fn a_wrong_input_shows_the_signature() {
+    let sandbox = Sandbox::with(&[("k.mlir", SAXPY)]);
+    for (inputs, message) in [
+        ("", "takes 3 inputs, but got 0"),
+        ("--init-value 1", "%x has no static shape"),
+        ("--input 1 --input 2xf64=0 --input 2xf32=0", "%x: expected ?xf32, but got 2xf64"),
+        ("--input 1 --input 2xf32=0 --input 2x1xf32=0", "%y: expected ?xf32, but got 2x1xf32"),
+        ("--input one --input 2xf32=0 --input 2xf32=0", "`one` is not a number"),
+        ("--input 1 --input @k.mlir --input 2xf32=0", "not a .npy file"),
+    ] {
+        let signature = "@saxpy(%a: f32, %x: memref<?xf32>, %y: memref<?xf32>)";
+        sandbox.irjit(&format!("run k.mlir {inputs}")).exits(2).says(message).says(signature);
+    }
+}
+
+#[test]
+fn what_was_printed_before_a_failure_is_kept() {
+    let text = "func.func @main(%d: i32) {\n vector.print %d : i32\n %q = arith.divsi %d, %d : i32\n \
+                vector.print %q : i32\n return }";
+    let failed = Sandbox::with(&[("k.mlir", text)]).irjit("run k.mlir --input 0");
+    assert_eq!(failed.exits(1).says("error: k.mlir:3:").stdout, "0\n");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let chatty =
+        "func.func @main() { affine.for %i = 0 to 99999 { vector.print %i : index }\n return }";
+    let sandbox = Sandbox::with(&[("k.mlir", SAXPY), ("chatty.mlir", chatty)]);
+    for args in ["run chatty.mlir", &format!("run k.mlir {SAXPY_INPUTS}"), "lower k.mlir"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = sandbox.command(args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]), "{args}");
+    }
+}
+
+#[test]
+fn small_limits_on_memory_and_stack_are_enough() {
+    let sandbox = Sandbox::with(&[("k.mlir", &constant("main", "3", "i32"))]);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -v 4194304 && ulimit -s 256 && exec "$0" run "$1""#]);
+    shell
+        .arg(env!("CARGO_BIN_EXE_cargo-irjit"))
+        .arg(sandbox.path("k.mlir"))
+        .env("IRJIT_CACHE", "off");
+    finish(&mut shell, "").prints("3\n");
+}
+
+#[test]
+fn declarations_come_from_shared_libraries_in_either_convention() {
+    if !has_tool("cc", "calling C through --shared-libs") {
+        return;
+    }
+    let text = "func.func private @second(memref<2xi32>) -> i32
+        func.func @main(%m: memref<2xi32>) -> i32 {
+          %r = call @second(%m) : (memref<2xi32>) -> i32
+          return %r : i32
+        }";
+    let sandbox = Sandbox::with(&[("k.mlir", text)]);
+    let run = "run k.mlir --input 2xi32=4,9";
+    for (convention, c) in [
+        ("bare-ptr", "int second(int *data) { return data[1]; }"),
+        (
+            "descriptor",
+            "int second(int *a, int *data, long at, long n, long step) { return data[at + step]; }",
+        ),
+    ] {
+        finish(Command::new("cc").args(["-xc", "-shared", "-", "-o"]).arg(sandbox.path("c.so")), c)
+            .exits(0);
+        sandbox.irjit(&format!("{run} --shared-libs c.so --convention {convention}")).prints("9\n");
+    }
+    sandbox.irjit(run).exits(1).says("second");
+    sandbox.irjit(&format!("{run} --shared-libs ./gone.so")).exits(1).says("gone.so");
+}
+
+#[test]
+fn bench_gives_a_time_or_the_kernels_error() {
+    let sandbox = Sandbox::with(&[("k.mlir", SAXPY)]);
+    sandbox
+        .irjit(&format!("bench k.mlir {SAXPY_INPUTS} --time 0"))
+        .exits(0)
+        .shows("saxpy: min ")
+        .shows("median");
+    sandbox
+        .irjit("bench k.mlir --input 1 --input 3xf32=0 --input 2xf32=0")
+        .exits(1)
+        .says("k.mlir:6:");
+}

@@ -1,0 +1,132 @@
+//! Pre-lowers a crate's [irjit](https://docs.rs/irjit) kernels while it is built, so that its
+//! binaries need no LLVM and never wait for a compiler.
+//!
+//! ```toml
+//! [dependencies]
+//! irjit = { version = "0.1", default-features = false }
+//!
+//! [build-dependencies]
+//! irjit-build = "0.1"
+//! ```
+//!
+//! ```no_run
+//! // build.rs
+//! fn main() -> Result<(), irjit_build::Error> {
+//!     irjit_build::Build::new().run()
+//! }
+//! ```
+//!
+//! It reads the crate's sources to find each `kernels!` and `include_kernels!`, and compiles their
+//! kernels for the build's target with the LLVM of the Rust toolchain. The macros then embed the
+//! results. It cannot see a call whose text another macro puts together, nor one in a doctest.
+
+#![forbid(unsafe_code)]
+#![allow(clippy::needless_doctest_main)]
+
+mod error;
+#[doc(hidden)]
+pub mod lower;
+#[doc(hidden)]
+pub mod package;
+#[doc(hidden)]
+pub mod scan;
+
+pub use error::Error;
+
+use irjit_abi::artifact::Arch;
+use irjit_abi::artifact::lowered::FOLDER;
+use lower::Plan;
+use package::Package;
+use scan::{Scan, Trouble};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The front end's limits keep it and the compiler within this. Pages cost only once touched.
+const STACK_BYTES: usize = 128 << 20;
+
+/// The folders in which cargo finds new targets on its own.
+const TARGET_FOLDERS: [&str; 4] = ["src/bin", "examples", "tests", "benches"];
+
+/// The settings for pre-lowering from `build.rs`.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Build {
+    cpus: Vec<String>,
+}
+
+impl Build {
+    /// Compiles for the baseline of the target, and on x86-64 also for AVX2 and AVX-512. The best
+    /// that the machine can run is picked at run time.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compiles for this CPU, by LLVM's name, instead of the default ones. Call it once for each.
+    pub fn cpu(mut self, name: impl Into<String>) -> Self {
+        self.cpus.push(name.into());
+        self
+    }
+
+    /// Pre-lowers the kernels that have changed, and tells cargo what they depend on. It does
+    /// nothing for a target on which kernels do not run.
+    ///
+    /// # Errors
+    /// If it is not called from a build script, if a kernel is invalid or its file cannot be read,
+    /// if a CPU is unknown, or if there is no LLVM.
+    pub fn run(&self) -> Result<(), Error> {
+        std::thread::scope(|scope| {
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let worker = worker.spawn_scoped(scope, || self.lower());
+            let worker =
+                worker.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn lower(&self) -> Result<(), Error> {
+        let (root, out) = (cargo_variable("CARGO_MANIFEST_DIR")?, cargo_variable("OUT_DIR")?);
+        let manifest = root.join("Cargo.toml");
+        println!("cargo::rerun-if-changed={}", manifest.display());
+        let Some(arch) = cargo_variable("TARGET")?.to_str().and_then(Arch::of_triple) else {
+            return Ok(());
+        };
+        let scan = Scan::of(&Package::at(&root));
+        // Naming a path that does not exist would rerun the script on every build.
+        let folders = TARGET_FOLDERS.map(|folder| root.join(folder));
+        for path in scan.files.iter().chain(&folders).filter(|path| path.exists()) {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+        println!("cargo::rerun-if-env-changed=IRJIT_LLVM");
+
+        // rustc has better words for the other troubles, and only where they matter.
+        if let Some(problem) = scan.problems.iter().find(|it| it.trouble == Trouble::MissingIr) {
+            return Err(Error::new(problem));
+        }
+        let programs = scan.modules().map(|call| {
+            call.load().map_err(|errors| {
+                let rendered = errors.iter().map(|error| error.render(&call.text.written, false));
+                Error::new(format!("\n{}", rendered.collect::<Vec<_>>().join("\n\n")))
+            })
+        });
+        let programs = programs.collect::<Result<Vec<_>, _>>()?;
+        let plan = Plan::new(out.join(FOLDER), &programs, &lower::targets(&[arch], &self.cpus)?);
+        update(&plan, &out.join("irjit-compiler.txt"))
+    }
+}
+
+/// Compiles what is missing, or everything if `stamp` names another compiler than this one.
+fn update(plan: &Plan<'_>, stamp: &Path) -> Result<(), Error> {
+    let compiler = format!("{} {:?}", irjit_compiler::BUILD, env::var_os("IRJIT_LLVM"));
+    let is_same = fs::read_to_string(stamp).is_ok_and(|last| last == compiler);
+    let jobs: Vec<_> =
+        plan.jobs.iter().filter(|job| !is_same || plan.verify(job).is_err()).collect();
+    let threads = env::var("NUM_JOBS").ok().and_then(|count| count.parse().ok());
+    plan.compile(&jobs, threads.unwrap_or(1), &|_| {})?;
+    plan.remove_strays()?;
+    fs::write(stamp, compiler).map_err(|error| Error::io("write", stamp, &error))
+}
+
+fn cargo_variable(name: &str) -> Result<PathBuf, Error> {
+    let missing = || Error::new(format!("{name} is not set: call irjit-build from `build.rs`"));
+    env::var_os(name).map(PathBuf::from).ok_or_else(missing)
+}

@@ -1,0 +1,179 @@
+//! The artifacts that a folder should hold, and making it so.
+
+use crate::{Error, STACK_BYTES};
+use irjit_abi::artifact::lowered::{FileName, KernelId};
+use irjit_abi::artifact::{Arch, Header};
+use irjit_compiler::{Options, Target};
+use irjit_ir::Program;
+use irjit_ir::interface::Kernel;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, thread};
+
+/// The CPUs that kernels are compiled for unless others are named.
+fn default_cpus(arch: Arch) -> &'static [&'static str] {
+    match arch {
+        Arch::X86_64 => &["x86-64", "x86-64-v3", "x86-64-v4"],
+        Arch::Aarch64 => &["generic"],
+    }
+}
+
+/// Every public kernel of some programs, for every CPU that was asked for.
+pub struct Plan<'p> {
+    /// Where the files belong.
+    pub folder: PathBuf,
+    /// One for each file.
+    pub jobs: Vec<Job<'p>>,
+}
+
+/// One kernel for one CPU.
+pub struct Job<'p> {
+    /// The kernel's module.
+    pub program: &'p Program,
+    /// The kernel.
+    pub kernel: &'p Kernel,
+    /// The file to make.
+    pub file: FileName,
+    id: KernelId<'p>,
+}
+
+fn options(arch: Arch, cpu: &str) -> Options {
+    Options { arch: Some(arch), cpu: Some(cpu.to_owned()), ..Options::default() }
+}
+
+/// The pairs of architecture and CPU to compile for. No `cpus` stands for the default ones.
+pub fn targets(arches: &[Arch], cpus: &[String]) -> Result<Vec<(Arch, String)>, Error> {
+    if cpus.iter().any(|cpu| cpu == Target::NATIVE) {
+        return Err(Error::new("`native` would differ between machines: name the CPU"));
+    }
+    let mut targets = Vec::new();
+    for &arch in arches {
+        let defaults = default_cpus(arch).iter().copied().filter(|_| cpus.is_empty());
+        for cpu in defaults.chain(cpus.iter().map(String::as_str)) {
+            Target::of(&options(arch, cpu)).map_err(Error::new)?;
+            targets.push((arch, cpu.to_owned()));
+        }
+    }
+    Ok(targets)
+}
+
+impl<'p> Plan<'p> {
+    /// Plans for the pairs of architecture and CPU that [`targets`] gave.
+    pub fn new(folder: PathBuf, programs: &'p [Program], targets: &[(Arch, String)]) -> Self {
+        let mut jobs = Vec::new();
+        for program in programs {
+            let module = program.digest();
+            for kernel in program.interface.kernels.iter().filter(|kernel| kernel.public) {
+                let id = KernelId { module, symbol: &kernel.symbol };
+                jobs.extend(targets.iter().cloned().map(|(arch, cpu)| Job {
+                    program,
+                    kernel,
+                    id,
+                    file: FileName { stem: id.stem(), arch, cpu },
+                }));
+            }
+        }
+        // Two macro calls may have the same text.
+        let mut seen = HashSet::new();
+        jobs.retain(|job| seen.insert(job.file.clone()));
+        Self { folder, jobs }
+    }
+
+    /// Whether the job's file is whole and current, or else why not. This needs no LLVM.
+    pub fn verify(&self, job: &Job<'_>) -> Result<Header, String> {
+        job.id.verify(&self.folder, &job.file)
+    }
+
+    /// irjit's files that have no place in the plan. Those of other architectures have one as long
+    /// as their kernel is unchanged.
+    pub fn strays(&self) -> Vec<FileName> {
+        let planned: HashSet<_> = self.jobs.iter().map(|job| &job.file).collect();
+        let stems: HashSet<_> = planned.iter().map(|file| &file.stem).collect();
+        let arches: HashSet<_> = planned.iter().map(|file| file.arch).collect();
+        let mut files = FileName::all_in(&self.folder);
+        files.retain(|file| {
+            !planned.contains(file) && (arches.contains(&file.arch) || !stems.contains(&file.stem))
+        });
+        files
+    }
+
+    /// Removes the [`strays`](Self::strays), and gives their names.
+    pub fn remove_strays(&self) -> Result<Vec<FileName>, Error> {
+        let strays = self.strays();
+        for path in strays.iter().map(|file| self.folder.join(file.to_string())) {
+            fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))?;
+        }
+        if !strays.is_empty() {
+            // This fails unless the folder is empty.
+            _ = fs::remove_dir(&self.folder);
+        }
+        Ok(strays)
+    }
+
+    /// Does `jobs` on several threads, calls `done` after each, and counts the files that changed.
+    pub fn compile(
+        &self,
+        jobs: &[&Job<'_>],
+        threads: usize,
+        done: &(dyn Fn(&Job<'_>) + Sync),
+    ) -> Result<usize, Error> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut changed = 0;
+            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let outcome = job.compile().and_then(|bytes| self.write(&job.file, &bytes));
+                let stop_all = |_: &Error| next.store(jobs.len(), Ordering::Relaxed);
+                changed += usize::from(outcome.inspect_err(stop_all)?);
+                done(job);
+            }
+            Ok(changed)
+        };
+        thread::scope(|scope| {
+            let spawn =
+                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            let helpers: Vec<_> = (1..threads.min(jobs.len())).flat_map(spawn).collect();
+            let own = work();
+            let others = helpers.into_iter().map(|helper| {
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
+            others.chain([own]).sum()
+        })
+    }
+
+    /// Leaves a file that is right already untouched, so that cargo rebuilds nothing.
+    fn write(&self, file: &FileName, bytes: &[u8]) -> Result<bool, Error> {
+        let path = self.folder.join(file.to_string());
+        if fs::read(&path).is_ok_and(|old| old == bytes) {
+            return Ok(false);
+        }
+        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, bytes));
+        written.map(|()| true).map_err(|error| Error::io("write", &path, &error))
+    }
+}
+
+impl Job<'_> {
+    /// The kernel's name and place, for messages.
+    pub fn describe(&self) -> String {
+        let source = &self.program.source;
+        format!(
+            "`{}` ({}:{})",
+            self.kernel.name,
+            source.name(),
+            source.position(self.kernel.span).line
+        )
+    }
+
+    fn compile(&self) -> Result<Vec<u8>, Error> {
+        let FileName { arch, cpu, .. } = &self.file;
+        let artifact =
+            irjit_compiler::compile_entry(self.program, self.id.symbol, &options(*arch, cpu))
+                .map_err(|error| {
+                    Error::new(format!("cannot lower {}: {error}", self.describe()))
+                })?;
+        let mut bytes = Vec::new();
+        let key = self.id.key(*arch, cpu, &artifact.features);
+        artifact.encode(key, cpu, &mut bytes).map_err(Error::new)?;
+        Ok(bytes)
+    }
+}

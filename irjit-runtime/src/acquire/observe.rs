@@ -1,0 +1,32 @@
+//! What the runtime tells the outside about its code, when asked.
+
+use crate::os::files;
+use std::fmt;
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::ops::Range;
+
+fn is_on(setting: &str) -> bool {
+    std::env::var_os(setting).is_some_and(|value| !["", "0", "off"].iter().any(|no| value == *no))
+}
+
+/// Writes a line to standard error, if `IRJIT_LOG` is set.
+pub(super) fn log(kernel: &str, event: fmt::Arguments<'_>) {
+    if is_on("IRJIT_LOG") {
+        // One write keeps the line whole among other processes'.
+        _ = std::io::stderr().write_all(format!("irjit: `{kernel}`: {event}\n").as_bytes());
+    }
+}
+
+/// Names `code` in the file that `perf` reads for this process, if `IRJIT_PERF_MAP` is set.
+pub(super) fn tell_perf(kernel: &str, code: &Range<usize>) {
+    if !is_on("IRJIT_PERF_MAP") {
+        return;
+    }
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let line = format!("{:x} {:x} {}\n", code.start, code.len(), kernel.escape_debug());
+    let file = files::open(path.as_ref(), OpenOptions::new().create(true).append(true));
+    if let Err(error) = file.and_then(|mut file| file.write_all(line.as_bytes())) {
+        log(kernel, format_args!("cannot write {path}: {error}"));
+    }
+}
