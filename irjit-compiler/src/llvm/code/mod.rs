@@ -228,6 +228,14 @@ impl<'c> Code<'c> {
         memory.into()
     }
 
+    /// Fresh memory on the stack, which lasts until the current function returns.
+    pub fn stack_here(&self, bytes: Val<'c>, alignment: u64) -> Val<'c> {
+        let memory =
+            built(self.builder.build_array_alloca(self.int_type(8), bytes.into_int_value(), ""));
+        raw::set_alignment(memory.as_instruction(), alignment);
+        memory.into()
+    }
+
     /// The address of a copy of `words` on the stack.
     pub fn stack_words(&self, words: &[Val<'c>]) -> Val<'c> {
         let memory = self.stack(8 * words.len() as u64, 8);

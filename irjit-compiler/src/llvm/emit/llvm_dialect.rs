@@ -1,9 +1,83 @@
-//! The `llvm` ops on pointers and aggregates.
+//! The `llvm` ops on pointers and aggregates. Their sizes and offsets are in bytes by now.
 
 use super::prelude::*;
+use crate::passes::llvm_dialect::ONCE;
+
+/// A stated alignment is a promise, so accesses assume none.
+const UNALIGNED: u64 = 1;
 
 impl<'c> Emitter<'c> {
     pub(super) fn llvm_op(&mut self, op: &'c Operation) -> Emitted<'c> {
-        Err(self.not_core(op))
+        let OpKind::Llvm(kind) = op.kind else { return Err(self.not_core(op)) };
+        let args = self.parts_of_all(&op.operands);
+        let result = || self.llvm_type(self.ty(op.result()));
+        let position = || op.attrs.ints("position").into_iter().map(|at| at as usize);
+        Ok(vec![match kind {
+            Llvm::ExtractValue => position().fold(args[0], |value, at| self.field(value, at)),
+            Llvm::InsertValue => {
+                self.with_member(args[0], &position().collect::<Vec<_>>(), args[1])
+            }
+            Llvm::PtrToInt => self.cast(Opcode::PtrToInt, args[0], result()),
+            Llvm::IntToPtr => self.cast(Opcode::IntToPtr, args[0], result()),
+            Llvm::AddrSpaceCast => args[0],
+            Llvm::GetElementPtr => self.element(args[0], 1, args[1]),
+            Llvm::Alloca => self.raw_stack(op, args[0]),
+            Llvm::Load => {
+                let loaded = self.load(result(), args[0], UNALIGNED);
+                self.freeze(loaded)
+            }
+            Llvm::Store => {
+                self.store(args[0], args[1], UNALIGNED);
+                return Ok(vec![]);
+            }
+            Llvm::MemCpy | Llvm::MemMove | Llvm::MemSet => {
+                self.raw_bytes(kind, &args);
+                return Ok(vec![]);
+            }
+            Llvm::AddressOf => {
+                let name = op.attrs.get("global_name").and_then(Attr::as_symbol);
+                let function = name.and_then(|name| self.symbols.get(name));
+                let function = self.c_function(*function.ok_or_else(|| self.not_core(op))?)?;
+                self.pointer_to(function)
+            }
+            Llvm::CallPointer => return self.raw_call(op, args[0], &args[1..]),
+            _ => return Err(self.not_core(op)),
+        }])
+    }
+
+    fn with_member(&self, aggregate: Val<'c>, position: &[usize], member: Val<'c>) -> Val<'c> {
+        let Some((&at, inner)) = position.split_first() else { return member };
+        self.with_field(aggregate, at, self.with_member(self.field(aggregate, at), inner, member))
+    }
+
+    fn raw_stack(&self, op: &Operation, bytes: Val<'c>) -> Val<'c> {
+        let alignment = op.attrs.int("alignment").unwrap_or(1) as u64;
+        let constant = self.ir.constant_int(op.operands[0]).and_then(|it| u32::try_from(it).ok());
+        match constant.filter(|_| op.attrs.has(ONCE)) {
+            Some(bytes) => self.stack(bytes.into(), alignment),
+            None => self.stack_here(bytes, alignment),
+        }
+    }
+
+    fn raw_bytes(&self, kind: Llvm, args: &[Val<'c>]) {
+        let args = [args[0], args[1], self.resize(args[2], 64, false), self.bool(false)];
+        match kind {
+            Llvm::MemSet => self.intrinsic_for("memset", &[self.ptr(), self.i64()], &args),
+            _ => self.intrinsic_for("memmove", &[self.ptr(), self.ptr(), self.i64()], &args),
+        };
+    }
+
+    fn raw_call(&mut self, op: &Operation, callee: Val<'c>, args: &[Val<'c>]) -> Emitted<'c> {
+        let (inputs, results) = (self.ir.types(op.group(1)), self.ir.types(&op.results));
+        let Some(fixed) = op.attrs.int("fixed") else {
+            return self.call_c(&FunctionType { inputs, results }, callee, args);
+        };
+        let args: Vec<_> =
+            inputs.iter().zip(args).map(|(ty, &it)| self.number_to_c(ty, &[it])).collect();
+        let params: Vec<_> = args[..fixed as usize].iter().map(|it| it.get_type()).collect();
+        let signature =
+            self.function_type(&params, results.first().map(|it| self.c_type(it)), true);
+        let returned = self.call_pointer(signature, callee, &args);
+        Ok(returned.map_or(vec![], |it| self.number_from_c(&results[0], it)))
     }
 }
