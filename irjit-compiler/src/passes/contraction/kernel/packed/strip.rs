@@ -1,0 +1,108 @@
+//! The rows of `A` that one tile needs, as words.
+
+use super::{DEPTH, Packed};
+use crate::passes::contraction::kernel::emit::Emit;
+use crate::passes::contraction::kernel::walk::Offsets;
+use crate::passes::contraction::problem::A;
+use crate::passes::prelude::*;
+
+/// A pointer for each row of the tile, and where each word lies from there.
+pub(super) struct Strip {
+    pub rows: Vec<Value>,
+    pub offsets: Offsets,
+}
+
+impl Strip {
+    /// The strip that the tile reads, given the one in `A`, which has `terms` in each row.
+    pub fn prepare(self, b: &mut Builder, kernel: &Packed, terms: Value) -> Self {
+        let Packed { plan, problem, .. } = kernel;
+        // Each term of such a strip has a cache line of its own, and they may all compete for one set.
+        let is_transposed = kernel.rows.last().is_some_and(|it| it.is_unit(b, A))
+            && !problem.sums.iter().any(|it| it.is_unit(b, A));
+        if problem.product.factors[A].is_empty() && !is_transposed {
+            return self;
+        }
+        let (lanes, group) = (plan.simd.lanes, plan.simd.group());
+        let size = b.index(plan.tile.rows * DEPTH);
+        let memory = b.scratch(size, &problem.product.ty);
+        let row = |row| {
+            let start = b.index(row * DEPTH);
+            b.pointer(memory, start)
+        };
+        let copy =
+            Self { rows: (0..plan.tile.rows).map(row).collect(), offsets: Offsets::even(b, 1) };
+
+        let words = kernel.words(b, terms);
+        if is_transposed {
+            let range = b.up_to(words, 1);
+            self.copy_singly(b, kernel, &copy, range, terms);
+            return copy;
+        }
+        let range = b.up_to(words, lanes);
+        b.each(range, |b, word| {
+            let term = b.mul_imm(word, group);
+            let is_dense = self.offsets.is_dense(b, term, lanes * group, terms);
+            b.either(
+                is_dense,
+                |b| self.copy_registers(b, kernel, &copy, word, term),
+                |b| {
+                    let next = b.add_imm(word, lanes);
+                    let range = [word, b.min(next, words), b.index(1)];
+                    self.copy_singly(b, kernel, &copy, range, terms);
+                },
+            );
+        });
+        copy
+    }
+
+    fn copy_registers(
+        &self,
+        b: &mut Builder,
+        kernel: &Packed,
+        copy: &Self,
+        word: Value,
+        term: Value,
+    ) {
+        let (simd, offset) = (kernel.plan.simd, self.offsets.at(b, term));
+        for (&source, &target) in self.rows.iter().zip(&copy.rows) {
+            let elements = b.read(source, offset, simd.lanes * simd.group());
+            let factors = kernel.problem.product.factors[A].apply(b, elements);
+            let words = simd.words_along(b, factors);
+            b.write(words, target, word);
+        }
+    }
+
+    /// Copies a range of words. The last is padded with zeros.
+    fn copy_singly(
+        &self,
+        b: &mut Builder,
+        kernel: &Packed,
+        copy: &Self,
+        range: [Value; 3],
+        terms: Value,
+    ) {
+        let (simd, product) = (kernel.plan.simd, &kernel.problem.product);
+        let zero = b.number(0.0, &product.ty);
+        b.each(range, |b, word| {
+            let first = b.mul_imm(word, simd.group());
+            let member = |member| {
+                let term = b.add_imm(first, member);
+                let exists =
+                    if member == 0 { b.bool(true) } else { b.cmp(IntPredicate::Slt, term, terms) };
+                let term = b.select(exists, term, first);
+                (exists, self.offsets.at(b, term))
+            };
+            let members: Vec<_> = (0..simd.group()).map(member).collect();
+            for (&source, &target) in self.rows.iter().zip(&copy.rows) {
+                let factor = |&(exists, offset): &(Value, Value)| {
+                    let element = b.read(source, offset, 1);
+                    let factor = product.factors[A].apply(b, element);
+                    b.select(exists, factor, zero)
+                };
+                let group: Vec<_> = members.iter().map(factor).collect();
+                let value = simd.words_across(b, &group);
+                b.write(value, target, word);
+            }
+        });
+    }
+}
