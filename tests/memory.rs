@@ -73,7 +73,13 @@ static ALLOCATOR: Counting = Counting;
 /// The tests measure the whole process, so they take turns.
 fn alone() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    // Thousands of modules would crowd the user's own kernels out of the cache.
+    if std::env::var_os("IRJIT_CACHE").is_none() {
+        // SAFETY: every test waits for its turn, so no C code reads the environment now.
+        unsafe { std::env::set_var("IRJIT_CACHE", "off") };
+    }
+    turn
 }
 
 /// The process's resident bytes, and its bytes of executable memory that no file backs.

@@ -77,6 +77,10 @@ runtime_functions! {
     PrintFlops = "irjit_print_flops",
     /// `() -> f64`: the wall clock in seconds.
     Clock = "irjit_clock",
+    /// `(actual: *const UnrankedView, expected: *const UnrankedView, element: PrintedElement,
+    /// same_layout: u32) -> i64`: as the `verifyMemRef` functions of MLIR's runner, how many
+    /// elements differ, or -1 if the sizes do. With `same_layout`, offsets and strides count too.
+    VerifyMemRef = "irjit_verify_memref",
 }
 
 /// The body of a parallel loop, over `begin..end`.
@@ -87,7 +91,7 @@ pub type ParallelFn = unsafe extern "C" fn(
     end: usize,
 ) -> crate::call::Status;
 
-/// The element type for [`RuntimeFn::PrintMemRef`].
+/// The element type for [`RuntimeFn::PrintMemRef`] and [`RuntimeFn::VerifyMemRef`].
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -103,6 +107,7 @@ pub enum PrintedElement {
     F64 = 8,
     Complex32 = 9,
     Complex64 = 10,
+    Vector4x4F32 = 11,
 }
 
 /// What [`RuntimeFn::PrintMemRef`] prints.

@@ -139,8 +139,8 @@ impl Expansion<'_> {
             quote!(#krate::__private::Entry::new(#symbol, #name, #is_specialized, #prelowered))
         });
         let count = entries.len();
-        let (ir, file) = (text.source.text(), text.source.name());
-        let anchors = text.anchors().map(|places| {
+        let (ir, file) = (text.embedded.source.text(), text.embedded.source.name());
+        let anchors = text.embedded.anchors().map(|places| {
             let (lines, columns) = (places.map(|at| at.line), places.map(|at| at.column));
             quote!([#((#lines, #columns)),*])
         });

@@ -199,6 +199,20 @@ fn unsafe_ir_needs_an_unsafe_method() -> Outcome {
 }
 
 #[test]
+fn printing_through_a_pointer_is_unsafe() -> Outcome {
+    let module = Module::compile(
+        "func.func private @printString(!llvm.ptr)
+         func.func @f() {
+           %null = llvm.mlir.zero : !llvm.ptr
+           call @printString(%null) : (!llvm.ptr) -> ()
+           return
+         }",
+    )?;
+    assert!(module.kernel("f")?.unsafety().unwrap().contains("printString"));
+    Ok(())
+}
+
+#[test]
 fn a_memory_limit_counts_what_a_call_holds_at_once() -> Outcome {
     let module =
         Module::builder().memory_limit(1 << 20).host("look", |_: View<i8, 1>| ()).compile(

@@ -1,5 +1,6 @@
 //! The declarations that irjit provides itself: MLIR's runner utilities, and libm.
 
+use crate::dialects::llvm;
 use crate::ir::{FloatKind, FunctionType, Type};
 use irjit_abi::symbol::{PrintStyle, PrintedElement};
 use std::sync::Arc;
@@ -17,6 +18,15 @@ pub enum Builtin {
     PrintFloat,
     /// Prints this text.
     PrintText(&'static str),
+    /// Prints the C string that its pointer points to, which makes its callers unsafe.
+    PrintString,
+    /// Counts the elements in which its two memrefs or tensors differ.
+    VerifyMemRef {
+        /// What they hold.
+        element: PrintedElement,
+        /// Whether their layouts must agree. That of a tensor is the compiler's own choice.
+        same_layout: bool,
+    },
     /// Reports a rate on standard error.
     PrintFlops,
     /// Gives the wall clock in seconds, as an `f64`.
@@ -88,6 +98,10 @@ impl Builtin {
             ("printClose", [], []) => Self::PrintText(" )"),
             ("printComma", [], []) => Self::PrintText(", "),
             ("printNewline", [], []) => Self::PrintText("\n"),
+            ("printString", [text], []) if llvm::is_pointer(text) => Self::PrintString,
+            ("printMemrefVector4x4xf32", [array], []) if is_matrix_of_4x4(array) => {
+                Self::PrintMemRef(PrintedElement::Vector4x4F32, PrintStyle::Ranked)
+            }
             ("printFlops", [Type::Float(FloatKind::F64)], []) => Self::PrintFlops,
             ("rtclock", [], [Type::Float(FloatKind::F64)]) => Self::Clock,
             ("nanoTime", [], [int]) if is_64_bits(int) => Self::NanoTime,
@@ -95,6 +109,12 @@ impl Builtin {
                 return Self::print_memref(name.strip_prefix("printMemref")?, array);
             }
             (_, inputs, [result]) if is_libm(name, inputs, result) => Self::Libm,
+            (_, [actual, expected], [count])
+                if actual == expected && actual.is_unranked() && is_64_bits(count) =>
+            {
+                let element = element_named(name.strip_prefix("verifyMemRef")?, actual)?;
+                Self::VerifyMemRef { element, same_layout: actual.is_memref() }
+            }
             _ => return None,
         })
     }
@@ -107,26 +127,39 @@ impl Builtin {
             _ if array.is_unranked() => (PrintStyle::Unranked, suffix),
             _ => return None,
         };
-        let (element, ty) = match element {
-            "I8" => (PrintedElement::I8, Type::I8),
-            "I16" => (PrintedElement::I16, Type::I16),
-            "I32" => (PrintedElement::I32, Type::I32),
-            "I64" => (PrintedElement::I64, Type::I64),
-            "Ind" => (PrintedElement::Index, Type::Index),
-            "F16" => (PrintedElement::F16, Type::Float(FloatKind::F16)),
-            "BF16" => (PrintedElement::BF16, Type::Float(FloatKind::BF16)),
-            "F32" => (PrintedElement::F32, Type::F32),
-            "F64" => (PrintedElement::F64, Type::F64),
-            "C32" => (PrintedElement::Complex32, Type::Complex(Arc::new(Type::F32))),
-            "C64" => (PrintedElement::Complex64, Type::Complex(Arc::new(Type::F64))),
-            _ => return None,
-        };
-        let actual = array.element();
-        let same_integer =
-            actual.is_int_or_index() && ty.is_int_or_index() && actual.width() == ty.width();
-        let is_array = array.is_memref() || array.is_tensor();
-        (is_array && (*actual == ty || same_integer)).then_some(Self::PrintMemRef(element, style))
+        Some(Self::PrintMemRef(element_named(element, array)?, style))
     }
+}
+
+/// The element type that a utility's name ends in, if `array` holds it.
+fn element_named(suffix: &str, array: &Type) -> Option<PrintedElement> {
+    let (element, ty) = match suffix {
+        "I8" => (PrintedElement::I8, Type::I8),
+        "I16" => (PrintedElement::I16, Type::I16),
+        "I32" => (PrintedElement::I32, Type::I32),
+        "I64" => (PrintedElement::I64, Type::I64),
+        "Ind" => (PrintedElement::Index, Type::Index),
+        "F16" => (PrintedElement::F16, Type::Float(FloatKind::F16)),
+        "BF16" => (PrintedElement::BF16, Type::Float(FloatKind::BF16)),
+        "F32" => (PrintedElement::F32, Type::F32),
+        "F64" => (PrintedElement::F64, Type::F64),
+        "C32" => (PrintedElement::Complex32, Type::Complex(Arc::new(Type::F32))),
+        "C64" => (PrintedElement::Complex64, Type::Complex(Arc::new(Type::F64))),
+        _ => return None,
+    };
+    let actual = array.element();
+    let same_integer =
+        actual.is_int_or_index() && ty.is_int_or_index() && actual.width() == ty.width();
+    let is_array = array.is_memref() || array.is_tensor();
+    (is_array && (*actual == ty || same_integer)).then_some(element)
+}
+
+fn is_matrix_of_4x4(ty: &Type) -> bool {
+    let is_4x4 = |vector: &Type| {
+        matches!(vector, Type::Vector(it) if it.element == Type::F32)
+            && vector.static_shape().is_some_and(|shape| shape[..] == [4, 4])
+    };
+    matches!(ty, Type::MemRef(it) if !ty.is_unranked() && ty.rank() == 2 && is_4x4(&it.element))
 }
 
 fn is_libm(name: &str, inputs: &[Type], result: &Type) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! Each trusts its caller to pass what that documentation says.
 
+mod memref;
 mod parallel;
 mod print;
 
@@ -31,7 +32,8 @@ pub(crate) fn address(function: RuntimeFn) -> *const () {
         RuntimeFn::PrintSigned => print::signed as _,
         RuntimeFn::PrintUnsigned => print::unsigned as _,
         RuntimeFn::PrintFloat => print::float as _,
-        RuntimeFn::PrintMemRef => print::memref as _,
+        RuntimeFn::PrintMemRef => memref::print as _,
+        RuntimeFn::VerifyMemRef => memref::verify as _,
         RuntimeFn::PrintFlops => print::flops as _,
         RuntimeFn::Clock => clock as _,
     }

@@ -47,15 +47,33 @@ impl<'c> Emitter<'c> {
                 self.import_void(RuntimeFn::PrintFlops.name(), &[context, args[0]]);
             }
             Builtin::PrintMemRef(element, style) => {
-                let unranked = self.ty(op.operands[0]).edited(|it| it.shape = None);
-                let parts = self.view_parts(&unranked, &self.view(op.operands[0]));
                 let [element, style] =
                     [element as i64, style as i64].map(|it| self.int(self.i32(), it));
-                let args = [context, self.argument_slot(&unranked, &parts), element, style];
+                let args = [context, self.unranked_view(op.operands[0]), element, style];
                 self.import_void(RuntimeFn::PrintMemRef.name(), &args);
+            }
+            Builtin::PrintString => {
+                self.print_bytes(args[0], self.import_for(self.int_type(64), "strlen", &args));
+            }
+            Builtin::VerifyMemRef { element, same_layout } => {
+                let [actual, expected] = [0, 1].map(|at| self.unranked_view(op.operands[at]));
+                let [element, same_layout] =
+                    [element as i64, same_layout.into()].map(|it| self.int(self.i32(), it));
+                let args = [actual, expected, element, same_layout];
+                return vec![self.import_for(
+                    self.int_type(64),
+                    RuntimeFn::VerifyMemRef.name(),
+                    &args,
+                )];
             }
         }
         vec![]
+    }
+
+    /// The address of an `UnrankedView` of `memref`.
+    fn unranked_view(&self, memref: irjit_ir::ir::Value) -> Val<'c> {
+        let unranked = self.ty(memref).edited(|it| it.shape = None);
+        self.argument_slot(&unranked, &self.view_parts(&unranked, &self.view(memref)))
     }
 
     /// Calls one of libc's formatting functions.
