@@ -2,6 +2,7 @@
 
 use super::access::count_enabled;
 use super::flat::{self, is_big, lanes};
+use super::repack;
 use crate::passes::prelude::*;
 
 /// The lanes in a chunk: one register of `f32` on the widest CPUs.
@@ -133,7 +134,7 @@ fn bitcast(b: &mut Builder, source: Value, ty: &Type) -> Value {
     for_chunks(b, [0, chunks, 1], &[], |b, number, _, _| {
         let [read, written] = [from, to].map(|it| b.binary_imm(Arith::MulI, number, it / chunks));
         let chunk = flat::load(b, source, &[read], from / chunks);
-        let chunk = b.cast(Vector::BitCast, chunk, flat::flat_type(b, result, to / chunks));
+        let chunk = repack::bitcast(b, chunk, ty.element());
         flat::store(b, chunk, result, &[written]);
         Values::new()
     });

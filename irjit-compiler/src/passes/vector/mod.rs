@@ -12,6 +12,7 @@ mod flat;
 mod print;
 mod rearrange;
 mod reduce;
+mod repack;
 mod rows;
 mod transfer;
 mod unmask;
@@ -36,11 +37,18 @@ fn run(module: &mut Module, context: &Context) {
 
 fn lower(b: &mut Builder, kind: Vector, op: &Operation, has_fma: bool) -> Option<Values> {
     let results = match kind {
-        Vector::Step | Vector::ShapeCast | Vector::BitCast | Vector::Held => return None,
+        Vector::Step | Vector::ShapeCast | Vector::Held => return None,
         Vector::Mask | Vector::Yield => return None,
         Vector::Print => return print::lower(b, op),
         Vector::ToElements => return Some(rearrange::to_elements(b, op)),
         Vector::TypeCast => return Some(smallvec![access::type_cast(b, op)]),
+        Vector::BitCast => {
+            let (source, ty) = (op.operands[0], b.ty(op.result()).clone());
+            if flat::is_big(b.ty(source)) || flat::is_big(&ty) {
+                return None;
+            }
+            smallvec![repack::bitcast(b, source, ty.element())]
+        }
         Vector::Broadcast => smallvec![rearrange::broadcast(b, op)],
         Vector::ConstantMask | Vector::CreateMask => smallvec![rearrange::mask(b, op)],
         Vector::FromElements => smallvec![rearrange::from_elements(b, op)],
