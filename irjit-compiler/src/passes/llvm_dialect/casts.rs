@@ -3,7 +3,7 @@
 use crate::passes::prelude::*;
 
 /// The bits of a number or a 1-D vector, as another such type.
-pub(super) fn same_bits(b: &mut Builder, value: Value, ty: Type) -> Value {
+pub(crate) fn same_bits(b: &mut Builder, value: Value, ty: Type) -> Value {
     let as_vector =
         |ty: &Type| if ty.is_vector() { ty.clone() } else { Type::vector(&[1], ty.clone()) };
     if *b.ty(value) == ty {

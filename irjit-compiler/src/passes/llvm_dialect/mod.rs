@@ -7,6 +7,8 @@ mod numbers;
 mod pointers;
 mod symbols;
 
+pub(crate) use casts::same_bits;
+
 use crate::passes::prelude::*;
 
 pub(crate) const PASSES: &[Pass] = &[Pass::required("llvm-dialect", run)];

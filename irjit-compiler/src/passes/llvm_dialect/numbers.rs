@@ -1,6 +1,6 @@
 //! Constants, arithmetic and intrinsics.
 
-use super::casts::same_bits;
+use super::same_bits;
 use crate::passes::prelude::*;
 use irjit_ir::dialects::arith::FastMath;
 use irjit_ir::dialects::llvm::{

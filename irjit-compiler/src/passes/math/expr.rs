@@ -150,7 +150,7 @@ impl<'s> Expr<'s> {
 
     // A comparison with a NaN is false, but for `ne`.
     comparisons! {
-        eq => Oeq Eq, ne => Une Ne, lt => Olt Slt, le => Ole Sle, gt => Ogt Sgt, ge => Oge Sge,
+        eq => Oeq Eq, ne => Une Ne, lt => Olt Slt, gt => Ogt Sgt, ge => Oge Sge,
     }
 
     /// `other` where `condition` holds, and this elsewhere.
