@@ -6,15 +6,17 @@ use super::types::part_count;
 use crate::Unit;
 use crate::passes::boundary::c_wrapper_name;
 use inkwell::module::Linkage;
+use irjit_abi::call::FuncRecord;
 use irjit_abi::symbol::C_PREFIX;
 use irjit_ir::interface::Builtin;
+use std::mem::offset_of;
 
 const C_INTERFACE: &str = "llvm.emit_c_interface";
 pub(super) const C_INTERFACE_PREFIX: &str = "_mlir_ciface_";
 
 impl<'c> Emitter<'c> {
     /// The functions of the source, as opposed to those that passes made.
-    pub(super) fn source_functions(&self) -> Vec<Op> {
+    fn source_functions(&self) -> Vec<Op> {
         let interface = &self.unit.program.interface;
         let kernels = interface.kernels.iter().map(|kernel| &kernel.symbol);
         let names: FxHashSet<_> =
@@ -38,7 +40,24 @@ impl<'c> Emitter<'c> {
         Ok(())
     }
 
-    pub(super) fn has_c_interface(&self, function: Op) -> bool {
+    /// The symbol by which the object imports a C function.
+    pub(super) fn c_name(&self, name: &str) -> String {
+        format!("{}{name}", if self.unit.unit == Unit::Library { "" } else { C_PREFIX })
+    }
+
+    fn c_function_of_record(&mut self, record: Val<'c>) -> Val<'c> {
+        let field = |this: &Self, at| this.load(this.ptr(), this.at_byte(record, at), 8);
+        let is_ours = self.is_nonzero(field(self, offset_of!(FuncRecord, native)));
+        self.require(
+            is_ours,
+            TrapKind::Assertion,
+            "a function from Rust cannot be passed to C",
+            &[],
+        );
+        field(self, size_of::<FuncRecord>())
+    }
+
+    fn has_c_interface(&self, function: Op) -> bool {
         self.ir[function].attrs.has(C_INTERFACE) && !self.is_bare()
     }
 
@@ -54,19 +73,19 @@ impl<'c> Emitter<'c> {
             return Err(self.refuse(format!("{name:?} as the name of a C symbol")));
         }
         let is_library = self.unit.unit == Unit::Library;
-        let prefix = if is_library { "" } else { C_PREFIX };
-        let interface = self.has_c_interface(id).then(|| {
+
+        let is_defined = !self.ir.is_declaration(id);
+        let interface = (self.has_c_interface(id) && (is_library || !is_defined)).then(|| {
             self.declare(
-                &format!("{prefix}{C_INTERFACE_PREFIX}{name}"),
+                &self.c_name(&format!("{C_INTERFACE_PREFIX}{name}")),
                 self.c_interface_signature(ty),
             )
         });
         // A private `@sinf` must not stand in for libm's.
         let is_hidden = !op.is_public() && Builtin::find(name, ty) == Some(Builtin::Libm);
-        let is_defined = !self.ir.is_declaration(id);
         let function = match is_defined && (is_hidden || !is_library) {
             true => self.declare_private(&format!("c.{name}"), signature),
-            false => self.declare(&format!("{prefix}{name}"), signature),
+            false => self.declare(&self.c_name(name), signature),
         };
         self.c_functions.insert(id, function);
         if is_defined {
@@ -106,6 +125,7 @@ impl<'c> Emitter<'c> {
             return self.number_from_c(ty, params[0]);
         }
         let view = self.memref_from_c(ty, params).view;
+        let view = self.view_from(ty, &self.view_parts(ty, &view));
         let [start, len] = self.extent(&view);
         self.view_parts(ty, &View { block: self.stack_block(start, len), ..view })
     }
@@ -118,7 +138,7 @@ impl<'c> Emitter<'c> {
         let view = self.view_from(ty, parts);
         let fields =
             self.memref_to_c(ty, &view, |this, bytes| this.malloc(this.word(bytes as i64)));
-        self.import_void("free", &[view.block]);
+        self.import_void(&self.c_name("free"), &[view.block]);
         self.assemble(self.c_type(ty), &mut fields.into_iter())
     }
 
@@ -183,16 +203,16 @@ impl<'c> Emitter<'c> {
         args: &[Val<'c>],
     ) -> Emitted<'c> {
         let signature = self.c_signature(ty)?;
-        if self.has_runtime()
-            && ty.inputs.iter().chain(&ty.results).any(|it| it.as_function().is_some())
-        {
-            return Err(
-                self.refuse("a function value that passes between C and a kernel that Rust calls")
-            );
+        if self.has_runtime() && ty.results.iter().any(|it| it.as_function().is_some()) {
+            return Err(self.refuse("a function that C returns to a kernel that Rust calls"));
         }
         let (mut params, mut lent, mut args) = (Vec::new(), Vec::new(), args);
         for input in &ty.inputs {
             let parts = args.split_off(..part_count(input)).unwrap_or_default();
+            if input.as_function().is_some() && self.has_runtime() {
+                params.push(self.c_function_of_record(parts[0]));
+                continue;
+            }
             if !input.is_memref() {
                 params.push(self.number_to_c(input, parts));
                 continue;
@@ -236,10 +256,7 @@ impl<'c> Emitter<'c> {
             let once = spent[..at].iter().fold(memory, |once, &earlier| {
                 self.select(self.cmp(Cmp::EQ, memory, earlier), self.null(), once)
             });
-            self.import_void(
-                if self.unit.unit == Unit::Library { "free" } else { "irjit_c.free" },
-                &[once],
-            );
+            self.import_void(&self.c_name("free"), &[once]);
         }
         parts
     }

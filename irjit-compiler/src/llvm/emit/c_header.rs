@@ -24,8 +24,7 @@ const CLOSING: &str = "\n#ifdef __cplusplus\n}\n#endif\n";
 
 struct Header {
     is_bare: bool,
-    /// How many integers LLVM returns in registers.
-    result_registers: usize,
+    arch: Arch,
     /// The struct definitions, each after those that it uses.
     structs: Vec<String>,
 }
@@ -33,7 +32,7 @@ struct Header {
 pub(in crate::llvm) fn header(module: &Module, context: &Context) -> Result<String, Error> {
     let mut header = Header {
         is_bare: context.convention() == Convention::BarePointer,
-        result_registers: if context.target.arch == Arch::X86_64 { 3 } else { 8 },
+        arch: context.target.arch,
         structs: Vec::new(),
     };
     let (symbols, mut declarations) = (module.symbols(module.root), String::new());
@@ -184,20 +183,36 @@ impl Header {
         match results {
             [] => true,
             [result] if !result.is_memref() => true,
-            [Type::Float(FloatKind::F64), Type::Float(FloatKind::F64)] => true,
+
             _ if words <= 2 => results.iter().all(|ty| self.words(ty) > 0),
-            _ => words > self.result_registers,
+            _ => words > if self.arch == Arch::X86_64 { 3 } else { 8 },
         }
     }
 
     fn direct(&mut self, scope: &str, name: &str, ty: &FunctionType) -> Option<String> {
-        if !self.returns_as_c_does(&ty.results) {
-            return None;
-        }
         let params =
             ty.inputs.iter().enumerate().map(|(at, input)| self.parameter(scope, at, input));
         let params = list(params.collect::<Option<_>>()?);
-        self.result(scope, &format!("{name}({params})"), &ty.results)
+        let declarator = format!("{name}({params})");
+        if !self.returns_as_c_does(&ty.results) {
+            return Some(format!("{} {declarator}", self.pair(scope, &ty.results)?));
+        }
+        self.result(scope, &declarator, &ty.results)
+    }
+
+    /// A struct for two results, which LLVM returns in a register each, that C returns likewise.
+    fn pair(&mut self, scope: &str, results: &[Type]) -> Option<String> {
+        let [first, second] = results else { return None };
+        let fits = |ty: &Type| self.words(ty) == 1 || ty.width().is_some_and(|width| width <= 64);
+        let alignment = match (self.arch, first.is_float() || second.is_float()) {
+            _ if !fits(first) || !fits(second) => return None,
+            (Arch::Aarch64, true) if first == second => "",
+            (Arch::Aarch64, true) => return None,
+            _ => " __attribute__((aligned(8)))",
+        };
+        let first = self.variable(&format!("{scope}_result0"), "result0", first)?;
+        let second = self.variable(&format!("{scope}_result1"), "result1", second)?;
+        Some(self.structure(format!("{scope}_pair"), &[first, second + alignment]))
     }
 
     fn interface(&mut self, name: &str, ty: &FunctionType) -> Option<String> {

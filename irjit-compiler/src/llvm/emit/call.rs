@@ -3,10 +3,11 @@
 use super::World;
 use super::prelude::*;
 use super::types::part_count;
-use crate::passes::boundary::{PACKED_ENTRY, rust_writes};
+use crate::Unit;
+use crate::passes::boundary::rust_writes;
 use irjit_abi::call::{FuncRecord, Status};
 use irjit_abi::symbol::HOST_PREFIX;
-use irjit_ir::interface::Provider;
+use irjit_ir::interface::{Builtin, Provider};
 use std::mem::offset_of;
 
 impl<'c> Emitter<'c> {
@@ -31,7 +32,7 @@ impl<'c> Emitter<'c> {
             }
             param += part_count(input);
         }
-        if op.attrs.has(PACKED_ENTRY) && self.graph.checked_stack(id).is_none() {
+        if self.graph.is_light_root(id) {
             self.mark(function, "alwaysinline");
         }
         self.functions.insert((id, world), function);
@@ -89,8 +90,12 @@ impl<'c> Emitter<'c> {
     fn call_declaration(&mut self, callee: Op, op: &'c Operation) -> Emitted<'c> {
         let (name, ty) = (self.ir[callee].symbol_name(), self.type_of(callee));
         let args = self.parts_of_all(&op.operands);
-        let import = self.unit.program.interface.import(name).filter(|_| self.has_runtime());
+        let import =
+            self.unit.program.interface.import(name).filter(|_| self.unit.unit != Unit::Library);
         match import.map(|import| &import.provider) {
+            Some(provider) if !self.has_runtime() && needs_runtime(provider) => {
+                Err(self.refuse(format!("a call of `@{name}` in a function that is passed to C")))
+            }
             Some(Provider::Builtin(builtin)) => Ok(self.builtin(*builtin, name, op)),
             Some(Provider::Host(_)) => {
                 let record = self.import_data(&format!("{HOST_PREFIX}{name}"));
@@ -123,4 +128,12 @@ impl<'c> Emitter<'c> {
         self.jump(&done, &results);
         Ok(self.enter(&done))
     }
+}
+
+fn needs_runtime(provider: &Provider) -> bool {
+    use Builtin::{Clock, NanoTime, PrintFlops, PrintMemRef};
+    matches!(
+        provider,
+        Provider::Host(_) | Provider::Builtin(PrintMemRef(..) | PrintFlops | Clock | NanoTime)
+    )
 }

@@ -7,11 +7,12 @@
 use super::memory::static_bytes;
 use super::prelude::*;
 use super::types::{part_count, stored_size};
+use crate::OptLevel;
 
 /// The stack that a chain of calls may take without a check.
 const UNCHECKED_BYTES: u64 = 16 << 10;
 
-/// Registers that are spilled share their slots, so few values have one at a time.
+/// In optimised code, spilled registers share their slots, so few values have one at a time.
 const SPILL_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Copy, Default)]
@@ -28,6 +29,9 @@ pub(super) struct CallGraph {
     references: FxHashMap<Op, Vec<Op>>,
     /// The functions whose own ops use a mutable global.
     mutating: FxHashSet<Op>,
+    /// The functions that some function calls or takes the address of.
+    referenced: FxHashSet<Op>,
+    level: OptLevel,
     /// The stack that an indirect call may need.
     pub indirect_stack: u64,
     /// Whether any function has a stack check.
@@ -35,12 +39,14 @@ pub(super) struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn of(ir: &Module, symbols: &FxHashMap<Name, Op>) -> Self {
+    pub fn of(ir: &Module, symbols: &FxHashMap<Name, Op>, level: OptLevel) -> Self {
         let functions = ir.functions();
         let mut graph = Self {
             needs: FxHashMap::default(),
             references: functions.iter().map(|&function| (function, vec![])).collect(),
             mutating: FxHashSet::default(),
+            referenced: FxHashSet::default(),
+            level,
             indirect_stack: 0,
             checks_stack: false,
         };
@@ -49,6 +55,7 @@ impl CallGraph {
             for op in ir.walk(function).map(|op| &ir[op]) {
                 let callee = op.referenced_function().and_then(|name| symbols.get(name));
                 graph.references.entry(function).or_default().extend(callee);
+                graph.referenced.extend(callee);
                 taken.extend(callee.filter(|_| op.is(Func::Constant)));
                 graph.checks_stack |= op.is(Func::CallIndirect);
                 let global = op.attrs.get("name").filter(|_| op.is(MemRef::GetGlobal));
@@ -88,7 +95,7 @@ impl CallGraph {
             let unchecked = callees.iter().map(|it| self.needs[it]).filter(|it| !it.checked);
             let below = unchecked.map(|needs| needs.stack).max().unwrap_or(0);
             let needs = self.needs.entry(function).or_default();
-            needs.stack = frame_bytes(ir, function) + below;
+            needs.stack = frame_bytes(ir, function, self.level) + below;
             needs.checked |= needs.stack > UNCHECKED_BYTES;
             open.remove(&function);
         }
@@ -97,6 +104,11 @@ impl CallGraph {
     /// The stack that callers of `function` must check for, if they must.
     pub fn checked_stack(&self, function: Op) -> Option<u64> {
         Some(self.needs[&function]).filter(|needs| needs.checked).map(|needs| needs.stack)
+    }
+
+    /// Whether only Rust or C calls `function`, and its frame may be part of their way in.
+    pub fn is_light_root(&self, function: Op) -> bool {
+        !self.referenced.contains(&function) && self.checked_stack(function).is_none()
     }
 
     pub fn reaches_mutable_global(&self, root: Op) -> bool {
@@ -112,7 +124,7 @@ impl CallGraph {
 }
 
 /// A generous estimate of a function's frame.
-fn frame_bytes(ir: &Module, function: Op) -> u64 {
+fn frame_bytes(ir: &Module, function: Op, level: OptLevel) -> u64 {
     let (mut memory, mut values, mut largest) = (256, 0, 0);
     for op in ir.walk(function) {
         if ir[op].is(MemRef::Alloca) {
@@ -125,5 +137,5 @@ fn frame_bytes(ir: &Module, function: Op) -> u64 {
             (values, largest) = (values + bytes, largest.max(bytes));
         }
     }
-    memory + values.min(SPILL_BYTES + 8 * largest)
+    memory + if level == OptLevel::O0 { values } else { values.min(SPILL_BYTES + 8 * largest) }
 }

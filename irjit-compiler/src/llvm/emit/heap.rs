@@ -61,7 +61,11 @@ impl<'c> Emitter<'c> {
     fn allocate_with_libc(&mut self, bytes: Val<'c>, alignment: i64, zeroed: bool) -> Val<'c> {
         let padded = self.binary_imm(Opcode::Add, bytes, alignment);
         let padded = self.binary_imm(Opcode::And, padded, -alignment);
-        let start = self.import_for(self.ptr(), "aligned_alloc", &[self.word(alignment), padded]);
+        let start = self.import_for(
+            self.ptr(),
+            &self.c_name("aligned_alloc"),
+            &[self.word(alignment), padded],
+        );
         self.require_memory(start, bytes);
         if zeroed {
             self.fill_with_zeros(start, bytes);
@@ -74,7 +78,7 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn malloc(&mut self, bytes: Val<'c>) -> Val<'c> {
-        let memory = self.import_for(self.ptr(), "malloc", &[bytes]);
+        let memory = self.import_for(self.ptr(), &self.c_name("malloc"), &[bytes]);
         self.require_memory(memory, bytes);
         memory
     }
@@ -124,8 +128,8 @@ impl<'c> Emitter<'c> {
             if self.has_runtime() {
                 self.import_void(RuntimeFn::Free.name(), &[self.frame.context, block]);
             } else {
-                self.import_void("free", &[self.block_start(block)]);
-                self.import_void("free", &[block]);
+                self.import_void(&self.c_name("free"), &[self.block_start(block)]);
+                self.import_void(&self.c_name("free"), &[block]);
             }
         });
     }

@@ -122,7 +122,7 @@ pub(super) fn translate<'c>(
     let symbols = ir.symbols(ir.root);
     let mut emitter = Emitter {
         frame: Frame { world, context: code.null(), values: FxHashMap::default(), failed: None },
-        graph: CallGraph::of(ir, &symbols),
+        graph: CallGraph::of(ir, &symbols, unit.options.opt_level),
         code,
         ir,
         unit,
@@ -191,7 +191,14 @@ impl<'c> Emitter<'c> {
 
     /// Shares `parts` out among `values`.
     fn define(&mut self, values: &[Value], parts: &[Val<'c>]) {
-        let split = self.split(&self.ir.types(values), parts);
+        let mut split = self.split(&self.ir.types(values), parts);
+        for (&value, parts) in values.iter().zip(&mut split) {
+            let ty = self.ty(value);
+            if ty.element().width() == Some(0) && !ty.is_memref() {
+                // LLVM has no `i0`: it is an `i1` that is always clear.
+                *parts = self.zero(ty);
+            }
+        }
         self.frame.values.extend(values.iter().copied().zip(split));
     }
 

@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
-use crate::passes::boundary::{PACKED_ENTRY, packed_name};
+use crate::passes::boundary::{PACKED_ENTRY, PASSED_TO_C, packed_name};
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE};
 
@@ -17,6 +17,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// The address of the [`FuncRecord`](irjit_abi::call::FuncRecord) of a function with a body.
+    /// If it may be passed to C, its C function follows.
     pub(super) fn record(&mut self, id: Op) -> Result<Val<'c>, Error> {
         if let Some(&record) = self.records.get(&id) {
             return Ok(record);
@@ -31,7 +32,12 @@ impl<'c> Emitter<'c> {
             }
             None => self.null(),
         };
-        let record = self.context.const_struct(&[call, self.pointer_to(native)], false);
+        let mut fields = vec![call, self.pointer_to(native)];
+        if self.ir[id].attrs.has(PASSED_TO_C) {
+            let function = self.c_function(id)?;
+            fields.push(self.pointer_to(function));
+        }
+        let record = self.context.const_struct(&fields, false);
         let record = self.private_constant(record.into(), 8);
         self.records.insert(id, record);
         Ok(record)

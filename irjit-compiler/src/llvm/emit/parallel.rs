@@ -24,6 +24,15 @@ impl<'c> Emitter<'c> {
             let mut passed = self.parts_of_all(&captured);
             passed.retain(|&part| !self.is_constant(part));
             let body = self.outline(id, &captured, &passed)?;
+            let (alone, shared) = (self.label(), self.label());
+            self.branch(self.cmp(Cmp::SLE, count, grain), alone, shared);
+            self.start(alone);
+            self.require_stack_for_body(id);
+            let args = [&[self.frame.context, self.word(0), count], &passed[..]].concat();
+            self.propagate(self.call_for(self.i32(), self.pointer_to(body), &args));
+            self.goto(done);
+
+            self.start(shared);
             let packed = self.aggregate(&passed);
             let memory = self.stack(self.size_of(packed.get_type()), 8);
             self.store(packed, memory, 8);
@@ -93,19 +102,25 @@ impl<'c> Emitter<'c> {
             && !self.ir.walk(id).any(reaches_further)
     }
 
+    /// The body takes at most what the function around it would with the body in it.
+    fn require_stack_for_body(&mut self, id: Op) {
+        let owner = self.ir.ancestors(id).find(|&op| self.ir[op].is(Func::Func));
+        if let Some(bytes) = owner.and_then(|owner| self.graph.checked_stack(owner)) {
+            self.require_stack(bytes);
+        }
+    }
+
     /// The [`ParallelFn`](irjit_abi::symbol::ParallelFn) that unpacks its captures for `body`.
     fn task(&mut self, id: Op, body: Function<'c>, captures: Ty<'c>) -> Function<'c> {
         let params = [self.ptr(), self.ptr(), self.i64(), self.i64()];
         let function = self
             .declare_private("irjit.task", self.function_type(&params, Some(self.i32()), false));
-        let owner = self.ir.ancestors(id).find(|&op| self.ir[op].is(Func::Func));
+
         self.inside(function, World::Runtime, |this, params| {
             if this.graph.checks_stack {
                 this.find_stack_limit();
             }
-            if let Some(bytes) = owner.and_then(|owner| this.graph.checked_stack(owner)) {
-                this.require_stack(bytes);
-            }
+            this.require_stack_for_body(id);
             let passed = this.fields(this.load(captures, params[1], 8));
             this.ret(this.call(body, &[&[params[0], params[2], params[3]], &passed[..]].concat()));
         });

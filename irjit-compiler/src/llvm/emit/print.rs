@@ -80,7 +80,11 @@ impl<'c> Emitter<'c> {
     pub(super) fn variadic(&self, name: &str, fixed: &[Val<'c>], rest: &[Val<'c>]) {
         let params: Vec<_> = fixed.iter().map(Val::get_type).collect();
         let ty = self.function_type(&params, Some(self.i32()), true);
-        self.call_pointer(ty, self.pointer_to(self.declare(name, ty)), &[fixed, rest].concat());
+        self.call_pointer(
+            ty,
+            self.pointer_to(self.declare(&self.c_name(name), ty)),
+            &[fixed, rest].concat(),
+        );
     }
 
     fn print_text(&self, text: &[u8]) {

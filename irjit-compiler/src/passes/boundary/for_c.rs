@@ -2,12 +2,14 @@
 
 use super::*;
 use crate::Unit;
+use irjit_ir::interface::Provider;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    if context.unit != Unit::Library {
-        return;
-    }
-    for function in module.functions() {
+    let functions = match context.unit {
+        Unit::Library => module.functions(),
+        Unit::Entry(_) => mark_passed_to_c(module, context),
+    };
+    for function in functions {
         let ty = function_type(module, function);
         if module.is_declaration(function) || !ty.results.iter().any(Type::is_memref) {
             continue;
@@ -17,6 +19,24 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             call(b, function, args).into_iter().map(|result| give_away(b, result)).collect()
         });
     }
+}
+
+/// Marks and lists the functions that C may get as values: all whose address is taken, if the
+/// module passes C any.
+fn mark_passed_to_c(module: &mut Module, context: &Context) -> Vec<Op> {
+    let takes_function = |op: Op| {
+        let import = context.program.interface.import(module[op].symbol_name());
+        import.is_some_and(|import| matches!(import.provider, Provider::C))
+            && function_type(module, op).inputs.iter().any(|ty| ty.as_function().is_some())
+    };
+    if !module.functions().into_iter().any(takes_function) {
+        return Vec::new();
+    }
+    let functions = address_taken(module);
+    for &function in &functions {
+        module[function].attrs.set(PASSED_TO_C, Attr::Unit);
+    }
+    functions
 }
 
 /// The same value with the same type, and if it is a memref, in an allocation of its own.
@@ -44,19 +64,8 @@ fn admits_dense(ty: &Type) -> bool {
 }
 
 fn copy_with_gaps(b: &mut Builder, source: Value, sizes: &[Value]) -> Value {
-    let (ty, strides, zero) = (b.ty(source).clone(), b.strides(source), b.index(0));
-    let (mut before, mut after) = (zero, b.index(1));
-    for (&size, &stride) in sizes.iter().zip(&strides) {
-        let last = b.binary_imm(Arith::SubI, size, 1);
-        let last = b.max(last, zero);
-        let reach = b.mul(last, stride);
-        let (down, up) = (b.min(reach, zero), b.max(reach, zero));
-        (before, after) = (b.sub(before, down), b.add(after, up));
-    }
-    let shift = b.binary_imm(Arith::MaxSI, before, stated_offset(&ty));
-    let len = b.add(shift, after);
-    let memory = b.alloc_as(ty.with_shape(&[Extent::Dynamic]), &[len]);
-    let target = view_with_type(b, &ty, [memory, shift], sizes, &strides);
+    let (ty, strides) = (b.ty(source).clone(), b.strides(source));
+    let target = alloc_strided(b, &ty, sizes, &strides);
     b.build(NewOp::new(MemRef::Copy).operands(&[source, target]));
     target
 }

@@ -21,13 +21,9 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     };
     if module.functions().into_iter().any(|op| passes_functions(op) && (op == entry || is_host(op)))
     {
-        let constants = module.walk(module.root).filter(|&op| module[op].is(Func::Constant));
-        let mut taken: Vec<_> =
-            constants.filter_map(|op| module[op].referenced_function().cloned()).collect();
-        taken.sort();
-        taken.dedup();
-        for name in taken {
-            wrap(module, symbols[&name], &packed_name(&name), interface.kernel(&name), &[]);
+        for function in address_taken(module) {
+            let name = module[function].symbol_name().to_owned();
+            wrap(module, function, &packed_name(&name), interface.kernel(&name), &[]);
         }
     }
 

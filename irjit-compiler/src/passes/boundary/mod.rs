@@ -7,6 +7,7 @@
 mod callbacks;
 mod for_c;
 mod for_rust;
+mod poison;
 
 use crate::passes::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
@@ -14,6 +15,7 @@ use irjit_ir::interface::attributes::UNCHECKED;
 pub(crate) use callbacks::rust_writes;
 
 pub(crate) const PASSES: &[Pass] = &[
+    Pass::required("allocate-poison", poison::run),
     Pass::required("guard-callbacks", callbacks::run),
     Pass::required("wrap-for-rust", for_rust::run),
     Pass::required("wrap-for-c", for_c::run),
@@ -21,6 +23,9 @@ pub(crate) const PASSES: &[Pass] = &[
 
 /// Marks the wrapper that is an artifact's entry point.
 pub(crate) const PACKED_ENTRY: &str = "irjit.entry";
+
+/// Marks a function that a kernel of an artifact may pass to C.
+pub(crate) const PASSED_TO_C: &str = "irjit.passed_to_c";
 
 /// The wrapper through which Rust calls `function` as a function value.
 pub(crate) fn packed_name(function: &str) -> String {
@@ -55,6 +60,15 @@ fn add_wrapper(
         new = new.attr(UNCHECKED, Attr::Unit);
     }
     b.build(new.region(region))
+}
+
+/// The functions that some `func.constant` names, in the order written.
+fn address_taken(module: &Module) -> Vec<Op> {
+    let constants =
+        module.walk(module.root).map(|op| &module[op]).filter(|op| op.is(Func::Constant));
+    let names: FxHashSet<&str> =
+        constants.filter_map(|op| Some(op.referenced_function()?.as_str())).collect();
+    module.functions().into_iter().filter(|&op| names.contains(module[op].symbol_name())).collect()
 }
 
 fn function_type(module: &Module, function: Op) -> FunctionType {
@@ -102,4 +116,21 @@ fn stated_strides(b: &mut Builder, ty: &Type, sizes: &[Value], actual: &[Value])
         .zip(actual)
         .map(|(stated, &actual)| stated.known().map_or(actual, |it| b.index(it)))
         .collect()
+}
+
+/// A zeroed memref of type `ty` in an allocation that covers its offset and its gaps.
+fn alloc_strided(b: &mut Builder, ty: &Type, sizes: &[Value], strides: &[Value]) -> Value {
+    let zero = b.index(0);
+    let (mut before, mut after) = (zero, b.index(1));
+    for (&size, &stride) in sizes.iter().zip(strides) {
+        let last = b.binary_imm(Arith::SubI, size, 1);
+        let last = b.max(last, zero);
+        let reach = b.mul(last, stride);
+        let (down, up) = (b.min(reach, zero), b.max(reach, zero));
+        (before, after) = (b.sub(before, down), b.add(after, up));
+    }
+    let shift = b.binary_imm(Arith::MaxSI, before, stated_offset(ty));
+    let len = b.add(shift, after);
+    let memory = b.alloc_as(ty.with_shape(&[Extent::Dynamic]), &[len]);
+    view_with_type(b, ty, [memory, shift], sizes, strides)
 }
