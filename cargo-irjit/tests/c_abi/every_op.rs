@@ -28,7 +28,7 @@ impl Kernel {
         self.lanes.map_or(element.to_owned(), |lanes| format!("vector<{lanes}x{element}>"))
     }
 
-    /// Adds an op on `%a` and `%b`, whose result has the kernel's type.
+    /// Adds ops from `%a` and `%b` to `%r`, all of the kernel's type `$`. `%t` is theirs to use.
     fn op(&mut self, text: &str) {
         let (n, ty) = (self.count, self.shaped(self.element));
         let text = text.replace("%a", &format!("%a{n}")).replace("%b", &format!("%b{n}"));
@@ -47,14 +47,15 @@ impl Kernel {
         self.count += 1;
     }
 
+    /// Adds `text` once for each of `names`, which replaces its `^`.
     fn each(&mut self, names: &str, text: &str) {
-        names.split_whitespace().for_each(|name| self.op(&text.replace('?', name)));
+        names.split_whitespace().for_each(|name| self.op(&text.replace('^', name)));
     }
 
     fn integer_ops(&mut self) {
-        self.each(INT_BINARY, "%r = ? %a, %b : $");
-        self.each(INT_UNARY, "%r = ? %a : $");
-        self.each("arith.mulsi_extended arith.mului_extended", "%t, %r = ? %a, %b : $");
+        self.each(INT_BINARY, "%r = ^ %a, %b : $");
+        self.each(INT_UNARY, "%r = ^ %a : $");
+        self.each("arith.mulsi_extended arith.mului_extended", "%t, %r = ^ %a, %b : $");
         for float in ["f16", "bf16", "f64"].map(|float| self.shaped(float)) {
             for (to, back) in [("sitofp", "fptoui"), ("uitofp", "fptosi")] {
                 self.op(&format!(
@@ -65,8 +66,8 @@ impl Kernel {
     }
 
     fn float_ops(&mut self) {
-        self.each(FLOAT_BINARY, "%r = ? %a, %b : $");
-        self.each(FLOAT_UNARY, "%r = ? %a : $");
+        self.each(FLOAT_BINARY, "%r = ^ %a, %b : $");
+        self.each(FLOAT_UNARY, "%r = ^ %a : $");
         self.op("%r = math.fma %a, %b, %a : $");
         self.op("%t, %r = math.sincos %a : $");
         let int = self.shaped("i32");
@@ -81,7 +82,7 @@ impl Kernel {
         let scattered = format!("{base}, {offsets}, {mask}, $");
         self.each(
             "maskedload expandload",
-            &format!("{masked}%r = vector.? %z[%k], %t, %a : {types} into $"),
+            &format!("{masked}%r = vector.^ %z[%k], %t, %a : {types} into $"),
         );
         self.op(&format!("{masked}%r = vector.gather %z[%k][%o], %t, %a : {scattered} into $"));
         let stores = [
@@ -95,7 +96,7 @@ impl Kernel {
         let insert = format!("%r = vector.insert %t, %b[%k] : {element} into $");
         self.each(
             reductions,
-            &format!("%t = vector.reduction <?>, %a : $ into {element}\n{insert}"),
+            &format!("%t = vector.reduction <^>, %a : $ into {element}\n{insert}"),
         );
         self.op(&format!("%t = vector.extract %a[%k] : {element} from $\n{insert}"));
     }
@@ -112,7 +113,7 @@ impl Kernel {
         match lanes {
             Some(_) => kernel.vector_ops(compare, reductions),
             None => {
-                kernel.each(atomics, "%r = memref.atomic_rmw ? %a, %z[%k] : ($, memref<8x$>) -> $")
+                kernel.each(atomics, "%r = memref.atomic_rmw ^ %a, %z[%k] : ($, memref<8x$>) -> $")
             }
         }
         let (ty, offsets) = (kernel.shaped(element), kernel.shaped("i32"));

@@ -1,0 +1,46 @@
+// run: --input 3xf32=1
+func.func @main(%x: memref<?xf32, strided<[2]>>) { // fails: declare it with `strided<[?], offset: ?>`
+  return
+}
+
+// -----
+// The offset is rebased, and the stride of a dimension of size 1 does not matter.
+// run: --input 1x2xi32=5,6
+// prints: 6
+func.func @main(%x: memref<1x?xi32, strided<[100, 1], offset: 7>>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v = memref.load %x[%c0, %c1] : memref<1x?xi32, strided<[100, 1], offset: 7>>
+  vector.print %v : i32
+  return
+}
+
+// -----
+// No stride of an empty view matters.
+// run: --input 0x3xf32=0
+// prints: empty
+func.func @main(%x: memref<?x3xf32, strided<[8, 2]>>) {
+  vector.print str "empty\n"
+  return
+}
+
+// -----
+// lower: -e main --emit mlir --after wrap-for-rust
+// expect: @irjit.entry.main
+// expect: irjit.no_alias
+// expect: but its type says 4
+// expect: call @main
+// expect: irjit.own
+func.func @main(%x: memref<4xf32>) -> memref<4xf32> {
+  return %x : memref<4xf32>
+}
+
+// -----
+// run: --input 3
+// prints: 0
+func.func @main(%i: index) {
+  %m = ub.poison : memref<4xi32, strided<[3], offset: 2>>
+  %v = memref.load %m[%i] : memref<4xi32, strided<[3], offset: 2>>
+  vector.print %v : i32
+  return
+}
