@@ -151,8 +151,11 @@ fn lowers_for(target: &str, cpu: &str) {
             &module,
         );
         assert!(assembly.contains("on_i1_0:") && assembly.contains("on_f64_1:"));
-        let is_support =
-            |word: &&str| word.starts_with("__") && word.ends_with(|it: char| it.is_alphanumeric());
+        let is_support = |word: &&str| {
+            word.starts_with("__")
+                && word.ends_with(char::is_alphanumeric)
+                && !assembly.contains(&format!("\n{word}:"))
+        };
         let support: Vec<_> = assembly.split(['\t', ' ', '\n', '@']).filter(is_support).collect();
         assert!(support.is_empty(), "{cpu} {level} needs more than libc: {support:?}");
     }

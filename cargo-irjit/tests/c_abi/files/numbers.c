@@ -9,6 +9,9 @@
     if (memcmp(&a, &b, sizeof a) && (a == a || b == b)) return printf("%s at %d", #ours, i), 1; \
 }
 
+/* Not every C compiler has `__bf16`, which is passed as `_Float16` is. */
+_Float16 same_bf16(_Float16);
+
 static uint64_t next(void) {
     static uint64_t state = 88172645463325252u;
     state ^= state << 13, state ^= state >> 7, state ^= state << 17;
@@ -30,6 +33,7 @@ int main(void) {
         float single = AS(float, (uint32_t)next());
         __int128 x = wide(), y = wide() | 2;
         SAME(widen(half), (float)half)
+        if ((i & 0x7fff) <= 0x7f80) SAME(AS(uint16_t, same_bf16(half)), (uint16_t)i)
         SAME(narrow(tie), (_Float16)(float)tie)
         SAME(narrow(single), (_Float16)single)
         SAME(narrow_double(beside), (_Float16)beside)

@@ -39,3 +39,7 @@ func.func @wide_remainder(%a: i128, %b: i128) -> i128 {
   %r = arith.remui %a, %b : i128
   return %r : i128
 }
+func.func @same_bf16(%a: bf16) -> bf16 {
+  %r = arith.maximumf %a, %a : bf16
+  return %r : bf16
+}

@@ -5,7 +5,7 @@ func.func @main(%x: memref<?xf32, strided<[2]>>) { // fails: declare it with `st
 
 // -----
 // The offset is rebased, and the stride of a dimension of size 1 does not matter.
-// run: --input 1x2xi32=5,6
+// run: --input 1x2xi32=5,6 --entry-point-result void
 // prints: 6
 func.func @main(%x: memref<1x?xi32, strided<[100, 1], offset: 7>>) {
   %c0 = arith.constant 0 : index
@@ -17,7 +17,7 @@ func.func @main(%x: memref<1x?xi32, strided<[100, 1], offset: 7>>) {
 
 // -----
 // No stride of an empty view matters.
-// run: --input 0x3xf32=0
+// run: --input 0x3xf32=0 --entry-point-result void
 // prints: empty
 func.func @main(%x: memref<?x3xf32, strided<[8, 2]>>) {
   vector.print str "empty\n"
@@ -36,11 +36,8 @@ func.func @main(%x: memref<4xf32>) -> memref<4xf32> {
 }
 
 // -----
-// run: --input 3
-// prints: 0
-func.func @main(%i: index) {
-  %m = ub.poison : memref<4xi32, strided<[3], offset: 2>>
-  %v = memref.load %m[%i] : memref<4xi32, strided<[3], offset: 2>>
-  vector.print %v : i32
+// refuse: --emit obj
+// expect: passing `vector<100000xf32>` by value
+func.func @huge(%x: vector<100000xf32>) {
   return
 }

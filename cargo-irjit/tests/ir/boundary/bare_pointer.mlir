@@ -22,10 +22,3 @@ func.func private @shifted() -> memref<4xf32, strided<[1], offset: ?>>
 func.func @nested(%f: (memref<*xf32>) -> ()) {
   return
 }
-
-// -----
-// refuse: --cpu pentium-9
-// expect: unknown CPU `pentium-9`
-func.func @any() {
-  return
-}

@@ -50,14 +50,6 @@ func.func @main(%n: i64) -> i64 {
 }
 
 // -----
-// run: --input 0
-func.func @main(%n: i64) {
-  %f = ub.poison : (i64) -> ()
-  call_indirect %f(%n) : (i64) -> () // fails: is poison
-  return
-}
-
-// -----
 // Loops over Rust's slices are vectorised, with no test for overlap.
 // lower: -e scale --target x86_64-unknown-linux-gnu --cpu x86-64-v3 --emit llvm
 // expect: fmul <8 x float>

@@ -48,7 +48,7 @@ func.func @main(%x: f64) {
 }
 
 // -----
-// run: --input 2xf32=257,-257
+// run: --input 2xf32=257,-257 --entry-point-result void
 // prints: ( 256, -256 )
 // prints: ( 256, -258 )
 // prints: ( 258, -256 )

@@ -62,14 +62,3 @@ func.func @main(%a: i64) {
   vector.print %quotient : i200
   return
 }
-
-// -----
-// An `i0` holds nothing.
-// run: --input 3
-// prints: 0
-func.func @main(%a: i32) {
-  %nothing = arith.trunci %a : i32 to i0
-  %back = arith.extsi %nothing : i0 to i32
-  vector.print %back : i32
-  return
-}

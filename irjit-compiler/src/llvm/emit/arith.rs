@@ -94,6 +94,12 @@ impl<'c> Emitter<'c> {
         rhs: Val<'c>,
         liberties: u32,
     ) -> Val<'c> {
+        if matches!(kind, Arith::ShLI | Arith::ShRSI | Arith::ShRUI)
+            && !matches!(ty.element().width(), Some(8 | 16 | 32 | 64))
+        {
+            // LLVM picks x86's vector shifts by the size of the whole, and then fails on other lanes.
+            return self.per_lane(&[lhs, rhs], &|args| self.combine_ints(kind, args[0], args[1]));
+        }
         if !ty.element().is_float() {
             return self.combine_ints(kind, lhs, rhs);
         }

@@ -6,6 +6,7 @@ use super::types::part_count;
 use crate::Unit;
 use crate::passes::boundary::c_wrapper_name;
 use inkwell::module::Linkage;
+use irjit_abi::artifact::Arch;
 use irjit_abi::call::FuncRecord;
 use irjit_abi::symbol::C_PREFIX;
 use irjit_ir::interface::Builtin;
@@ -88,6 +89,7 @@ impl<'c> Emitter<'c> {
             false => self.declare(&self.c_name(name), signature),
         };
         self.c_functions.insert(id, function);
+        self.support_bf16(ty);
         if is_defined {
             self.define_for_c(id, function);
         }
@@ -98,6 +100,23 @@ impl<'c> Emitter<'c> {
         }
         self.span = span;
         Ok(function)
+    }
+
+    /// On x86, LLVM moves a `bf16` argument through `f32`, and rounds it back with a routine that
+    /// libc lacks. So the object has its own.
+    fn support_bf16(&mut self, ty: &FunctionType) {
+        const NAME: &str = "__truncsfbf2";
+        let is_needed = self.unit.target.arch == Arch::X86_64 && passes_bf16(ty);
+        if is_needed && self.module.get_function(NAME).is_none() {
+            // An `f16` comes back in the same register, and needs no rounding to get there.
+            let half = self.c_type(&Type::Float(FloatKind::F16));
+            let function =
+                self.declare_private(NAME, self.function_type(&[self.f32()], Some(half), false));
+            self.inside(function, World::C, |this, params| {
+                let bits = this.narrow(&Type::Float(FloatKind::BF16), params[0]);
+                this.ret(Some(this.bitcast(bits, half)));
+            });
+        }
     }
 
     fn define_for_c(&mut self, id: Op, function: Function<'c>) {
@@ -260,4 +279,12 @@ impl<'c> Emitter<'c> {
         }
         parts
     }
+}
+
+fn passes_bf16(ty: &FunctionType) -> bool {
+    ty.inputs.iter().chain(&ty.results).any(|ty| match ty {
+        Type::Function(ty) => passes_bf16(ty),
+        Type::Complex(part) => **part == Type::Float(FloatKind::BF16),
+        _ => !ty.is_memref() && *ty.element() == Type::Float(FloatKind::BF16),
+    })
 }

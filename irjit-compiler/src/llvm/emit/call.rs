@@ -111,8 +111,6 @@ impl<'c> Emitter<'c> {
     fn call_indirect(&mut self, op: &'c Operation) -> Emitted<'c> {
         let ty = self.ty(op.operands[0]).as_function().ok_or_else(|| self.not_core(op))?;
         let (callee, args) = (self.one(op.operands[0]), self.parts_of_all(op.group(1)));
-        let defined = self.is_nonzero(callee);
-        self.require(defined, TrapKind::Assertion, "the function that is called is poison", &[]);
         if !self.has_runtime() {
             return self.call_c(ty, callee, &args);
         }

@@ -136,6 +136,7 @@ pub(super) fn translate<'c>(
         globals: FxHashMap::default(),
         span: Span::default(),
     };
+    emitter.refuse_huge_signatures()?;
     match world {
         World::Runtime => emitter.entry_point()?,
         World::C => emitter.library()?,
@@ -191,14 +192,7 @@ impl<'c> Emitter<'c> {
 
     /// Shares `parts` out among `values`.
     fn define(&mut self, values: &[Value], parts: &[Val<'c>]) {
-        let mut split = self.split(&self.ir.types(values), parts);
-        for (&value, parts) in values.iter().zip(&mut split) {
-            let ty = self.ty(value);
-            if ty.element().width() == Some(0) && !ty.is_memref() {
-                // LLVM has no `i0`: it is an `i1` that is always clear.
-                *parts = self.zero(ty);
-            }
-        }
+        let split = self.split(&self.ir.types(values), parts);
         self.frame.values.extend(values.iter().copied().zip(split));
     }
 

@@ -50,6 +50,21 @@ pub(super) fn stored_alignment(ty: &Type) -> u64 {
     ty.byte_alignment().unwrap_or(8).min(8)
 }
 
+/// A vector in `ty` that LLVM would take minutes over, or end the process on.
+fn huge_vector(ty: &Type) -> Option<&Type> {
+    const MOST_LANES: i64 = 4096;
+    const MOST_BYTES: u64 = 32 << 10;
+    match ty {
+        Type::Function(ty) => ty.inputs.iter().chain(&ty.results).find_map(huge_vector),
+        Type::Vector(_)
+            if ty.element_count() > Some(MOST_LANES) || stored_size(ty) > MOST_BYTES =>
+        {
+            Some(ty)
+        }
+        _ => None,
+    }
+}
+
 /// Why the bare-ptr convention cannot pass a type, or one in its signature, if it cannot.
 pub(super) fn bare_pointer_obstacle(ty: &Type) -> Option<String> {
     if let Some(function) = ty.as_function() {
@@ -118,6 +133,20 @@ impl<'c> Emitter<'c> {
             }
             _ => part,
         }
+    }
+
+    /// Passes move big vectors to memory, but cannot where a signature must stay.
+    pub(super) fn refuse_huge_signatures(&mut self) -> Result<(), Error> {
+        for function in self.ir.functions() {
+            let ty = self.type_of(function);
+            if let Some(vector) = ty.inputs.iter().chain(&ty.results).find_map(huge_vector) {
+                self.span = self.ir[function].span;
+                return Err(
+                    self.refuse(format!("passing `{vector}` by value; pass a memref instead"))
+                );
+            }
+        }
+        Ok(())
     }
 
     /// The private convention: the context and the arguments' parts, to a status and the results'.

@@ -91,6 +91,7 @@ impl<'c> Emitter<'c> {
 
     fn vector_access(&self, kind: Vector, op: &Operation) -> Emitted<'c> {
         let last = op.operands[op.operands.len() - 1];
+        let is_single = self.ty(last).element_count() == Some(1);
         match kind {
             Vector::Load => {
                 let address = self.element_address(op.operands[0], op.group(1));
@@ -101,6 +102,9 @@ impl<'c> Emitter<'c> {
                 self.store_value(self.ty(op.operands[0]), self.parts(op.operands[0]), address);
                 Ok(vec![])
             }
+            // With one lane there is nothing to pack, and LLVM cannot select that it does.
+            Vector::ExpandLoad if is_single => Ok(self.masked("load", op, last)),
+            Vector::CompressStore if is_single => Ok(self.masked("store", op, last)),
             Vector::MaskedLoad => Ok(self.masked("load", op, last)),
             Vector::MaskedStore => Ok(self.masked("store", op, last)),
             Vector::ExpandLoad => Ok(self.masked("expandload", op, last)),
@@ -123,7 +127,7 @@ impl<'c> Emitter<'c> {
         let mut args =
             if is_load { vec![address, mask, value] } else { vec![value, address, mask] };
         let (address_at, alignment) = (usize::from(!is_load), stored_alignment(ty));
-        let is_packed = op.is(Vector::ExpandLoad) || op.is(Vector::CompressStore);
+        let is_packed = matches!(name, "expandload" | "compressstore");
         let as_argument = !is_packed && self.machine.llvm.version[0] < ALIGNMENT_AS_ATTRIBUTE;
         if as_argument {
             args.insert(address_at + 1, self.int(self.i32(), alignment as i64));

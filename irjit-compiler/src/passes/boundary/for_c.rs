@@ -69,3 +69,20 @@ fn copy_with_gaps(b: &mut Builder, source: Value, sizes: &[Value]) -> Value {
     b.build(NewOp::new(MemRef::Copy).operands(&[source, target]));
     target
 }
+
+/// A zeroed memref of type `ty` in an allocation that covers its offset and its gaps.
+fn alloc_strided(b: &mut Builder, ty: &Type, sizes: &[Value], strides: &[Value]) -> Value {
+    let zero = b.index(0);
+    let (mut before, mut after) = (zero, b.index(1));
+    for (&size, &stride) in sizes.iter().zip(strides) {
+        let last = b.binary_imm(Arith::SubI, size, 1);
+        let last = b.max(last, zero);
+        let reach = b.mul(last, stride);
+        let (down, up) = (b.min(reach, zero), b.max(reach, zero));
+        (before, after) = (b.sub(before, down), b.add(after, up));
+    }
+    let shift = b.binary_imm(Arith::MaxSI, before, stated_offset(ty));
+    let len = b.add(shift, after);
+    let memory = b.alloc_as(ty.with_shape(&[Extent::Dynamic]), &[len]);
+    view_with_type(b, ty, [memory, shift], sizes, strides)
+}

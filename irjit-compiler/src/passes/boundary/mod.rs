@@ -7,7 +7,6 @@
 mod callbacks;
 mod for_c;
 mod for_rust;
-mod poison;
 
 use crate::passes::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
@@ -15,7 +14,6 @@ use irjit_ir::interface::attributes::UNCHECKED;
 pub(crate) use callbacks::rust_writes;
 
 pub(crate) const PASSES: &[Pass] = &[
-    Pass::required("allocate-poison", poison::run),
     Pass::required("guard-callbacks", callbacks::run),
     Pass::required("wrap-for-rust", for_rust::run),
     Pass::required("wrap-for-c", for_c::run),
@@ -116,21 +114,4 @@ fn stated_strides(b: &mut Builder, ty: &Type, sizes: &[Value], actual: &[Value])
         .zip(actual)
         .map(|(stated, &actual)| stated.known().map_or(actual, |it| b.index(it)))
         .collect()
-}
-
-/// A zeroed memref of type `ty` in an allocation that covers its offset and its gaps.
-fn alloc_strided(b: &mut Builder, ty: &Type, sizes: &[Value], strides: &[Value]) -> Value {
-    let zero = b.index(0);
-    let (mut before, mut after) = (zero, b.index(1));
-    for (&size, &stride) in sizes.iter().zip(strides) {
-        let last = b.binary_imm(Arith::SubI, size, 1);
-        let last = b.max(last, zero);
-        let reach = b.mul(last, stride);
-        let (down, up) = (b.min(reach, zero), b.max(reach, zero));
-        (before, after) = (b.sub(before, down), b.add(after, up));
-    }
-    let shift = b.binary_imm(Arith::MaxSI, before, stated_offset(ty));
-    let len = b.add(shift, after);
-    let memory = b.alloc_as(ty.with_shape(&[Extent::Dynamic]), &[len]);
-    view_with_type(b, ty, [memory, shift], sizes, strides)
 }
