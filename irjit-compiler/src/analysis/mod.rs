@@ -1,6 +1,7 @@
 //! What passes can know of the IR.
 
 pub(crate) mod bounds;
+pub(crate) mod dependence;
 pub(crate) mod effects;
 pub(crate) mod linear;
 pub(crate) mod roots;

@@ -1,5 +1,6 @@
 //! The `index` dialect becomes `arith`.
 
+use crate::passes::llvm_dialect::same_bits;
 use crate::passes::prelude::*;
 use irjit_ir::dialects::index::PREDICATE;
 use irjit_ir::table::Keyword;
@@ -49,11 +50,7 @@ fn cast(b: &mut Builder, op: &Operation, signed: bool) -> Value {
     };
     let (input, ty) = (op.operands[0], b.ty(op.result()).clone());
     let plain = signless(b.ty(input));
-    let input = retype(b, input, plain);
+    let input = same_bits(b, input, plain);
     let output = b.resize_int(input, &signless(&ty), signed);
-    retype(b, output, ty)
-}
-
-fn retype(b: &mut Builder, value: Value, ty: Type) -> Value {
-    if *b.ty(value) == ty { value } else { b.cast(Arith::Bitcast, value, ty) }
+    same_bits(b, output, ty)
 }

@@ -134,18 +134,11 @@ dialect! {
             .attrs(&[MAP, IS_WRITE, LOCALITY, IS_DATA_CACHE])
             .directives(&[syntax::INDICES, super::memref::syntax::HINTS])
             .format("$memref @indices, @hints attr-dict : type($memref)"),
-        /// Copies at once.
-        DmaStart "dma_start" => DMA_START
-            .attrs(&[
-                required_attr("src_map", AttrKind::MAP),
-                required_attr("dst_map", AttrKind::MAP),
-                required_attr("tag_map", AttrKind::MAP),
-            ])
-            .verify(verify::dma_start),
+        /// Copies at once. MLIR keeps the maps of both DMA ops among the discardable attributes.
+        DmaStart "dma_start" => DMA_START.verify(verify::dma_start),
         /// Does nothing: the copy is done already.
         DmaWait "dma_wait" => OpDef::new(Effects::Observable)
             .operands(&[one("tag", RANKED_MEMREF), INDICES, one("numElements", INDEX)])
-            .attrs(&[required_attr("tag_map", AttrKind::MAP)])
             .directives(&[syntax::INDICES])
             .format("$tag @indices, $numElements attr-dict : type($tag)")
             .verify(verify::dma_wait),

@@ -63,7 +63,7 @@ pub(super) fn for_loop(op: &Subject) -> Verdict {
         bound(op, &map, op.group(group))?;
     }
     require!(op, op.attrs.int("step") > Some(0), "needs a positive step");
-    loop_body(op, &Type::Index, YIELD)
+    loop_body(op, &Type::Index)
 }
 
 pub(super) fn parallel(op: &Subject) -> Verdict {
@@ -102,7 +102,7 @@ pub(super) fn branches(op: &Subject) -> Verdict {
         input_count(op, (set.dims + set.symbols) as usize, &op.operands)?;
         dims_then_symbols(op, &op.operands, set.dims as usize)?;
     }
-    alternatives(op, YIELD)
+    alternatives(op)
 }
 
 /// The map called `name` turns `operands` into indices of `memref`.
@@ -110,7 +110,8 @@ fn place(op: &Subject, name: &str, memref: Value, operands: &[Value]) -> Verdict
     let map = op.affine_map(name);
     input_count(op, map.input_count(), operands)?;
     index_count(op, op.ty(memref), map.results.len())?;
-    dims_then_symbols(op, operands, operands.len())
+    // A DMA, as in MLIR, may pass a dimension for a symbol.
+    dims_then_symbols(op, operands, if name == "map" { map.dims as usize } else { operands.len() })
 }
 
 /// The memref of a load, store or prefetch, and the operands of its map.

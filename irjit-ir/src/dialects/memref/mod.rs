@@ -99,7 +99,7 @@ dialect! {
             .regions(&[region("body", Blocks::One).ended_by(OpKind::MemRef(MemRef::AllocaScopeReturn))])
             .flow(Flow::Yields)
             .syntax(super::scf::syntax::SCOPE)
-            .verify(verify::alloca_scope),
+            .verify(super::scf::verify::alternatives),
         AllocaScopeReturn "alloca_scope.return" => OpDef::new(Effects::Control)
             .operands(&[many("results", ANY)])
             .with(Traits::TERMINATOR)

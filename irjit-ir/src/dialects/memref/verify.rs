@@ -1,6 +1,6 @@
 //! The rules of `memref` ops other than views that their rows cannot state.
 
-use super::views::{same_element, same_space};
+use super::views::{no_layout, same_element, same_space};
 use super::{Dma, MemRef};
 use crate::dialects::arith::AtomicKind;
 use crate::dialects::prelude::*;
@@ -43,16 +43,11 @@ pub(super) fn allocation(op: &Subject) -> Verdict {
 pub(super) fn realloc(op: &Subject) -> Verdict {
     let (source, result) = (op.ty(op.operands[0]), op.ty(op.result()));
     for ty in [source, result] {
-        require!(op, ty.has_identity_layout(), "needs memrefs with no layout, but has `{ty}`");
+        no_layout(op, ty)?;
     }
     same_space(op, source, result)?;
     same_element(op, source, result)?;
     dynamic_sizes(op, op.group(1))
-}
-
-pub(super) fn alloca_scope(op: &Subject) -> Verdict {
-    let results = op.module.types(&op.results);
-    yielding_block(op, op.module.body(op.id), &[], MemRef::AllocaScopeReturn, &results)
 }
 
 pub(super) fn global(op: &Subject) -> Verdict {
@@ -81,15 +76,9 @@ pub(super) fn global(op: &Subject) -> Verdict {
 }
 
 pub(super) fn get_global(op: &Subject) -> Verdict {
-    let name = op.attrs.get("name").and_then(Attr::as_symbol).cloned().unwrap_or_default();
-    let global = op.lookup(std::slice::from_ref(&name)).map(|global| &op.module[global]);
-    let declared = global.filter(|it| it.is(MemRef::Global)).and_then(|it| it.attrs.get("type"));
-    let Some(declared) = declared.and_then(Attr::as_type) else {
-        return Err(op.invalid(format!("names `@{name}`, which is not a `memref.global`")));
-    };
-    let ty = op.ty(op.result());
-    require!(op, ty == declared, "gives `{ty}`, but `@{name}` is a `{declared}`");
-    Ok(())
+    let global = &op.module[op.symbol("name", MemRef::Global)?];
+    let declared = global.attrs.get("type").and_then(Attr::as_type).cloned();
+    op.match_types("gives", &op.results, "the global is", declared.as_slice())
 }
 
 /// `count` indices suit the memref `ty`.

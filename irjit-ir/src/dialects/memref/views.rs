@@ -31,8 +31,13 @@ fn layout(op: &Subject, ty: &Type) -> Result<Strided, Diagnostic> {
     ty.strided().ok_or_else(|| op.invalid(message()))
 }
 
-fn no_layout(op: &Subject, ty: &Type) -> Verdict {
-    let has_none = ty.has_identity_layout() || ty.is_unranked();
+/// Whether a ranked memref's layout is the identity map, as `strided<[1]>` also is.
+fn is_plain(ty: &Type) -> bool {
+    ty.has_identity_layout() || ty.rank() == 1 && ty.strided() == Some(Strided::row_major(&[ONE]))
+}
+
+pub(super) fn no_layout(op: &Subject, ty: &Type) -> Verdict {
+    let has_none = is_plain(ty) || ty.is_unranked();
     require!(op, has_none, "needs a memref with no layout, but has `{ty}`");
     Ok(())
 }
@@ -223,7 +228,7 @@ pub fn reassociation(op: &Subject, collapsed: &Type, expanded: &Type) -> Verdict
 
 /// The type of `source` with each dimension split into a group of those of `shape`.
 pub fn expanded_type(source: &Type, groups: &[Vec<usize>], shape: &[Extent]) -> Type {
-    let Some(old) = source.strided().filter(|_| !source.has_identity_layout()) else {
+    let Some(old) = source.strided().filter(|_| !is_plain(source)) else {
         return source.with_shape(shape);
     };
     let mut strides = vec![ONE; shape.len()];
@@ -238,7 +243,7 @@ pub fn expanded_type(source: &Type, groups: &[Vec<usize>], shape: &[Extent]) -> 
 /// The type of `source` with each group of dimensions merged into one of `shape`, unless the
 /// strides show gaps inside a group.
 pub fn collapsed_type(source: &Type, groups: &[Vec<usize>], shape: &[Extent]) -> Option<Type> {
-    if source.has_identity_layout() {
+    if is_plain(source) {
         return Some(source.with_shape(shape));
     }
     let (old, sizes) = (source.strided()?, source.shape());

@@ -38,7 +38,7 @@ dialect! {
             ])
             .flow(Flow::Yields)
             .syntax(syntax::IF)
-            .verify(verify::branches),
+            .verify(verify::alternatives),
         While "while" => OpDef::new(Effects::Control)
             .operands(&[many("inits", ANY).carried()])
             .results(&[many("results", ANY)])

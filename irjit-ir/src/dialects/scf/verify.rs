@@ -5,21 +5,9 @@ use crate::dialects::prelude::*;
 use crate::verify::{Subject, Verdict};
 use crate::{Diagnostic, require};
 
-fn listed(types: &[Type]) -> String {
-    format!("`({})`", types.iter().map(Type::to_string).collect::<Vec<_>>().join(", "))
-}
-
 /// `block` has arguments of the types `wanted`.
 fn arguments(op: &Subject, block: Block, wanted: &[Type]) -> Verdict {
-    let found = op.module.types(&op.module[block].args);
-    require!(
-        op,
-        found == wanted,
-        "needs a region with the arguments {}, but has {}",
-        listed(wanted),
-        listed(&found)
-    );
-    Ok(())
+    op.match_types("has a region that takes", &op.module[block].args, "needs", wanted)
 }
 
 /// The last op of `block`, which must be `kind`.
@@ -27,18 +15,6 @@ fn ending<'a>(op: &Subject<'a>, block: Block, kind: OpKind) -> Result<&'a Operat
     let last = op.module[block].ops.last().map(|&last| &op.module[last]);
     last.filter(|last| last.is(kind))
         .ok_or_else(|| op.invalid(format!("needs a region that ends in `{kind}`")))
-}
-
-/// The `values` that `terminator` passes on have the types `wanted`.
-fn passes(op: &Subject, terminator: &Operation, values: &[Value], wanted: &[Type]) -> Verdict {
-    let found = op.module.types(values);
-    if found == wanted {
-        return Ok(());
-    }
-    let (found, wanted) = (listed(&found), listed(wanted));
-    let message =
-        format!("`{}` gives {found}, but its `{}` needs {wanted}", terminator.kind, op.kind);
-    Err(Diagnostic::invalid(terminator.span, message))
 }
 
 /// `block` takes `args`, and ends in a `terminator` of `results`.
@@ -51,49 +27,34 @@ pub(in crate::dialects) fn yielding_block(
 ) -> Verdict {
     arguments(op, block, args)?;
     let terminator = ending(op, block, terminator.into())?;
-    passes(op, terminator, &terminator.operands, results)
+    op.match_types("has a region that gives", &terminator.operands, "needs", results)
 }
 
-/// The body takes a `counter` and the op's results, and ends in a `terminator` of the next ones.
-pub(in crate::dialects) fn loop_body(op: &Subject, counter: &Type, terminator: OpKind) -> Verdict {
-    let results = op.module.types(&op.results);
-    let args = [std::slice::from_ref(counter), &results].concat();
-    yielding_block(op, op.module.body(op.id), &args, terminator, &results)
+/// The body takes a `counter` and the carried values. The op's [`Flow`] covers what it yields.
+pub(in crate::dialects) fn loop_body(op: &Subject, counter: &Type) -> Verdict {
+    let args = [vec![counter.clone()], op.module.types(&op.results)].concat();
+    arguments(op, op.module.body(op.id), &args)
 }
 
-/// Each region ends in a `terminator` of the op's results. Only without results may one be empty.
-pub(in crate::dialects) fn alternatives(op: &Subject, terminator: OpKind) -> Verdict {
-    let results = op.module.types(&op.results);
+/// No region takes arguments, and only without results may one be empty.
+pub(in crate::dialects) fn alternatives(op: &Subject) -> Verdict {
     let is_whole = op.regions.iter().all(|&region| !op.module[region].blocks.is_empty());
-    require!(op, is_whole || results.is_empty(), "has results, so it needs an `else` region");
-    let mut blocks = op.module.blocks(op.id);
-    blocks.try_for_each(|block| yielding_block(op, block, &[], terminator, &results))
+    require!(op, is_whole || op.results.is_empty(), "has results, so it needs an `else` region");
+    op.module.blocks(op.id).try_for_each(|block| arguments(op, block, &[]))
 }
 
 pub(super) fn for_loop(op: &Subject) -> Verdict {
-    loop_body(op, op.ty(op.operands[0]), Scf::Yield.into())
-}
-
-pub(super) fn branches(op: &Subject) -> Verdict {
-    alternatives(op, Scf::Yield.into())
+    loop_body(op, op.ty(op.operands[0]))
 }
 
 pub(super) fn while_loop(op: &Subject) -> Verdict {
-    let (inits, results) = (op.module.types(&op.operands), op.module.types(&op.results));
-    let before = op.module.body(op.id);
-    arguments(op, before, &inits)?;
-    let condition = ending(op, before, Scf::Condition.into())?;
-    passes(op, condition, condition.operands.get(1..).unwrap_or_default(), &results)?;
-    yielding_block(op, op.module.entry(op.regions[1]), &results, Scf::Yield, &inits)
+    ending(op, op.module.body(op.id), Scf::Condition.into())?;
+    ending(op, op.module.entry(op.regions[1]), Scf::Yield.into()).map(drop)
 }
 
 pub(super) fn execute_region(op: &Subject) -> Verdict {
     require!(op, op.module.blocks(op.id).next().is_some(), "needs a block");
-    arguments(op, op.module.body(op.id), &[])?;
-    let results = op.module.types(&op.results);
-    let ends = op.module.blocks(op.id).filter_map(|block| op.module[block].ops.last());
-    let mut yields = ends.map(|&end| &op.module[end]).filter(|end| end.is(Scf::Yield));
-    yields.try_for_each(|end| passes(op, end, &end.operands, &results))
+    arguments(op, op.module.body(op.id), &[])
 }
 
 pub(super) fn index_switch(op: &Subject) -> Verdict {
@@ -107,7 +68,7 @@ pub(super) fn index_switch(op: &Subject) -> Verdict {
     cases.sort_unstable();
     match cases.windows(2).find(|pair| pair[0] == pair[1]) {
         Some(pair) => Err(op.invalid(format!("has the case {} twice", pair[0]))),
-        None => branches(op),
+        None => alternatives(op),
     }
 }
 

@@ -1,0 +1,263 @@
+//! Which iterations of a loop nest may touch the same memory.
+//!
+//! Two runs of two accesses meet if their subscripts are equal while their counters are within
+//! their bounds. Whatever is not linear is an unknown of its own in each run. Every access that runs
+//! is in bounds, so its subscripts can be read as integers that have not wrapped.
+
+mod access;
+pub(crate) mod memory;
+mod system;
+
+pub(crate) use access::{Access, Accesses};
+
+use crate::analysis::linear::Linear;
+use crate::analysis::roots::{is_fresh, root};
+use crate::passes::prelude::*;
+use std::cmp::Ordering;
+use system::{Row, System};
+
+/// Subscripts and bounds with larger numbers than this could wrap, and say nothing.
+const LARGEST_NUMBER: u64 = 1 << 28;
+
+/// An `scf.for` that counts in signed `index` values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Loop {
+    pub op: Op,
+    pub body: Block,
+    pub counter: Value,
+    pub lower: Value,
+    pub upper: Value,
+    pub step: Value,
+}
+
+impl Loop {
+    pub fn of(module: &Module, op: Op) -> Option<Self> {
+        if !module[op].is(Scf::For) || module[op].attrs.has("unsignedCmp") {
+            return None;
+        }
+        let ([lower, upper, step], body) = (module[op].first_operands(), module.body(op));
+        let counter = module[body].args[0];
+        (*module.ty(counter) == Type::Index).then_some(Self {
+            op,
+            body,
+            counter,
+            lower,
+            upper,
+            step,
+        })
+    }
+
+    /// The step, if it is a constant of modest size.
+    pub fn constant_step(self, module: &Module) -> Option<i64> {
+        module.constant_int(self.step).filter(|step| (1..1 << 16).contains(step))
+    }
+
+    /// Whether `value` is defined outside the loop.
+    pub fn is_given(self, module: &Module, value: Value) -> bool {
+        !module.is_defined_in(value, self.op)
+    }
+}
+
+/// Whether one iteration of the analysed loop may touch what another writes.
+pub(crate) fn carries_dependence(module: &Module, accesses: &Accesses) -> bool {
+    accesses.conflicts().any(|(a, b)| may_meet(module, a, b, &[Ordering::Less]))
+}
+
+/// Whether a run of `a` and a run of `b` may touch the same memory, given how the counters of `a`
+/// compare with those of `b` in the outermost loops that are around both.
+pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Ordering]) -> bool {
+    if !memory::may_overlap(module, a.memref, b.memref) {
+        return false;
+    }
+    let outer = a.loops[0];
+    let is_private = |memref| {
+        let root = root(module, memref);
+        is_fresh(module, root) && !outer.is_given(module, root)
+    };
+    if order.first().is_some_and(|it| it.is_ne()) && is_private(a.memref) && is_private(b.memref) {
+        return false;
+    }
+    let mut problem = Problem { module, outer, unknowns: Vec::new(), system: System::default() };
+    for (&counted, &ordering) in a.loops.iter().zip(order) {
+        problem.order(counted, ordering);
+    }
+    if problem.same_place(a, b).is_none() {
+        return true;
+    }
+    // Most pairs are settled without the bounds, which cost the most.
+    if !problem.system.clone().may_hold() {
+        return false;
+    }
+    problem.bound_counters(a, b);
+    problem.system.may_hold()
+}
+
+/// Which of the two runs a value belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Run {
+    First,
+    Second,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unknown {
+    /// A value from outside the analysed loop.
+    Shared(Value),
+    Own(Run, Value),
+    /// Which element of a vector access is meant.
+    Lane(Run),
+}
+
+#[derive(Clone)]
+struct Problem<'m> {
+    module: &'m Module,
+    outer: Loop,
+    unknowns: Vec<Unknown>,
+    system: System,
+}
+
+fn lone(value: Value) -> Linear {
+    Linear { constant: 0, terms: smallvec![(value, 1)] }
+}
+
+impl Problem<'_> {
+    fn add(&mut self, row: &mut Row, unknown: Unknown, coefficient: i128) {
+        let known = self.unknowns.iter().position(|&it| it == unknown);
+        let at = 1 + known.unwrap_or(self.unknowns.len());
+        self.unknowns.extend(known.is_none().then_some(unknown));
+        row.resize(row.len().max(at + 1), 0);
+        row[at] += coefficient;
+    }
+
+    /// `plus - minus + constant`, unless its numbers are too large.
+    fn difference(
+        &mut self,
+        plus: (Run, &Linear),
+        minus: (Run, &Linear),
+        constant: i64,
+    ) -> Option<Row> {
+        let mut row = vec![i128::from(constant)];
+        for ((run, sum), sign) in [(plus, 1), (minus, -1)] {
+            let small =
+                |it: i64| (it.unsigned_abs() <= LARGEST_NUMBER).then(|| sign * i128::from(it));
+            row[0] += small(sum.constant)?;
+            for &(value, coefficient) in &sum.terms {
+                let is_shared = self.outer.is_given(self.module, value);
+                let unknown =
+                    if is_shared { Unknown::Shared(value) } else { Unknown::Own(run, value) };
+                self.add(&mut row, unknown, small(coefficient)?);
+            }
+        }
+        Some(row)
+    }
+
+    fn equal(&mut self, first: &Linear, second: &Linear) {
+        let row = self.difference((Run::First, first), (Run::Second, second), 0);
+        self.system.zero.extend(row);
+    }
+
+    /// `low + gap <= high`
+    fn below(&mut self, low: (Run, &Linear), gap: i64, high: (Run, &Linear)) {
+        let row = self.difference(high, low, -gap);
+        self.system.not_negative.extend(row);
+    }
+
+    fn order(&mut self, counted: Loop, ordering: Ordering) {
+        let counter = lone(counted.counter);
+        let has_one_start = self.outer.is_given(self.module, counted.lower);
+        let gap = counted.constant_step(self.module).filter(|_| has_one_start).unwrap_or(1);
+        match ordering {
+            Ordering::Equal => self.equal(&counter, &counter),
+            Ordering::Less => self.below((Run::First, &counter), gap, (Run::Second, &counter)),
+            Ordering::Greater => self.below((Run::Second, &counter), gap, (Run::First, &counter)),
+        }
+    }
+
+    /// States that the two accesses touch one element, or gives `None` if that cannot be said.
+    fn same_place(&mut self, a: &Access, b: &Access) -> Option<()> {
+        let (module, first, second) = (self.module, a.indices.as_ref()?, b.indices.as_ref()?);
+        if a.memref == b.memref
+            && (a.lanes, b.lanes) == (1, 1)
+            && self.outer.is_given(module, a.memref)
+            && memory::has_distinct_elements(module, a.memref)
+        {
+            for (first, second) in first.iter().zip(second) {
+                self.equal(first, second);
+                self.equal_rows_and_columns([(a, first), (b, second)]);
+            }
+            return Some(());
+        }
+        let (base, first) = memory::flat_address(module, a.memref, first)?;
+        let (other, second) = memory::flat_address(module, b.memref, second)?;
+        if base != other || !self.outer.is_given(module, base) {
+            return None;
+        }
+        let mut equation = self.difference((Run::First, &first), (Run::Second, &second), 0)?;
+        for (run, lanes, sign) in [(Run::First, a.lanes, 1), (Run::Second, b.lanes, -1)] {
+            self.add(&mut equation, Unknown::Lane(run), sign);
+            for (constant, coefficient) in [(0, 1), (lanes - 1, -1)] {
+                let mut bound = vec![i128::from(constant)];
+                self.add(&mut bound, Unknown::Lane(run), coefficient);
+                self.system.not_negative.push(bound);
+            }
+        }
+        self.system.zero.push(equation);
+        Some(())
+    }
+
+    /// Two subscripts `row * n + column`, with each column below `n`, are equal part by part.
+    fn equal_rows_and_columns(&mut self, subscripts: [(&Access, &Linear); 2]) -> Option<()> {
+        let [first, second] = subscripts.map(|(access, index)| self.split_subscript(access, index));
+        let (first, second) = first.zip(second).filter(|(first, second)| first.0 == second.0)?;
+        self.equal(&first.1, &second.1);
+        self.equal(&first.2, &second.2);
+        Some(())
+    }
+
+    /// The `n`, the row and the column of a subscript `row * n + column`.
+    fn split_subscript(&self, access: &Access, index: &Linear) -> Option<(Value, Linear, Linear)> {
+        let module = self.module;
+        let is_given = |value| self.outer.is_given(module, value);
+        let (product, row, length) = index.terms.iter().find_map(|&(product, coefficient)| {
+            let [x, y] = module.defined_by(product, Arith::MulI)?.first_operands();
+            let (row, length) = if is_given(y) { (x, y) } else { (y, x) };
+            (coefficient == 1 && is_given(length) && !is_given(row))
+                .then_some((product, row, length))
+        })?;
+        let column = index.clone().plus(-1, &lone(product));
+        let may_be_ordered = |low: &Linear, gap, high: &Linear| {
+            let mut problem = Problem { system: System::default(), ..self.clone() };
+            problem.bound_counters(access, access);
+            problem.below((Run::First, low), gap, (Run::First, high));
+            problem.system.may_hold()
+        };
+        let may_leave_row = may_be_ordered(&column, 1, &Linear::default())
+            || may_be_ordered(&Linear::of(module, length), 0, &column);
+        (!may_leave_row).then(|| (length, Linear::of(module, row), column))
+    }
+
+    fn bound_counters(&mut self, a: &Access, b: &Access) {
+        let module = self.module;
+        let around = module.ancestors(self.outer.op).skip(1).filter_map(|it| Loop::of(module, it));
+        let first = around.chain(a.loops.iter().copied()).map(|it| (Run::First, it));
+        for (run, counted) in first.chain(b.loops.iter().map(|&it| (Run::Second, it))) {
+            let counter = lone(counted.counter);
+            for lower in limits(module, counted.lower, Arith::MaxSI) {
+                self.below((run, &lower), 0, (run, &counter));
+            }
+            for upper in limits(module, counted.upper, Arith::MinSI) {
+                self.below((run, &counter), 1, (run, &upper));
+            }
+        }
+    }
+}
+
+/// A bound, and a few of the values that it is the `pick` of.
+fn limits(module: &Module, bound: Value, pick: Arith) -> Vec<Linear> {
+    let mut values = vec![bound];
+    for at in 0..4 {
+        let op = values.get(at).and_then(|&value| module.defined_by(value, pick));
+        values.extend(op.into_iter().flat_map(|op| op.operands.iter().copied()));
+    }
+    values.into_iter().map(|value| Linear::of(module, value)).collect()
+}

@@ -1,0 +1,144 @@
+//! Carried values that each lane may accumulate for itself.
+
+use super::broadcast;
+use crate::analysis::dependence::Loop;
+use crate::analysis::uses::Uses;
+use crate::passes::prelude::*;
+use irjit_ir::dialects::arith::{FastMath, FloatPredicate};
+use irjit_ir::dialects::vector::CombiningKind as Kind;
+
+/// How a loop combines a carried value with what each iteration contributes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Reduction(Kind);
+
+impl Reduction {
+    /// One for each carried value, if they all are reductions whose order is free.
+    pub fn all_of(module: &Module, counted: Loop) -> Option<Vec<Self>> {
+        let carried = &module[counted.body].args[1..];
+        if carried.is_empty() {
+            return Some(Vec::new());
+        }
+        let (uses, end) = (Uses::within(module, counted.op), module.terminator(counted.body));
+        let chain = |(mut value, &last): (Value, &Value)| {
+            let mut found = None;
+            while value != last {
+                let (kind, next) = link(module, &uses, value)?;
+                let is_direct = module.defining_block(next) == Some(counted.body);
+                (value, found) = (next, Some(found.unwrap_or(kind)).filter(|&it| it == kind));
+                found.filter(|_| is_direct)?;
+            }
+            found.filter(|_| uses.of(last) == [end]).map(Self)
+        };
+        carried.iter().copied().zip(&module[end].operands).map(chain).collect()
+    }
+
+    /// What the lanes start from.
+    pub fn start(self, b: &mut Builder, init: Value, width: i64) -> Value {
+        let ty = Type::vector(&[width], b.ty(init).clone());
+        match self.0 {
+            Kind::Add | Kind::Xor => b.number(-0.0, &ty),
+            Kind::Mul => b.number(1.0, &ty),
+            _ => broadcast(b, init, width),
+        }
+    }
+
+    /// The result, given what the lanes ended with.
+    pub fn finish(self, b: &mut Builder, init: Value, lanes: Value) -> Value {
+        let ty = b.ty(init).clone();
+        let combiner = match (self.0, ty.is_float()) {
+            (Kind::Add, true) => Arith::AddF,
+            (Kind::Mul, true) => Arith::MulF,
+            (Kind::Add, false) => Arith::AddI,
+            (Kind::Mul, false) => Arith::MulI,
+            (kind, _) => COMBINERS.iter().find(|it| it.1 == kind).map_or(Arith::AddI, |it| it.0),
+        };
+        // By halves, so that the order is the same on every target and the steps are few.
+        let mut lanes = lanes;
+        while let Some(half) = b.ty(lanes).element_count().map(|it| it / 2).filter(|&it| it > 0) {
+            let [low, high] =
+                [0, half].map(|at| super::memory::shuffle(b, [lanes; 2], at..at + half));
+            lanes = b.binary(combiner, low, high);
+        }
+        let total = super::memory::extract(b, lanes, 0);
+        match self.0 {
+            Kind::Add | Kind::Xor | Kind::Mul => b.binary(combiner, init, total),
+            _ => total,
+        }
+    }
+}
+
+/// The ops whose order never matters.
+const COMBINERS: [(Arith, Kind); 13] = [
+    (Arith::AddI, Kind::Add),
+    (Arith::MulI, Kind::Mul),
+    (Arith::AndI, Kind::And),
+    (Arith::OrI, Kind::Or),
+    (Arith::XOrI, Kind::Xor),
+    (Arith::MinSI, Kind::MinSI),
+    (Arith::MinUI, Kind::MinUI),
+    (Arith::MaxSI, Kind::MaxSI),
+    (Arith::MaxUI, Kind::MaxUI),
+    (Arith::MinNumF, Kind::MinNumF),
+    (Arith::MaxNumF, Kind::MaxNumF),
+    (Arith::MinimumF, Kind::MinimumF),
+    (Arith::MaximumF, Kind::MaximumF),
+];
+
+fn flags(op: &Operation) -> FastMath {
+    op.attrs.keyword("fastmath").unwrap_or_default()
+}
+
+/// The one step of a reduction that uses `value`, and its result.
+fn link(module: &Module, uses: &Uses, value: Value) -> Option<(Kind, Value)> {
+    let op = match *uses.of(value) {
+        [user] => &module[user],
+        [compare, select] => return choice(module, uses, &module[compare], &module[select]),
+        _ => return None,
+    };
+    let is_free = flags(op).contains(FastMath::REASSOC);
+    let kind = match op.kind {
+        OpKind::Arith(Arith::AddF) if is_free => Kind::Add,
+        OpKind::Arith(Arith::MulF) if is_free => Kind::Mul,
+        OpKind::Arith(Arith::SubF) if is_free && op.operands[0] == value => Kind::Add,
+        OpKind::Arith(Arith::SubI) if op.operands[0] == value => Kind::Add,
+        OpKind::Math(Math::Fma) if is_free && op.operands[2] == value => Kind::Add,
+        kind => COMBINERS.iter().find(|it| kind == it.0.into())?.1,
+    };
+    Some((kind, op.result()))
+}
+
+/// A comparison of two values, and a select of one of them. Floats must be free of NaN.
+fn choice(
+    module: &Module,
+    uses: &Uses,
+    compare: &Operation,
+    select: &Operation,
+) -> Option<(Kind, Value)> {
+    use {FloatPredicate as F, IntPredicate as I};
+    let ([condition, yes, no], [lhs, rhs]) = (&select.operands[..], &compare.operands[..]) else {
+        return None;
+    };
+    let (greater, less) = match compare.kind {
+        OpKind::Arith(Arith::CmpI) => match compare.attrs.keyword("predicate")? {
+            I::Sgt | I::Sge => (Kind::MaxSI, Kind::MinSI),
+            I::Slt | I::Sle => (Kind::MinSI, Kind::MaxSI),
+            I::Ugt | I::Uge => (Kind::MaxUI, Kind::MinUI),
+            I::Ult | I::Ule => (Kind::MinUI, Kind::MaxUI),
+            I::Eq | I::Ne => return None,
+        },
+        OpKind::Arith(Arith::CmpF) if flags(compare).contains(FastMath::NNAN | FastMath::NSZ) => {
+            match compare.attrs.keyword("predicate")? {
+                F::Ogt | F::Oge | F::Ugt | F::Uge => (Kind::MaxNumF, Kind::MinNumF),
+                F::Olt | F::Ole | F::Ult | F::Ule => (Kind::MinNumF, Kind::MaxNumF),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    let is_own = select.is(Arith::Select)
+        && module.defining_op(*condition).is_some_and(|it| std::ptr::eq(&module[it], compare))
+        && uses.of(*condition).len() == 1;
+    let kind = if (yes, no) == (lhs, rhs) { greater } else { less };
+    (is_own && ((yes, no) == (lhs, rhs) || (yes, no) == (rhs, lhs)))
+        .then(|| (kind, select.result()))
+}

@@ -1,0 +1,153 @@
+//! Gives a nest a second version for when its memrefs turn out, at run time, to be apart and to have
+//! dense rows. That version reaches them through views that say so.
+
+use super::nest::{is_innermost, open_loop};
+use crate::analysis::dependence::memory::{APART, has_distinct_elements, may_overlap};
+use crate::analysis::dependence::{Accesses, Loop};
+use crate::analysis::roots::root;
+use crate::passes::prelude::*;
+
+/// The most pairs of memrefs to compare before a nest.
+const MOST_PAIRS: usize = 24;
+
+/// What would have to hold, and is not known to.
+#[derive(Default)]
+struct Hopes {
+    /// Every memref that the nest accesses and does not define.
+    memrefs: Vec<Value>,
+    apart: Vec<[Value; 2]>,
+    distinct_elements: Vec<Value>,
+    dense_rows: Vec<Value>,
+}
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    let mut versions = FxHashSet::default();
+    rewrite(module, module.root, |b, op| {
+        let counted =
+            open_loop(b, op).filter(|_| !b.ancestors(op).any(|it| versions.contains(&it)))?;
+        let hopes = Hopes::of(b, counted)?;
+        let needs_dense_rows = !hopes.dense_rows.is_empty();
+        // LLVM makes such tests itself for a lone loop that it can vectorise.
+        let is_plain = is_innermost(b, op)
+            && counted.inits(b).is_empty()
+            && !b.walk(op).any(|it| matches!(b[it].kind, OpKind::Math(_)));
+        if !needs_dense_rows && (is_plain || hopes.apart.len() + hopes.distinct_elements.len() == 0)
+        {
+            return None;
+        }
+        context.remark(b.span, "tests at run time that its memrefs are apart, with dense rows");
+        let (holds, group) = (hopes.test(b), versions.len() as i64);
+        let mut version = |b: &mut Builder, mut map: ValueMap| {
+            let copy = b.copy(op, &mut map);
+            versions.insert(copy);
+            b[copy].results.clone()
+        };
+        let tested = b.yielding_region(&[], |b, _| {
+            let views = hopes.memrefs.iter().map(|&it| (it, hopes.view(b, it, group))).collect();
+            version(b, views)
+        });
+        let plain = b.yielding_region(&[], |b, _| version(b, ValueMap::default()));
+        let choice = NewOp::new(Scf::If).operand(holds).results(b.types(&b[op].results));
+        Some(b.values(choice.region(tested).region(plain)))
+    });
+}
+
+impl Hopes {
+    fn of(module: &Module, counted: Loop) -> Option<Self> {
+        let accesses = Accesses::of(module, counted)?;
+        // Views have other types than their sources, so they cannot be passed on in their place.
+        let passes_memrefs = |op: &Operation| {
+            let is_memref = |it: &Value| module.ty(*it).is_memref();
+            op.results.iter().any(is_memref) && !op.is(MemRef::Alloc) && !op.is(MemRef::Alloca)
+        };
+        if module.walk(counted.op).any(|op| passes_memrefs(&module[op])) {
+            return None;
+        }
+        let is_written = |memref| accesses.list.iter().any(|it| it.writes && it.memref == memref);
+        let mut hopes = Self::default();
+        for access in accesses.list.iter().filter(|it| counted.is_given(module, it.memref)) {
+            let (memref, ty) = (access.memref, module.ty(access.memref));
+            // A vector access may leave its row, and so the span of its memref.
+            if access.lanes > 1 || access.indices.is_none() {
+                return None;
+            }
+            if hopes.memrefs.contains(&memref) {
+                continue;
+            }
+            ty.element().byte_size()?;
+            let may_collide = |&&other: &&Value| {
+                (is_written(memref) || is_written(other))
+                    && root(module, memref) != root(module, other)
+                    && may_overlap(module, memref, other)
+            };
+            hopes.apart.extend(hopes.memrefs.iter().filter(may_collide).map(|&it| [it, memref]));
+            if is_written(memref) && !has_distinct_elements(module, memref) {
+                hopes.distinct_elements.push(memref);
+            }
+            if ty.strided()?.strides.iter().all(|it| it.is_dynamic()) && ty.rank() > 0 {
+                hopes.dense_rows.push(memref);
+            }
+            hopes.memrefs.push(memref);
+        }
+        (hopes.apart.len() <= MOST_PAIRS).then_some(hopes)
+    }
+
+    fn test(&self, b: &mut Builder) -> Value {
+        let mut conditions = Vec::new();
+        for &pair in &self.apart {
+            let [first, second] = pair.map(|memref| byte_span(b, memref));
+            let before = b.cmp(IntPredicate::Ule, first[1], second[0]);
+            let after = b.cmp(IntPredicate::Ule, second[1], first[0]);
+            conditions.push(b.or(before, after));
+        }
+        for &memref in &self.distinct_elements {
+            let mut reach = b.index(0);
+            for (size, stride) in b.sizes(memref).into_iter().zip(b.strides(memref)).rev() {
+                let clears = b.cmp(IntPredicate::Sgt, stride, reach);
+                let is_short = b.cmp_imm(IntPredicate::Sle, size, 1);
+                conditions.push(b.or(clears, is_short));
+                let distance = distance_to_last(b, size, stride);
+                reach = b.add(reach, distance);
+            }
+        }
+        for &memref in &self.dense_rows {
+            let last = b.strides(memref).pop();
+            conditions.extend(last.map(|stride| b.cmp_imm(IntPredicate::Eq, stride, 1)));
+        }
+        b.all(&conditions)
+    }
+
+    fn view(&self, b: &mut Builder, memref: Value, group: i64) -> Value {
+        let (mut ty, sizes, mut strides) =
+            (b.ty(memref).clone(), b.sizes(memref), b.strides(memref));
+        if let Some(mut layout) = ty.strided().filter(|_| self.dense_rows.contains(&memref)) {
+            (layout.strides[sizes.len() - 1], strides[sizes.len() - 1]) = (1.into(), b.index(1));
+            ty = ty.with_strided(layout);
+        }
+        let operands = [memref, b.index(0), b.offset(memref)];
+        let view = NewOp::new(Irjit::View).operands(&operands).group(&sizes).group(&strides);
+        b.values(view.result(ty).attr(APART, Attr::i64(group)))[0]
+    }
+}
+
+fn distance_to_last(b: &mut Builder, size: Value, stride: Value) -> Value {
+    let last = b.binary_imm(Arith::SubI, size, 1);
+    b.mul(last, stride)
+}
+
+/// The address of a memref's lowest byte, and the one after its highest.
+fn byte_span(b: &mut Builder, memref: Value) -> [Value; 2] {
+    let zero = b.index(0);
+    let mut span = [zero, b.index(1)];
+    for (size, stride) in b.sizes(memref).into_iter().zip(b.strides(memref)) {
+        let distance = distance_to_last(b, size, stride);
+        let (down, up) = (b.min(distance, zero), b.max(distance, zero));
+        span = [b.add(span[0], down), b.add(span[1], up)];
+    }
+    let bytes = b.ty(memref).element().byte_size().unwrap_or(0) as i64;
+    let address = b.cast(Irjit::Address, memref, Type::Index);
+    span.map(|elements| {
+        let offset = b.binary_imm(Arith::MulI, elements, bytes);
+        b.add(address, offset)
+    })
+}
