@@ -22,8 +22,8 @@ pub enum EntryResult {
 pub enum Mode {
     /// Nothing.
     Void,
-    /// The one result.
-    Scalar,
+    /// The one result, read as this type.
+    Scalar(NumberType),
     /// A line for each argument, then for each result.
     Memrefs,
 }
@@ -40,7 +40,7 @@ impl Mode {
             EntryResult::I64 => Scalar::I64,
         });
         match &entry.results[..] {
-            [only] if only.is_number() && only.ty.has_the_bits_of(ty) => Ok(Self::Scalar),
+            [only] if only.is_number() && only.ty.has_the_bits_of(ty) => Ok(Self::Scalar(ty)),
             _ => Err(entry.misuse(format!("`{}` does not return one {ty}", entry.symbol))),
         }
     }
@@ -50,7 +50,7 @@ impl Mode {
         let fills_arrays = !has_inputs && entry.params.iter().any(|it| it.layout != Layout::Scalar);
         match &entry.results[..] {
             [] if entry.params.iter().all(|it| it.layout == Layout::Scalar) => Self::Void,
-            [only] if only.is_number() && !fills_arrays => Self::Scalar,
+            [only] if only.is_number() && !fills_arrays => Self::Scalar(only.ty),
             _ => Self::Memrefs,
         }
     }
@@ -59,7 +59,7 @@ impl Mode {
     pub fn print(self, arguments: &[Value], results: &[Value]) -> Result<()> {
         output::print_with(|out| match self {
             Self::Void => Ok(()),
-            Self::Scalar => results.iter().flat_map(Value::numbers).try_for_each(|it| match it {
+            Self::Scalar(ty) => results.iter().try_for_each(|it| match ty.decode(&it.bytes) {
                 Number::Signed(it) => writeln!(out, "{it}"),
                 Number::Unsigned(it) => writeln!(out, "{it}"),
                 // LLVM's streams spell it so.

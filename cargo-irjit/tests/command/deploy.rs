@@ -11,7 +11,8 @@ irjit::include_kernels!("saxpy.mlir");
 fn main() {
     let mut y = [1.0; 2];
     saxpy(2.0, &[3.0, 4.0], &mut y).unwrap();
-    println!("{y:?}\n{}", saxpy(2.0, &[0.0; 3], &mut y).unwrap_err());
+    println!("{y:?}");
+    println!("{}", saxpy(2.0, &[0.0; 3], &mut y).unwrap_err());
 }
 "#;
 

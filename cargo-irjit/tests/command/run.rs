@@ -24,6 +24,7 @@ fn scalar_results_print_as_the_runner_prints_them() {
         ("0xFFF0000000000000", "f64", "-entry-point-result=f64", "-INF\n"),
         ("-7", "i32", "--entry-point-result i32", "-7\n"),
         ("9000000000", "i64", "", "9000000000\n"),
+        ("-1", "index", "--entry-point-result=i64", "-1\n"),
         ("5", "i32", "-entry-point-result=void", ""),
     ] {
         finish(&mut sandbox.command(&format!("run {mode}")), &constant("main", value, ty))
