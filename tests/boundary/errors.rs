@@ -76,3 +76,18 @@ fn endless_recursion_is_an_error_on_any_stack() {
         std::thread::Builder::new().stack_size(stack_size).spawn(check).unwrap().join().unwrap();
     }
 }
+
+#[test]
+fn endless_recursion_through_rust_is_an_error() {
+    irjit::kernels!(
+        "func.func private @pong() -> i1
+         func.func @ping() -> i1 {
+           %overflowed = call @pong() : () -> i1
+           return %overflowed : i1
+         }"
+    );
+    fn pong() -> bool {
+        ping().unwrap_or_else(|error| error.kind() == ErrorKind::StackOverflow)
+    }
+    assert_eq!(ping(), Ok(true));
+}

@@ -192,6 +192,10 @@ impl<'c> Context<'c> {
     /// Runs Rust code for compiled code, so that nothing unwinds into it.
     #[inline]
     pub(crate) fn call_back(&self, callback: impl FnOnce() -> Result<()>) -> Status {
+        if self.stack_is_spent() {
+            let message = "the stack has no room left for a callback";
+            return self.fail(Error::new(ErrorKind::StackOverflow, message));
+        }
         let turn = self.holds_turn.get().then(|| &self.code().image.environment().turn);
         turn.inspect(|turn| turn.note_callback());
         let outcome = panic::catch_unwind(AssertUnwindSafe(callback));
@@ -201,6 +205,19 @@ impl<'c> Context<'c> {
             Ok(Err(error)) => self.fail(error),
             Err(payload) => self.fail(Failure::Panic(payload)),
         }
+    }
+
+    /// Catches recursion that passes through Rust, which compiled code cannot see.
+    #[inline]
+    fn stack_is_spent(&self) -> bool {
+        /// Compiled code that passed its own check may be this far below the limit.
+        const LEEWAY: usize = 40 << 10;
+        // SAFETY: only this thread uses the field, and its compiled code is waiting for us.
+        let limit = unsafe { &mut (*self.abi.get()).stack_limit };
+        if *limit == 0 {
+            *limit = crate::os::stack_limit();
+        }
+        crate::os::stack_pointer().saturating_add(LEEWAY) < *limit
     }
 
     /// Keeps a function alive until the call ends, and gives the record for compiled code.

@@ -12,6 +12,13 @@ pub(crate) mod files;
 
 pub(crate) use host::{Library, Mapping, flush_c_output, page_size, stack_limit, support_routine};
 
+/// An address in the caller's frame.
+#[inline]
+pub(crate) fn stack_pointer() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
 /// What may be done with mapped pages. None is both writable and executable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Protection {

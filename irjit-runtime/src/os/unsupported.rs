@@ -41,8 +41,9 @@ pub(crate) fn page_size() -> usize {
     4096
 }
 
+/// Nothing is known, so nothing is refused.
 pub(crate) fn stack_limit() -> usize {
-    usize::MAX
+    0
 }
 
 pub(crate) fn flush_c_output() {}

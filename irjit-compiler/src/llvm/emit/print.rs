@@ -11,7 +11,7 @@ impl<'c> Emitter<'c> {
         }
         if let Some(&value) = op.operands.first() {
             let ty = self.ty(value);
-            let unsigned = ty.is_unsigned() || matches!(*ty, Type::Index | Type::I1);
+            let unsigned = ty.is_unsigned() || *ty == Type::Index || ty.width() == Some(1);
             self.print_number(ty, self.one(value), !unsigned);
         }
         self.print_text(match op.attrs.keyword("punctuation").unwrap_or(Punctuation::NewLine) {

@@ -129,8 +129,7 @@ pub(crate) fn stack_limit() -> usize {
     const UNKNOWN_STACK: usize = 64 << 10;
 
     thread_local!(static STACK: Range<usize> = thread_stack().unwrap_or_default());
-    let marker = 0u8;
-    let here = ptr::from_ref(std::hint::black_box(&marker)).addr();
+    let here = super::stack_pointer();
     STACK.with(|stack| match stack.contains(&here) {
         true => {
             (stack.start + RESERVE.min(stack.len() / 2)).max(stack.end.saturating_sub(MOST_USED))
