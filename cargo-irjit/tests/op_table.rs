@@ -4,14 +4,21 @@
 //! This test makes sure that no op is left out of them.
 
 use irjit_ir::Source;
-use irjit_ir::dialects::OpKind;
+use irjit_ir::dialects::{Linalg, OpKind};
 use irjit_ir::table::{Effects, Role, Traits};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
 /// Ops whose effects allow a failed check, but which have nothing to check.
-const NEVER_FAIL: &[OpKind] = &[];
+const NEVER_FAIL: &[OpKind] = &[OpKind::Linalg(Linalg::Index)];
+
+/// Ops that are parsed and verified, but then refused as not supported.
+const REFUSED: &[OpKind] = &[
+    OpKind::Linalg(Linalg::WinogradFilterTransform),
+    OpKind::Linalg(Linalg::WinogradInputTransform),
+    OpKind::Linalg(Linalg::WinogradOutputTransform),
+];
 
 #[derive(Default)]
 struct Coverage {
@@ -44,15 +51,21 @@ impl Coverage {
         for op in program.module.walk(program.module.root).map(|op| &program.module[op]) {
             self.lowered.insert(op.kind);
             if case.text()[case.line_at(op.span.start)].contains("// fails:") {
-                self.seen_to_fail.insert(op.kind);
+                self.seen_to_fail.insert(checked_as(op.kind));
             }
         }
     }
 }
 
+/// The named `linalg` ops are rows over one structured op, and get their checks from one place.
+fn checked_as(kind: OpKind) -> OpKind {
+    if matches!(kind, OpKind::Linalg(op) if op.is_named()) { Linalg::Matmul.into() } else { kind }
+}
+
 #[track_caller]
 fn assert_no_op(fault: &str, has_fault: impl Fn(OpKind) -> bool) {
-    let users = OpKind::all().filter(|kind| !kind.def().has(Traits::INTERNAL));
+    let users =
+        OpKind::all().filter(|kind| !kind.def().has(Traits::INTERNAL) && !REFUSED.contains(kind));
     let faulty: Vec<_> = users.filter(|&kind| has_fault(kind)).map(OpKind::name).collect();
     assert!(faulty.is_empty(), "{fault}: {}", faulty.join(" "));
 }
@@ -67,7 +80,9 @@ fn every_op_that_may_fail_is_seen_to_fail() {
     assert_no_op("no IR test has a `// fails:` for", |kind| {
         let may_fail =
             matches!(kind.def().effects, Effects::Checked | Effects::Memory | Effects::Allocates);
-        may_fail && !NEVER_FAIL.contains(&kind) && !COVERAGE.seen_to_fail.contains(&kind)
+        may_fail
+            && !NEVER_FAIL.contains(&kind)
+            && !COVERAGE.seen_to_fail.contains(&checked_as(kind))
     });
 }
 

@@ -48,19 +48,57 @@ pub(crate) fn argument_of(module: &Module, value: Value) -> Option<(Op, usize)> 
 
 /// Whether a write through one of two memrefs could change what the other holds.
 pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
-    let (a, b) = (root(module, a), root(module, b));
-    let global = |root| module.defined_by(root, MemRef::GetGlobal).map(|op| op.attrs.get("name"));
-    if a == b {
-        return true;
-    }
-    if let (Some(a), Some(b)) = (global(a), global(b)) {
-        return a == b;
-    }
-    // Any other root, such as a loop's argument or a call's result, may stand for either.
-    let is_origin = |root| {
-        is_fresh(module, root) || global(root).is_some() || argument_of(module, root).is_some()
-    };
+    let (Some(a), Some(b)) = (origins(module, a), origins(module, b)) else { return true };
+    let global =
+        |origin| module.defined_by(origin, MemRef::GetGlobal).map(|op| op.attrs.get("name"));
     let is_apart =
-        |root| is_fresh(module, root) || is_argument_marked(module, root, mark::NO_ALIAS);
-    !(is_origin(a) && is_origin(b) && (is_apart(a) || is_apart(b)))
+        |origin| is_fresh(module, origin) || is_argument_marked(module, origin, mark::NO_ALIAS);
+    let may_be_same = |a, b| match (global(a), global(b)) {
+        (Some(a), Some(b)) => a == b,
+        _ => a == b || !(is_apart(a) || is_apart(b)),
+    };
+    a.iter().any(|&a| b.iter().any(|&b| may_be_same(a, b)))
+}
+
+/// The allocations, globals and function arguments that `memref` may view, if they are few and
+/// nothing hides them.
+fn origins(module: &Module, memref: Value) -> Option<Values> {
+    const MOST_STEPS: usize = 32;
+    let (mut seen, mut origins) = (Values::new(), Values::new());
+    let mut pending: Values = smallvec![memref];
+    while let Some(root) = pending.pop().map(|it| root(module, it)) {
+        if seen.contains(&root) {
+            continue;
+        }
+        seen.push(root);
+        let is_global = module.defined_by(root, MemRef::GetGlobal).is_some();
+        if is_global || is_fresh(module, root) || argument_of(module, root).is_some() {
+            origins.push(root);
+        } else {
+            pending.extend(choices(module, root).filter(|_| seen.len() < MOST_STEPS)?);
+        }
+    }
+    Some(origins)
+}
+
+/// The memrefs that a select, a conditional or a loop may give as `root`.
+fn choices(module: &Module, root: Value) -> Option<Values> {
+    let (id, list) = match module[root].def {
+        Def::Result(op) => (op, &module[op].results),
+        Def::Argument(block) => (module.owner(block)?, &module[block].args),
+        Def::Pending => return None,
+    };
+    let from_end = list.iter().rev().position(|&it| it == root)?;
+    let matching = |op: &Operation| op.operands.iter().rev().nth(from_end).copied();
+    // A block that is being rewritten does not have its terminator yet.
+    let end = |block: Block| {
+        module[block].ops.last().map(|&op| &module[op]).filter(|op| op.is(Scf::Yield))
+    };
+    let yielded = module.blocks(id).map(|block| matching(end(block)?));
+    match module[id].kind {
+        OpKind::Arith(Arith::Select) => Some(module[id].operands[1..].into()),
+        OpKind::Scf(Scf::If) => yielded.collect(),
+        OpKind::Scf(Scf::For) => yielded.chain([matching(&module[id])]).collect(),
+        _ => None,
+    }
 }

@@ -105,7 +105,7 @@ impl Recipe {
         let params: Vec<_> =
             w.arrays.iter().map(|array| format!("{}: {}", array.value, array.ty)).collect();
 
-        let planted = rng.u32(..STATEMENTS * 4);
+        let planted = rng.u32(..STATEMENTS * 2);
         let count = rng.u32(1..=STATEMENTS);
         for at in 0..STATEMENTS {
             w.rng = rng.fork();

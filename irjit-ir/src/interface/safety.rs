@@ -1,7 +1,7 @@
 //! Which functions irjit cannot make safe.
 
 use super::attributes::UNCHECKED;
-use super::{Provider, Unsafety, function_type};
+use super::{Builtin, Provider, Unsafety};
 use crate::analysis::symbols::SymbolGraph;
 use crate::dialects::Llvm;
 use crate::ir::{Module, Op, Type};
@@ -34,13 +34,13 @@ pub(super) fn hazards(module: &Module, graph: &SymbolGraph) -> FxHashMap<Op, Uns
 fn hazard_of(module: &Module, id: Op) -> Option<Unsafety> {
     let op = &module[id];
     let holds_memrefs = |ty: &Type| ty.is_memref() && ty.element().is_memref();
+    let provider = module.is_declaration(id).then(|| Provider::fixed_for(op)).flatten();
     let reason = if op.attrs.has(UNCHECKED) {
         format!("`@{}` has `{UNCHECKED}`", op.symbol_name())
-    } else if function_type(op).is_some()
-        && module.is_declaration(id)
-        && matches!(Provider::fixed_for(op), Some(Provider::C))
-    {
+    } else if let Some(Provider::C) = provider {
         format!("`@{}` is a C function", op.symbol_name())
+    } else if let Some(Provider::Builtin(Builtin::PrintString)) = provider {
+        format!("`@{}` reads through a raw pointer", op.symbol_name())
     } else if op.is(Llvm::Call) && !op.attrs.has("callee") {
         format!("`{}` calls a raw pointer", op.kind)
     } else if op.def().effects == Effects::Unsafe {
