@@ -16,7 +16,8 @@ const CLEAN: &[&str] = &["sroa", "early-cse<memssa>", "simplifycfg", COMBINE];
 /// What brings loops to the form that the vectoriser takes.
 const LOOPS: &[&str] = &[
     "correlated-propagation",
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch)",
+    "reassociate",
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>)",
     "simplifycfg",
     "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full)",
     "sroa",

@@ -10,7 +10,7 @@ use super::types::{part_count, stored_size};
 use crate::OptLevel;
 
 /// The stack that a chain of calls may take without a check.
-const UNCHECKED_BYTES: u64 = 16 << 10;
+const UNCHECKED_BYTES: u64 = 32 << 10;
 
 /// In optimised code, spilled registers share their slots, so few values have one at a time.
 const SPILL_BYTES: u64 = 256 << 10;
@@ -133,7 +133,9 @@ fn frame_bytes(ir: &Module, function: Op, level: OptLevel) -> u64 {
         }
         let args = ir.blocks(op).flat_map(|block| &ir[block].args);
         for ty in ir[op].results.iter().chain(args).map(|&value| ir.ty(value)) {
-            let bytes = 2 * stored_size(ty).max(8 * part_count(ty) as u64);
+            // A vector may be padded, and may have a second copy for access by lane.
+            let bytes = if ty.is_vector() { 2 * stored_size(ty) } else { stored_size(ty) };
+            let bytes = bytes.max(8 * part_count(ty) as u64);
             (values, largest) = (values + bytes, largest.max(bytes));
         }
     }

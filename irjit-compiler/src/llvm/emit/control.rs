@@ -167,7 +167,8 @@ impl<'c> Emitter<'c> {
     fn loop_hints(&self, op: &Operation) -> Vec<LoopHint<'c>> {
         if op.attrs.has(mark::COLD) || op.attrs.has(mark::SCHEDULED) {
             let vectorised = ("llvm.loop.isvectorized", Some(self.int(self.i32(), 1)));
-            return vec![vectorised, ("llvm.loop.unroll.disable", None)];
+            let whole = ("llvm.loop.unswitch.nontrivial.disable", None);
+            return vec![vectorised, whole, ("llvm.loop.unroll.disable", None)];
         }
         vec![]
     }

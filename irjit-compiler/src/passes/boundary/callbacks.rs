@@ -112,7 +112,7 @@ fn forward_declarations(module: &mut Module, symbols: &FxHashMap<Name, Op>) {
         let Some(&target) = target.filter(|&&target| module.is_declaration(target)) else {
             continue;
         };
-        let name = format!("irjit.forward.{}", module[target].symbol_name());
+        let name = format!("{FORWARD_PREFIX}{}", module[target].symbol_name());
         if forwarded.insert(target) {
             let inputs = function_type(module, target).inputs;
             add_wrapper(module, target, &name, &inputs, |b, args| call(b, target, args));

@@ -2,13 +2,20 @@
 
 use super::*;
 use crate::{Specialization, Unit};
-use irjit_ir::interface::{Kernel, Provider};
+use irjit_ir::interface::Provider;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let Unit::Entry(symbol) = context.unit else { return };
     let (symbols, interface) = (module.symbols(module.root), &context.program.interface);
-    let (Some(&entry), Some(kernel)) = (symbols.get(symbol), interface.kernel(symbol)) else {
-        return;
+    let Some(&entry) = symbols.get(symbol) else { return };
+    let source = &context.program.module;
+    let written = source.symbols(source.root);
+    let origin = |name: &str| {
+        let function = written.get(name.strip_prefix(FORWARD_PREFIX).unwrap_or(name));
+        Origin {
+            names: interface.kernel(name).map_or(&[], |kernel| &kernel.param_names),
+            types: function.and_then(|&op| source[op].function_type()).map_or(&[], |ty| &ty.inputs),
+        }
     };
 
     let is_host = |op: Op| {
@@ -23,18 +30,24 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     {
         for function in address_taken(module) {
             let name = module[function].symbol_name().to_owned();
-            wrap(module, function, &packed_name(&name), interface.kernel(&name), &[]);
+            wrap(module, function, &packed_name(&name), origin(&name), &[]);
         }
     }
 
     let name = format!("irjit.entry.{symbol}");
-    let wrapper = wrap(module, entry, &name, Some(kernel), &context.options.specializations);
+    let wrapper = wrap(module, entry, &name, origin(symbol), &context.options.specializations);
     module[wrapper].attrs.set(PACKED_ENTRY, Attr::Unit);
     for (position, input) in function_type(module, wrapper).inputs.iter().enumerate() {
         if input.is_memref() {
             module[wrapper].set_arg_attr(position, mark::NO_ALIAS, Attr::Unit);
         }
     }
+}
+
+/// A function's parameters as the source has them.
+struct Origin<'a> {
+    names: &'a [Name],
+    types: &'a [Type],
 }
 
 /// One of a function's parameters.
@@ -51,18 +64,18 @@ fn wrap(
     module: &mut Module,
     function: Op,
     name: &str,
-    kernel: Option<&Kernel>,
+    origin: Origin,
     specializations: &[(usize, Specialization)],
 ) -> Op {
     let ty = function_type(module, function);
-    let written = kernel.and_then(|kernel| kernel.ty.as_function());
+
     let param = |position: usize| Param {
-        name: match kernel.and_then(|kernel| kernel.param_names.get(position)) {
+        name: match origin.names.get(position) {
             Some(name) if !name.is_empty() => format!("`%{name}`"),
             _ => format!("argument {position}"),
         },
         ty: &ty.inputs[position],
-        was_tensor: written.and_then(|ty| ty.inputs.get(position)).is_some_and(Type::is_tensor),
+        was_tensor: origin.types.get(position).is_some_and(Type::is_tensor),
         known: specializations.iter().find(|(at, _)| *at == position).map(|(_, known)| known),
     };
     let inputs: Vec<_> = ty.inputs.iter().map(any_view).collect();

@@ -25,6 +25,9 @@ pub(crate) const PACKED_ENTRY: &str = "irjit.entry";
 /// Marks a function that a kernel of an artifact may pass to C.
 pub(crate) const PASSED_TO_C: &str = "irjit.passed_to_c";
 
+/// Followed by a declaration's name: the function that stands for it as a value.
+const FORWARD_PREFIX: &str = "irjit.forward.";
+
 /// The wrapper through which Rust calls `function` as a function value.
 pub(crate) fn packed_name(function: &str) -> String {
     format!("irjit.packed.{function}")
