@@ -21,7 +21,7 @@ struct Passing {
     ty: TokenStream,
     /// What the parameter becomes before the call.
     prepared: Option<TokenStream>,
-    /// The value that its slot holds.
+    /// Its slot.
     lent: TokenStream,
 }
 
@@ -85,7 +85,7 @@ impl<'p> Wrapper<'p> {
                 #krate::__private::call::<#output>(
                     &__IRJIT_KERNELS,
                     &__IRJIT_ENTRIES[#position],
-                    &mut [#(#krate::__private::lend(&#lent),)* #(#room,)*],
+                    &mut [#(#lent,)* #(#room,)*],
                 )
             }
         };
@@ -100,7 +100,7 @@ impl<'p> Wrapper<'p> {
 
     fn pass(&self, position: usize, types: &Types<'_>) -> Passing {
         let (krate, param) = (types.krate, &self.params[position]);
-        let lent = quote!(#param);
+        let lent = quote!(#krate::__private::lend(&#param));
         match &self.signature.params[position] {
             Boundary::Value(element) => {
                 Passing { ty: types.element(element), prepared: None, lent }
@@ -121,6 +121,7 @@ impl<'p> Wrapper<'p> {
                     ),
                 };
                 let erased = quote!(<#unranked as ::core::convert::From<_>>::from(#view));
+                let lent = quote!(#krate::__private::lend_view(&mut { #param }));
                 Passing { ty, prepared: Some(if shape.is_some() { view } else { erased }), lent }
             }
             Boundary::Function(signature) => self.pass_closure(param, signature, types),
@@ -134,10 +135,18 @@ impl<'p> Wrapper<'p> {
         let ty = quote!(impl ::core::ops::Fn(#(#params),*) #arrow);
         if self.functions_escape() {
             let counted = quote!(#krate::Func::<'a, #generics>::new(#param));
-            Passing { ty: quote!(#ty + 'a), prepared: Some(counted), lent: quote!(#param) }
+            Passing {
+                ty: quote!(#ty + 'a),
+                prepared: Some(counted),
+                lent: quote!(#krate::__private::lend(&#param)),
+            }
         } else {
             let on_stack = quote!(#krate::__private::Record::closure::<#generics>(#param));
-            Passing { ty, prepared: Some(on_stack), lent: quote!(#param.lend()) }
+            Passing {
+                ty,
+                prepared: Some(on_stack),
+                lent: quote!(#krate::__private::lend(&#param.lend())),
+            }
         }
     }
 }

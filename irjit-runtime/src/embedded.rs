@@ -113,6 +113,20 @@ pub fn lend<T>(argument: &T) -> Slot {
     ptr::from_ref(argument).cast_mut().cast()
 }
 
+/// The slot of a view.
+///
+/// # Safety
+/// `V` must be one of the view types, which all begin with their pointer.
+#[inline]
+pub unsafe fn lend_view<V>(view: &mut V) -> Slot {
+    let data = ptr::from_mut(view).cast::<*const u8>();
+    // Stored on its own, so that LLVM does not copy a slice's pointer and length as one vector.
+    // That load stalls for longer than the rest of the call if the two were only just written.
+    // SAFETY: the pointer is written back as it is.
+    unsafe { data.write_volatile(data.read()) };
+    data.cast()
+}
+
 /// The slot of a result, which [`call`] fills in.
 pub const RESULT: Slot = ptr::null_mut();
 

@@ -51,7 +51,7 @@ pub mod __private {
     #[cfg(feature = "jit")]
     pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
-    pub use crate::embedded::{RESULT, call, lend};
+    pub use crate::embedded::{RESULT, call, lend, lend_view};
     pub use crate::instance::Entry;
     pub use crate::load::cpu::has as cpu_has;
     #[cfg(feature = "jit")]

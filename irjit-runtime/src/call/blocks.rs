@@ -66,11 +66,6 @@ impl Blocks {
         Self { first: Cell::new(ptr::null_mut()) }
     }
 
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.first.get().is_null()
-    }
-
     pub(crate) fn insert(&self, block: OwnedBlock) -> *mut Block {
         let node = std::mem::ManuallyDrop::new(block).0.as_ptr();
         let next = self.first.replace(node);

@@ -16,16 +16,23 @@ use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Compiled code, as one caller uses it. Holding this keeps it loaded.
 #[derive(Clone)]
 pub(crate) struct Code {
     pub(crate) image: Arc<Image>,
-    pub(crate) cancel: Option<CancelToken>,
+    /// The image's, one load nearer.
+    entry: PackedFn,
+    /// Every call has one, so that starting a call takes no branch.
+    cancel: CancelToken,
 }
 
 impl Code {
+    pub(crate) fn new(image: Arc<Image>, cancel: CancelToken) -> Self {
+        Self { entry: image.entry(), image, cancel }
+    }
+
     /// Calls the entry point.
     ///
     /// # Safety
@@ -37,7 +44,7 @@ impl Code {
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
         // SAFETY: the entry point is this code's, and the caller vouches for the rest.
-        unsafe { Context::invoke(Some(self), self.image.entry(), ptr::null(), slots, take) }
+        unsafe { Context::invoke(Some(self), self.entry, ptr::null(), slots, take) }
     }
 }
 
@@ -75,19 +82,16 @@ pub struct Context<'c> {
     /// Counted only under a memory limit.
     live_bytes: AtomicUsize,
     extras: ManuallyDrop<Cell<Option<Box<Extras>>>>,
-    /// Whether anything but `blocks` needs attention when the call ends.
+    /// Whether anything needs attention when the call ends.
     dirty: Cell<bool>,
     holds_turn: Cell<bool>,
     printed: Cell<bool>,
 }
 
-static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
-
 impl<'c> Context<'c> {
     #[inline]
     fn new(code: Option<&'c Code>, parent: Option<&'c Parent<'c>>, stack_limit: usize) -> Self {
-        let token = code.and_then(|code| code.cancel.as_ref());
-        let cancelled = token.map_or(&NEVER_CANCELLED, CancelToken::flag);
+        let cancelled = code.map_or(ptr::null(), |code| code.cancel.flag());
         Self {
             abi: UnsafeCell::new(abi::Context { stack_limit, cancelled }),
             code,
@@ -242,7 +246,7 @@ impl<'c> Context<'c> {
     pub(crate) fn take_turn(&self) -> Result<()> {
         if !self.has_turn() {
             let code = self.code();
-            code.image.environment().turn.take(code.cancel.as_ref())?;
+            code.image.environment().turn.take(&code.cancel)?;
             self.holds_turn.set(true);
             self.dirty.set(true);
         }
@@ -291,12 +295,17 @@ impl<'c> Context<'c> {
         if block.is_none() {
             self.refund(len);
         }
-        Some(self.blocks.insert(block?))
+        Some(self.insert(block?))
     }
 
     /// Makes `block` this call's, unless the memory limit refuses.
     pub(crate) fn adopt(&self, block: OwnedBlock) -> Option<*mut Block> {
-        self.charge(block.len()).then(|| self.blocks.insert(block))
+        self.charge(block.len()).then(|| self.insert(block))
+    }
+
+    fn insert(&self, block: OwnedBlock) -> *mut Block {
+        self.dirty.set(true);
+        self.blocks.insert(block)
     }
 
     /// Takes `block` away from this call. A block of the call that started this parallel loop
@@ -346,7 +355,7 @@ impl<'c> Context<'c> {
 impl Drop for Context<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.dirty.get() || !self.blocks.is_empty() {
+        if self.dirty.get() {
             self.release_all();
         }
     }

@@ -44,7 +44,7 @@ fn this_thread() -> Thread {
 }
 
 impl Turn {
-    pub(crate) fn take(&self, cancel: Option<&CancelToken>) -> Result<()> {
+    pub(crate) fn take(&self, cancel: &CancelToken) -> Result<()> {
         if self.try_take() { Ok(()) } else { self.wait(cancel) }
     }
 
@@ -67,7 +67,7 @@ impl Turn {
     }
 
     #[cold]
-    fn wait(&self, cancel: Option<&CancelToken>) -> Result<()> {
+    fn wait(&self, cancel: &CancelToken) -> Result<()> {
         let mut waiting = lock(&WAITING);
         waiting.push((this_thread(), self.holder.clone()));
         self.waiters.fetch_add(1, SeqCst);
@@ -79,7 +79,7 @@ impl Turn {
             } else if self.holder_is_stalled() {
                 let holder = format!("a call whose callback has not returned for {PATIENCE:?}");
                 break Err(reentrant(&holder));
-            } else if cancel.is_some_and(CancelToken::is_cancelled) {
+            } else if cancel.is_cancelled() {
                 break Err(cancelled());
             }
             let woken = self.released.wait_timeout(waiting, POLL);

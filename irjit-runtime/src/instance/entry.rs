@@ -2,6 +2,7 @@
 
 use super::Instance;
 use crate::acquire::{self, Prelowered, Request};
+use crate::call::cancel::CancelToken;
 use crate::call::context::Code;
 use crate::error::Result;
 use crate::lock;
@@ -18,8 +19,9 @@ pub struct Entry {
     /// Whether an argument has `irjit.specialize`.
     is_specialized: bool,
     is_cancellable: bool,
-    /// The code that takes any arguments.
-    generic: OnceLock<Code>,
+    /// The code that takes any arguments. It is in the second place if there are variants, so that
+    /// one look at the first tells a wrapper whether it can go ahead.
+    generic: [OnceLock<Code>; 2],
     #[cfg(feature = "jit")]
     pub(super) variants: OnceLock<Box<super::variants::Variants>>,
     /// Makes calls that race compile once. A failure is not kept, so a later call tries again.
@@ -50,7 +52,7 @@ impl Entry {
             prelowered,
             is_specialized: is_specialized && cfg!(feature = "jit"),
             is_cancellable,
-            generic: OnceLock::new(),
+            generic: [const { OnceLock::new() }; 2],
             #[cfg(feature = "jit")]
             variants: OnceLock::new(),
             compiling: Mutex::new(()),
@@ -60,7 +62,7 @@ impl Entry {
     /// The code for every call, if it is loaded and there is nothing to choose.
     #[inline]
     pub(crate) fn loaded(&self) -> Option<&Code> {
-        self.generic.get().filter(|_| !self.is_specialized)
+        self.generic[0].get()
     }
 
     /// The code for a call with these arguments, compiled now if need be.
@@ -81,7 +83,9 @@ impl Entry {
 
     /// The code that takes any arguments, compiled now if need be.
     pub(crate) fn generic(&self, instance: &Instance) -> Result<&Code> {
-        self.once(&self.generic, || self.acquire(&self.request(instance)))
+        self.once(&self.generic[usize::from(self.is_specialized)], || {
+            self.acquire(&self.request(instance))
+        })
     }
 
     /// Fills `cell` unless it is full. Only one thread at a time does so for this entry point.
@@ -116,7 +120,7 @@ impl Entry {
 
     pub(super) fn acquire(&self, request: &Request<'_>) -> Result<Code> {
         let image = acquire::image(request).map_err(|error| error.in_kernel(&self.name))?;
-        Ok(Code { image: Arc::new(image), cancel: None })
+        Ok(Code::new(Arc::new(image), CancelToken::new()))
     }
 }
 

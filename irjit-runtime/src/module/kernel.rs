@@ -165,7 +165,7 @@ impl Kernel {
             if token.is_cancelled() {
                 return Err(cancelled().in_kernel(self.name()));
             }
-            watching = Code { image: code.image.clone(), cancel: Some(token.clone()) };
+            watching = Code::new(code.image.clone(), token.clone());
             code = &watching;
         }
         // SAFETY: the caller vouches for the slots and the kernel.
