@@ -110,37 +110,37 @@ impl Bufferizer {
     }
 
     fn generic(&mut self, b: &mut Builder, site: &Site) -> Option<Values> {
-        let mut generic = Generic::of(b, site.id)?;
-        let first_output = generic.inputs.len();
-        let mut results = Values::new();
-        for at in (0..generic.outputs.len()).filter(|at| site.tensors[first_output + at].is_some())
-        {
-            let old = generic.outputs[at].clone();
-            let buffer = if generic.overwrites(b, at) {
-                fresh_like(b, old.value, true)
-            } else {
-                // An input that is this output is read just before each element is written.
-                let in_place =
-                    generic.inputs.iter_mut().filter(|it| **it == old && old.map.is_permutation());
-                let in_place: Vec<_> = in_place.collect();
-                let tensor = site.tensors[first_output + at];
-                let is_same_tensor =
-                    site.tensors[..first_output].iter().filter(|&&it| it == tensor).count()
-                        == in_place.len();
-                let buffer = self.writable(
-                    b,
-                    site,
-                    first_output + at,
-                    if is_same_tensor { 1 + in_place.len() } else { 1 },
-                );
-                in_place.into_iter().for_each(|input| input.value = buffer);
-                buffer
+        let mut generic =
+            Generic::of(b, site.id).filter(|_| site.tensors.iter().any(Option::is_some))?;
+        for output in 0..generic.outputs.len() {
+            generic.outputs[output].value = match generic.overwrites(b, output) {
+                true => fresh_like(b, generic.outputs[output].value, true),
+                false => self.updated_output(b, site, &mut generic, output),
             };
-            generic.outputs[at].value = buffer;
-            results.push(buffer);
         }
         generic.build(b);
-        Some(results)
+        Some(generic.outputs.iter().map(|it| it.value).collect())
+    }
+
+    /// Memory for an output whose old elements matter. An input that is the same elements reads
+    /// them from there, each just before it is written.
+    fn updated_output(
+        &self,
+        b: &mut Builder,
+        site: &Site,
+        generic: &mut Generic,
+        output: usize,
+    ) -> Value {
+        let (at, map) = (generic.inputs.len() + output, &generic.outputs[output].map);
+        let is_same = |&input: &usize| {
+            site.tensors[input] == site.tensors[at]
+                && generic.inputs[input].map == *map
+                && map.is_permutation()
+        };
+        let same: Vec<_> = (0..generic.inputs.len()).filter(is_same).collect();
+        let buffer = self.writable(b, site, at, 1 + same.len());
+        same.into_iter().for_each(|input| generic.inputs[input].value = buffer);
+        buffer
     }
 
     /// Each shared output becomes one memref, which all the iterations write.

@@ -6,7 +6,6 @@
 //! iteration reading all operands and then writing the outputs.
 
 use super::IteratorKind;
-use crate::analysis::effects::is_computation;
 use crate::analysis::roots::{self, may_alias};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::linalg::{Structure, element_type};
@@ -147,12 +146,6 @@ impl Generic {
     /// Whether every element of the output numbered `output` is written, and none is read.
     pub fn overwrites(&self, module: &Module, output: usize) -> bool {
         self.outputs[output].map.is_permutation() && !self.reads(module, self.inputs.len() + output)
-    }
-
-    /// Whether the body touches no memory and cannot be observed. It may still fail.
-    pub fn is_computation(&self, module: &Module) -> bool {
-        let computes = |op: &Operation| is_computation(op) || op.def().effects == Effects::Control;
-        self.body_ops(module).all(|op| computes(&module[op]))
     }
 
     /// Whether the body does no more than compute and read memory that no output can reach, and no

@@ -1,6 +1,7 @@
 //! The bodies of named ops, which their custom form leaves out.
 
 use super::{Conversion, ElementwiseKind as Kind, Linalg};
+use crate::diagnostic::count;
 use crate::dialects::prelude::*;
 use crate::dialects::{Arith, Complex, Math};
 use crate::source::Span;
@@ -85,7 +86,8 @@ impl<'m> Body<'m> {
         if args.len() != wanted + 1 {
             let found = args.len();
             return Err(format!(
-                "needs {wanted} input(s) and one output, but has {found} operands"
+                "needs {} and one output, but has {found} operands",
+                count(wanted, "input")
             ));
         }
         let (inputs, out) = (&args[..wanted], args[wanted]);

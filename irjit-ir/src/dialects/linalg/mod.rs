@@ -137,6 +137,11 @@ macro_rules! with_named_ops {
         }
 
         impl Linalg {
+            /// Whether the op is a row of indexing and formula. All such share their checks.
+            pub fn is_named(self) -> bool {
+                self.named().is_some()
+            }
+
             fn named(self) -> Option<(Indexing, Formula)> {
                 match self {
                     $(Self::$op => Some(($indexing, $formula)),)*

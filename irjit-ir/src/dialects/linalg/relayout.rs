@@ -92,7 +92,7 @@ fn tile_counts(op: &Subject<'_>, tiling: &Tiling, needs_whole_tiles: bool) -> Ve
             require!(
                 op,
                 wanted == found,
-                "needs {wanted} tile(s) along dimension {dim} of `{plain}`, but `{packed}` has {found}"
+                "cuts dimension {dim} of `{plain}` into {wanted}, but `{packed}` has room for {found}"
             );
         }
     }

@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::structure::{Indexing, aligned_maps};
 use super::{IteratorKind, Linalg};
+use crate::diagnostic::count;
 use crate::dialects::prelude::*;
 use crate::syntax::{Draft, Parsed, Parser, Printer, Syntax};
 
@@ -183,8 +184,9 @@ fn parse_with_payload(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     }
     let sizes =
         group_sizes(kind.def().operands, args.len()).filter(|_| !kind.def().has(Traits::INTERNAL));
-    let sizes = sizes
-        .ok_or_else(|| op.invalid(format!("cannot apply `{name}` to {} value(s)", args.len())))?;
+    let sizes = sizes.ok_or_else(|| {
+        op.invalid(format!("cannot apply `{name}` to {}", count(args.len(), "value")))
+    })?;
     (payload.operands, payload.segments) = (args, sizes.into_iter().collect());
     let result = body.value(payload.result(output.element().clone()));
     op.regions.push(body.finish(result));

@@ -2,6 +2,7 @@
 
 use super::structure::{Indexing, Structure, pattern_maps};
 use super::{Formula, IteratorKind, Linalg, element_type, is_array};
+use crate::diagnostic::count;
 use crate::dialects::prelude::*;
 use crate::require;
 use crate::verify::{Subject, Verdict};
@@ -26,7 +27,8 @@ fn results(op: &Subject<'_>) -> Verdict {
     require!(
         op,
         wanted == found,
-        "needs {wanted} result(s), one for each tensor in `outs`, but has {found}"
+        "needs {}, one for each tensor in `outs`, but has {found}",
+        count(wanted, "result")
     );
     for (output, &result) in tensors.into_iter().zip(&op.results) {
         let result = op.ty(result);
@@ -57,7 +59,8 @@ fn maps(op: &Subject<'_>, Structure { maps, iterators }: &Structure) -> Verdict 
         require!(
             op,
             dims == loops,
-            "has {loops} loop(s), but the indexing map of operand {at} takes {dims}"
+            "has {}, but the indexing map of operand {at} takes {dims}",
+            count(loops, "loop")
         );
         require!(
             op,
@@ -119,7 +122,8 @@ fn body(op: &Subject<'_>) -> Verdict {
     require!(
         op,
         wanted == found,
-        "needs a body with {wanted} argument(s), one for each operand, but it has {found}"
+        "needs a body with {}, one for each operand, but it has {found}",
+        count(wanted, "argument")
     );
     for (at, (&arg, &operand)) in args.iter().zip(&op.operands).enumerate() {
         let (wanted, found) = (element_type(op.ty(operand)), op.ty(arg));
@@ -145,7 +149,8 @@ pub(super) fn named(op: &Subject<'_>) -> Verdict {
     require!(
         op,
         (inputs, outputs) == (wanted, 1),
-        "needs {wanted} input(s) and one output, but has {inputs} and {outputs}"
+        "needs {} and one output, but has {inputs} and {outputs}",
+        count(wanted, "input")
     );
     if let Indexing::Window(pattern) = indexing {
         let wanted = pattern.matches('+').count();
@@ -349,7 +354,12 @@ fn parent<'a>(op: &Subject<'a>) -> Result<&'a Operation, crate::Diagnostic> {
 pub(super) fn yielded(op: &Subject<'_>) -> Verdict {
     let outputs = parent(op)?.group(1);
     let (wanted, found) = (outputs.len(), op.operands.len());
-    require!(op, wanted == found, "needs {wanted} value(s), one for each output, but has {found}");
+    require!(
+        op,
+        wanted == found,
+        "needs {}, one for each output, but has {found}",
+        count(wanted, "value")
+    );
     for (&output, &value) in outputs.iter().zip(&op.operands) {
         let (wanted, found) = (op.ty(output).element(), op.ty(value));
         require!(op, wanted == found, "gives `{found}` for an output with elements of `{wanted}`");

@@ -1,6 +1,7 @@
 //! The rules of the `tensor` ops.
 
 use super::Tensor;
+use crate::diagnostic::count;
 use crate::dialects::memref::views::{self, dropped_dims, mixed_list};
 use crate::dialects::prelude::*;
 use crate::require;
@@ -18,7 +19,7 @@ pub fn sizes_are_given(op: &Subject<'_>, group: usize) -> Verdict {
     let ty = op.ty(op.result());
     let wanted = ty.shape().iter().filter(|size| size.is_dynamic()).count();
     let found = op.group(group).len();
-    require!(op, wanted == found, "needs {wanted} size(s) for `{ty}`, but has {found}");
+    require!(op, wanted == found, "needs {} for `{ty}`, but has {found}", count(wanted, "size"));
     Ok(())
 }
 
@@ -30,7 +31,12 @@ pub fn whole_list(
 ) -> Result<Vec<Mixed>, crate::Diagnostic> {
     let wanted = op.attrs.ints(name).iter().filter(|&&it| it == Extent::DYNAMIC_MARK).count();
     let (slot, found) = (op.def().operands[group].name, op.group(group).len());
-    require!(op, wanted == found, "needs {wanted} operand(s) for `{slot}`, but has {found}");
+    require!(
+        op,
+        wanted == found,
+        "needs {} for `{slot}`, but has {found}",
+        count(wanted, "operand")
+    );
     Ok(op.mixed(name, group))
 }
 
@@ -39,7 +45,8 @@ pub(super) fn from_elements(op: &Subject<'_>) -> Verdict {
     require!(
         op,
         ty.element_count() == Some(found as i64),
-        "cannot make `{ty}` of {found} element(s)"
+        "cannot make `{ty}` of {}",
+        count(found, "element")
     );
     Ok(())
 }
@@ -119,7 +126,11 @@ pub(super) fn concat(op: &Subject<'_>) -> Verdict {
 
 pub(super) fn one_index_per_dimension(op: &Subject<'_>, tensor: usize) -> Verdict {
     let (ty, found) = (op.ty(op.operands[tensor]), op.group(tensor + 1).len());
-    require!(op, ty.rank() == found, "needs {} indices for `{ty}`, but has {found}", ty.rank());
+    require!(
+        op,
+        ty.rank() == found,
+        "needs one index for each dimension of `{ty}`, but has {found}"
+    );
     Ok(())
 }
 
