@@ -130,7 +130,8 @@ func.func @f(%s: tensor<?xi32>, %t: tensor<?xi32>) -> tensor<?xi32> {
 // -----
 
 // A clone is other memory, so freeing it passes on no ownership of the original.
-// run: --input=2xi32=1,2 --expect=1 --expect=0
+// run: --input=2xi32=1,2 --expect=1
+// prints: 0
 func.func @f(%m: memref<?xi32>) -> (i1, i1) {
   %true = arith.constant true
   %clone = bufferization.clone %m : memref<?xi32> to memref<?xi32>
@@ -181,7 +182,8 @@ func.func @f(%m: tensor<1xi32>, %n: index, %step: index) -> memref<?xi32> {
 // -----
 
 // A buffer gets the layout that its type asks for, and freeing a tensor changes nothing.
-// run: --input=2xi32=4,5 --expect=5
+// run: --input=2xi32=4,5
+// prints: 5
 func.func @f(%t: tensor<2xi32>) -> i32 {
   %c1 = arith.constant 1 : index
   %copy = bufferization.alloc_tensor() copy(%t) : tensor<2xi32>

@@ -229,7 +229,8 @@ func.func @f(%t: tensor<?xf32>) -> tensor<?xi32> {
 // -----
 
 // The last dimension.
-// run: --input=2x3xi32=0 --input=1 --expect=3
+// run: --input=2x3xi32=0 --input=1
+// prints: 3
 func.func @f(%t: tensor<?x?xi32>, %i: index) -> index {
   %r = tensor.dim %t, %i : tensor<?x?xi32>
   return %r : index
@@ -247,7 +248,8 @@ func.func @f(%t: tensor<?x?xi32>, %i: index) -> index {
 // -----
 
 // The last element is read.
-// run: --input=2xi32=4,5 --input=1 --expect=5
+// run: --input=2xi32=4,5 --input=1
+// prints: 5
 func.func @f(%t: tensor<?xi32>, %i: index) -> i32 {
   %r = tensor.extract %t[%i] : tensor<?xi32>
   return %r : i32
