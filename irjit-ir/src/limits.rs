@@ -14,6 +14,9 @@ pub const MAX_INT_WIDTH: u32 = 4096;
 /// Elements in a vector type.
 pub const MAX_VECTOR_LANES: i64 = 1 << 20;
 
+/// Elements in a vector that a public function, a declaration or a function value takes or gives.
+pub const MAX_PASSED_LANES: i64 = 1 << 12;
+
 /// Levels in the tree of an affine expression. A sum of any length takes at most 64.
 pub const MAX_AFFINE_DEPTH: usize = 256;
 

@@ -15,7 +15,7 @@ pub(super) const REWRITES: &[(&str, Rewrite)] = &[
     ("linalg.batch_matmul_transpose_b", transposing_matmul),
     ("linalg.elemwise_unary", elementwise),
     ("linalg.elemwise_binary", elementwise),
-    ("linalg.fill", |p, old| bracketed(p, old, Linalg::Fill)),
+    ("linalg.fill", fill),
     ("linalg.copy", |p, old| bracketed(p, old, Linalg::Copy)),
 ];
 
@@ -61,6 +61,41 @@ fn elementwise(p: &mut Parser<'_>, old: Spelling<'_>) -> Parsed<Option<Op>> {
         ));
     }
     p.emit(&mut draft).map(Some)
+}
+
+/// A fill once converted its value to the type of the elements, as a copy does.
+fn fill(p: &mut Parser<'_>, old: Spelling<'_>) -> Parsed<Option<Op>> {
+    let start = p.checkpoint();
+    let mut element = |keyword| {
+        (p.eat(keyword) && p.eat("(") && p.operand().is_ok()).then_some(())?;
+        let ty = p
+            .colon_type()
+            .ok()
+            .filter(|ty| p.eat(")") && (keyword == "outs" || ty.width().is_some()))?;
+        Some(element_type(&ty).clone())
+    };
+    let converts = element("ins").zip(element("outs")).is_some_and(|(from, to)| from != to);
+    p.restore(start);
+    if !converts {
+        return bracketed(p, old, Linalg::Fill);
+    }
+    let message = "a `linalg.fill` that converts its value is now spelled `linalg.copy`";
+    p.warn_once(Diagnostic::warning(old.span, message));
+    let mut draft = Spelling { name: Linalg::Copy.name(), ..old }.parse_as(p, Linalg::Copy)?;
+    p.emit(&mut draft).map(Some)
+}
+
+/// The body of a `linalg.map` once had no argument for the output.
+pub(super) fn add_output_argument(p: &mut Parser<'_>, op: &Draft) {
+    let slots = op.kind.def().operands;
+    let body = op.regions.first().and_then(|&region| p.module[region].blocks.first().copied());
+    if let (Some(body), [output]) = (body, op.types_of(slots[1].name))
+        && p.module[body].args.len() == op.operands_at(0).len()
+    {
+        let message = "the body of a `linalg.map` now has an argument for the output too";
+        p.warn_once(Diagnostic::warning(op.span, message));
+        p.module.add_argument(body, element_type(output).clone());
+    }
 }
 
 /// `linalg.fill(%value, %out) : f32, tensor<4xf32> -> tensor<4xf32>`, or `linalg.copy(%in, %out) : …`.

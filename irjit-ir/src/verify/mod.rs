@@ -154,7 +154,7 @@ struct Verifier<'a> {
     module: &'a Module,
     symbols: &'a SymbolTables,
     errors: Vec<Diagnostic>,
-    /// The ops that break their rows, and the functions that hold any.
+    /// The ops that break their rows, and the ops around them up to a symbol table.
     unsound: FxHashSet<Op>,
 }
 
@@ -166,24 +166,15 @@ impl<'a> Verifier<'a> {
     fn run(&mut self) {
         let (module, root) = (self.module, self.module.root);
         let mut symbols_are_sound = true;
-        let mut structure = Vec::new();
-        for op in module.walk(root) {
-            let subject = self.subject(op);
-            if let Err(error) = support::check(&subject).and_then(|()| row::check(&subject)) {
-                symbols_are_sound &= !subject.def().has(Traits::SYMBOL);
-                self.condemn(op, error);
-            } else {
-                structure.push(op);
-            }
-        }
-        // An op's structure takes in the groups of its terminators, so those are checked first.
-        for op in structure {
-            let ends = module.blocks(op).filter_map(|block| module[block].ops.last());
-            if !ends.into_iter().any(|end| self.unsound.contains(end))
-                && let Err(error) = structure::check(&self.subject(op))
-            {
-                symbols_are_sound &= !module[op].def().has(Traits::SYMBOL_TABLE);
-                self.condemn(op, error);
+        for id in module.walk(root) {
+            let op = self.subject(id);
+            let mut checks = [support::check, row::check, structure::check].into_iter();
+            if let Err(error) = checks.try_for_each(|check| check(&op)) {
+                symbols_are_sound &= !op.def().has(Traits::SYMBOL) || self.has_sound_row(id);
+                self.errors.push(error);
+                let around =
+                    module.ancestors(id).filter(|&it| !module[it].def().has(Traits::SYMBOL_TABLE));
+                self.unsound.extend(around.chain([id]));
             }
         }
         if symbols_are_sound {
@@ -191,11 +182,10 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn condemn(&mut self, op: Op, error: Diagnostic) {
-        let module = self.module;
-        self.errors.push(error);
-        self.unsound.insert(op);
-        self.unsound.extend(module.ancestors(op).find(|&it| module[it].def().has(Traits::SYMBOL)));
+    /// Whether the ops that name a symbol can rely on its attributes and regions.
+    fn has_sound_row(&self, symbol: Op) -> bool {
+        let op = self.subject(symbol);
+        op.regions.len() == op.def().regions.len() && row::check(&op).is_ok()
     }
 
     /// Checks the rest of each function whose ops all keep to their rows.

@@ -4,6 +4,7 @@ use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::dialects::{Builtin, Func};
 use crate::ir::{Attr, LlvmType, Type};
+use crate::limits::MAX_PASSED_LANES;
 use crate::table::Traits;
 
 pub(super) fn check(op: &Subject<'_>) -> Verdict {
@@ -17,6 +18,17 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
         if op.is(Builtin::Module) && !module[parent].is(Builtin::Module) {
             return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
         }
+    }
+    let own_type = op.attrs.get("function_type").and_then(Attr::as_type);
+    let mut types = op.operands.iter().chain(&op.results).map(|&value| op.ty(value));
+    let seen_outside = !op.is(Func::Func) || op.is_public() || module.is_declaration(op.id);
+    if own_type.is_some_and(|ty| passes_long_vector(ty, seen_outside))
+        || types.any(|ty| ty.as_function().is_some() && passes_long_vector(ty, true))
+    {
+        let limit = format!("the limit of {MAX_PASSED_LANES} elements");
+        return Err(op
+            .unsupported(format!("that passes a vector beyond {limit}"))
+            .with_help("pass a memref"));
     }
     // An op that names a declaration has values of its types. If none does, it is dropped.
     if op.is(Func::Func) && module.is_declaration(op.id) {
@@ -33,6 +45,23 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
     match values.chain(declared).find_map(flaw) {
         Some(flaw) => Err(Diagnostic::unsupported(op.span, flaw)),
         None => Ok(()),
+    }
+}
+
+/// Whether a function type has a vector too long for LLVM. A private function's own are kept in memory.
+fn passes_long_vector(function: &Type, seen_outside: bool) -> bool {
+    let is_long = |ty: &Type| {
+        let long =
+            ty.is_vector() && ty.element_count().is_none_or(|lanes| lanes > MAX_PASSED_LANES);
+        (long && seen_outside) || passes_long_vector(ty, true)
+    };
+    match function {
+        Type::Function(function) => function.inputs.iter().chain(&function.results).any(is_long),
+        Type::Llvm(llvm) => match &**llvm {
+            LlvmType::Function { inputs, result, .. } => inputs.iter().chain([result]).any(is_long),
+            _ => false,
+        },
+        _ => false,
     }
 }
 

@@ -101,6 +101,8 @@ fn sizes_in_types() {
     let (width, lanes) = (MAX_INT_WIDTH as usize, MAX_VECTOR_LANES as usize);
     check(width, width + 1, |width| with_attribute(format!("-1 : i{width}")));
     check(lanes, lanes + 1, |lanes| with_attribute(format!("dense<1> : vector<{lanes}xi8>")));
+    let passed = MAX_PASSED_LANES as usize;
+    check(passed, passed + 1, |lanes| format!("func.func private @f(() -> vector<{lanes}xi8>)"));
     check(1000, 1 << 40, |len| with_attribute(format!("sparse<[[1]], [1]> : tensor<{len}xi8>")));
 }
 

@@ -163,12 +163,17 @@ fn mutate(text: &str, random: &mut Random) -> String {
     tokens.concat()
 }
 
+/// The first reading of the custom form may fill in defaults that the generic form left out.
 fn reads_back(text: &str) -> Result<(), String> {
     let Ok(printed) = load_text(text) else { return Ok(()) };
-    match load_text(&printed) {
-        Ok(again) if again == printed => Ok(()),
-        Ok(again) => Err(format!("it prints as\n{printed}\nand then as\n{again}")),
-        Err(error) => Err(format!("what it prints is refused:\n{error}")),
+    let reread =
+        |text| load_text(text).map_err(|error| format!("what it prints is refused:\n{error}"));
+    let second = reread(&printed)?;
+    let third = if second == printed { printed.clone() } else { reread(&second)? };
+    if third == second {
+        Ok(())
+    } else {
+        Err(format!("it prints as\n{second}\nand then as\n{third}"))
     }
 }
 

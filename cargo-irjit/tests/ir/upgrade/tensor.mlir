@@ -59,3 +59,20 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i8, dense<8> : ve
     return
   }
 }
+
+// -----
+// run: -e main
+// prints: -6
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %x = arith.constant -3 : i8
+  %empty = tensor.empty() : tensor<2xf32>
+  %a = linalg.fill ins(%x : i8) outs(%empty : tensor<2xf32>) -> tensor<2xf32> // warning: `linalg.copy`
+  %b = linalg.map ins(%a : tensor<2xf32>) outs(%empty : tensor<2xf32>) (%in: f32) { // warning: for the output too
+    %twice = arith.addf %in, %in : f32
+    linalg.yield %twice : f32
+  }
+  %first = tensor.extract %b[%c0] : tensor<2xf32>
+  vector.print %first : f32
+  return
+}

@@ -51,3 +51,11 @@ func.func @to_entry() {
 ^entry:
   cf.br ^entry // error: cannot branch to the entry block
 }
+
+// -----
+// An op whose row does not hold is looked at no further, wherever it stands.
+func.func @f() {
+  "func.return"() ({ // error: cannot have 1 region
+    "builtin.module"() : () -> () // error: not supported: `builtin.module` inside `func.return`
+  }) : () -> ()
+}
