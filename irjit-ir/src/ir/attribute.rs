@@ -218,14 +218,23 @@ impl Attrs {
         self.0.binary_search_by(|(key, _)| key.as_str().cmp(name))
     }
 
+    /// Most lists are short, and there the lengths of the names settle most comparisons.
+    fn position(&self, name: &str) -> Option<usize> {
+        if self.0.len() > 8 {
+            self.find(name).ok()
+        } else {
+            self.0.iter().position(|(key, _)| key == name)
+        }
+    }
+
     /// The attribute called `name`.
     pub fn get(&self, name: &str) -> Option<&Attr> {
-        self.find(name).ok().map(|at| &self.0[at].1)
+        self.position(name).map(|at| &self.0[at].1)
     }
 
     /// Whether there is an attribute called `name`.
     pub fn has(&self, name: &str) -> bool {
-        self.find(name).is_ok()
+        self.position(name).is_some()
     }
 
     /// Sets an attribute, and returns the one that it replaces.
@@ -249,7 +258,7 @@ impl Attrs {
 
     /// Takes an attribute out.
     pub fn remove(&mut self, name: &str) -> Option<Attr> {
-        self.find(name).ok().map(|at| self.0.remove(at).1)
+        self.position(name).map(|at| self.0.remove(at).1)
     }
 
     /// The integer called `name`.

@@ -195,8 +195,10 @@ impl Module {
         let mut pending = vec![op];
         std::iter::from_fn(move || {
             let op = pending.pop()?;
-            for block in self.blocks(op).rev() {
-                pending.extend(self[block].ops.iter().rev());
+            for &region in self[op].regions.iter().rev() {
+                for &block in self[region].blocks.iter().rev() {
+                    pending.extend(self[block].ops.iter().rev());
+                }
             }
             Some(op)
         })

@@ -89,6 +89,8 @@ bitflags::bitflags! {
         const INTERNAL = 1 << 9;
         /// Its groups of operands all have one size, so the generic form gives none.
         const EQUAL_GROUPS = 1 << 10;
+        /// MLIR gives it no properties, so the generic form has its attributes in the dictionary.
+        const NO_PROPERTIES = 1 << 11;
     }
 }
 

@@ -124,6 +124,29 @@ pub(super) fn generic(p: &mut Parser<'_>, op: &mut Draft) {
     }
 }
 
+/// `llvm.noalias` on an argument was once `true` or `false`.
+pub(super) fn no_alias(p: &mut Parser<'_>, op: &mut Draft) {
+    const NAME: &str = "llvm.noalias";
+    let flag = |attrs: &Attr| attrs.as_dict()?.get(NAME)?.as_bool();
+    let list = op.attrs.get("arg_attrs").and_then(Attr::as_array).unwrap_or_default();
+    if !list.iter().any(|attrs| flag(attrs).is_some()) {
+        return;
+    }
+    renamed(p, op.span, format_args!("{NAME} = true"), NAME);
+    let upgraded = Attr::array(list.iter().map(|old| {
+        let (Some(mut attrs), Some(is_set)) = (old.as_dict().cloned(), flag(old)) else {
+            return old.clone();
+        };
+        if is_set {
+            attrs.set(NAME, Attr::Unit)
+        } else {
+            attrs.remove(NAME)
+        };
+        Attr::Dict(attrs.into())
+    }));
+    op.attrs.set("arg_attrs", upgraded);
+}
+
 /// A data layout once held `i32`s. irjit has no use for it, and today's MLIR refuses it.
 pub(super) fn drop_old_data_layout(p: &mut Parser<'_>, op: &mut Draft) {
     const NAME: &str = "dlti.dl_spec";

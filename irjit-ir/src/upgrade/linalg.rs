@@ -36,7 +36,6 @@ pub(super) fn add_transposing_maps(name: &str, op: &mut Draft) {
         if transposed == "a" { [[k, m], [k, n], [m, n]] } else { [[m, k], [n, k], [m, n]] };
     let map = |dims| Attr::Map(AffineMap::projection(batch + 3, (0..batch).chain(dims)));
     op.attrs.set("indexing_maps", Attr::array(matrices.map(map)));
-    op.attrs.remove("linalg.memoized_indexing_maps");
 }
 
 /// `linalg.elemwise_unary {fun = #linalg.unary_fn<exp>} ins(…) outs(…)`

@@ -16,7 +16,7 @@ pub(crate) use attributes::{alias_value, attribute, eat_entry_colon, enum_case};
 pub(crate) use standard::{at_bare_label, bare_block_name, names_all_results, scalar_type};
 
 use crate::diagnostic::Diagnostic;
-use crate::dialects::{Arith, Linalg, MemRef, OpKind, Scf, Tensor, Vector};
+use crate::dialects::{Arith, Func, Linalg, Llvm, MemRef, OpKind, Scf, Tensor, Vector};
 use crate::ir::{Attr, NewOp, Op, Type, Value};
 use crate::source::Span;
 use crate::syntax::{Draft, Parsed, Parser};
@@ -114,6 +114,7 @@ pub(crate) fn generic_attributes(p: &mut Parser<'_>, name: &str, op: &mut Draft)
 pub(crate) fn draft(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     match op.kind {
         OpKind::Builtin(_) => attributes::drop_old_data_layout(p, op),
+        OpKind::Func(Func::Func) | OpKind::Llvm(Llvm::Func) => attributes::no_alias(p, op),
         OpKind::Linalg(Linalg::Map) => linalg::add_output_argument(p, op),
         OpKind::Scf(Scf::Parallel) => loops::gather_reductions(p, op),
         OpKind::Vector(Vector::TransferRead | Vector::TransferWrite) => vector::masked(p, op),

@@ -19,6 +19,9 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
             return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
         }
     }
+    if op.symbol_name().contains('\0') {
+        return Err(op.unsupported("with a NUL in its name, which would end it in an object file"));
+    }
     let own_type = op.attrs.get("function_type").and_then(Attr::as_type);
     let mut types = op.operands.iter().chain(&op.results).map(|&value| op.ty(value));
     let seen_outside = !op.is(Func::Func) || op.is_public() || module.is_declaration(op.id);

@@ -87,3 +87,21 @@ module attributes {transform.with_named_sequence} {
     return
   }
 }
+
+// -----
+// A flag that is off may be spelled out. Names that repeat get the same suffixes in both forms.
+// lower: --emit mlir
+// expect: affine.linearize_index [%i, %i]
+func.func @flags(%i: index) -> index {
+  %r = scf.index_switch %i -> index
+  case 1 {
+    %v = "affine.linearize_index"(%i, %i)
+      <{disjoint = false, operandSegmentSizes = array<i32: 2, 0>, static_basis = array<i64: 4>}> : (index, index) -> index
+    scf.yield %v : index
+  }
+  default {
+    %v = arith.constant 0 : index
+    scf.yield %v : index
+  }
+  return %r : index
+}

@@ -24,14 +24,14 @@ bb0:
 
 // -----
 // lower: --emit mlir
-// expect: func.func private @declared(memref<4x4xf32, strided<[8, 1], offset: ?>>)
+// expect: func.func private @declared(memref<4x4xf32, strided<[8, 1], offset: ?>> {llvm.noalias})
 // expect: affine.apply affine_map<(d0) -> (d0 + 1)>
 // expect: func.constant @f
 // expect: arith.divsi
 // expect: tensor.dim
 #next = (d0) -> (d0 + 1) // warning: `affine_map<(…) -> (…)>`
 !view = type memref<4x4xf32, offset: ?, strides: [8, 1]> // warning: `!name = …` // warning: `strided<[…], offset: …>`
-func @declared(!view) // warning: `func` is now spelled `func.func`
+func @declared(!view {llvm.noalias = true}) // warning: `llvm.noalias = true` is now // warning: `func` is now spelled `func.func`
 func @f(%i: index, %t: tensor<?xf32>) {
   %a = affine.apply #next(%i)
   %f = constant @f : (index, tensor<?xf32>) -> ()

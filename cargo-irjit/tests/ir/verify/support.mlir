@@ -30,3 +30,6 @@ func.func @f() {
   %t = call @used() : () -> tuple<i32> // error: not supported: values of type `tuple<i32>`
   return
 }
+
+// -----
+func.func private @"cut\00short"() // error: not supported: `func.func` with a NUL in its name

@@ -7,7 +7,7 @@ use crate::ir::{Attr, NewOp, Op, Region};
 use crate::limits::MAX_RESULTS;
 use crate::source::Span;
 use crate::syntax::{Audience, Parsed, SEGMENT_SIZES, Syntax, format};
-use crate::table::{Arity, Traits, group_sizes};
+use crate::table::{Arity, ShortForm, Traits, group_sizes};
 use crate::upgrade;
 use smallvec::SmallVec;
 
@@ -125,12 +125,8 @@ impl Parser<'_> {
 
     fn emit_as_is(&mut self, draft: &mut Draft) -> Parsed<Op> {
         upgrade::draft(self, draft)?;
-        draft.attrs.remove(SEGMENT_SIZES);
-        for def in draft.kind.def().attrs.iter().filter(|def| !def.required) {
-            // An empty set of flags says no more than its absence.
-            if matches!(draft.attrs.get(def.name), Some(Attr::Enum(it, 0)) if it.flags) {
-                draft.attrs.remove(def.name);
-            }
+        if !draft.attrs.is_empty() {
+            drop_redundant_attrs(draft);
         }
         let new = self.complete(draft)?;
         Ok(self.append(new, draft.span))
@@ -232,4 +228,20 @@ fn segment_sizes(draft: &Draft, total: usize) -> Parsed<SmallVec<[u32; 4]>> {
         let groups = def.operands.len();
         draft.invalid(format!("needs `{SEGMENT_SIZES}` with {groups} sizes that add up to {total}"))
     })
+}
+
+/// Takes out what MLIR prints but an op means no less without.
+fn drop_redundant_attrs(draft: &mut Draft) {
+    draft.attrs.remove(SEGMENT_SIZES);
+    draft.attrs.remove("linalg.memoized_indexing_maps");
+    for def in draft.kind.def().attrs.iter().filter(|def| !def.required) {
+        let redundant = match (def.kind.form, draft.attrs.get(def.name)) {
+            (_, Some(Attr::Enum(it, 0))) => it.flags,
+            (ShortForm::Unit, Some(flag)) => flag.as_bool() == Some(false),
+            _ => false,
+        };
+        if redundant {
+            draft.attrs.remove(def.name);
+        }
+    }
 }

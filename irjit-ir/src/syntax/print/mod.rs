@@ -99,7 +99,7 @@ impl<'a> Printer<'a> {
     /// `%name`
     pub fn value(&mut self, value: Value) -> &mut Self {
         self.out.push('%');
-        self.out.push_str(self.names.value(self.module, value));
+        self.out.push_str(self.names.value(value));
         self
     }
 
@@ -238,12 +238,12 @@ impl<'a> Printer<'a> {
         dims: u32,
         operands: &[Value],
     ) -> &mut Self {
-        let (module, names) = (self.module, &mut self.names);
+        let names = &mut self.names;
         let mut leaf = |out: &mut dyn Write, leaf: &AffineExpr| match *leaf {
             AffineExpr::Symbol(at) => {
-                write!(out, "symbol(%{})", names.value(module, operands[(dims + at) as usize]))
+                write!(out, "symbol(%{})", names.value(operands[(dims + at) as usize]))
             }
-            _ => write!(out, "%{}", names.value(module, operands[leaf.dim().unwrap_or(0)])),
+            _ => write!(out, "%{}", names.value(operands[leaf.dim().unwrap_or(0)])),
         };
         affine::write_expr(&mut self.out, expr, &mut leaf).expect("a string takes any text");
         self

@@ -1,11 +1,12 @@
 //! The names that values and blocks are printed with.
 
-use crate::ir::{Block, Module, Name, Value};
+use crate::ir::{Block, Module, Name, Op, Value};
+use crate::syntax::continues_word;
 use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
-/// A value gets its name where it is first printed: that of the source, made unique in its
-/// function, or else a number.
+/// A value keeps its name from the source, made unique in its function. One without is numbered
+/// where it is first printed.
 pub(super) struct Names {
     values: Vec<Name>,
     /// The names in use, each with the last suffix that was tried on it.
@@ -20,23 +21,28 @@ impl Names {
         Self { values, taken: FxHashMap::default(), next_number: 0, blocks: FxHashMap::default() }
     }
 
-    pub(super) fn start_afresh(&mut self) {
+    /// Gives out the source's names in the order of the IR, which both forms share.
+    pub(super) fn begin_function(&mut self, module: &Module, function: Op) {
         (self.taken, self.next_number) = (FxHashMap::default(), 0);
+        for op in module.walk(function) {
+            let args = module.blocks(op).flat_map(|block| &module[block].args);
+            for &value in module[op].results.iter().chain(args) {
+                if is_spellable(&module[value].name) {
+                    self.values[value.index()] = self.unique(&module[value].name);
+                }
+            }
+        }
     }
 
-    pub(super) fn value(&mut self, module: &Module, value: Value) -> &str {
+    pub(super) fn value(&mut self, value: Value) -> &str {
         if self.values[value.index()].is_empty() {
-            self.values[value.index()] = self.fresh(&module[value].name);
+            self.values[value.index()] = format_smolstr!("{}", self.next_number);
+            self.next_number += 1;
         }
         &self.values[value.index()]
     }
 
-    fn fresh(&mut self, wish: &Name) -> Name {
-        let allowed = |byte| crate::syntax::continues_word(byte) || byte == b'-';
-        if wish.bytes().next().is_none_or(|it| it.is_ascii_digit()) || !wish.bytes().all(allowed) {
-            self.next_number += 1;
-            return format_smolstr!("{}", self.next_number - 1);
-        }
+    fn unique(&mut self, wish: &Name) -> Name {
         let mut name = wish.clone();
         while self.taken.contains_key(&name) {
             let suffix = self.taken.entry(wish.clone()).or_default();
@@ -54,4 +60,9 @@ impl Names {
     pub(super) fn block(&self, block: Block) -> usize {
         self.blocks.get(&block).copied().unwrap_or(0)
     }
+}
+
+fn is_spellable(name: &str) -> bool {
+    name.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        && name.bytes().all(|byte| continues_word(byte) || byte == b'-')
 }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::dialects::{Builtin, Func, OpKind};
-use crate::ir::{Attr, Block, Op, Region, Type};
+use crate::ir::{Attr, Attrs, Block, Op, Operation, Region, Type};
 use crate::syntax::{SEGMENT_SIZES, Syntax, format};
 use crate::table::Traits;
 
@@ -22,7 +22,7 @@ impl Printer<'_> {
     pub fn operation(&mut self, op: Op) -> &mut Self {
         let module = self.module;
         if module[op].def().has(Traits::ISOLATED) && module[op].parent == Some(module.top()) {
-            self.names.start_afresh();
+            self.names.begin_function(module, op);
         }
         if !module[op].results.is_empty() {
             self.values(&module[op].results).text(" = ");
@@ -58,25 +58,18 @@ impl Printer<'_> {
         if !op.successors.is_empty() {
             self.text("[").separated(&op.successors, |p, &block| p.successor(block)).text("]");
         }
-        self.properties(id);
+        let has_properties = !op.def().has(Traits::NO_PROPERTIES);
+        let is_property =
+            |name: &str| has_properties && (name == SEGMENT_SIZES || op.def().attr(name).is_some());
+        let attrs = generic_attrs(op);
+        if attrs.iter().any(|(name, _)| is_property(name)) {
+            self.entries(" <", &attrs, is_property).text(">");
+        }
         if !op.regions.is_empty() {
             self.text(" (").separated(&op.regions, |p, &it| p.whole_blocks(it)).text(")");
         }
-        self.entries(" ", &op.attrs, |name| op.def().attr(name).is_none());
+        self.entries(" ", &attrs, |name| !is_property(name));
         self.text(" : ").functional_type(&op.operands, &op.results);
-    }
-
-    fn properties(&mut self, op: Op) {
-        let op = &self.module[op];
-        let mut attrs = op.attrs.clone();
-        if op.def().needs_segment_sizes() {
-            let sizes = op.segments.iter().map(|&size| i64::from(size)).collect();
-            attrs.set(SEGMENT_SIZES, Attr::IntArray(sizes, Type::I32));
-        }
-        let inherent = |name: &str| name == SEGMENT_SIZES || op.def().attr(name).is_some();
-        if attrs.iter().any(|(name, _)| inherent(name)) {
-            self.entries(" <", &attrs, inherent).text(">");
-        }
     }
 
     /// A region as the generic form has it, with nothing left out.
@@ -133,4 +126,14 @@ impl Printer<'_> {
         let bare = op.operands.is_empty() && op.attrs.is_empty() && op.regions.is_empty();
         (op.kind == kind && bare).then_some(last)
     }
+}
+
+/// An op's attributes, with the sizes of its groups if the generic form needs them.
+fn generic_attrs(op: &Operation) -> Attrs {
+    let mut attrs = op.attrs.clone();
+    if op.def().needs_segment_sizes() {
+        let sizes = op.segments.iter().map(|&size| i64::from(size)).collect();
+        attrs.set(SEGMENT_SIZES, Attr::IntArray(sizes, Type::I32));
+    }
+    attrs
 }
