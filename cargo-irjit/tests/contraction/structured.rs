@@ -249,3 +249,41 @@ fn strided_and_overlapping() {
         subject.agrees(Data::Exact, &args.collect::<Vec<_>>());
     }
 }
+
+/// A product, and then an op with these maps for the sums, for a vector and for `target`.
+fn with_follower(maps: [&str; 3], target: &str) -> Subject {
+    let matrix = "memref<?x?xf32>";
+    let maps = maps.map(|it| format!("affine_map<(i, j) -> ({it})>")).join(",");
+    Subject::new(&format!(
+        "func.func @f(%A: {matrix}, %B: {matrix}, %C: {matrix}, %bias: memref<?xf32>, %D: {matrix}) {{
+           {}
+           linalg.generic {{indexing_maps = [{maps}], iterator_types = [\"parallel\", \"parallel\"]}}
+               ins(%C, %bias : {matrix}, memref<?xf32>) outs({target} : {matrix}) {{
+           ^bb0(%sum: f32, %shift: f32, %old: f32):
+             %x = arith.addf %sum, %shift : f32
+             %is_low = arith.cmpf olt, %x, %three : f32
+             %r = arith.select %is_low, %old, %x : f32
+             linalg.yield %r : f32
+           }}
+           return
+         }}",
+        Form { fills: true, ..MATMUL }.op(&[matrix; 3].map(String::from)),
+    ))
+}
+
+#[test]
+fn epilogues() {
+    const FUSED: &str = "fused into the contraction before it";
+    let in_place = with_follower(["i, j", "j", "i, j"], "%C").remarks(1, FUSED);
+    let transposing = with_follower(["j, i", "j", "i, j"], "%D").remarks(1, FUSED);
+    let args = |sizes: &[usize], bias: usize| {
+        let others = [vec![bias], vec![sizes[1], sizes[0]]].map(|shape| Arg::Array("f32", shape));
+        [&MATMUL.args(sizes)[..], &others].concat()
+    };
+    for sizes in &SIZES[..13] {
+        in_place.agrees(Data::Exact, &args(sizes, sizes[1]));
+        transposing.agrees(Data::Exact, &args(sizes, sizes[0]));
+    }
+    let onto_a_factor = with_follower(["i, j", "j", "i, j"], "%B").remarks(0, FUSED);
+    onto_a_factor.agrees(Data::Exact, &args(&[20, 20, 20], 20));
+}

@@ -5,7 +5,9 @@
 //! `problem` reads one from a `linalg.generic`, `plan` picks a way to run it, and `kernel` writes
 //! that as a function, which ops of the same form share.
 
+mod epilogue;
 mod kernel;
+mod neighbours;
 mod overlap;
 mod plan;
 mod problem;

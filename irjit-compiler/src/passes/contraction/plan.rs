@@ -143,7 +143,7 @@ impl Planner<'_> {
         let is_long = |it: &Loop| it.extent(b).is_none_or(|it| it >= 2 * simd.lanes * simd.group());
         let suits = |it: &Loop| it.is_unit(b, A) && it.is_unit(b, B) && is_long(it);
         let lane_loop = problem.sums.iter().rposition(suits)?;
-        let rows = problem.outs.last().map_or(1, |it| it.extent(b).unwrap_or(i64::MAX).min(4));
+        let rows = problem.outs.last().map_or(1, |it| it.extent(b).unwrap_or(i64::MAX).min(CHAINS));
         let tile = Tile { rows, vectors: CHAINS / rows };
         problem.product.may_reorder.then_some(Plan {
             method: Method::Dot { lane_loop },

@@ -1,5 +1,6 @@
-//! A contraction as three pointers and the loops that move them.
+//! A contraction as some pointers and the loops that move them.
 
+use super::epilogue::Epilogue;
 use super::kernel::Emit;
 use super::product::{Product, is_lane_type};
 use crate::passes::linalg::{Generic, Operand};
@@ -10,9 +11,14 @@ pub(super) const A: usize = 0;
 pub(super) const B: usize = 1;
 pub(super) const OUT: usize = 2;
 
+/// One value for each operand. Those after `OUT` are an epilogue's. The length is a literal because
+/// rustc 1.95 crashes on closures that capture such a field if it is a named constant.
+pub(super) type Each = [Value; 6];
+pub(super) const OPERANDS: usize = size_of::<Each>() / size_of::<Value>();
+
 /// A `linalg.generic` on memrefs that is a contraction.
 pub(super) struct Contraction {
-    pub operands: [Operand; 3],
+    pub operands: Vec<Operand>,
     pub product: Product,
 }
 
@@ -29,29 +35,30 @@ impl Contraction {
         let is_sum = |value| args.last() == Some(&value);
         let (product, _, [x, y]) =
             Product::of(module, generic.yielded(module)[0], &is_sum, &invariant)?;
-        let operands = [input(x)?.clone(), input(y)?.clone(), output.clone()];
+        let operands = vec![input(x)?.clone(), input(y)?.clone(), output.clone()];
 
-        let loops = generic.loop_count();
-        let is_strided = |it: &Operand| {
-            let ty = module.ty(it.value);
-            is_array(it)
-                && is_lane_type(ty.element())
-                && ty.strided().is_some()
-                && it.map.results.iter().all(|expr| expr.linear(loops).is_some())
-        };
         let only_computes =
             ops[..ops.len() - 1].iter().all(|&op| module[op].def().effects == Effects::Pure);
-        let sums = output.map.projected_dims()?.len() < loops;
-        (sums && only_computes && operands.iter().all(is_strided))
+        let sums = output.map.projected_dims()?.len() < generic.loop_count();
+        (sums && only_computes && operands.iter().all(|it| is_strided(module, it)))
             .then_some(Self { operands, product })
     }
+}
+
+/// Whether each loop moves through `operand` by a fixed stride, and vectors can hold its elements.
+pub(super) fn is_strided(module: &Module, operand: &Operand) -> bool {
+    let (ty, map) = (module.ty(operand.value), &operand.map);
+    ty.is_memref()
+        && is_lane_type(ty.element())
+        && ty.strided().is_some()
+        && map.results.iter().all(|expr| expr.linear(map.dims as usize).is_some())
 }
 
 /// One loop. Its size and strides are `index` values, in elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Loop {
     pub size: Value,
-    pub strides: [Value; 3],
+    pub strides: Each,
     /// Whether the output's elements go on evenly from the next loop into this one.
     pub continues_next: bool,
 }
@@ -94,7 +101,9 @@ pub(super) fn volume<'l>(
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Problem {
     /// The elements of the first iteration: see [`Emit::pointer`].
-    pub pointers: [Value; 3],
+    pub pointers: Each,
+    /// How many operands there are. The other pointers and strides mean nothing.
+    pub operands: usize,
     /// The loops that move the output, with the shortest stride last.
     pub outs: Vec<Loop>,
     /// The other loops, in the order that the sum takes them.
@@ -102,18 +111,21 @@ pub(super) struct Problem {
     pub product: Product,
     /// What each sum starts from, if not from the output's element.
     pub fill: Option<Value>,
+    pub epilogue: Option<Epilogue>,
 }
 
 impl Problem {
     /// The problem of a contraction on memrefs. Its innermost output loop moves `B` if it moves a factor.
     pub fn new(b: &mut Builder, generic: &Generic, contraction: &Contraction) -> Self {
         let sizes = generic.sizes(b);
-        let accesses = contraction.operands.each_ref().map(|it| access(b, it, sizes.len()));
+        let mut accesses: Vec<_> =
+            contraction.operands.iter().map(|it| access(b, it, sizes.len())).collect();
+        accesses.resize(OPERANDS, (accesses[OUT].0, vec![b.index(0); sizes.len()]));
         let output = &contraction.operands[OUT];
         let is_dense = b.ty(output.value).has_identity_layout();
         let loop_of = |&dim: &usize| Loop {
             size: sizes[dim],
-            strides: accesses.each_ref().map(|(_, strides)| strides[dim]),
+            strides: std::array::from_fn(|it| accesses[it].1[dim]),
             continues_next: is_dense && output.map.uses_dim(dim),
         };
         let kept = output.map.projected_dims().unwrap_or_default();
@@ -128,11 +140,13 @@ impl Problem {
             }
         }
         let mut problem = Self {
-            pointers: accesses.map(|(pointer, _)| pointer),
+            pointers: std::array::from_fn(|it| accesses[it].0),
+            operands: contraction.operands.len(),
             outs: merged(b, outs),
             sums: merged(b, sums),
             product: contraction.product.clone(),
             fill: None,
+            epilogue: None,
         };
         if problem.outs.last().is_some_and(|it| !it.moves(b, B)) {
             problem.swap_factors();
@@ -157,10 +171,14 @@ impl Problem {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let loops = self.outs.iter_mut().chain(&mut self.sums);
         let numbers = loops.flat_map(|it| std::iter::once(&mut it.size).chain(&mut it.strides));
-        self.pointers
+        let scalars = self
+            .product
+            .values_mut()
+            .chain(self.epilogue.iter_mut().flat_map(Epilogue::values_mut));
+        self.pointers[..self.operands]
             .iter_mut()
             .chain(numbers)
-            .chain(self.product.values_mut())
+            .chain(scalars)
             .chain(&mut self.fill)
     }
 
@@ -172,13 +190,15 @@ impl Problem {
     pub fn with_values(&self, values: impl IntoIterator<Item = Value>) -> Self {
         let mut problem = self.clone();
         problem.values_mut().zip(values).for_each(|(old, new)| *old = new);
+        let filler = problem.pointers[OUT];
+        problem.pointers[self.operands..].fill(filler);
         problem
     }
 }
 
 /// A loop that runs once.
 pub(super) fn single_step(b: &mut Builder) -> Loop {
-    Loop { size: b.index(1), strides: [b.index(0); 3], continues_next: false }
+    Loop { size: b.index(1), strides: [b.index(0); _], continues_next: false }
 }
 
 /// A pointer to the element of the first iteration, and how far each loop moves it.
@@ -200,8 +220,7 @@ fn access(b: &mut Builder, operand: &Operand, loops: usize) -> (Value, Vec<Value
 fn merged(b: &mut Builder, loops: Vec<Loop>) -> Vec<Loop> {
     let mut merged: Vec<Loop> = Vec::new();
     for mut inner in loops {
-        let joins =
-            |outer: &mut Loop| [A, B, OUT].iter().all(|&it| outer.steps_over(b, &inner, it));
+        let joins = |outer: &mut Loop| (0..OPERANDS).all(|it| outer.steps_over(b, &inner, it));
         if let Some(outer) = merged.pop_if(joins) {
             inner.size = b.mul(outer.size, inner.size);
         }

@@ -122,7 +122,7 @@ impl Direct<'_> {
             ),
             None => load(b),
         };
-        let sums = walk::nest(b, &self.sums, [zero; 3], &sums, &mut |b, offsets, sums| {
+        let sums = walk::nest(b, &self.sums, [zero; _], &sums, &mut |b, offsets, sums| {
             let mut loaded = FxHashMap::default();
             let next = |(&cell, &sum): (&Cell, &Value)| {
                 let factors = [A, B].map(|operand| {

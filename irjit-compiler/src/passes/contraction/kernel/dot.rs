@@ -35,7 +35,10 @@ struct Dot<'p> {
 
 impl Dot<'_> {
     fn tile(&self, b: &mut Builder, pointers: Each, height: i64) {
-        let (product, vectors) = (&self.problem.product, self.plan.tile.vectors as usize);
+        // Fewer rows each take more registers, to keep as many additions in flight.
+        let Plan { tile, .. } = self.plan;
+        let (product, vectors) =
+            (&self.problem.product, (tile.rows * tile.vectors / height) as usize);
         let row = |row| {
             let row = b.index(row);
             walk::stepped(b, pointers, row, &self.rows)
@@ -48,7 +51,7 @@ impl Dot<'_> {
         let mut sums: Vec<_> = rows.iter().map(start).collect();
         sums.extend(vec![nothing; rows.len() * vectors]);
 
-        let sums = walk::nest(b, self.around, [zero; 3], &sums, &mut |b, offsets, sums| {
+        let sums = walk::nest(b, self.around, [zero; _], &sums, &mut |b, offsets, sums| {
             let rows: Vec<_> = rows.iter().map(|&row| walk::moved(b, row, offsets)).collect();
             self.sweep(b, &rows, sums)
         });
@@ -65,16 +68,14 @@ impl Dot<'_> {
     /// One pass of the loop `along`. `sums` has a scalar for each row, then a register for each
     /// row, and so on for each further register.
     fn sweep(&self, b: &mut Builder, rows: &[Each], sums: &[Value]) -> Values {
-        let Plan { simd, tile, .. } = self.plan;
+        let (simd, most) = (self.plan.simd, (sums.len() / rows.len()) as i64 - 1);
         let (count, width) = (rows.len(), simd.lanes * simd.group());
         let mut sums: Values = sums.into();
         let mut begin = b.index(0);
         let registers = |vectors: i64| count..count * (1 + vectors as usize);
-        let stages = [
-            (registers(tile.vectors), width, tile.vectors),
-            (registers(1), width, 1),
-            (0..count, 1, 1),
-        ];
+        let mut stages =
+            vec![(registers(most), width, most), (registers(1), width, 1), (0..count, 1, 1)];
+        stages.dedup();
         for (carried, width, vectors) in stages {
             let step = b.index(width * vectors);
             let whole = b.divide(Arith::DivUI, self.along.size, step);

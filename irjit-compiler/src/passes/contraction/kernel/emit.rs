@@ -5,7 +5,7 @@
 use crate::passes::prelude::*;
 
 /// The type of `lanes` elements.
-pub(super) fn lanes_of(element: &Type, lanes: i64) -> Type {
+pub(in crate::passes::contraction) fn lanes_of(element: &Type, lanes: i64) -> Type {
     if lanes == 1 { element.clone() } else { Type::vector(&[lanes], element.clone()) }
 }
 
@@ -33,6 +33,8 @@ pub(in crate::passes::contraction) trait Emit {
     /// `lanes` elements that lie `stride` apart.
     fn read_strided(&mut self, pointer: Value, offset: Value, stride: Value, lanes: i64) -> Value;
     fn write_strided(&mut self, value: Value, pointer: Value, offset: Value, stride: Value);
+    /// Asks for an element's cache line. The element need not exist.
+    fn prefetch(&mut self, pointer: Value, offset: Value);
     /// The elements that `mask` picks, and zeros.
     fn read_masked(&mut self, pointer: Value, offset: Value, mask: Value) -> Value;
     /// The mask of the lanes whose number, counted from `first`, is not negative and below `count`.
@@ -137,6 +139,10 @@ impl Emit for Builder<'_> {
         if lanes == 1 || self.constant_int(stride) == Some(1) {
             return self.read(pointer, offset, lanes);
         }
+        if self.constant_int(stride) == Some(0) {
+            let element = self.read(pointer, offset, 1);
+            return self.splat(element, lanes);
+        }
         let ty = lanes_of(self.ty(pointer).element(), lanes);
         let zeros = self.number(0.0, &ty);
         (0..lanes).fold(zeros, |vector, lane| {
@@ -157,6 +163,15 @@ impl Emit for Builder<'_> {
             let offset = self.advance(offset, count, stride);
             self.write(element, pointer, offset);
         }
+    }
+
+    fn prefetch(&mut self, pointer: Value, offset: Value) {
+        let prefetch = NewOp::new(MemRef::Prefetch)
+            .operands(&[pointer, offset])
+            .attr("isWrite", Attr::bool(false))
+            .attr("localityHint", Attr::int(3, Type::I32))
+            .attr("isDataCache", Attr::bool(true));
+        self.build(prefetch);
     }
 
     fn read_masked(&mut self, pointer: Value, offset: Value, mask: Value) -> Value {

@@ -12,7 +12,7 @@ mod simd;
 mod tasks;
 mod walk;
 
-pub(super) use emit::Emit;
+pub(super) use emit::{Emit, lanes_of};
 pub(super) use simd::Simd;
 
 use super::plan::{Method, Plan};

@@ -51,7 +51,7 @@ impl Shares<'_> {
     ) {
         let Self { outer, cut, unit, inner } = *self;
         if volume(b, problem.loops()).is_some_and(|work| work < 2 * TASK_WORK) {
-            let start = [b.index(0); 3];
+            let start = [b.index(0); _];
             walk::nest(b, outer, start, &[], &mut |b, offsets, _| {
                 let pointers = walk::moved(b, problem.pointers, offsets);
                 body(b, pointers, cut.size);

@@ -1,11 +1,9 @@
 //! Ways through a group of loops: as a nest, in tiles, or by one flat counter.
 
 use super::emit::Emit;
+pub(super) use crate::passes::contraction::problem::Each;
 use crate::passes::contraction::problem::Loop;
 use crate::passes::prelude::*;
-
-/// One value for each operand.
-pub(super) type Each = [Value; 3];
 
 pub(super) fn steps(b: &mut Builder, loops: &[Loop]) -> Value {
     b.product(&loops.iter().map(|it| it.size).collect::<Vec<_>>())
@@ -28,7 +26,7 @@ pub(super) fn moved(b: &mut Builder, pointers: Each, offsets: Each) -> Each {
 
 /// The offsets of the iteration numbered `flat`, which must exist.
 pub(super) fn offsets_of(b: &mut Builder, loops: &[Loop], mut flat: Value) -> Each {
-    let mut offsets = [b.index(0); 3];
+    let mut offsets = [b.index(0); _];
     let Some((outermost, inner)) = loops.split_first() else { return offsets };
     for each in inner.iter().rev() {
         let count = b.divide(Arith::RemUI, flat, each.size);

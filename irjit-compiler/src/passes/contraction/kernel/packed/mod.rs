@@ -5,27 +5,24 @@
 //! stays in the first-level cache, so it is copied only if it needs converting or transposing. Rows,
 //! columns and terms may each span several loops, which makes a convolution a plain product.
 
+mod blocking;
+mod output;
 mod panels;
+mod routine;
 mod strip;
 mod sweep;
 
-use super::direct::STREAMS;
 use super::emit::Emit;
 use super::tasks::{parallel, times_within};
 use super::walk::{self, Each, Stretch};
-use crate::passes::contraction::plan::{Plan, RESIDENT_BYTES};
+use crate::passes::contraction::plan::Plan;
 use crate::passes::contraction::problem::{A, B, Loop, OUT, Problem};
 use crate::passes::prelude::*;
-use sweep::{Panels, Sweep};
+use blocking::{DEPTH, STACK_BYTES, TASK_WORK, Whole};
+use routine::Routine;
+use sweep::Panels;
 
-/// The most words of each sum in a block.
-const DEPTH: i64 = 384;
-/// The most bytes in a block.
-const BLOCK_BYTES: i64 = 256 << 10;
-/// Multiplications that are worth waking a thread for.
-const TASK_WORK: i64 = 1 << 22;
-/// The fewest strips that repay a thread for packing a block of its own.
-const TASK_STRIPS: i64 = 8;
+const CACHE_LINE: i64 = 64;
 
 /// A problem with its output loops sorted by what they move.
 struct Packed<'p> {
@@ -38,35 +35,72 @@ struct Packed<'p> {
     columns: Vec<Loop>,
 }
 
-/// How the work is cut.
-struct Blocking {
-    rows: Value,
-    columns: Value,
-    terms: Value,
-    block_rows: Value,
-    block_columns: Value,
-    block_terms: Value,
-    /// Whether whole panels of `B` are read where they lie.
-    in_place: Value,
-}
-
 pub(super) fn build(b: &mut Builder, plan: Plan, problem: &Problem) {
     let kernel = Packed::new(b, plan, problem);
-    let sweep = Sweep::define(b, &kernel);
-    let cut = kernel.blocking(b);
-    let row_blocks = b.div_up(cut.rows, cut.block_rows);
-    let column_blocks = b.div_up(cut.columns, cut.block_columns);
-    let batches = walk::steps(b, &kernel.batches);
-    let tasks = b.product(&[batches, column_blocks, row_blocks]);
-    let work = b.product(&[cut.block_rows, cut.block_columns, cut.terms]);
+    let pointer = b.ty(problem.pointers[OUT]).clone();
+    let sweep = Routine::define(
+        b,
+        &kernel,
+        &[pointer.clone(), Type::Index, Type::Index],
+        |b, kernel, block, args| {
+            sweep::strips(
+                b,
+                kernel,
+                block,
+                Panels { start: args[0], term_stride: args[1], column_stride: args[2] },
+            );
+        },
+    );
+    let solve = Routine::define(b, &kernel, &[pointer, Type::I1], |b, kernel, block, args| {
+        kernel.block(b, &sweep, block, args[0], args[1]);
+    });
+    let whole = Whole::of(b, &kernel);
+    let is_small = whole.is_small(b, &kernel);
+    b.either(
+        is_small,
+        |b| one_block_each(b, &kernel, &whole, &solve),
+        |b| in_blocks(b, &kernel, &whole, &solve),
+    );
+}
+
+/// Small products need no division, no heap and no threads, which would take most of their time.
+fn one_block_each(b: &mut Builder, kernel: &Packed, whole: &Whole, solve: &Routine) {
+    let problem = kernel.problem;
+    let (first, room) = (b.index(0), b.index(STACK_BYTES / b.element_bytes(problem.pointers[OUT])));
+    let memory = b.scratch(room, &problem.product.ty);
+    let axes = [
+        (&kernel.rows, whole.rows),
+        (&kernel.columns, whole.columns),
+        (&problem.sums, whole.terms),
+    ];
+    let [rows, columns, terms] = axes.map(|(loops, count)| Stretch { loops, first, count });
+    walk::nest(b, &kernel.batches, [first; _], &[], &mut |b, offsets, _| {
+        let pointers = walk::moved(b, problem.pointers, offsets);
+        solve.call(
+            b,
+            kernel,
+            Block { pointers, rows, columns, terms },
+            &[memory, whole.is_resident],
+        );
+        Values::new()
+    });
+}
+
+fn in_blocks(b: &mut Builder, kernel: &Packed, whole: &Whole, solve: &Routine) {
+    let (problem, cut) = (kernel.problem, whole.cut(b, kernel));
+    let (row_blocks, column_blocks) =
+        (b.div_up(whole.rows, cut.rows), b.div_up(whole.columns, cut.columns));
+    let tasks = b.product(&[whole.batches, column_blocks, row_blocks]);
+    let work = b.product(&[cut.rows, cut.columns, whole.terms]);
     let grain = times_within(b, TASK_WORK, work);
     parallel(b, tasks, grain, |b, range| {
-        let memory = kernel.allocate_panels(b, &cut);
+        let room = kernel.panel_words(b, cut.columns, cut.terms, cut.in_place);
+        let memory = b.scratch(room, &problem.product.ty);
         b.each(range, |b, task| {
             let mut rest = task;
             let axes = [
-                (&kernel.rows, row_blocks, cut.block_rows, cut.rows),
-                (&kernel.columns, column_blocks, cut.block_columns, cut.columns),
+                (&kernel.rows, row_blocks, cut.rows, whole.rows),
+                (&kernel.columns, column_blocks, cut.columns, whole.columns),
             ];
             let [rows, columns] = axes.map(|(loops, blocks, step, size)| {
                 let block = b.divide(Arith::RemUI, rest, blocks);
@@ -77,15 +111,14 @@ pub(super) fn build(b: &mut Builder, plan: Plan, problem: &Problem) {
             let offsets = walk::offsets_of(b, &kernel.batches, rest);
             let pointers = walk::moved(b, problem.pointers, offsets);
             // An empty sum still has its fill to write.
-            let range = [b.index(0), b.max_imm(cut.terms, 1), cut.block_terms];
+            let range = [b.index(0), b.max_imm(whole.terms, 1), cut.terms];
             b.each(range, |b, first| {
-                let terms = stretch(b, &problem.sums, first, cut.block_terms, cut.terms);
-                kernel.block(
+                let terms = stretch(b, &problem.sums, first, cut.terms, whole.terms);
+                solve.call(
                     b,
-                    &sweep,
+                    kernel,
                     Block { pointers, rows, columns, terms },
-                    cut.in_place,
-                    memory,
+                    &[memory, cut.in_place],
                 );
             });
         });
@@ -128,6 +161,13 @@ impl<'p> Packed<'p> {
         self.plan.tile.vectors * self.plan.simd.lanes
     }
 
+    /// Whether `B` is a plain matrix of words.
+    fn can_read_in_place(&self) -> bool {
+        self.columns.len() == 1
+            && self.problem.sums.len() == 1
+            && self.problem.product.factors[B].is_empty()
+    }
+
     /// The most terms in a block.
     fn most_terms(&self) -> i64 {
         DEPTH * self.plan.simd.group()
@@ -139,111 +179,41 @@ impl<'p> Packed<'p> {
         b.div_up(terms, group)
     }
 
-    fn blocking(&self, b: &mut Builder) -> Blocking {
-        let Self { plan, problem, .. } = *self;
-        let [rows, columns, terms] =
-            [&self.rows, &self.columns, &problem.sums].map(|it| walk::steps(b, it));
-        let terms = b.max_imm(terms, 0);
-        let (is_resident, has_few_rows) = self.reasons_not_to_pack(b, rows, terms);
-        let in_place = b.or(is_resident, has_few_rows);
-        let (deep, shallow) = (b.index(self.most_terms()), b.index(2 * STREAMS));
-        let most_terms = b.select(has_few_rows, shallow, deep);
-        let most_terms = b.select(is_resident, deep, most_terms);
-        let block_terms = even_share(b, terms, most_terms, plan.simd.group());
-
-        let words = self.words(b, block_terms);
-        let panel_bytes = b.mul_imm(words, self.width() * b.element_bytes(problem.pointers[OUT]));
-        let panels = times_within(b, BLOCK_BYTES, panel_bytes);
-        let most_columns = b.mul_imm(panels, self.width());
-        let block_columns = even_share(b, columns, most_columns, self.width());
-
-        let mut cut = Blocking {
-            rows,
-            columns,
-            terms,
-            block_rows: rows,
-            block_columns,
-            block_terms,
-            in_place,
-        };
-        let batches = walk::steps(b, &self.batches);
-        let work = b.product(&[batches, rows, columns, terms]);
-        let is_large = b.cmp_imm(IntPredicate::Uge, work, 2 * TASK_WORK);
-        let whole = smallvec![rows, block_columns];
-        let shared = b.if_else(is_large, |b| self.share(b, &cut, batches), |_| whole);
-        (cut.block_rows, cut.block_columns) = (shared[0], shared[1]);
-        cut
+    /// The room that a block's copied panels need.
+    fn panel_words(&self, b: &mut Builder, columns: Value, terms: Value, in_place: Value) -> Value {
+        let (one, all) = (b.index(self.width()), b.round_up(columns, self.width()));
+        let (columns, words) = (b.select(in_place, one, all), self.words(b, terms));
+        b.mul(words, columns)
     }
 
-    /// Whether `B` fits the first-level cache as it lies, and whether too few strips would read a copy.
-    fn reasons_not_to_pack(&self, b: &mut Builder, rows: Value, terms: Value) -> (Value, Value) {
-        let Self { plan, problem, .. } = *self;
-        let ([column], [term], true) =
-            (&self.columns[..], &problem.sums[..], problem.product.factors[B].is_empty())
-        else {
-            return (b.bool(false), b.bool(false));
-        };
-        let is_dense = b.cmp_imm(IntPredicate::Eq, column.strides[B], 1);
-        let elements = b.mul(terms, term.strides[B]);
-        let fits = b.cmp_imm(
-            IntPredicate::Ule,
-            elements,
-            RESIDENT_BYTES / b.element_bytes(problem.pointers[B]),
-        );
-        let few = b.cmp_imm(IntPredicate::Ule, rows, 2 * plan.tile.rows);
-        (b.and(is_dense, fits), b.and(is_dense, few))
-    }
-
-    /// The rows and columns of blocks that keep every thread busy to the end.
-    fn share(&self, b: &mut Builder, cut: &Blocking, batches: Value) -> Values {
-        let threads = b.value(NewOp::new(Irjit::ThreadCount).result(Type::Index));
-        let wanted = b.div_up(threads, batches);
-        // Columns come first: unlike a cut between rows, it has no block packed twice.
-        let blocks = b.div_up(cut.columns, cut.block_columns);
-        let rounds = b.div_up(blocks, wanted);
-        let blocks = b.mul(rounds, wanted);
-        let columns = b.div_up(cut.columns, blocks);
-        let columns = b.max_imm(columns, 4 * self.width());
-        let columns = b.round_up(columns, self.width());
-        let columns = b.min(columns, cut.block_columns);
-
-        let blocks = b.div_up(cut.columns, columns);
-        let parts = b.div_up(wanted, blocks);
-        let rows = b.div_up(cut.rows, parts);
-        let rows = b.max_imm(rows, TASK_STRIPS * self.plan.tile.rows);
-        smallvec![b.round_up(rows, self.plan.tile.rows), columns]
-    }
-
-    fn allocate_panels(&self, b: &mut Builder, cut: &Blocking) -> Value {
-        let width = b.index(self.width());
-        let columns = b.select(cut.in_place, width, cut.block_columns);
-        let words = self.words(b, cut.block_terms);
-        let count = b.mul(words, columns);
-        b.scratch(count, &self.problem.product.ty)
-    }
-
-    fn block(&self, b: &mut Builder, sweep: &Sweep, block: Block, in_place: Value, memory: Value) {
+    /// Adds a block's terms to its sums. With `in_place`, whole panels are read where they lie.
+    fn block(
+        &self,
+        b: &mut Builder,
+        sweep: &Routine,
+        block: Block,
+        memory: Value,
+        in_place: Value,
+    ) {
         let Block { pointers, columns, terms, .. } = block;
         let (zero, width) = (b.index(0), b.index(self.width()));
         let panels = b.divide(Arith::DivUI, columns.count, width);
         let whole = b.mul(panels, width);
         let unpacked = b.select(in_place, whole, zero);
-        let any = b.cmp_imm(IntPredicate::Ne, unpacked, 0);
-        b.if_then(any, |b| {
-            let term_stride = terms.innermost().strides[B];
-            let start = b.advance(columns.first, terms.first, term_stride);
-            let panels = Panels {
-                start: b.pointer(pointers[B], start),
-                term_stride,
-                column_stride: b.index(1),
-            };
-            sweep.call(
-                b,
-                self,
-                Block { columns: Stretch { count: unpacked, ..columns }, ..block },
-                panels,
-            );
-        });
+        if self.can_read_in_place() {
+            let any = b.cmp_imm(IntPredicate::Ne, unpacked, 0);
+            b.if_then(any, |b| {
+                let term_stride = terms.innermost().strides[B];
+                let start = b.advance(columns.first, terms.first, term_stride);
+                let panels = [b.pointer(pointers[B], start), term_stride, b.index(1)];
+                sweep.call(
+                    b,
+                    self,
+                    Block { columns: Stretch { count: unpacked, ..columns }, ..block },
+                    &panels,
+                );
+            });
+        }
 
         let (first, count) = (b.add(columns.first, unpacked), b.sub(columns.count, unpacked));
         let block = Block { columns: Stretch { first, count, ..columns }, ..block };
@@ -255,16 +225,7 @@ impl<'p> Packed<'p> {
                 column_stride: self.words(b, terms.count),
             };
             panels::pack(b, self, block, panels);
-            sweep.call(b, self, block, panels);
+            sweep.call(b, self, block, &[memory, width, panels.column_stride]);
         });
     }
-}
-
-/// The length of the fewest equal parts of `size` that are no longer than `most`. It is positive,
-/// and a multiple of `unit` as `most` is.
-fn even_share(b: &mut Builder, size: Value, most: Value, unit: i64) -> Value {
-    let size = b.max_imm(size, 1);
-    let parts = b.div_up(size, most);
-    let length = b.div_up(size, parts);
-    b.round_up(length, unit)
 }

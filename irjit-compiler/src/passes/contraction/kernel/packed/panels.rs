@@ -18,7 +18,7 @@ pub(super) fn pack(b: &mut Builder, kernel: &Packed, block: Block, panels: Panel
     let end = b.add(columns.first, columns.count);
     // Where rows lie in one piece, a few at a time are read from end to end.
     let is_by_rows = columns.loops.len() == 1 && columns.innermost().is_unit(b, B);
-    let band = if is_by_rows { 2 * STREAMS } else { kernel.most_terms() };
+    let band = if is_by_rows { STREAMS } else { kernel.most_terms() };
     let bands = b.up_to(words, band);
     b.each(bands, |b, begin| {
         let next = b.add_imm(begin, band);

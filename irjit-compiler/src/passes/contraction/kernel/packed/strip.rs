@@ -1,12 +1,14 @@
 //! The rows of `A` that one tile needs, as words.
 
-use super::{DEPTH, Packed};
+use super::blocking::DEPTH;
+use super::{CACHE_LINE, Packed};
 use crate::passes::contraction::kernel::emit::Emit;
 use crate::passes::contraction::kernel::walk::Offsets;
 use crate::passes::contraction::problem::A;
 use crate::passes::prelude::*;
 
 /// A pointer for each row of the tile, and where each word lies from there.
+#[derive(Clone)]
 pub(super) struct Strip {
     pub rows: Vec<Value>,
     pub offsets: Offsets,
@@ -14,13 +16,13 @@ pub(super) struct Strip {
 
 impl Strip {
     /// The strip that the tile reads, given the one in `A`, which has `terms` in each row.
-    pub fn prepare(self, b: &mut Builder, kernel: &Packed, terms: Value) -> Self {
+    pub fn prepare(&self, b: &mut Builder, kernel: &Packed, terms: Value) -> Self {
         let Packed { plan, problem, .. } = kernel;
         // Each term of such a strip has a cache line of its own, and they may all compete for one set.
         let is_transposed = kernel.rows.last().is_some_and(|it| it.is_unit(b, A))
             && !problem.sums.iter().any(|it| it.is_unit(b, A));
         if problem.product.factors[A].is_empty() && !is_transposed {
-            return self;
+            return self.clone();
         }
         let (lanes, group) = (plan.simd.lanes, plan.simd.group());
         let size = b.index(plan.tile.rows * DEPTH);
@@ -53,6 +55,33 @@ impl Strip {
             );
         });
         copy
+    }
+
+    /// How many terms of the next strip each of the panels in `columns` asks for. Rows are too short
+    /// for the CPU to notice them in time, yet a burst of requests would stall it.
+    pub fn prefetch_share(b: &mut Builder, kernel: &Packed, columns: Value, terms: Value) -> Value {
+        let per_line = CACHE_LINE / b.element_bytes(kernel.problem.pointers[A]);
+        let is_by_rows = kernel.problem.sums.last().is_some_and(|it| it.is_unit(b, A));
+        let is_long = if is_by_rows {
+            b.cmp_imm(IntPredicate::Sgt, terms, 4 * per_line)
+        } else {
+            b.bool(false)
+        };
+        let (covered, needed) = (b.mul_imm(columns, per_line), b.mul_imm(terms, kernel.width()));
+        let one_will_do = b.cmp(IntPredicate::Sge, covered, needed);
+        let [none, one, two] = [0, 1, 2].map(|lines| b.index(lines * per_line));
+        let share = b.select(one_will_do, one, two);
+        b.select(is_long, share, none)
+    }
+
+    /// Asks for the terms `first..end` of the strip that lies `below` elements on.
+    pub fn prefetch(&self, b: &mut Builder, below: Value, first: Value, end: Value) {
+        let range = [first, end, b.index(CACHE_LINE / b.element_bytes(self.rows[0]))];
+        b.each(range, |b, term| {
+            let offset = self.offsets.at(b, term);
+            let offset = b.add(offset, below);
+            self.rows.iter().for_each(|&row| b.prefetch(row, offset));
+        });
     }
 
     fn copy_registers(
