@@ -1,0 +1,105 @@
+//! irjit itself.
+
+use crate::cases::{Call, Case, view, view_mut};
+use crate::data::{Array, Data, Kind, Number};
+use crate::measure::{Contender, seconds};
+use anyhow::{Context, Result};
+use irjit::{Element, Kernel, Module, Value};
+
+/// A kernel behind the safe wrapper that the macro makes.
+pub struct Wrapped(pub Call);
+
+impl Contender for Wrapped {
+    fn time(&mut self, data: &mut Data, calls: usize) -> Result<f64> {
+        seconds(calls, || Ok(self.0(data).map(drop)?))
+    }
+
+    fn solve(&mut self, data: &mut Data) -> Result<()> {
+        if let Some(result) = self.0(data)? {
+            data.output.get_mut().copy_from_slice(result.as_slice());
+        }
+        Ok(())
+    }
+}
+
+/// A kernel that is called with its arguments packed once, with or without its checks.
+pub struct Bare {
+    kernel: Kernel,
+    returns_output: bool,
+}
+
+impl Bare {
+    pub fn checked(case: &Case) -> Result<Self> {
+        let kernel = Module::compile(&case.text()?)?.kernel(case.kernel)?;
+        Ok(Self { kernel, returns_output: case.returns_output() })
+    }
+
+    pub fn unchecked(case: &Case) -> Result<Self> {
+        let mut text = case.text()?;
+        let body = text.find(" {\n").context("the kernel has no body")?;
+        text.insert_str(body, " attributes {irjit.unchecked}");
+        // SAFETY: it runs only on the case's data, for which every check has passed.
+        let kernel = unsafe { Module::compile(&text)?.kernel(case.kernel)?.assume_safe() };
+        Ok(Self { kernel, returns_output: case.returns_output() })
+    }
+
+    fn args<'d>(&self, data: &'d mut Data) -> Result<Vec<Value<'d>>> {
+        let mut args: Vec<_> =
+            data.inputs[..data.count].iter().map(input).collect::<Result<_>>()?;
+        if !self.returns_output {
+            args.push(output(&mut data.output)?);
+        }
+        Ok(args)
+    }
+}
+
+impl Contender for Bare {
+    fn time(&mut self, data: &mut Data, calls: usize) -> Result<f64> {
+        let mut args = self.args(data)?;
+        let mut prepared = self.kernel.prepare(&mut args)?;
+        seconds(calls, || Ok(prepared.call()?))
+    }
+
+    fn solve(&mut self, data: &mut Data) -> Result<()> {
+        let results = self.kernel.call(&mut self.args(data)?)?;
+        if let Some(bytes) = results.first().and_then(Value::as_bytes) {
+            data.output.bytes_mut().copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+}
+
+/// Calls a function for the type of an array's elements.
+macro_rules! by_kind {
+    ($function:ident($array:ident)) => {
+        match $array.kind() {
+            Kind::F32 => $function::<f32>($array),
+            Kind::F64 => $function::<f64>($array),
+            Kind::I8 => $function::<i8>($array),
+            Kind::I32 => $function::<i32>($array),
+        }
+    };
+}
+
+fn input(array: &Array) -> Result<Value<'_>> {
+    fn typed<T: Number + Element>(array: &Array) -> Result<Value<'_>> {
+        Ok(match array.shape().len() {
+            0 => array.get::<T>()[0].into(),
+            1 => view::<T, 1>(array)?.into(),
+            2 => view::<T, 2>(array)?.into(),
+            _ => view::<T, 4>(array)?.into(),
+        })
+    }
+    by_kind!(typed(array))
+}
+
+fn output(array: &mut Array) -> Result<Value<'_>> {
+    fn typed<T: Number + Element>(array: &mut Array) -> Result<Value<'_>> {
+        Ok(match array.shape().len() {
+            1 => view_mut::<T, 1>(array)?.into(),
+            2 => view_mut::<T, 2>(array)?.into(),
+            _ => view_mut::<T, 4>(array)?.into(),
+        })
+    }
+    by_kind!(typed(array))
+}

@@ -1,0 +1,118 @@
+//! Checks what contenders compute, and times them in turns.
+
+use crate::data::{Array, Data, Kind};
+use anyhow::{Result, bail};
+use std::time::Instant;
+
+/// Turns that each contender gets, so that a change in the machine's speed reaches them all.
+const ROUNDS: usize = 12;
+const TURN_SECONDS: f64 = 0.02;
+/// The least time between two readings of the clock.
+const BATCH_SECONDS: f64 = 0.0003;
+/// A contender that is this many times slower than another gets no further turns.
+const HOPELESS: f64 = 10.0;
+
+/// One way to run a case.
+pub trait Contender {
+    /// The seconds that so many calls take.
+    fn time(&mut self, data: &mut Data, calls: usize) -> Result<f64>;
+
+    /// Makes one call, and leaves its result in the data's output.
+    fn solve(&mut self, data: &mut Data) -> Result<()> {
+        self.time(data, 1).map(drop)
+    }
+}
+
+impl<F: FnMut(&mut Data)> Contender for F {
+    fn time(&mut self, data: &mut Data, calls: usize) -> Result<f64> {
+        seconds(calls, || {
+            self(data);
+            Ok(())
+        })
+    }
+}
+
+pub fn seconds(calls: usize, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    (0..calls).try_for_each(|_| call())?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// The least seconds per call of each contender.
+pub fn race(data: &mut Data, contenders: &mut [&mut dyn Contender]) -> Result<Vec<f64>> {
+    let mut best = vec![f64::INFINITY; contenders.len()];
+    for round in 0..ROUNDS {
+        let leader = best.iter().copied().fold(f64::INFINITY, f64::min);
+        for (contender, best) in contenders.iter_mut().zip(&mut best) {
+            if round > 0 && *best > TURN_SECONDS.max(HOPELESS * leader) {
+                continue;
+            }
+            let mut spent = 0.0;
+            while spent < TURN_SECONDS {
+                let calls = (BATCH_SECONDS / *best).clamp(1.0, 1e6).ceil() as usize;
+                let seconds = contender.time(data, calls)?;
+                *best = best.min(seconds / calls as f64);
+                spent += seconds;
+            }
+        }
+    }
+    Ok(best)
+}
+
+/// What a case's output holds before a call, and what it must hold after.
+pub struct Answer {
+    before: Vec<u8>,
+    after: Vec<f64>,
+}
+
+impl Answer {
+    pub fn new(data: &mut Data, reference: crate::plain::Kernel) -> Self {
+        let before = data.output.bytes().to_vec();
+        reference(data);
+        let answer = Self { before, after: numbers(&data.output) };
+        answer.reset(data);
+        answer
+    }
+
+    fn reset(&self, data: &mut Data) {
+        data.output.bytes_mut().copy_from_slice(&self.before);
+    }
+
+    /// Fails if more than the share `excused` of a contender's elements are wrong.
+    pub fn check(
+        &self,
+        data: &mut Data,
+        contender: &mut dyn Contender,
+        excused: f64,
+    ) -> Result<()> {
+        contender.solve(data)?;
+        let found = numbers(&data.output);
+        self.reset(data);
+        let largest = self.after.iter().fold(0.0, |largest, it| it.abs().max(largest));
+        let tolerance = match data.output.kind() {
+            Kind::F32 => 2e-5 * largest,
+            Kind::F64 => 1e-13 * largest,
+            Kind::I8 | Kind::I32 => 0.0,
+        };
+        let is_right = |at: usize| (found[at] - self.after[at]).abs() <= tolerance;
+        let wrong: Vec<_> = (0..found.len()).filter(|&at| !is_right(at)).collect();
+        if wrong.len() as f64 > excused * found.len() as f64 {
+            let (count, at) = (wrong.len(), wrong[0]);
+            bail!(
+                "{count} elements are wrong; number {at} is {}, not {}",
+                found[at],
+                self.after[at]
+            );
+        }
+        Ok(())
+    }
+}
+
+fn numbers(array: &Array) -> Vec<f64> {
+    match array.kind() {
+        Kind::F32 => array.get::<f32>().iter().map(|&it| it.into()).collect(),
+        Kind::F64 => array.get().to_vec(),
+        Kind::I8 => array.get::<i8>().iter().map(|&it| it.into()).collect(),
+        Kind::I32 => array.get::<i32>().iter().map(|&it| it.into()).collect(),
+    }
+}
