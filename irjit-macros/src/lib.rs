@@ -5,6 +5,7 @@
 //! | `input`, `text` | The macro's arguments, and the IR text with its place in a file |
 //! | `module` | The expansion as a whole, with the module's statics and host functions |
 //! | `wrapper`, `types`, `names`, `docs` | One kernel's function |
+//! | `linked` | The C functions that the module declares |
 //! | `prelowered` | The artifacts that are embedded for a kernel |
 //!
 //! This crate is an implementation detail of `irjit`, whose macros of the same names call these
@@ -14,6 +15,7 @@
 
 mod docs;
 mod input;
+mod linked;
 mod module;
 mod names;
 mod prelowered;

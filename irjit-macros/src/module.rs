@@ -8,7 +8,7 @@ use crate::input::{Handle, Input};
 use crate::text::Text;
 use crate::types::{self, MAX_ARITY, Types};
 use crate::wrapper::Wrapper;
-use crate::{docs, names, prelowered};
+use crate::{docs, linked, names, prelowered};
 use irjit_ir::interface::{Import, Interface, Provider, Signature};
 use irjit_ir::{Diagnostic, Span};
 use proc_macro2::{Ident, TokenStream};
@@ -25,7 +25,8 @@ pub(crate) fn expand(input: &Input, text: &Text) -> syn::Result<TokenStream> {
     }
     let kernels: Vec<_> = wrappers.iter().map(|wrapper| wrapper.kernel).collect();
     let prelowered = prelowered::embed(input, &program, &kernels)?;
-    Ok(Expansion { input, text, wrappers, hosts, prelowered }.tokens())
+    let linked = linked::table(&program, &wrappers);
+    Ok(Expansion { input, text, wrappers, hosts, linked, prelowered }.tokens())
 }
 
 fn wrappers<'p>(
@@ -82,6 +83,7 @@ struct Expansion<'p> {
     text: &'p Text,
     wrappers: Vec<Wrapper<'p>>,
     hosts: Vec<(&'p Import, &'p Signature)>,
+    linked: TokenStream,
     prelowered: Vec<TokenStream>,
 }
 
@@ -131,7 +133,7 @@ impl Expansion<'_> {
     }
 
     fn statics(&self) -> TokenStream {
-        let Self { input: Input { krate, handle, .. }, text, .. } = self;
+        let Self { input: Input { krate, handle, .. }, text, linked, .. } = self;
         let entries = self.wrappers.iter().zip(&self.prelowered).map(|(wrapper, prelowered)| {
             let kernel = wrapper.kernel;
             let (symbol, name) = (kernel.symbol.as_str(), names::spelling(&kernel.name));
@@ -156,7 +158,9 @@ impl Expansion<'_> {
             static __IRJIT_ENTRIES: [#krate::__private::Entry; #count] = [#(#entries),*];
             #attributes
             pub static __IRJIT_KERNELS: #krate::Kernels = unsafe {
-                #krate::Kernels::new(#ir, #file, &[#(#anchors),*], __IrjitHosts::all, &__IRJIT_ENTRIES)
+                #krate::Kernels::new(
+                    #ir, #file, &[#(#anchors),*], __IrjitHosts::all, #linked, &__IRJIT_ENTRIES,
+                )
             };
         }
     }

@@ -5,7 +5,7 @@ use crate::call::context::Code;
 use crate::call::record::Host;
 use crate::error::{Error, ErrorKind, Result};
 use crate::instance::{Entry, Instance};
-use crate::load::{Environment, Origin};
+use crate::load::{Environment, Linked, Origin};
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
 use std::mem::MaybeUninit;
@@ -20,6 +20,7 @@ pub struct Kernels {
     text: &'static str,
     origin: Origin,
     hosts: fn() -> Vec<Host>,
+    linked: &'static [Linked],
     entries: &'static [Entry],
     instance: OnceLock<Instance>,
 }
@@ -34,6 +35,7 @@ impl Kernels {
         file: &'static str,
         anchors: &'static [[(u32, u32); 2]],
         hosts: fn() -> Vec<Host>,
+        linked: &'static [Linked],
         entries: &'static [Entry],
     ) -> Self {
         _ = text;
@@ -42,6 +44,7 @@ impl Kernels {
             text,
             origin: Origin { file: Cow::Borrowed(file), anchors: Cow::Borrowed(anchors) },
             hosts,
+            linked,
             entries,
             instance: OnceLock::new(),
         }
@@ -81,6 +84,7 @@ impl Kernels {
             environment: Arc::new(Environment {
                 origin: self.origin.clone(),
                 hosts: (self.hosts)(),
+                linked: self.linked,
                 ..Environment::default()
             }),
         })

@@ -92,3 +92,33 @@ fn what_cannot_be_checked_is_an_unsafe_fn() -> Outcome {
     assert_eq!((element, magnitude), (5, 3));
     Ok(())
 }
+
+#[test]
+fn c_symbols_are_linked_as_extern_blocks_are() -> Outcome {
+    irjit::kernels!(
+        "func.func private @irjit_test_next(i32) -> i32 attributes {irjit.extern_c}
+         func.func private @irjit_test_first(memref<i32>) -> i32
+           attributes {irjit.extern_c, llvm.emit_c_interface}
+         func.func @after_first(%x: memref<i32>) -> i32 {
+           %first = call @irjit_test_first(%x) : (memref<i32>) -> i32
+           %next = call @irjit_test_next(%first) : (i32) -> i32
+           return %next : i32
+         }"
+    );
+    #[unsafe(no_mangle)]
+    extern "C" fn irjit_test_next(x: i32) -> i32 {
+        x + 1
+    }
+    #[repr(C)]
+    struct Descriptor<'a> {
+        allocated: *const i32,
+        aligned: &'a i32,
+    }
+    #[unsafe(no_mangle)]
+    extern "C" fn _mlir_ciface_irjit_test_first(descriptor: &Descriptor) -> i32 {
+        *descriptor.aligned
+    }
+    // SAFETY: both functions have the types that the IR declares.
+    assert_eq!(unsafe { after_first(&mut 4) }?, 5);
+    Ok(())
+}

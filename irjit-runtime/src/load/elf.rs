@@ -44,7 +44,8 @@ pub(super) fn link(
     let addresses = linker.bind_symbols(resolve)?;
     linker.relocate(&addresses)?;
     let entry = linker.entry(&addresses)?;
-    for (protection, pages) in layout.segments {
+    // qemu refuses to protect no pages.
+    for (protection, pages) in layout.segments.into_iter().filter(|(_, pages)| !pages.is_empty()) {
         mapping.protect(pages, protection).map_err(refused)?;
     }
     let entry = mapping.start().wrapping_add(entry);

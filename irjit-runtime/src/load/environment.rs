@@ -43,12 +43,16 @@ impl Origin {
     }
 }
 
+/// A C function that the program was linked with, and its symbol. Its type is not the real one.
+pub type Linked = (&'static str, unsafe extern "C" fn());
+
 /// It outlives every image and function value of its module.
 #[derive(Default)]
 pub(crate) struct Environment {
     pub(crate) origin: Origin,
     pub(crate) hosts: Vec<Host>,
-    /// Searched for C symbols, before the process.
+    /// C symbols are looked for here, then in `libraries`, then in the process.
+    pub(crate) linked: &'static [Linked],
     pub(crate) libraries: Vec<Library>,
     /// The most bytes that one call may hold, and that the mutable globals may take.
     pub(crate) memory_limit: Option<usize>,
@@ -104,7 +108,9 @@ impl Environment {
     }
 
     pub(super) fn c_symbol(&self, name: &str) -> Result<usize> {
-        (self.libraries.iter().find_map(|library| library.find(name)))
+        let linked = self.linked.iter().find(|(symbol, _)| *symbol == name);
+        (linked.map(|&(_, function)| (function as *const ()).expose_provenance()))
+            .or_else(|| self.libraries.iter().find_map(|library| library.find(name)))
             .or_else(|| Library::find_in_process(name))
             .or_else(|| os::support_routine(name))
             .ok_or_else(|| {

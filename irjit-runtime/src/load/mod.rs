@@ -9,7 +9,7 @@ mod environment;
 mod relocate;
 
 pub(crate) use environment::Environment;
-pub use environment::Origin;
+pub use environment::{Linked, Origin};
 
 use crate::array::storage::Storage;
 use crate::error::{Error, ErrorKind, Result};
@@ -26,7 +26,6 @@ use std::sync::Arc;
 pub(crate) struct Image {
     entry: PackedFn,
     /// The addresses of the machine code.
-    #[allow(dead_code)]
     pub(crate) code: Range<usize>,
     kernel: String,
     traps: Vec<Trap>,
