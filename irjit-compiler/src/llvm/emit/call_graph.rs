@@ -8,6 +8,7 @@ use super::memory::static_bytes;
 use super::prelude::*;
 use super::types::{part_count, stored_size};
 use crate::OptLevel;
+use std::collections::hash_map::Entry;
 
 /// The stack that a chain of calls may take without a check.
 const UNCHECKED_BYTES: u64 = 32 << 10;
@@ -83,8 +84,8 @@ impl CallGraph {
             let callees = &self.references[&function];
             if let Some(&callee) = callees.get(next) {
                 path.push((function, next + 1));
-                if !self.needs.contains_key(&callee) {
-                    self.needs.insert(callee, Needs::default());
+                if let Entry::Vacant(unseen) = self.needs.entry(callee) {
+                    unseen.insert(Needs::default());
                     open.insert(callee);
                     path.push((callee, 0));
                 } else if open.contains(&callee) {

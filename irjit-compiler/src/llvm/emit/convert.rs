@@ -176,9 +176,11 @@ impl<'c> Emitter<'c> {
         let opcode = if signed { Opcode::SIToFP } else { Opcode::UIToFP };
         let whole = || self.resize(value, bits.next_power_of_two().max(8), signed);
         match bits {
-            ..=64 if !is_half(to) => self.cast(opcode, whole(), self.llvm_type(to.element())),
+            _ if bits <= 64 && !is_half(to) => {
+                self.cast(opcode, whole(), self.llvm_type(to.element()))
+            }
             ..=24 => self.narrow(to, self.cast(opcode, whole(), self.f32())),
-            ..=53 => self.round_f64(to, self.cast(opcode, whole(), self.f64())),
+            25..=53 => self.round_f64(to, self.cast(opcode, whole(), self.f64())),
             _ => self.per_lane(&[value], &|args| self.wide_int_to_float(to, args[0], signed)),
         }
     }
