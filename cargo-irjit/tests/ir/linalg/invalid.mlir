@@ -53,3 +53,15 @@ func.func @f1(%a: tensor<4xf32>, %m: tensor<4x4xf32>, %n: tensor<4x3xf32>, %i: i
   %r = linalg.exp ins(%a, %a : tensor<4xf32>, tensor<4xf32>) outs(%a : tensor<4xf32>) -> tensor<4xf32> // error: needs 1 input and one output
   return
 }
+
+// -----
+
+// The custom form would lose this body.
+func.func @f(%m: memref<4xi32>) {
+  "linalg.add"(%m, %m, %m) <{operandSegmentSizes = array<i32: 2, 1>}> ({ // error: not supported: `linalg.add` with a body
+  ^bb0(%a: i32, %b: i32, %out: i32):
+    %difference = arith.subi %a, %b : i32
+    linalg.yield %difference : i32
+  }) : (memref<4xi32>, memref<4xi32>, memref<4xi32>) -> ()
+  return
+}

@@ -213,6 +213,37 @@ impl<'m> Body<'m> {
     }
 }
 
+/// A body, with the module that it is in.
+type Placed<'m> = (&'m Module, Block);
+
+/// Whether the body `found` computes as `usual` does. Its constants may stand outside it.
+pub(super) fn is_same(usual: Placed<'_>, found: Placed<'_>) -> bool {
+    let steps = |(module, block): Placed<'_>| {
+        module[block].ops.iter().filter(|&&op| !module[op].is(Arith::Constant)).count()
+    };
+    let yielded =
+        |(module, block): Placed<'_>| module[module.terminator(block)].operands.first().copied();
+    // A yield of the wrong number of values is an error of its own.
+    steps(usual) == steps(found)
+        && yielded(usual).zip(yielded(found)).is_none_or(|(a, b)| is_same_value(usual, a, found, b))
+}
+
+fn is_same_value(usual: Placed<'_>, a: Value, found: Placed<'_>, b: Value) -> bool {
+    let position =
+        |(module, block): Placed<'_>, value| module[block].args.iter().position(|&it| it == value);
+    let Some((x, y)) = usual.0.defining_op(a).zip(found.0.defining_op(b)) else {
+        return position(usual, a).is_some() && position(usual, a) == position(found, b);
+    };
+    let (x, y) = (&usual.0[x], &found.0[y]);
+    let same = |(&a, &b): (&Value, &Value)| is_same_value(usual, a, found, b);
+    x.kind == y.kind
+        && usual.0.ty(a) == found.0.ty(b)
+        && x.attrs.iter().all(|(name, value)| y.attrs.get(name) == Some(value))
+        && (x.operands.iter().zip(&y.operands).all(same)
+            || x.def().has(Traits::COMMUTATIVE)
+                && x.operands.iter().rev().zip(&y.operands).all(same))
+}
+
 /// The op that computes `kind` on numbers of type `ty`.
 fn scalar_op(kind: Kind, ty: &Type) -> Option<OpKind> {
     Some(match (kind, ty) {

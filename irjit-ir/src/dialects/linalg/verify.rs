@@ -1,5 +1,6 @@
 //! The rules of structured ops.
 
+use super::body::{self, Body};
 use super::structure::{Indexing, Structure, pattern_maps};
 use super::{Formula, IteratorKind, Linalg, element_type, is_array};
 use crate::diagnostic::count;
@@ -168,6 +169,7 @@ pub(super) fn named(op: &Subject<'_>) -> Verdict {
         );
     }
     structured(op)?;
+    usual_body(op, formula)?;
     let Some(structure) = Structure::of(op.module, op) else { return Ok(()) };
     match indexing {
         Indexing::FixedOrGiven(pattern) => matmul_maps(op, &structure.maps, pattern),
@@ -178,6 +180,22 @@ pub(super) fn named(op: &Subject<'_>) -> Verdict {
             Ok(())
         }
         _ => Ok(()),
+    }
+}
+
+/// The generic form can give any body, but the custom form could not show it.
+fn usual_body(op: &Subject<'_>, formula: Formula) -> Verdict {
+    let mut usual = Module::default();
+    let region =
+        Body::new(&mut usual, &op.module.types(&op.operands), op.span).compute(formula, &op.attrs);
+    let is_same = region.is_ok_and(|it| {
+        body::is_same((&usual, usual.entry(it)), (op.module, op.module.body(op.id)))
+    });
+    match is_same {
+        true => Ok(()),
+        false => {
+            Err(op.unsupported("with a body other than its own").with_help("use `linalg.generic`"))
+        }
     }
 }
 
@@ -305,7 +323,8 @@ pub(super) fn reduce(op: &Subject<'_>) -> Verdict {
 
 pub(super) fn broadcast(op: &Subject<'_>) -> Verdict {
     lacks_dimensions(op, op.operands[0], op.operands[1])?;
-    structured(op)
+    structured(op)?;
+    usual_body(op, Formula::Same)
 }
 
 pub(super) fn transpose(op: &Subject<'_>) -> Verdict {
@@ -321,7 +340,8 @@ pub(super) fn transpose(op: &Subject<'_>) -> Verdict {
         order.iter().map(|&dim| &input.shape()[dim]).eq(init.shape()),
         "needs `{init}` to have the shape of `{input}` in the order {order:?}"
     );
-    structured(op)
+    structured(op)?;
+    usual_body(op, Formula::Same)
 }
 
 pub(super) fn softmax(op: &Subject<'_>) -> Verdict {
