@@ -36,20 +36,3 @@ fn parts_keep_their_lines() {
     assert_eq!(Vec::from_iter(parts.iter().map(Source::text)), ["// one\r\n", "\n  wrong\n", ""]);
     assert!(load(&parts[1]).unwrap_err().contains("test.mlir:4:3"));
 }
-
-#[test]
-fn columns_count_characters() {
-    let error = load_text("#a = [\"ééé\", wrong]").unwrap_err();
-    assert!(error.contains("test.mlir:1:14"), "{error}");
-}
-
-#[test]
-fn an_error_in_a_long_line_is_short() {
-    let zeros = "0, ".repeat(100_000);
-    for (text, place) in
-        [(format!("#a = [x, {zeros}]"), ":1:7"), (format!("#a = [{zeros}x]"), ":1:300007")]
-    {
-        let error = load_text(&text).unwrap_err();
-        assert!(error.len() < 1000 && error.contains(place), "{error}");
-    }
-}

@@ -2,6 +2,7 @@
 
 mod files;
 mod limits;
+mod messages;
 mod mutation;
 mod table;
 

@@ -70,7 +70,8 @@ impl Parser<'_> {
 
     /// Skips to the end of the current op, whatever its syntax.
     pub fn skip_op(&mut self) {
-        if !self.at("}") && !(self.on_new_line() && self.at_statement()) {
+        let at_its_end = self.at("}") || (self.on_new_line() && self.at_statement());
+        if !at_its_end {
             self.skip_from(self.next, self.next);
         }
     }
