@@ -55,13 +55,32 @@ pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
         |origin| is_fresh(module, origin) || is_argument_marked(module, origin, mark::NO_ALIAS);
     let may_be_same = |a, b| match (global(a), global(b)) {
         (Some(a), Some(b)) => a == b,
+        _ if !is_known(module, a) => !is_made_after(module, b, a),
+        _ if !is_known(module, b) => !is_made_after(module, a, b),
         _ => a == b || !(is_apart(a) || is_apart(b)),
     };
     a.iter().any(|&a| b.iter().any(|&b| may_be_same(a, b)))
 }
 
-/// The allocations, globals and function arguments that `memref` may view, if they are few and
-/// nothing hides them.
+/// Whether a root is an allocation, a global or a function's argument.
+fn is_known(module: &Module, root: Value) -> bool {
+    let is_global = module.defined_by(root, MemRef::GetGlobal).is_some();
+    is_global || is_fresh(module, root) || argument_of(module, root).is_some()
+}
+
+/// Whether `new` is memory that is made after the op which gives `old` has run.
+fn is_made_after(module: &Module, new: Value, old: Value) -> bool {
+    let order = || {
+        let (new, old) = (module.defining_op(new)?, module.defining_op(old)?);
+        let block = module[old].parent?;
+        let around = module.ancestors(new).find(|&op| module[op].parent == Some(block))?;
+        let first = *module[block].ops.iter().find(|&&op| op == old || op == around)?;
+        Some(first != around)
+    };
+    is_fresh(module, new) && order() == Some(true)
+}
+
+/// The roots that `memref` may view, through selects, conditionals and loops, if they are few.
 fn origins(module: &Module, memref: Value) -> Option<Values> {
     const MOST_STEPS: usize = 32;
     let (mut seen, mut origins) = (Values::new(), Values::new());
@@ -71,11 +90,10 @@ fn origins(module: &Module, memref: Value) -> Option<Values> {
             continue;
         }
         seen.push(root);
-        let is_global = module.defined_by(root, MemRef::GetGlobal).is_some();
-        if is_global || is_fresh(module, root) || argument_of(module, root).is_some() {
-            origins.push(root);
-        } else {
-            pending.extend(choices(module, root).filter(|_| seen.len() < MOST_STEPS)?);
+        match choices(module, root) {
+            _ if seen.len() > MOST_STEPS => return None,
+            Some(choices) => pending.extend(choices),
+            None => origins.push(root),
         }
     }
     Some(origins)
