@@ -1,7 +1,7 @@
 //! The order of the passes.
 
 use crate::passes::{
-    boundary, bufferize, check, complex, contraction, fuse, gpu, linalg, llvm_dialect, loops, math,
+    boundary, bufferize, check, complex, contraction, fuse, linalg, llvm_dialect, loops, math,
     memory, normalise, simplify, vector,
 };
 use crate::{Error, OptLevel, Options, Target, Unit};
@@ -16,7 +16,6 @@ const PIPELINE: &[&[Pass]] = &[
     llvm_dialect::PASSES,
     &[vector::UNMASK],
     &[simplify::PRUNE],
-    gpu::PASSES,
     normalise::DIALECTS,
     linalg::NORMALISE,
     &[simplify::INLINE, simplify::SIMPLIFY],

@@ -30,7 +30,7 @@ pub(crate) fn is_computation(op: &Operation) -> bool {
 
 /// Whether `op` means something only where it stands, as `linalg.index` and a terminator do.
 fn depends_on_place(op: &Operation) -> bool {
-    matches!(op.kind, OpKind::Linalg(_) | OpKind::Gpu(_))
+    matches!(op.kind, OpKind::Linalg(_))
         || op.def().has(Traits::TERMINATOR)
         || !op.def().parents.is_empty()
 }

@@ -24,7 +24,6 @@ pub(crate) mod check;
 pub(crate) mod complex;
 pub(crate) mod contraction;
 pub(crate) mod fuse;
-pub(crate) mod gpu;
 pub(crate) mod linalg;
 pub(crate) mod llvm_dialect;
 pub(crate) mod loops;

@@ -7,7 +7,6 @@ pub mod builtin;
 pub mod cf;
 pub mod complex;
 pub mod func;
-pub mod gpu;
 pub mod index;
 pub mod irjit;
 pub mod linalg;
@@ -83,7 +82,6 @@ op_kinds! {
     cf::Cf,
     complex::Complex,
     func::Func,
-    gpu::Gpu,
     index::Index,
     irjit::Irjit,
     linalg::Linalg,

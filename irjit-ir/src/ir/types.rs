@@ -68,8 +68,6 @@ pub enum Type {
     Tuple(Arc<[Type]>),
     /// `!llvm.…`
     Llvm(Arc<LlvmType>),
-    /// `!gpu.async.token`
-    AsyncToken,
     /// Any other type, as it was written. It may stand in attributes, but no value has it.
     Opaque(Arc<str>),
 }

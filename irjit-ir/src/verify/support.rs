@@ -73,7 +73,7 @@ pub(crate) fn flaw(ty: &Type) -> Option<String> {
     let refuse = |what: &str| Some(format!("{what}, as in `{ty}`"));
     match ty {
         Type::Int(int) if int.width == 0 => refuse("integers with no bits"),
-        Type::Index | Type::Int(_) | Type::Float(_) | Type::AsyncToken => None,
+        Type::Index | Type::Int(_) | Type::Float(_) => None,
         Type::None | Type::Tuple(_) | Type::Opaque(_) => Some(format!("values of type `{ty}`")),
         Type::Complex(part) if !part.is_float() => refuse("complex integers"),
         Type::Complex(_) => None,
@@ -86,7 +86,7 @@ pub(crate) fn flaw(ty: &Type) -> Option<String> {
         }
         Type::Vector(shaped) | Type::Tensor(shaped) | Type::MemRef(shaped) => match &shaped.element
         {
-            Type::Llvm(_) | Type::AsyncToken => refuse("elements that are not numbers"),
+            Type::Llvm(_) => refuse("elements that are not numbers"),
             element => flaw(element),
         },
         Type::Llvm(llvm) => match &**llvm {

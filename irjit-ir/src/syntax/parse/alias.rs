@@ -97,7 +97,6 @@ impl Parser<'_> {
         let name = self.sigil_name(b'!', "a type")?;
         match name.strip_prefix("!llvm.") {
             Some(name) if llvm_type::NAMES.contains(&name) => self.llvm_type_called(name),
-            _ if name == "!gpu.async.token" => Ok(Type::AsyncToken),
             _ if name.contains('.') || self.at_body() => {
                 Ok(Type::Opaque(self.with_body(name)?.into()))
             }

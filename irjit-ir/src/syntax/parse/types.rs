@@ -168,7 +168,7 @@ impl Parser<'_> {
         let shape = self.shape(keyword)?;
         let allowed = match keyword {
             "vector" => is_vector_element,
-            "tensor" => |ty: &Type| is_stored(ty) || matches!(ty, Type::Llvm(_) | Type::AsyncToken),
+            "tensor" => |ty: &Type| is_stored(ty) || matches!(ty, Type::Llvm(_)),
             _ => |ty: &Type| is_stored(ty) || ty.is_memref(),
         };
         let mut shaped = Shaped::new(shape, self.element(keyword, allowed)?);

@@ -46,7 +46,6 @@ impl Display for Type {
             Self::Function(function) => function.fmt(f),
             Self::Tuple(types) => write!(f, "tuple<{}>", Commas(&types[..])),
             Self::Llvm(ty) => write!(f, "!llvm.{ty}"),
-            Self::AsyncToken => f.write_str("!gpu.async.token"),
             Self::Opaque(text) => f.write_str(text),
         }
     }
