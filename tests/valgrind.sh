@@ -13,7 +13,8 @@ fi
 binary=$(cargo test --test boundary --no-run --message-format json |
   sed -n 's/.*"executable":"\([^"]*\/boundary-[^"]*\)".*/\1/p')
 
-# valgrind's CPU has no AVX-512. LLVM is slow under it, so a plain run fills a cache first.
+# valgrind's CPU has no AVX-512. LLVM is slow under it and not ours to check, so a plain run fills
+# a cache first, and the checked run is given no LLVM.
 if [ "$(uname -m)" = x86_64 ]; then export IRJIT_CPU=x86-64-v2; fi
 IRJIT_CACHE=$(mktemp -d)
 export IRJIT_CACHE
@@ -21,6 +22,6 @@ trap 'rm -rf "$IRJIT_CACHE"' EXIT
 "$binary" --quiet "$@"
 
 # Threads that still run at exit, as rayon's do, make their own storage "possibly" lost.
-valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
+IRJIT_LLVM="$IRJIT_CACHE/none" valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
   --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect \
   "$binary" --quiet "$@"

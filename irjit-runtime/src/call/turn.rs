@@ -34,8 +34,15 @@ pub(crate) struct Turn {
     released: Condvar,
     /// Grows when the holder enters or leaves a callback, so it is odd inside one.
     callbacks: AtomicU64,
-    /// The value of `callbacks` that waiters last saw, and since when.
-    seen: Mutex<Option<(u64, Instant)>>,
+    seen: Mutex<Option<Sighting>>,
+}
+
+/// What waiters last saw of the holder.
+struct Sighting {
+    callbacks: u64,
+    at: Instant,
+    /// For how long they have seen this value of `callbacks`.
+    watched: Duration,
 }
 
 fn this_thread() -> Thread {
@@ -102,11 +109,14 @@ impl Turn {
     fn holder_is_stalled(&self) -> bool {
         let callbacks = self.callbacks.load(Relaxed);
         match &mut *lock(&self.seen) {
-            Some((seen, since)) if *seen == callbacks => {
-                callbacks % 2 == 1 && since.elapsed() > PATIENCE
+            Some(seen) if seen.callbacks == callbacks => {
+                // If a waiter could not run for long, the holder may not have been able to either.
+                seen.watched += seen.at.elapsed().min(POLL);
+                seen.at = Instant::now();
+                callbacks % 2 == 1 && seen.watched > PATIENCE
             }
             seen => {
-                *seen = Some((callbacks, Instant::now()));
+                *seen = Some(Sighting { callbacks, at: Instant::now(), watched: Duration::ZERO });
                 false
             }
         }
