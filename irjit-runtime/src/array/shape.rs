@@ -9,16 +9,17 @@ pub(crate) fn len(shape: &[usize]) -> usize {
     shape.iter().fold(1, |len, &size| len.wrapping_mul(size))
 }
 
-/// How many elements a shape has, if its sizes other than zero multiply to at most `isize::MAX`.
+/// Whether the rank is within the limit, and the sizes other than zero multiply to an `isize`.
+#[inline]
+fn is_valid(shape: &[usize]) -> bool {
+    let product = shape.iter().try_fold(1usize, |len, &size| len.checked_mul(size.max(1)));
+    product.is_some_and(|product| isize::try_from(product).is_ok()) && shape.len() <= MAX_RANK
+}
+
+/// How many elements a shape has, unless it is too large.
 #[inline]
 pub(crate) fn checked_len(shape: &[usize]) -> Result<usize> {
-    let product = shape.iter().try_fold(1usize, |len, &size| len.checked_mul(size.max(1)));
-    match product {
-        Some(product) if isize::try_from(product).is_ok() && shape.len() <= MAX_RANK => {
-            Ok(len(shape))
-        }
-        _ => Err(too_large(shape)),
-    }
+    if is_valid(shape) { Ok(len(shape)) } else { Err(too_large(shape)) }
 }
 
 #[cold]
@@ -37,6 +38,16 @@ pub(crate) fn check_len(shape: &[usize], given: usize) -> Result<()> {
         needed if needed == given => Ok(()),
         needed => Err(wrong_len(shape, needed, given)),
     }
+}
+
+/// As [`check_len`], for a shape that should stay in registers.
+#[inline]
+pub(crate) fn check_ranked_len<const N: usize>(shape: [usize; N], given: usize) -> Result<()> {
+    if is_valid(&shape) && len(&shape) == given {
+        return Ok(());
+    }
+    // Only a copy's address may escape. Reloading the shape from memory would stall every call.
+    check_len(&std::array::from_fn::<_, N, _>(|axis| shape[axis]), given)
 }
 
 #[cold]

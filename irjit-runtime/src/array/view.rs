@@ -41,7 +41,7 @@ impl<'a, T, const N: usize> View<'a, T, N> {
     /// `data`.
     #[inline]
     pub fn new(data: &'a [T], shape: [usize; N]) -> Result<Self, Error> {
-        shape::check_len(&shape, data.len())?;
+        shape::check_ranked_len(shape, data.len())?;
         // SAFETY: the places are the slice's elements.
         Ok(unsafe { Self::from_places(Strided::dense(data.as_ptr(), shape)) })
     }

@@ -41,7 +41,7 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
     /// As [`View::new`].
     #[inline]
     pub fn new(data: &'a mut [T], shape: [usize; N]) -> Result<Self, Error> {
-        shape::check_len(&shape, data.len())?;
+        shape::check_ranked_len(shape, data.len())?;
         // SAFETY: the places are the slice's elements, each once.
         Ok(unsafe { Self::from_places(Strided::dense(data.as_mut_ptr(), shape)) })
     }
