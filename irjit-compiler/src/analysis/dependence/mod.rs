@@ -116,7 +116,8 @@ struct Problem<'m> {
     system: System,
 }
 
-fn lone(value: Value) -> Linear {
+/// The sum that is just `value`.
+pub(crate) fn lone(value: Value) -> Linear {
     Linear { constant: 0, terms: smallvec![(value, 1)] }
 }
 
@@ -245,11 +246,28 @@ impl Problem<'_> {
             for lower in limits(module, counted.lower, Arith::MaxSI) {
                 self.below((run, &lower), 0, (run, &counter));
             }
-            for upper in limits(module, counted.upper, Arith::MinSI) {
+            for upper in upper_limits(module, counted.upper) {
                 self.below((run, &counter), 1, (run, &upper));
             }
         }
     }
+}
+
+/// What an upper bound is at most. One such as `start + min(32, rest)` ends a tile.
+fn upper_limits(module: &Module, bound: Value) -> Vec<Linear> {
+    let mut all = limits(module, bound, Arith::MinSI);
+    let sum = all[0].clone();
+    for &(value, _) in sum.terms.iter().filter(|term| term.1 == 1) {
+        let least =
+            module.defined_by(value, Arith::MinSI).or(module.defined_by(value, Arith::MinUI));
+        let sides = least.into_iter().flat_map(|op| op.first_operands::<2>());
+        let caps = sides.filter_map(|side| module.constant_int(side)).filter(|&cap| cap >= 0);
+        let rest = sum.clone().plus(-1, &lone(value));
+        all.extend(
+            caps.map(|cap| Linear { constant: rest.constant.wrapping_add(cap), ..rest.clone() }),
+        );
+    }
+    all
 }
 
 /// A bound, and a few of the values that it is the `pick` of.

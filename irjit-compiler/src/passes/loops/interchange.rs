@@ -1,6 +1,7 @@
-//! Swaps perfectly nested loops, so that the inner ones move through memory in short steps.
+//! Swaps perfectly nested loops, so that the inner ones move through memory in short steps. Where
+//! no order does that for every access, as in a transposition, the inner loop is cut into strips.
 
-use super::nest::{Stride, open_loop, varying_values};
+use super::nest::{Stride, is_innermost, open_loop, varying_values};
 use crate::analysis::dependence::{Accesses, Loop, may_meet};
 use crate::analysis::effects::is_speculatable;
 use crate::passes::prelude::*;
@@ -10,6 +11,8 @@ use std::cmp::Ordering;
 const SHORTEST: i64 = 8;
 /// How many places one loop may move outwards.
 const ROUNDS: usize = 4;
+/// The iterations in a strip, whose cache lines and pages should stay at hand.
+const STRIP: i64 = 256;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut loops: Vec<_> =
@@ -40,22 +43,69 @@ fn perfect_pair(module: &Module, op: Op) -> Option<(Loop, Loop)> {
     is_perfect.then_some((outer, inner))
 }
 
+/// The accesses of a pair of loops, with the stride of each in the outer and in the inner one.
+struct Pair {
+    accesses: Accesses,
+    strides: Vec<[Stride; 2]>,
+}
+
+impl Pair {
+    fn of(module: &Module, outer: Loop, inner: Loop) -> Option<Self> {
+        let accesses = Accesses::of(module, outer)
+            .filter(|it| !it.can_fail && it.list.iter().all(|access| access.lanes == 1))?;
+        let loops = [outer, inner].map(|it| (it, varying_values(module, it, |_| false)));
+        let strides = |access| {
+            loops
+                .each_ref()
+                .map(|(it, varying)| it.stride(module, access, |value| varying.contains(&value)))
+        };
+        Some(Self { strides: accesses.list.iter().map(strides).collect(), accesses })
+    }
+
+    /// What the long strides would cost if the outer (0) or the inner (1) loop were innermost.
+    fn cost(&self, innermost: usize) -> usize {
+        let all = self.accesses.list.iter().zip(&self.strides);
+        let far = all.filter(|(_, strides)| strides[innermost] == Stride::Other);
+        far.map(|(access, _)| if access.writes { 3 } else { 2 }).sum()
+    }
+
+    fn can_swap(&self, module: &Module) -> bool {
+        let reverses = |(a, b)| may_meet(module, a, b, &[Ordering::Less, Ordering::Greater]);
+        !self.accesses.conflicts().any(reverses)
+    }
+}
+
 fn should_swap(module: &Module, outer: Loop, inner: Loop) -> bool {
-    let Some(accesses) = Accesses::of(module, outer).filter(|it| !it.can_fail) else {
-        return false;
-    };
-    let cost = |counted: Loop| -> usize {
-        let varying = varying_values(module, counted, |_| false);
-        let varies = |value| varying.contains(&value);
-        let far =
-            accesses.list.iter().filter(|it| counted.stride(module, it, varies) == Stride::Other);
-        far.map(|it| if it.writes { 3 } else { 2 }).sum()
-    };
-    let reverses = |(a, b)| may_meet(module, a, b, &[Ordering::Less, Ordering::Greater]);
     outer.trips(module).is_none_or(|trips| trips >= SHORTEST)
-        && accesses.list.iter().all(|it| it.lanes == 1)
-        && cost(outer) < cost(inner)
-        && !accesses.conflicts().any(reverses)
+        && Pair::of(module, outer, inner)
+            .is_some_and(|it| it.cost(0) < it.cost(1) && it.can_swap(module))
+}
+
+pub(super) fn tile(module: &mut Module, context: &Context) {
+    rewrite_inner_first(module, module.root, |b, op| {
+        let (outer, inner) = perfect_pair(b, op)?;
+        if !is_innermost(b, inner.op)
+            || inner.constant_step(b) != Some(1)
+            || inner.trips(b).is_some_and(|trips| trips <= STRIP)
+        {
+            return None;
+        }
+        let pair = Pair::of(b, outer, inner)?;
+        if !pair.strides.contains(&[Stride::Unit, Stride::Other]) || !pair.can_swap(b) {
+            return None;
+        }
+        context.remark(b.span, format!("tiled: the loop inside it runs in strips of {STRIP}"));
+        let range = [inner.lower, inner.upper, b.index(STRIP)];
+        b.for_op(range, &[], |b, start, _| {
+            let left = b.sub(inner.upper, start);
+            let length = b.binary_imm(Arith::MinUI, left, STRIP);
+            let end = b.add(start, length);
+            b[inner.op].operands[..2].copy_from_slice(&[start, end]);
+            b.append(op);
+            Values::new()
+        });
+        Some(Values::new())
+    });
 }
 
 /// The two ops stay where they are, and trade their ranges and counters.

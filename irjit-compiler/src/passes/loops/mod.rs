@@ -27,6 +27,7 @@ pub(crate) const PASSES: &[Pass] = &[
     SIMPLIFY,
     Pass::optimising("separate", separate::run),
     Pass::optimising("interchange", interchange::run),
+    Pass::optimising("tile", interchange::tile),
     Pass::optimising("split", split::run),
     Pass::optimising("promote", promote::elements),
     SIMPLIFY,

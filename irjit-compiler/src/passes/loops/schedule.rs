@@ -1,7 +1,7 @@
 //! Chooses the final form of each loop, from the outside in.
 
 use super::jam::Jam;
-use super::lanes::{Lanes, cost};
+use super::lanes::{Lanes, columns_together, cost};
 use super::nest::{Stride, inner_loops, is_innermost, is_loop, varying_values};
 use super::threads;
 use crate::Unit;
@@ -22,7 +22,7 @@ enum Plan<'a> {
     Vectorise(Lanes<'a>, Vec<i64>),
     /// Run this many iterations in each run of the loops inside it.
     Jam(Jam, i64),
-    /// Work on squares of this side, which are transposed in registers.
+    /// As `Jam`, so that the loop inside can read this many columns by rows, and transpose them.
     Transpose(Jam, i64),
 }
 
@@ -31,7 +31,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         context,
         done: FxHashSet::default(),
         threaded: FxHashSet::default(),
-        widths: FxHashMap::default(),
+        transposing: FxHashSet::default(),
     };
     rewrite(module, module.root, |b, op| scheduler.schedule(b, op));
 }
@@ -42,8 +42,8 @@ struct Scheduler<'a> {
     done: FxHashSet<Op>,
     /// The `irjit.parallel` ops that this pass has made.
     threaded: FxHashSet<Op>,
-    /// The width that the loop around it has chosen for a loop.
-    widths: FxHashMap<Op, i64>,
+    /// The loops whose strided loads lie in neighbouring columns.
+    transposing: FxHashSet<Op>,
 }
 
 impl Scheduler<'_> {
@@ -77,9 +77,12 @@ impl Scheduler<'_> {
                 Some(Values::new())
             }
             Plan::Transpose(jam, side) => {
-                remark(b, format!("tiled in squares of {side}, which are transposed in registers"));
+                remark(
+                    b,
+                    format!("reads {side} columns at a time, and transposes them in registers"),
+                );
                 let loops = jam.build(b, side);
-                self.widths.extend(inner_loops(b, loops[0]).map(|inner| (inner, side)));
+                self.transposing.extend(inner_loops(b, loops[0]));
                 self.finish(b, loops);
                 Some(Values::new())
             }
@@ -136,8 +139,8 @@ impl Scheduler<'_> {
     }
 
     fn plan<'a>(&self, module: &Module, counted: Loop, accesses: &'a Accesses) -> Plan<'a> {
-        let chosen = self.widths.get(&counted.op);
-        if chosen.is_none() && module.walk(counted.op).nth(MOST_OPS).is_some()
+        let transposes = self.transposing.contains(&counted.op);
+        if !transposes && module.walk(counted.op).nth(MOST_OPS).is_some()
             || accesses.list.iter().any(|it| it.lanes > 1)
         {
             return Plan::Keep(None);
@@ -145,16 +148,15 @@ impl Scheduler<'_> {
         if !is_innermost(module, counted.op) {
             return self.plan_outer(module, counted, accesses).unwrap_or(Plan::Keep(None));
         }
-        match (Lanes::of(module, counted, accesses), chosen) {
-            (Err(reason), _) => Plan::Keep(Some(reason)),
-            (Ok(lanes), Some(&width)) => Plan::Vectorise(lanes, vec![width]),
-            (Ok(lanes), None) => {
-                // LLVM is at its best on plain loops, but gives these too few chains of work.
-                let is_long = |op: Op| cost(&module[op]) > 10;
-                let has_chains =
-                    !counted.inits(module).is_empty() || module.walk(counted.op).any(is_long);
-                let plan = has_chains.then(|| self.vectorise(module, counted, accesses, lanes));
-                plan.flatten().unwrap_or(Plan::Keep(None))
+        match Lanes::of(module, counted, accesses) {
+            Err(reason) => Plan::Keep(Some(reason)),
+            Ok(lanes) if transposes => {
+                let width = lanes.per_register(module, self.context);
+                Plan::Vectorise(lanes, vec![width])
+            }
+            Ok(lanes) if suits_llvm(module, counted, accesses, &lanes) => Plan::Keep(None),
+            Ok(lanes) => {
+                self.vectorise(module, counted, accesses, lanes).unwrap_or(Plan::Keep(None))
             }
         }
     }
@@ -191,12 +193,9 @@ impl Scheduler<'_> {
         };
         if kinds == [Leaf::ReadsColumns] {
             let columns = deep.iter().filter(|it| !it.writes && stride(it) == Stride::Unit);
-            let bytes =
-                columns.filter_map(|it| module.ty(it.memref).element().byte_size()).max()?;
-            let side = (self.context.target.vector_bytes() / bytes as i64).min(16);
-            return jam(side)
-                .filter(|_| size < 64 && side > 1)
-                .map(|jam| Plan::Transpose(jam, side));
+            let side =
+                columns.map(|it| columns_together(module.ty(it.memref).element())).max()?.max(4);
+            return jam(side).filter(|_| size < 64).map(|jam| Plan::Transpose(jam, side));
         }
         let updates_one_row = deep.iter().any(|it| it.writes && stride(it) == Stride::Zero);
         let copies = if deep.len() <= 2 { 8 } else { 4 };
@@ -247,6 +246,19 @@ impl Scheduler<'_> {
         }
         (widest >= narrow.min(4) && widest > 1).then_some(Plan::Vectorise(lanes, widths))
     }
+}
+
+/// Whether LLVM does at least as well on an innermost loop. It gives reductions and long bodies too
+/// few chains of work, and where a memref is reached in several places it adds tests and shuffles.
+/// But it knows interleaved data.
+fn suits_llvm(module: &Module, counted: Loop, accesses: &Accesses, lanes: &Lanes) -> bool {
+    let is_long = |op: Op| cost(&module[op]) > 10;
+    let is_elsewhere = |a: &Access, b: &Access| a.memref == b.memref && a.indices != b.indices;
+    let revisits = accesses.list.iter().any(|a| accesses.list.iter().any(|b| is_elsewhere(a, b)));
+    let is_strided = accesses.list.iter().any(|it| lanes.stride(module, it) == Stride::Other);
+    counted.inits(module).is_empty()
+        && !module.walk(counted.op).any(is_long)
+        && (is_strided || !revisits)
 }
 
 /// How well an innermost loop does by itself.

@@ -4,7 +4,7 @@
 //! fall in a vector body and which in its tail.
 
 use super::nest::build_linear;
-use crate::analysis::dependence::{Accesses, Loop, carries_dependence};
+use crate::analysis::dependence::{Accesses, Loop, carries_dependence, lone};
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::viewed;
 use crate::passes::prelude::*;
@@ -92,6 +92,13 @@ fn trips(b: &mut Builder, outer: Loop, op: Op) -> Value {
     };
     let [lower, upper] = [counted.lower, counted.upper].map(|it| Linear::of(b, it));
     let mut length = upper.plus(-1, &lower);
+    // A tile is taken to be whole.
+    for (value, factor) in length.terms.clone() {
+        let least = b.defined_by(value, Arith::MinSI).or(b.defined_by(value, Arith::MinUI));
+        let sides = least.into_iter().flat_map(|op| op.first_operands::<2>());
+        let with = |side| length.clone().plus(factor, &Linear::of(b, side).plus(-1, &lone(value)));
+        length = sides.map(with).find(|it| it.terms.is_empty()).unwrap_or(length);
+    }
     // A counter in a bound is taken at the end of its range that makes the loop longest.
     for around in b.ancestors(op).skip(1).filter_map(|it| Loop::of(b, it)) {
         let factor = length.coefficient(around.counter);

@@ -5,8 +5,11 @@ use super::widen::Widener;
 use crate::analysis::dependence::Access;
 use crate::passes::prelude::*;
 
-/// Bytes within which x86 interleaves two registers in one step.
-const SHUFFLE_BYTES: u64 = 16;
+/// How many columns of `element`s are transposed together: those in the 16 bytes within which
+/// hardware interleaves two registers in one step.
+pub(in crate::passes::loops) fn columns_together(element: &Type) -> i64 {
+    16 / element.byte_size().unwrap_or(16).clamp(1, 16) as i64
+}
 
 impl Widener<'_> {
     pub(super) fn access(&mut self, b: &mut Builder, id: Op) -> Values {
@@ -19,10 +22,10 @@ impl Widener<'_> {
             return Values::new();
         }
         if stride == Stride::Unit {
-            return smallvec![self.load_run(b, access, 0)];
+            return smallvec![self.load_run(b, access, 0, self.width)];
         }
         if !self.vectors.contains_key(&b[id].result()) {
-            self.load_square(b, access);
+            self.load_columns(b, access);
         }
         if let Some(&column) = self.vectors.get(&b[id].result()) {
             return smallvec![column];
@@ -57,10 +60,10 @@ impl Widener<'_> {
         values.into_iter().zip(access.indices.iter().flatten()).map(index).collect()
     }
 
-    /// Loads the elements that follow the one which `access` reads in `lane`.
-    fn load_run(&self, b: &mut Builder, access: &Access, lane: i64) -> Value {
+    /// Loads `length` elements, from the one which `access` reads in `lane`.
+    fn load_run(&self, b: &mut Builder, access: &Access, lane: i64, length: i64) -> Value {
         let (memref, indices) = (self.scalar(access.memref), self.indices(b, access, lane));
-        let ty = self.ty(b.ty(memref).element());
+        let ty = Type::vector(&[length], b.ty(memref).element().clone());
         let load = match self.mask {
             None => NewOp::new(Vector::Load).operand(memref).group(&indices),
             Some(mask) => {
@@ -90,9 +93,9 @@ impl Widener<'_> {
         });
     }
 
-    /// If `first` and the loads beside it read as many neighbouring columns as there are lanes, loads
-    /// the rows of that square and transposes it.
-    fn load_square(&mut self, b: &mut Builder, first: &Access) -> Option<()> {
+    /// If `first` and the loads beside it read enough neighbouring columns, loads them row by row
+    /// and transposes them.
+    fn load_columns(&mut self, b: &mut Builder, first: &Access) -> Option<()> {
         let accesses = self.lanes.accesses;
         if accesses.may_change(b, first)
             || b.ty(first.memref).strided()?.strides.last()?.known()? != 1
@@ -109,9 +112,15 @@ impl Widener<'_> {
             });
             Some(b[found?.op].result())
         };
-        let columns: Values = (0..self.width).map(column).collect::<Option<_>>()?;
-        let rows = (0..self.width).map(|lane| self.load_run(b, first, lane)).collect();
-        self.vectors.extend(columns.into_iter().zip(transpose(b, rows)));
+        let side = columns_together(b.ty(first.memref).element()).min(self.width);
+        let columns: Values = (0..side).map(column).collect::<Option<_>>()?;
+        let row = |row| {
+            let lanes = (row..self.width).step_by(side as usize);
+            let runs: Vec<_> = lanes.map(|lane| self.load_run(b, first, lane, side)).collect();
+            concatenate(b, &runs)
+        };
+        let rows = (0..side).map(row).collect();
+        self.vectors.extend(columns.into_iter().zip(transpose(b, rows, self.width)));
         Some(())
     }
 }
@@ -138,29 +147,27 @@ pub(super) fn shuffle(
     )
 }
 
-/// The columns of a square whose side is a power of two. Interleaving transposes the small squares
-/// that the hardware shuffles best, and then those change places.
-fn transpose(b: &mut Builder, mut rows: Vec<Value>) -> Vec<Value> {
+/// One vector of the lanes of `parts`, whose number is a power of two.
+fn concatenate(b: &mut Builder, parts: &[Value]) -> Value {
+    if let [whole] = parts {
+        return *whole;
+    }
+    let (low, high) = parts.split_at(parts.len() / 2);
+    let pair = [low, high].map(|half| concatenate(b, half));
+    shuffle(b, pair, 0..2 * b.ty(pair[0]).element_count().unwrap_or(0))
+}
+
+/// Transposes each of the squares that lie side by side in `rows`, whose number is a power of two.
+fn transpose(b: &mut Builder, mut rows: Vec<Value>, width: i64) -> Vec<Value> {
     let side = rows.len() as i64;
-    let bytes = b.ty(rows[0]).element().byte_size().unwrap_or(SHUFFLE_BYTES);
-    let small = side.min((SHUFFLE_BYTES / bytes) as i64);
-    for _ in 0..small.ilog2() {
+    for _ in 0..side.ilog2() {
         let interleave = |row: i64| {
-            let (first, half) = (row / small * small + row % small / 2, row % 2 * small / 2);
-            let pair = [first, first + small / 2].map(|at| rows[at as usize]);
-            let pick = |lane| lane % 2 * side + lane / small * small + half + lane % small / 2;
-            shuffle(b, pair, (0..side).map(pick))
+            let (pair, half) =
+                ([row / 2, (row + side) / 2].map(|at| rows[at as usize]), row % 2 * side / 2);
+            let pick = |lane| lane % 2 * width + lane / side * side + half + lane % side / 2;
+            shuffle(b, pair, (0..width).map(pick))
         };
         rows = (0..side).map(interleave).collect();
-    }
-    for bit in (small.ilog2()..side.ilog2()).map(|it| 1 << it) {
-        let exchange = |row: i64| {
-            let pair = [row & !bit, row | bit].map(|at| rows[at as usize]);
-            let pick =
-                |lane: i64| (lane & !bit | row & bit) + if lane & bit == 0 { 0 } else { side };
-            shuffle(b, pair, (0..side).map(pick))
-        };
-        rows = (0..side).map(exchange).collect();
     }
     rows
 }

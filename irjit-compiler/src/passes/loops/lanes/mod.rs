@@ -13,6 +13,7 @@ use super::nest::{Stride, varying_values};
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::effects::is_speculatable;
 use crate::passes::prelude::*;
+pub(super) use memory::columns_together;
 use reduction::Reduction;
 
 /// A loop that can be vectorised.
