@@ -181,7 +181,7 @@ impl Scheduler<'_> {
 
         if kinds.iter().any(|&it| it != Leaf::Streams) && (is_parent || walks_rows) {
             let lanes = Lanes::of(module, counted, accesses).ok();
-            let lanes = lanes.filter(|_| walks_rows || kinds.contains(&Leaf::Serial));
+            let lanes = lanes.filter(|_| walks_rows || kinds.iter().all(|&it| it == Leaf::Serial));
             if let Some(plan) = lanes.and_then(|it| self.vectorise(module, counted, accesses, it)) {
                 return Some(plan);
             }
@@ -233,13 +233,20 @@ impl Scheduler<'_> {
         let size: i64 = work().map(|op| cost(&module[op])).sum();
         let registers = match carried * 32 / self.context.target.vector_registers() {
             _ if size > 150 => 1,
-            ..=4 if size <= 16 => 4,
+            _ if gathers > 0 => 2,
+            1..=2 if size <= 4 && is_innermost(module, counted.op) => 8,
+            ..=4 if size <= 64 => 4,
             ..=10 => 2,
             _ => 1,
         };
         let narrow = lanes.per_register(module, self.context);
+        // Bytes that are computed with as wider numbers should still fill a register.
+        let bytes =
+            accesses.list.iter().filter_map(|it| module.ty(it.memref).element().byte_size());
+        let full = self.context.target.vector_bytes() / bytes.max().unwrap_or(8) as i64;
+
         let trips = counted.trips(module).unwrap_or(i64::MAX);
-        let widest = (narrow * registers).min(1 << trips.checked_ilog2()?);
+        let widest = (narrow * registers).max(full).min(1 << trips.checked_ilog2()?);
         let mut widths = vec![widest];
         if widest > narrow && (trips == i64::MAX || trips % widest >= narrow) {
             widths.push(narrow);

@@ -6,6 +6,7 @@
 
 mod memory;
 mod reduction;
+mod serial;
 mod widen;
 
 use super::jam::may_overtake;
@@ -16,14 +17,18 @@ use crate::passes::prelude::*;
 pub(super) use memory::columns_together;
 use reduction::Reduction;
 
+const ORDERED: &str = "each iteration needs a value from the one before, in the order written";
+
 /// A loop that can be vectorised.
 pub(super) struct Lanes<'a> {
     counted: Loop,
     accesses: &'a Accesses,
     /// The values that differ from lane to lane.
     varying: FxHashSet<Value>,
-    /// One for each value that the loop carries.
+    /// One for each value that the loop carries, unless their order is fixed.
     reductions: Vec<Reduction>,
+    /// In that case, the ops that depend on them.
+    serial: Option<Vec<Op>>,
 }
 
 /// About how many simple ops one op is worth.
@@ -52,10 +57,12 @@ impl<'a> Lanes<'a> {
         if accesses.can_fail {
             return Err("it still has checks");
         }
-        let reductions = Reduction::all_of(module, counted)
-            .ok_or("each iteration needs a value from the one before, in the order written")?;
+        let (reductions, serial) = match Reduction::all_of(module, counted) {
+            Some(reductions) => (reductions, None),
+            None => (Vec::new(), Some(serial::ops(module, counted).ok_or(ORDERED)?)),
+        };
         let varying = varying_values(module, counted, |_| false);
-        let lanes = Self { counted, accesses, varying, reductions };
+        let lanes = Self { counted, accesses, varying, reductions, serial };
         if !lanes.can_widen(module, counted.body, false) {
             return Err("it has an op or a branch with no vector form");
         }
@@ -159,14 +166,19 @@ impl<'a> Lanes<'a> {
     }
 
     fn build_one(&self, b: &mut Builder, range: [Value; 3], width: i64, inits: &[Value]) -> Values {
-        let reductions = || self.reductions.iter().zip(inits);
-        let starts: Values = reductions().map(|(it, &init)| it.start(b, init, width)).collect();
+        let mut starts = Values::from(inits);
+        for (value, reduction) in starts.iter_mut().zip(&self.reductions) {
+            *value = reduction.start(b, *value, width);
+        }
         let op = b.for_op(range, &starts, |b, first, carried| {
             widen::Widener::new(self, width).body(b, first, carried)
         });
         b[op].attrs.set(mark::SCHEDULED, Attr::Unit);
-        let results = reductions().zip(b[op].results.clone());
-        results.map(|((it, &init), lanes)| it.finish(b, init, lanes)).collect()
+        let mut results = b[op].results.clone();
+        for ((value, reduction), &init) in results.iter_mut().zip(&self.reductions).zip(inits) {
+            *value = reduction.finish(b, init, *value);
+        }
+        results
     }
 }
 

@@ -8,8 +8,12 @@ use irjit_ir::dialects::arith::{FastMath, FloatPredicate};
 use irjit_ir::dialects::vector::CombiningKind as Kind;
 
 /// How a loop combines a carried value with what each iteration contributes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Reduction(Kind);
+pub(super) struct Reduction {
+    kind: Kind,
+    /// The running value before each step.
+    partials: Values,
+    starts_as_number: bool,
+}
 
 impl Reduction {
     /// One for each carried value, if they all are reductions whose order is free.
@@ -19,23 +23,44 @@ impl Reduction {
             return Some(Vec::new());
         }
         let (uses, end) = (Uses::within(module, counted.op), module.terminator(counted.body));
-        let chain = |(mut value, &last): (Value, &Value)| {
-            let mut found = None;
+        let chain = |(at, &last): (usize, &Value)| {
+            let (mut partials, mut kinds) = (Values::new(), Vec::new());
+            let mut value = carried[at];
             while value != last {
+                partials.push(value);
                 let (kind, next) = link(module, &uses, value)?;
-                let is_direct = module.defining_block(next) == Some(counted.body);
-                (value, found) = (next, Some(found.unwrap_or(kind)).filter(|&it| it == kind));
-                found.filter(|_| is_direct)?;
+                kinds.push(kind);
+                value = Some(next).filter(|&it| module.defining_block(it) == Some(counted.body))?;
             }
-            found.filter(|_| uses.of(last) == [end]).map(Self)
+            let kind = *kinds.first()?;
+            let start = module.constant(counted.inits(module)[at]).and_then(Attr::as_float);
+            let starts_as_number = start.is_some_and(|it| !it.is_nan());
+            (kinds.iter().all(|&it| it == kind) && uses.of(last) == [end]).then_some(Self {
+                kind,
+                partials,
+                starts_as_number,
+            })
         };
-        carried.iter().copied().zip(&module[end].operands).map(chain).collect()
+        module[end].operands.iter().enumerate().map(chain).collect()
+    }
+
+    /// If `op` is a `maxnumf` or `minnumf` of this reduction whose running value is never NaN: the
+    /// comparison with which a new value wins, the new value and the running one. That is one
+    /// instruction, where the op needs three.
+    pub fn plain_extreme(&self, op: &Operation) -> Option<(FloatPredicate, [Value; 2])> {
+        let wins = match op.kind {
+            OpKind::Arith(Arith::MaxNumF) if self.starts_as_number => FloatPredicate::Ogt,
+            OpKind::Arith(Arith::MinNumF) if self.starts_as_number => FloatPredicate::Olt,
+            _ => return None,
+        };
+        let running = op.operands.iter().position(|it| self.partials.contains(it))?;
+        Some((wins, [op.operands[1 - running], op.operands[running]]))
     }
 
     /// What the lanes start from.
-    pub fn start(self, b: &mut Builder, init: Value, width: i64) -> Value {
+    pub fn start(&self, b: &mut Builder, init: Value, width: i64) -> Value {
         let ty = Type::vector(&[width], b.ty(init).clone());
-        match self.0 {
+        match self.kind {
             Kind::Add | Kind::Xor => b.number(-0.0, &ty),
             Kind::Mul => b.number(1.0, &ty),
             _ => broadcast(b, init, width),
@@ -43,9 +68,9 @@ impl Reduction {
     }
 
     /// The result, given what the lanes ended with.
-    pub fn finish(self, b: &mut Builder, init: Value, lanes: Value) -> Value {
+    pub fn finish(&self, b: &mut Builder, init: Value, lanes: Value) -> Value {
         let ty = b.ty(init).clone();
-        let combiner = match (self.0, ty.is_float()) {
+        let combiner = match (self.kind, ty.is_float()) {
             (Kind::Add, true) => Arith::AddF,
             (Kind::Mul, true) => Arith::MulF,
             (Kind::Add, false) => Arith::AddI,
@@ -60,7 +85,7 @@ impl Reduction {
             lanes = b.binary(combiner, low, high);
         }
         let total = super::memory::extract(b, lanes, 0);
-        match self.0 {
+        match self.kind {
             Kind::Add | Kind::Xor | Kind::Mul => b.binary(combiner, init, total),
             _ => total,
         }

@@ -26,7 +26,7 @@ impl<'a> Widener<'a> {
         }
     }
 
-    /// The iterations from `first` on. Gives the next `carried` vectors.
+    /// The iterations from `first` on. Gives the next `carried` values.
     pub fn body(mut self, b: &mut Builder, first: Value, carried: &[Value]) -> Values {
         let counted = self.lanes.counted;
         let step = counted.constant_step(b).unwrap_or(1);
@@ -35,7 +35,15 @@ impl<'a> Widener<'a> {
         let firsts = broadcast(b, first, self.width);
         let counters = b.add(firsts, distances);
         self.scalars.insert(counted.counter, first);
-        self.block(b, counted.body, &[&[counters], carried].concat())
+        let Some(serial) = &self.lanes.serial else {
+            return self.block(b, counted.body, &[&[counters], carried].concat());
+        };
+        self.vectors.insert(counted.counter, counters);
+        let mut ops = b[counted.body].ops.clone();
+        ops.pop();
+        ops.retain(|op| !serial.contains(op));
+        self.ops(b, ops);
+        self.run_serially(b, serial, carried)
     }
 
     pub fn ty(&self, scalar: &Type) -> Type {
@@ -60,6 +68,11 @@ impl<'a> Widener<'a> {
         self.vectors.extend(b[block].args.iter().copied().rev().zip(args.iter().copied().rev()));
         let mut ops = b[block].ops.clone();
         let Some(end) = ops.pop() else { return Values::new() };
+        self.ops(b, ops);
+        self.all_vectors(b, &b[end].operands.clone())
+    }
+
+    fn ops(&mut self, b: &mut Builder, ops: Vec<Op>) {
         for id in ops {
             let op = b[id].clone();
             let span = std::mem::replace(&mut b.span, op.span);
@@ -67,12 +80,17 @@ impl<'a> Widener<'a> {
             self.vectors.extend(op.results.iter().copied().zip(results));
             b.span = span;
         }
-        self.all_vectors(b, &b[end].operands.clone())
     }
 
     /// Gives the vectors for the results, or nothing if they do not vary.
     fn op(&mut self, b: &mut Builder, id: Op, op: &Operation) -> Values {
         let varies = op.operands.iter().any(|&it| self.lanes.varies(it));
+        if let Some((wins, pair)) = self.lanes.reductions.iter().find_map(|it| it.plain_extreme(op))
+        {
+            let [new, running] = pair.map(|it| self.vector(b, it));
+            let wins = b.cmp_float(wins, new, running);
+            return smallvec![b.select(wins, new, running)];
+        }
         match op.kind {
             OpKind::Scf(Scf::For) => self.counted_loop(b, id, op),
             OpKind::Scf(Scf::If) if varies || self.mask.is_some() => self.masked_branches(b, id),
