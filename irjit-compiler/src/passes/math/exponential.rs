@@ -38,6 +38,18 @@ const DOUBLE: &[f64] = &[
     2.0875226167430867e-9,
 ];
 
+/// Minimax fits of `(tanh r - r) / r³` in `r²` for `|r| ≤ ¼ ln 2`, to within 2.2e-10 and 4.7e-19.
+const TANH_SINGLE: &[f64] = &[-0.333333224, 0.133311704, -0.0527231507];
+const TANH_DOUBLE: &[f64] = &[
+    -0.3333333333333333,
+    0.13333333333330458,
+    -0.05396825396000307,
+    0.02186948741355086,
+    -0.008863153771815702,
+    0.00358884968817167,
+    -0.0013873817120871237,
+];
+
 /// A fit of `-ln(erfc x) / x - 1` up to [`ERF_IS_ONE`], which gives `erf x` to within 4.3e-9.
 const ERF: &[f64] = &[
     0.128379166,
@@ -127,11 +139,17 @@ impl Formulas {
         (half + half).or_if(x.abs().lt(1e-20), x)
     }
 
-    /// `e / (e + 2)`, where `e = exp 2|x| - 1`.
+    /// With `|x| = n · ½ ln 2 + r`, the addition theorem joins `tanh r` and `(2ⁿ - 1) / (2ⁿ + 1)`.
     pub(super) fn tanh(self, x: Expr) -> Expr {
-        let size = at_most(x.abs(), 20.0);
-        let e = self.scaled_exp_minus_one(size + size, 0);
-        (e / (e + 2.0)).with_sign_of(x)
+        let (format, size) = (Format::of(x), at_most(x.abs(), 20.0));
+        let rounder = format.rounder() + format.bias as f64;
+        let sum = self.mul_add(size, 2.0 * LOG2_E, rounder);
+        let r = self.mul_add(sum - rounder, -0.5 * LN_2, size);
+        let fit = if format.is_double() { TANH_DOUBLE } else { TANH_SINGLE };
+        let tanh = self.mul_add(self.polynomial(r * r, fit), r * r * r, r);
+        let power = (sum.bits() << format.fraction_bits).as_float();
+        let (less, more) = (power - 1.0, power + 1.0);
+        (self.mul_add(more, tanh, less) / self.mul_add(less, tanh, more)).with_sign_of(x)
     }
 
     /// `1 - exp(ln erfc |x|)`

@@ -139,10 +139,22 @@ impl Place {
             self.consecutive(b, access)
         } else if dim == self.last_dim() {
             let is_unit = b.cmp_imm(IntPredicate::Eq, stride, 1);
-            b.if_else(is_unit, |b| self.consecutive(b, access), strided)
+            b.if_else(is_unit, |b| self.with_unit_stride(b).consecutive(b, access), strided)
         } else {
             strided(b)
         }
+    }
+
+    /// This place in a view whose type says what is known: that the last stride is 1.
+    fn with_unit_stride(&self, b: &mut Builder) -> Self {
+        let stated = b.ty(self.memref).strided().and_then(|it| it.strides.last()?.known());
+        if stated == Some(1) {
+            return self.clone();
+        }
+        let (shift, sizes, mut strides) =
+            (b.index(0), b.sizes(self.memref), b.strides(self.memref));
+        strides[self.last_dim()] = b.index(1);
+        Self { memref: b.view(self.memref, shift, &sizes, &strides), ..self.clone() }
     }
 
     /// Accesses the lanes at consecutive addresses from here on.

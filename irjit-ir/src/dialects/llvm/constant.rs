@@ -96,8 +96,19 @@ fn innermost(ty: &Type) -> (&Type, u64) {
     (ty.element(), ty.element_count().unwrap_or(0) as u64)
 }
 
+/// Whether `ty` is the struct that stands for a `complex` type.
+fn holds(ty: &Type, complex: &Type) -> bool {
+    let Type::Complex(part) = complex else { return false };
+    *ty == Type::Llvm(LlvmType::Struct { fields: vec![Type::clone(part); 2], packed: false }.into())
+}
+
 fn write_attr(value: &Attr, ty: &Type, bytes: &mut [u8]) -> Option<()> {
-    let (element, count) = innermost(ty);
+    let (mut element, count) = innermost(ty);
+    if let Some(complex) =
+        value.as_dense().map(|it| it.ty.element()).filter(|it| holds(element, it))
+    {
+        element = complex;
+    }
     let mut number = Vec::new();
     let pattern = match value {
         Attr::Array(members) => {
@@ -121,8 +132,7 @@ fn write_attr(value: &Attr, ty: &Type, bytes: &mut [u8]) -> Option<()> {
     };
     // Where there is padding, or lanes share a byte, the elements do not lie as the pattern's do.
     let is_dense = element.byte_size()?.checked_mul(count)? == bytes.len() as u64;
-    let is_whole =
-        count == 1 || u64::from(element.width()?) == 8 * element.byte_size()? || !ty.is_vector();
+    let is_whole = !ty.is_vector() || u64::from(element.width()?) == 8 * element.byte_size()?;
     (is_dense && is_whole).then(|| {
         bytes.chunks_exact_mut(pattern.len().max(1)).for_each(|it| it.copy_from_slice(pattern));
     })

@@ -75,13 +75,11 @@ const AS_CALL: &str = "($a) attr-dict : functional-type(operands, results)";
 const AS_BINARY_CALL: &str = "($a, $b) attr-dict : functional-type(operands, results)";
 const AS_TERNARY_CALL: &str = "($a, $b, $c) attr-dict : functional-type(operands, results)";
 
-const PURE: OpDef = OpDef::new(Effects::Pure).directives(&[syntax::PROMISES]);
+const PURE: OpDef =
+    OpDef::new(Effects::Pure).directives(&[syntax::PROMISES]).verify(verify::fits_registers);
 const RAW: OpDef = PURE.effects(Effects::Unsafe);
 const ENDS_BLOCK: OpDef = OpDef::new(Effects::Control).with(Traits::TERMINATOR);
-const NO_VALUE: OpDef = PURE
-    .results(&[one("res", VALUE)])
-    .format("attr-dict : type($res)")
-    .verify(verify::fits_registers);
+const NO_VALUE: OpDef = PURE.results(&[one("res", VALUE)]).format("attr-dict : type($res)");
 
 /// An op on operands `a`, `b` and so on, which all have the type of its result.
 macro_rules! uniform {
@@ -327,7 +325,11 @@ dialect! {
         LifetimeEnd "intr.lifetime.end" => LIFETIME,
 
         Trap "intr.trap" => OpDef::new(Effects::Checked),
-        Assume "intr.assume" => PURE.operands(&[one("cond", I1)]).format("$cond attr-dict : type($cond)"),
+        Assume "intr.assume" => PURE
+            .operands(&[one("cond", I1)])
+            .attrs(&[optional_attr("op_bundle_sizes", AttrKind::I32_ARRAY)])
+            .directives(&[syntax::NO_BUNDLES])
+            .format("$cond@unbundled attr-dict : type($cond)"),
         Expect "intr.expect" => INT_BINARY,
 
         FAbs "intr.fabs" => FLOAT_1,

@@ -15,6 +15,9 @@ pub(super) const CALL: Syntax = Syntax::Custom(parse_call, print_call);
 pub(super) const PROMISES: Directive = directive("promises", &[], skip_promises, |_, _| {});
 /// Spells nothing: works out the type that an op's attribute implies.
 pub(super) const INFERRED: Directive = directive("inferred", &[], infer, |_, _| {});
+/// Spells nothing: says that the op has no operand bundles, as its generic form must.
+pub(super) const NO_BUNDLES: Directive =
+    directive("unbundled", &["op_bundle_sizes"], set_no_bundles, |_, _| {});
 /// `"slt"`
 pub(super) const PREDICATE: Directive =
     directive("predicate", &["predicate"], parse_predicate, print_predicate);
@@ -61,6 +64,11 @@ fn infer(_: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     let (_, ty) = member(&container, op.attrs.ints("position"))
         .ok_or_else(|| op.invalid(format!("has a position that is not in `{container}`")))?;
     op.ty(if op.kind == Llvm::InsertValue.into() { "value" } else { "res" }, ty.clone());
+    Ok(())
+}
+
+fn set_no_bundles(_: &mut Parser<'_>, op: &mut Draft) -> Parsed {
+    op.attrs.set("op_bundle_sizes", Attr::IntArray([].into(), Type::I32));
     Ok(())
 }
 
@@ -270,7 +278,7 @@ fn parse_call(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
         op.attrs.set("var_callee_type", Attr::Type(p.ty()?));
         p.expect(")")?;
     }
-    op.attrs.set("op_bundle_sizes", Attr::IntArray([].into(), Type::I32));
+    set_no_bundles(p, op)?;
     p.attr_dict(&mut op.attrs)?;
     p.expect(":")?;
     if !is_direct {

@@ -7,7 +7,7 @@ use crate::ir::{Attr, FunctionType, Op, Operation, Type, Value};
 use crate::require;
 use crate::verify::{Subject, Verdict};
 
-/// The most bytes of an array or a struct that is a value, which LLVM takes apart.
+/// The most bytes of a value. LLVM takes larger ones apart very slowly.
 const MOST_VALUE_BYTES: u64 = 4096;
 
 fn signature_of(function: &Operation) -> Option<(FunctionType, bool)> {
@@ -64,6 +64,7 @@ pub(super) fn returns(op: &Subject) -> Verdict {
 }
 
 pub(super) fn call(op: &Subject) -> Verdict {
+    fits_registers(op)?;
     if !op.group(1).is_empty() {
         return Err(op.unsupported("with operand bundles"));
     }
@@ -122,18 +123,17 @@ pub(super) fn address_of(op: &Subject) -> Verdict {
 }
 
 fn is_small(op: &Subject, ty: &Type) -> Verdict {
-    match matches!(ty, Type::Llvm(_))
-        && Footprint::of(ty).is_some_and(|it| it.size > MOST_VALUE_BYTES)
-    {
+    match Footprint::of(ty).is_some_and(|it| it.size > MOST_VALUE_BYTES) {
         true => Err(op.unsupported(format_args!("with a value of over {MOST_VALUE_BYTES} bytes"))),
         false => Ok(()),
     }
 }
 
-/// Only a global's initializer may hold large aggregates.
+/// Only a global's initializer may hold large values.
 pub(super) fn fits_registers(op: &Subject) -> Verdict {
     let in_global = op.module.parent_op(op.id).is_some_and(|it| op.module[it].is(Llvm::Global));
-    op.results.iter().filter(|_| !in_global).try_for_each(|&result| is_small(op, op.ty(result)))
+    let mut values = op.operands.iter().chain(&op.results).filter(|_| !in_global);
+    values.try_for_each(|&value| is_small(op, op.ty(value)))
 }
 
 pub(super) fn constant(op: &Subject) -> Verdict {
@@ -189,7 +189,7 @@ pub(super) fn bitcast(op: &Subject) -> Verdict {
 pub(super) fn byte_swap(op: &Subject) -> Verdict {
     let width = op.ty(op.result()).element().width().unwrap_or(0);
     require!(op, width.is_multiple_of(16), "needs an even number of bytes");
-    Ok(())
+    fits_registers(op)
 }
 
 pub(super) fn member_is(op: &Subject, value: Value) -> Verdict {
@@ -200,7 +200,7 @@ pub(super) fn member_is(op: &Subject, value: Value) -> Verdict {
         !position.is_empty() && member(container, position).is_some_and(|(_, member)| member == ty),
         "needs `{container}` to hold `{ty}` at this position"
     );
-    Ok(())
+    fits_registers(op)
 }
 
 pub(super) fn access(op: &Subject) -> Verdict {
