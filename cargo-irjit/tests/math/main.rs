@@ -12,21 +12,21 @@ const ALL_FLOATS: &str = include_str!("all_floats.mlir");
 
 /// Each function with the bound that `docs/math.md` states.
 const SINGLE: &[(&str, f64)] = &[
-    ("exp", 9.0),
-    ("exp2", 9.0),
-    ("expm1", 9.0),
-    ("log", 9.0),
-    ("log2", 9.0),
-    ("log10", 9.0),
-    ("log1p", 9.0),
-    ("tanh", 9.0),
-    ("erf", 9.0),
-    ("sin", 9.0),
-    ("cos", 9.0),
+    ("exp", 1.1),
+    ("exp2", 1.1),
+    ("expm1", 2.0),
+    ("log", 1.0),
+    ("log2", 0.51),
+    ("log10", 0.51),
+    ("log1p", 0.51),
+    ("tanh", 3.0),
+    ("erf", 2.5),
+    ("sin", 0.6),
+    ("cos", 0.6),
 ];
-const SINGLE_POW: f64 = 9.0;
+const SINGLE_POW: f64 = 0.55;
 const DOUBLE: &[(&str, f64)] =
-    &[("exp", 9.0), ("exp2", 9.0), ("expm1", 9.0), ("log", 9.0), ("tanh", 9.0)];
+    &[("exp", 1.0), ("exp2", 1.0), ("expm1", 2.0), ("log", 1.0), ("tanh", 4.0)];
 
 fn cpus() -> Vec<Option<String>> {
     match std::env::var("IRJIT_CPU") {

@@ -302,3 +302,14 @@ func.func @past_the_rows(%i: index) {
   vector.print %row : vector<3xi32>
   return
 }
+
+// -----
+
+// run: --input 0
+memref.global "private" constant @fixed : memref<4xi32> = dense<1>
+func.func @constant(%i: index) {
+  %m = memref.get_global @fixed : memref<4xi32>
+  %v = arith.constant dense<2> : vector<2xi32>
+  vector.transfer_write %v, %m[%i] : vector<2xi32>, memref<4xi32> // fails: constant
+  return
+}

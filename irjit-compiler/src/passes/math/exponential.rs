@@ -100,7 +100,8 @@ impl Formulas {
     /// overflows or loses bits.
     fn exp_of(self, Split { biased, r }: Split) -> Expr {
         let (half, shift) = (biased >> 1, Format::of(r).fraction_bits);
-        (self.reduced(r) + 1.0) * (half << shift).as_float() * ((biased - half) << shift).as_float()
+        let [first, second] = [half, biased - half].map(|it| (it << shift).as_float());
+        self.mul_add(self.reduced(r), first, first) * second
     }
 
     /// `x`, limited to where the result is about to vanish or has overflowed. `unit` doubles it.

@@ -16,7 +16,8 @@ const INVERSE_PI: [[f64; 3]; 4] = [
     [3.037013239734091e-24, 5.090832174320361e-33, 1.9429493537593412e-41],
 ];
 
-/// A minimax fit of `sin(πf) / f` in `f²` for `|f| ≤ 0.51`, to within 2.7e-11.
+/// A minimax fit of `sin(πf) / f` in `f²` for `|f| ≤ 0.51`, to within 2.7e-11. At the very top of
+/// a row, `f` may be somewhat larger, which costs less than a tenth of an `f32`'s last place.
 const SINE: &[f64] = &[
     3.141592653504796,
     -5.167712758075439,

@@ -2,6 +2,7 @@
 
 use super::{POISON_POSITION, Punctuation, sizes};
 use crate::ir::{Extent, Type, Value};
+use crate::limits::MAX_VECTOR_LANES;
 use crate::require;
 use crate::verify::{Subject, Verdict};
 
@@ -35,7 +36,11 @@ pub(super) fn same_element(op: &Subject, a: &Type, b: &Type) -> Verdict {
 pub(super) fn gives(op: &Subject, expected: &Type) -> Verdict {
     let actual = op.ty(op.result());
     require!(op, actual == expected, "must give `{expected}`, but gives `{actual}`");
-    Ok(())
+    // The text need not spell this type, so the parser may not have seen it.
+    match actual.element_count().is_none_or(|lanes| lanes > MAX_VECTOR_LANES) {
+        true => Err(op.unsupported(format_args!("that gives over {MAX_VECTOR_LANES} lanes"))),
+        false => Ok(()),
+    }
 }
 
 /// The types of the first operand and of the result.
