@@ -2,10 +2,10 @@
 
 use crate::data::{Array, Data, Kind, Number};
 use fastrand::Rng;
-use irjit::{Buffer, Element, Error, View, ViewMut};
+use irjit::{Element, Error, View, ViewMut};
 
-/// A call through a wrapper. It gives the buffer that the kernel returns, if it returns one.
-pub type Call = fn(&mut Data) -> Result<Option<Buffer<f32, 1>>, Error>;
+/// A call through a wrapper. The flag asks it to copy a buffer that it returns to the data's output.
+pub type Call = fn(&mut Data, bool) -> Result<(), Error>;
 
 #[derive(Clone, Copy)]
 pub struct Case {
@@ -76,8 +76,8 @@ pub fn view_mut<T: Number + Element, const N: usize>(
 /// A case whose wrapper takes the inputs at these positions, and then writes the output.
 macro_rules! case {
     ($name:literal, $kernel:ident($($at:literal),*), $data:expr) => {
-        case!($name, $kernel, $data, |it| {
-            wrappers::$kernel($(view(&it.inputs[$at])?,)* &mut view_mut(&mut it.output)?).map(|()| None)
+        case!($name, $kernel, $data, |it, _| {
+            wrappers::$kernel($(view(&it.inputs[$at])?,)* &mut view_mut(&mut it.output)?)
         })
     };
     ($name:literal, $kernel:ident, $data:expr, $call:expr) => {
@@ -96,10 +96,10 @@ pub const SPECIALISED_8: Case =
 pub const CASES: &[Case] = &[
     SAXPY_4K,
     case!("saxpy_16m", saxpy, |random| saxpy_data(random, 16 << 20), call_saxpy),
-    case!("dot_4k", dot, |random| floats(random, [&[4096], &[4096]], &[]), |it| {
+    case!("dot_4k", dot, |random| floats(random, [&[4096], &[4096]], &[]), |it, _| {
         it.output.get_mut()[0] =
             wrappers::dot(it.inputs[0].get::<f32>(), it.inputs[1].get::<f32>())?;
-        Ok(None)
+        Ok(())
     }),
     MATMUL_64,
     case!("matmul_256", matmul(0, 1), |random| matmul_data(random, 256, 256, 256)),
@@ -133,9 +133,13 @@ pub const CASES: &[Case] = &[
         "fused_chain_4m",
         fused_chain,
         |random| floats(random, [&[4 << 20]; 3], &[4 << 20]),
-        |it| {
+        |it, keeps| {
             let [a, b, c] = [0, 1, 2].map(|at| it.inputs[at].get::<f32>());
-            wrappers::fused_chain(a, b, c).map(Some)
+            let result = wrappers::fused_chain(a, b, c)?;
+            if keeps {
+                it.output.get_mut().copy_from_slice(result.as_slice());
+            }
+            Ok(())
         }
     ),
     case!("conv2d_58x58x64", conv2d(0, 1), |random| {
@@ -153,15 +157,12 @@ pub const CASES: &[Case] = &[
         "mandelbrot_512",
         mandelbrot,
         |_| Data::new([Array::from_fn(&[], |_| 256)], Array::zeros(Kind::I32, &[512, 512])),
-        |it| wrappers::mandelbrot(it.inputs[0].get()[0], &mut view_mut(&mut it.output)?)
-            .map(|()| None)
+        |it, _| wrappers::mandelbrot(it.inputs[0].get()[0], &mut view_mut(&mut it.output)?)
     ),
 ];
 
-fn call_saxpy(
-    Data { inputs: [a, x, ..], output, .. }: &mut Data,
-) -> Result<Option<Buffer<f32, 1>>, Error> {
-    wrappers::saxpy(a.get()[0], x.get::<f32>(), output.get_mut::<f32>()).map(|()| None)
+fn call_saxpy(Data { inputs: [a, x, ..], output, .. }: &mut Data, _: bool) -> Result<(), Error> {
+    wrappers::saxpy(a.get()[0], x.get::<f32>(), output.get_mut::<f32>())
 }
 
 fn uniform(random: &mut Rng, shape: &[usize], bound: f32) -> Array {

@@ -11,14 +11,11 @@ pub struct Wrapped(pub Call);
 
 impl Contender for Wrapped {
     fn time(&mut self, data: &mut Data, calls: usize) -> Result<f64> {
-        seconds(calls, || Ok(self.0(data).map(drop)?))
+        seconds(calls, || Ok(self.0(data, false)?))
     }
 
     fn solve(&mut self, data: &mut Data) -> Result<()> {
-        if let Some(result) = self.0(data)? {
-            data.output.get_mut().copy_from_slice(result.as_slice());
-        }
-        Ok(())
+        Ok(self.0(data, true)?)
     }
 }
 

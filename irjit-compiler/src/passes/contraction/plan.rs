@@ -1,7 +1,7 @@
 //! Picks the kernel for a problem, and its register tile for the CPU.
 
 use super::kernel::{Emit, Simd};
-use super::problem::{A, B, Loop, Problem, volume};
+use super::problem::{A, B, Loop, OUT, Problem, volume};
 use crate::Target;
 use crate::passes::prelude::*;
 
@@ -60,6 +60,17 @@ impl Plan {
         }
         let row_loop = others.iter().rposition(is_row).or(others.len().checked_sub(1));
         Ok(planner.direct(lanes, row_loop))
+    }
+
+    /// Whether it neither packs nor gathers.
+    pub fn reads_in_rows(&self, module: &Module, problem: &Problem) -> bool {
+        match self.method {
+            Method::Packed => false,
+            Method::Direct { .. } => {
+                problem.outs.last().is_some_and(|it| it.is_dense(module) && it.is_unit(module, OUT))
+            }
+            Method::Dot { .. } => true,
+        }
     }
 
     /// What was done, for the user.

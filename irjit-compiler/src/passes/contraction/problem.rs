@@ -148,16 +148,35 @@ impl Problem {
             fill: None,
             epilogue: None,
         };
-        if problem.outs.last().is_some_and(|it| !it.moves(b, B)) {
-            problem.swap_factors();
-        }
+        problem.orient(b);
         if problem.sums.is_empty() {
             problem.sums.push(single_step(b));
         }
         problem
     }
 
-    fn swap_factors(&mut self) {
+    /// The problem that is left if the output loop at `position` runs once, and the test for that.
+    /// A factor whose last stride is then 1, as a matrix of one column has, is taken to have it.
+    pub fn without_loop(&self, b: &mut Builder, position: usize) -> (Value, Self) {
+        let mut rest = self.clone();
+        let removed = rest.outs.remove(position);
+        let mut applies = b.cmp_imm(IntPredicate::Eq, removed.size, 1);
+        for factor in [A, B].into_iter().filter(|&it| removed.is_unit(b, it)).collect::<Vec<_>>() {
+            if let Some(sum) = rest.sums.last_mut().filter(|_| position == rest.outs.len()) {
+                let stride = std::mem::replace(&mut sum.strides[factor], b.index(1));
+                let is_unit = b.cmp_imm(IntPredicate::Eq, stride, 1);
+                applies = b.and(applies, is_unit);
+            }
+        }
+        rest.outs.iter_mut().for_each(|it| it.continues_next = false);
+        rest.orient(b);
+        (applies, rest)
+    }
+
+    fn orient(&mut self, module: &Module) {
+        if self.outs.last().is_none_or(|it| it.moves(module, B)) {
+            return;
+        }
         self.pointers.swap(A, B);
         self.product.factors.swap(A, B);
         self.outs.iter_mut().chain(&mut self.sums).for_each(|it| it.strides.swap(A, B));

@@ -59,7 +59,7 @@ impl Scheduler<'_> {
         let mut plan = Plan::choose(b, &problem, &context.target)?;
         if !generic.is_reorderable(b) {
             context.remark(b.span, "the output may overlap an operand; plain loops run if it does");
-            call_if_apart(b, &mut self.kernels, plan, &problem, generic);
+            call_if_apart(b, &problem, generic, |b| self.call(b, plan, &problem));
             return Ok(plan);
         }
         if let Some(fused) = follower.and_then(|op| self.with_epilogue(b, generic, contraction, op))
@@ -71,8 +71,37 @@ impl Scheduler<'_> {
         if problem.fill.is_some() {
             context.remark(b.span, "the fill of the output is fused into the contraction");
         }
-        self.kernels.call(b, plan, &problem);
+        self.call(b, plan, &problem);
         Ok(plan)
+    }
+
+    /// A plain product of matrices may turn out to have one row or one column, which would waste most
+    /// of each tile. It then goes to a kernel for vectors.
+    fn call(&mut self, b: &mut Builder, plan: Plan, problem: &Problem) {
+        let is_plain =
+            plan.method == Method::Packed && problem.epilogue.is_none() && problem.sums.len() == 1;
+        let last_two = problem.outs.len().saturating_sub(2)..problem.outs.len();
+        let unknown: Vec<_> =
+            last_two.filter(|&at| is_plain && problem.outs[at].extent(b).is_none()).collect();
+        let thin = |at| {
+            let (applies, rest) = problem.without_loop(b, at);
+            let plan = Plan::choose(b, &rest, &self.context.target).ok()?;
+            plan.reads_in_rows(b, &rest).then_some((applies, plan, rest))
+        };
+        let mut choices: Vec<_> = unknown.into_iter().filter_map(thin).collect();
+        choices.push((b.bool(true), plan, problem.clone()));
+        self.call_first(b, &choices);
+    }
+
+    /// Calls the first kernel whose condition holds.
+    fn call_first(&mut self, b: &mut Builder, choices: &[(Value, Plan, Problem)]) {
+        let mut is_open = b.bool(true);
+        for (applies, plan, problem) in choices {
+            let is_chosen = b.and(is_open, *applies);
+            b.if_then(is_chosen, |b| self.kernels.call(b, *plan, problem));
+            let passes = b.not(*applies);
+            is_open = b.and(is_open, passes);
+        }
     }
 
     /// Only the packed kernel takes an epilogue. The others' outputs are small beside what they read.
@@ -94,22 +123,17 @@ impl Scheduler<'_> {
 
 fn call_if_apart(
     b: &mut Builder,
-    kernels: &mut Kernels,
-    plan: Plan,
     problem: &Problem,
     generic: &Generic,
+    call: impl FnOnce(&mut Builder),
 ) {
     let apart = is_apart(b, problem);
-    b.either(
-        apart,
-        |b| kernels.call(b, plan, problem),
-        |b| {
-            let before = b[b.block].ops.len();
-            build_loops(b, generic);
-            let ops = b[b.block].ops[before..].iter().flat_map(|&op| b.walk(op));
-            for op in ops.filter(|&op| b[op].is(Scf::For)).collect::<Vec<_>>() {
-                b[op].attrs.set(mark::COLD, Attr::Unit);
-            }
-        },
-    );
+    b.either(apart, call, |b| {
+        let before = b[b.block].ops.len();
+        build_loops(b, generic);
+        let ops = b[b.block].ops[before..].iter().flat_map(|&op| b.walk(op));
+        for op in ops.filter(|&op| b[op].is(Scf::For)).collect::<Vec<_>>() {
+            b[op].attrs.set(mark::COLD, Attr::Unit);
+        }
+    });
 }
