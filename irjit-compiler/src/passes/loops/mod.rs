@@ -8,6 +8,7 @@ mod interchange;
 mod jam;
 mod lanes;
 mod nest;
+mod plan;
 mod promote;
 mod registers;
 mod schedule;

@@ -3,6 +3,7 @@
 use super::nest::{is_innermost, open_loop};
 use super::registers::Registers;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
+use crate::analysis::roots::{is_argument_marked, is_fresh, root};
 use crate::analysis::uses::Uses;
 use crate::passes::prelude::*;
 
@@ -94,7 +95,13 @@ fn promotable<'a>(module: &Module, counted: Loop, accesses: &'a Accesses) -> Vec
         let helps = is_written || others.iter().any(|it| it.writes && it.memref == first.memref);
         let interferes =
             |it: &&Access| (is_written || it.writes) && may_meet(module, first, it, &[]);
+        // The store after the loop must not be the only one to reach a constant.
+        let origin = root(module, first.memref);
+        let can_store = same.iter().any(|it| it.writes && certain.contains(&&it.op))
+            || is_fresh(module, origin)
+            || is_argument_marked(module, origin, mark::NO_ALIAS);
         if helps
+            && (can_store || !is_written)
             && same.iter().all(|it| Registers::can_replace(module, counted.body, it.op))
             && !others.iter().any(interferes)
         {

@@ -3,6 +3,7 @@
 use super::super::nest::{Stride, build_linear};
 use super::widen::Widener;
 use crate::analysis::dependence::Access;
+use crate::analysis::linear::Linear;
 use crate::passes::prelude::*;
 
 /// How many columns of `element`s are transposed together: those in the 16 bytes within which
@@ -45,7 +46,7 @@ impl Widener<'_> {
         let counted = self.lanes.counted;
         let values = Values::from(&b[access.op].operands[1 + usize::from(access.writes)..]);
         let distance = lane * counted.constant_step(b).unwrap_or(1);
-        let index = |(value, sum): (Value, &crate::analysis::linear::Linear)| {
+        let index = |(value, sum): (Value, &Linear)| {
             if sum.terms.iter().any(|it| it.0 != counted.counter && self.lanes.varies(it.0)) {
                 let vector = self.vector(b, value);
                 return extract(b, vector, lane);

@@ -11,11 +11,13 @@ mod widen;
 
 use super::jam::may_overtake;
 use super::nest::{Stride, varying_values};
-use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::analysis::effects::is_speculatable;
+use crate::Target;
+use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
+use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::passes::prelude::*;
 pub(super) use memory::columns_together;
 use reduction::Reduction;
+use std::cmp::Ordering;
 
 const ORDERED: &str = "each iteration needs a value from the one before, in the order written";
 
@@ -72,9 +74,7 @@ impl<'a> Lanes<'a> {
             around.any(|op| module[op].is(Scf::While))
         };
         let overtakes = |(a, b): (&Access, &Access)| match is_in_while(a) || is_in_while(b) {
-            true => {
-                crate::analysis::dependence::may_meet(module, a, b, &[std::cmp::Ordering::Less])
-            }
+            true => may_meet(module, a, b, &[Ordering::Less]),
             false => may_overtake(module, a, b, place(b) <= place(a)),
         };
         match accesses.conflicts().any(overtakes) {
@@ -119,7 +119,7 @@ impl<'a> Lanes<'a> {
                         self.access(id).is_some_and(|it| self.can_widen_access(module, it, masked))
                     }
                     _ if masked && !is_speculatable(module, op) => false,
-                    _ if !varies(&op.operands) => crate::analysis::effects::is_computation(op),
+                    _ if !varies(&op.operands) => is_computation(op),
                     OpKind::Arith(_) | OpKind::Math(_) => fit(&op.operands) && fit(&op.results),
                     _ => false,
                 }
@@ -136,12 +136,12 @@ impl<'a> Lanes<'a> {
     }
 
     /// How many lanes of the widest type that the loop computes with fill a register.
-    pub fn per_register(&self, module: &Module, context: &Context) -> i64 {
+    pub fn per_register(&self, module: &Module, target: &Target) -> i64 {
         let types = self.varying.iter().map(|&it| module.ty(it)).filter(|&it| *it != Type::Index);
         let stored = self.accesses.list.iter().map(|it| module.ty(it.memref).element());
         let bytes =
             types.chain(stored.filter(|&it| *it == Type::Index)).filter_map(Type::byte_size);
-        context.target.vector_bytes() / bytes.max().unwrap_or(4) as i64
+        target.vector_bytes() / bytes.max().unwrap_or(4) as i64
     }
 
     /// Appends a loop for each of `widths` in turn, then one for the iterations that are left.
