@@ -57,6 +57,7 @@ pub mod __private {
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;
+    pub use crate::services::printing_through_c;
     pub use std::vec::Vec;
 }
 

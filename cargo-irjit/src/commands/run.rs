@@ -9,6 +9,7 @@ use crate::subject::Invocation;
 use crate::value::{Tolerance, Value, npy};
 use anyhow::{Context, Result};
 use irjit_ir::Source;
+use irjit_runtime::__private::printing_through_c;
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -46,10 +47,15 @@ impl Run {
         let arguments = self.invocation.arguments(&entry, must_fill)?;
         let expectations = self.read_expectations(&entry)?;
 
-        let mut arguments = call::lend(&entry, arguments)?;
-        let results = call::take(&entry.results, kernel.call(&mut arguments)?)?;
-        let arguments = call::take(&entry.params, arguments)?;
-        mode.print(&arguments, &results)?;
+        let call = || {
+            let mut arguments = call::lend(&entry, arguments)?;
+            let results = call::take(&entry.results, kernel.call(&mut arguments)?)?;
+            let arguments = call::take(&entry.params, arguments)?;
+            mode.print(&arguments, &results).map(|()| (arguments, results))
+        };
+        // Scripts written for `mlir-runner` expect its result ahead of buffered output.
+        let is_runners = self.entry_point_result.is_some() && matches!(mode, Mode::Scalar(_));
+        let (arguments, results) = if is_runners { printing_through_c(call) } else { call() }?;
 
         let written = entry.params.iter().zip(&arguments).filter(|(param, _)| param.is_written);
         let outputs: Vec<(&Port, &Value)> =

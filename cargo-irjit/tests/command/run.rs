@@ -113,6 +113,22 @@ fn what_was_printed_before_a_failure_is_kept() {
 }
 
 #[test]
+fn a_named_result_overtakes_buffered_output_as_in_the_runner() {
+    let text = "func.func private @printMemrefI32(memref<*xi32>)
+        func.func @main(%d: i32, %m: memref<*xi32>) -> i32 {
+          call @printMemrefI32(%m) : (memref<*xi32>) -> ()
+          vector.print %d : i32
+          %q = arith.divsi %d, %d : i32
+          return %q : i32
+        }";
+    let sandbox = Sandbox::with(&[("k.mlir", text)]);
+    let run = |flags: &str| sandbox.irjit(&format!("run k.mlir {flags} --input 1xi32=9"));
+    run("--input 5").exits(0).shows("[9]\n5\n1\n");
+    run("--input 5 --entry-point-result=i32").exits(0).shows("[9]\n1\n5\n");
+    run("--input 0 --entry-point-result=i32").exits(1).shows("[9]\n0\n");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let chatty =
         "func.func @main() { affine.for %i = 0 to 99999 { vector.print %i : index }\n return }";

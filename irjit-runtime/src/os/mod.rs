@@ -10,7 +10,9 @@ mod host;
 
 pub(crate) mod files;
 
-pub(crate) use host::{Library, Mapping, flush_c_output, page_size, stack_limit, support_routine};
+pub(crate) use host::{
+    Library, Mapping, flush_c_output, page_size, stack_limit, support_routine, write_c_output,
+};
 
 /// An address in the caller's frame.
 #[inline]

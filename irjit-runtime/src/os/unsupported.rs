@@ -46,6 +46,10 @@ pub(crate) fn stack_limit() -> usize {
     0
 }
 
+pub(crate) fn write_c_output(_bytes: &[u8]) -> usize {
+    0
+}
+
 pub(crate) fn flush_c_output() {}
 
 pub(crate) fn support_routine(_name: &str) -> Option<usize> {

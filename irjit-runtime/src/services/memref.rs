@@ -20,7 +20,12 @@ pub(super) unsafe extern "C" fn print(
     // SAFETY: the context is the caller's, and the view has elements of this type.
     unsafe {
         let memref = MemRef { view: &*view, element };
-        super::print::print(context, |out| memref.write(&mut BufWriter::new(out), style));
+        super::print::print(context, |out| {
+            let mut out = BufWriter::new(out);
+            memref.write(&mut out, style)?;
+            // MLIR's runner flushes after the elements.
+            if style == PrintStyle::Shape { Ok(()) } else { out.flush() }
+        });
     }
 }
 

@@ -8,6 +8,7 @@ mod print;
 
 pub(crate) use print::flush_output;
 pub use print::general;
+pub use print::printing_through_c;
 
 use crate::array::footprint::{Footprint, NoFootprint};
 use crate::call::context::Context;

@@ -6,6 +6,32 @@
 use crate::call::context::Context;
 use irjit_abi::call as abi;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static THROUGH_C: AtomicBool = AtomicBool::new(false);
+
+/// Runs `work` while kernels print into C's buffer for standard output, as those of MLIR's runner
+/// do. What `work` itself prints overtakes the text that is still in that buffer.
+pub fn printing_through_c<T>(work: impl FnOnce() -> T) -> T {
+    THROUGH_C.store(true, Ordering::Relaxed);
+    let outcome = work();
+    THROUGH_C.store(false, Ordering::Relaxed);
+    crate::os::flush_c_output();
+    outcome
+}
+
+struct COutput;
+
+impl Write for COutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(crate::os::write_c_output(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        crate::os::flush_c_output();
+        Ok(())
+    }
+}
 
 pub(crate) fn flush_output() {
     _ = io::stdout().flush();
@@ -17,6 +43,9 @@ pub(super) unsafe fn print(
     context: *mut abi::Context,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) {
+    if THROUGH_C.load(Ordering::Relaxed) {
+        return drop(write(&mut COutput));
+    }
     // SAFETY: the caller vouches for it.
     let context = unsafe { Context::from_abi(context) };
     // C functions print through a buffer of their own.

@@ -114,6 +114,15 @@ fn find(library: *mut c_void, name: &str) -> Option<usize> {
     (!address.is_null()).then(|| address.expose_provenance())
 }
 
+/// Writes to C's standard output, and gives the number of bytes that it took.
+pub(crate) fn write_c_output(bytes: &[u8]) -> usize {
+    unsafe extern "C" {
+        static mut stdout: *mut libc::FILE;
+    }
+    // SAFETY: the bytes are readable, and the C library locks its stream.
+    unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) }
+}
+
 pub(crate) fn flush_c_output() {
     // SAFETY: null stands for every open stream.
     unsafe { libc::fflush(ptr::null_mut()) };
