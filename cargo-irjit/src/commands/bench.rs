@@ -29,7 +29,7 @@ impl Bench {
     pub fn execute(self) -> Result<()> {
         let (source, name) = self.invocation.subject.read()?;
         let (entry, kernel) = self.invocation.load(&source, name.as_deref())?;
-        let mut arguments = call::lend(&entry, self.invocation.arguments(&entry, false)?)?;
+        let mut arguments = call::lend(&kernel, &entry, self.invocation.arguments(&entry, false)?)?;
         let mut prepared = kernel.prepare(&mut arguments)?;
         let mut time_batch = |calls: u32| {
             let start = Instant::now();

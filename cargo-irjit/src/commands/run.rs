@@ -7,7 +7,7 @@ use crate::runner::entry::{Entry, Port};
 use crate::runner::mode::{EntryResult, Mode};
 use crate::subject::Invocation;
 use crate::value::{Tolerance, Value, npy};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use irjit_ir::Source;
 use irjit_runtime::__private::printing_through_c;
 use std::path::Path;
@@ -31,10 +31,20 @@ pub struct Run {
     /// Run each part between `// -----` lines as a file of its own
     #[arg(long)]
     split_input_file: bool,
+    /// Where to run; only the CPU is supported
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Device {
+    Cpu,
+    Cuda,
 }
 
 impl Run {
     pub fn execute(self) -> Result<()> {
+        ensure!(self.device == Device::Cpu, "not supported: running kernels on a CUDA device");
         let (source, name) = self.invocation.subject.read()?;
         let parts = input::parts(source, self.split_input_file);
         keep_going(parts, |source| self.run(&source, name.as_deref()))
@@ -48,7 +58,7 @@ impl Run {
         let expectations = self.read_expectations(&entry)?;
 
         let call = || {
-            let mut arguments = call::lend(&entry, arguments)?;
+            let mut arguments = call::lend(&kernel, &entry, arguments)?;
             let results = call::take(&entry.results, kernel.call(&mut arguments)?)?;
             let arguments = call::take(&entry.params, arguments)?;
             mode.print(&arguments, &results).map(|()| (arguments, results))

@@ -1,12 +1,12 @@
 //! Loads an entry point into irjit's runtime, and carries values to it and back.
 
-use super::entry::{Entry, Layout, Port};
+use super::entry::{Entry, Port};
 use crate::value::Value;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use irjit_compiler::Options;
 use irjit_ir::Program;
-use irjit_ir::interface::{Provider, Scalar};
-use irjit_runtime::{self as runtime, ElementType, Kernel, Module};
+use irjit_ir::interface::Provider;
+use irjit_runtime::{self as runtime, Kernel, Module, Type};
 use std::path::PathBuf;
 
 /// The libraries of MLIR's runner. Their functions are built in.
@@ -44,15 +44,22 @@ pub fn load(
 }
 
 /// The arguments as the runtime holds them.
-pub fn lend(entry: &Entry, values: Vec<Value>) -> Result<Vec<runtime::Value<'static>>> {
-    let lend = |(param, value): (&Port, Value)| {
-        let (element, rank) = (element_type(param), value.shape.len() - param.lanes.len());
-        Ok(match param.layout {
-            Layout::Scalar => runtime::Value::scalar_from_bytes(element, &value.bytes)?,
-            _ => runtime::Value::buffer_from_bytes(element, &value.shape[..rank], &value.bytes)?,
+pub fn lend(
+    kernel: &Kernel,
+    entry: &Entry,
+    values: Vec<Value>,
+) -> Result<Vec<runtime::Value<'static>>> {
+    let lend = |((ty, param), value): ((&Type, &Port), Value)| {
+        let shape = &value.shape[..value.shape.len() - param.lanes.len()];
+        Ok(match ty.clone() {
+            Type::Scalar(element) => runtime::Value::scalar_from_bytes(element, &value.bytes)?,
+            Type::View { element, .. } | Type::ViewMut { element, .. } => {
+                runtime::Value::buffer_from_bytes(element, shape, &value.bytes)?
+            }
+            _ => bail!("{} does not take numbers", param.name),
         })
     };
-    entry.params.iter().zip(values).map(lend).collect()
+    kernel.signature().params().iter().zip(&entry.params).zip(values).map(lend).collect()
 }
 
 /// The runtime's arguments or results as the command holds them.
@@ -64,27 +71,4 @@ pub fn take(ports: &[Port], values: Vec<runtime::Value<'_>>) -> Result<Vec<Value
         Ok(taken)
     };
     ports.iter().zip(values).map(take).collect()
-}
-
-fn element_type(port: &Port) -> ElementType {
-    let number = match port.ty.scalar {
-        Scalar::Bool => ElementType::Bool,
-        Scalar::I8 => ElementType::I8,
-        Scalar::I16 => ElementType::I16,
-        Scalar::I32 => ElementType::I32,
-        Scalar::I64 => ElementType::I64,
-        Scalar::I128 => ElementType::I128,
-        Scalar::U8 => ElementType::U8,
-        Scalar::U16 => ElementType::U16,
-        Scalar::U32 => ElementType::U32,
-        Scalar::U64 => ElementType::U64,
-        Scalar::U128 => ElementType::U128,
-        Scalar::Usize => ElementType::Index,
-        Scalar::F16 => ElementType::F16,
-        Scalar::BF16 => ElementType::BF16,
-        Scalar::F32 => ElementType::F32,
-        Scalar::F64 => ElementType::F64,
-    };
-    let lane = if port.ty.complex { ElementType::Complex(number.into()) } else { number };
-    port.lanes.iter().rfold(lane, |inner, &length| ElementType::Vector(inner.into(), length))
 }
