@@ -28,7 +28,8 @@
 ///
 /// # Compiling ahead of the first call
 ///
-/// Name a static after the text to get the module's [`Kernels`](crate::Kernels):
+/// Name a static after the text to get the module's [`Kernels`](crate::Kernels). It may have
+/// documentation, and a `#[cfg]` on it leaves the wrappers alone.
 ///
 /// ```
 /// irjit::kernels!("func.func @nothing() { return }", pub static KERNELS);

@@ -13,6 +13,8 @@ pub(crate) struct Input {
 
 /// The name under which the user wants the module's static.
 pub(crate) struct Handle {
+    pub(crate) docs: Vec<Attribute>,
+    /// The others are for the name alone, because the wrappers need the static whatever they say.
     pub(crate) attributes: Vec<Attribute>,
     pub(crate) visibility: Visibility,
     pub(crate) name: Ident,
@@ -27,7 +29,13 @@ impl Input {
 
 impl Parse for Input {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let krate = input.parse()?;
+        let krate: TokenTree = input.parse()?;
+        // The expansion's `unsafe` blocks trust the types and functions under this path.
+        if !matches!(&krate, TokenTree::Ident(name) if name == "$crate") {
+            let message =
+                "this macro is internal: call `irjit::kernels!` or `irjit::include_kernels!`";
+            return Err(syn::Error::new(krate.span(), message));
+        }
         let literal = input.parse().map_err(|error| {
             let message = "expected a string literal: MLIR text for `kernels!`, as in r#\"…\"#, \
                            or a path for `include_kernels!`";
@@ -40,10 +48,23 @@ impl Parse for Input {
 
 impl Parse for Handle {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let attributes = input.call(Attribute::parse_outer)?.into_iter();
+        let (docs, attributes) = attributes.partition(|each| each.path().is_ident("doc"));
+        let visibility = input.parse()?;
         input.parse::<Token![static]>()?;
         let name = input.parse()?;
         input.parse::<Option<Token![,]>>()?;
-        Ok(Self { attributes, visibility, name })
+        Ok(Self { docs, attributes, visibility, name })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_path_of_irjit_cannot_be_chosen() {
+        for path in ["crate", "self", "irjit", "(mine)", "$"] {
+            let error = syn::parse_str::<super::Input>(&format!("{path} \"\"")).err().unwrap();
+            assert!(error.to_string().contains("internal"), "{error}");
+        }
     }
 }

@@ -78,6 +78,21 @@ fn too_long(span: Span) -> Diagnostic {
     Diagnostic::unsupported(span, what).with_help("pass them in a memref or a vector")
 }
 
+/// The lints that a kernel's names and signature can set off even inside another crate's macro.
+/// To allow a lint that the user forbids is an error, so this names no others, and no group.
+fn allowed_lints() -> TokenStream {
+    quote! {
+        #[allow(
+            clippy::disallowed_names,
+            clippy::duplicate_underscore_argument,
+            clippy::extra_unused_lifetimes,
+            clippy::impl_trait_in_params,
+            clippy::too_many_arguments,
+            clippy::type_complexity
+        )]
+    }
+}
+
 struct Expansion<'p> {
     input: &'p Input,
     text: &'p Text,
@@ -95,12 +110,11 @@ impl Expansion<'_> {
             wrapper.expand(&input.krate, position, &docs::lines(wrapper.kernel, text))
         });
         let names = wrappers.iter().map(|wrapper| &wrapper.name);
-        let handle = input.handle.as_ref().map(|Handle { visibility, name, .. }| {
-            quote!(#visibility use #module::__IRJIT_KERNELS as #name;)
+        let handle = input.handle.as_ref().map(|Handle { attributes, visibility, name, .. }| {
+            quote!(#(#attributes)* #visibility use #module::__IRJIT_KERNELS as #name;)
         });
         let (statics, doc_scope, hosts) = (self.statics(), self.doc_scope(), self.hosts(&module));
-        let lints =
-            quote!(#[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]);
+        let lints = allowed_lints();
         quote_spanned! {input.span()=>
             #lints
             mod #module {
@@ -108,7 +122,7 @@ impl Expansion<'_> {
                 #statics
                 #(#functions)*
             }
-            #lints
+            #[allow(clippy::pub_use)]
             pub use #module::{#(#names),*};
             #handle
             #lints
@@ -146,8 +160,8 @@ impl Expansion<'_> {
             let (lines, columns) = (places.map(|at| at.line), places.map(|at| at.column));
             quote!([#((#lines, #columns)),*])
         });
-        let attributes = match handle {
-            Some(Handle { attributes, .. }) if !attributes.is_empty() => quote!(#(#attributes)*),
+        let docs = match handle {
+            Some(Handle { docs, .. }) if !docs.is_empty() => quote!(#(#docs)*),
             _ => quote!(#[doc = "These kernels, to compile them ahead of their first calls."]),
         };
         // Naming the file makes cargo rebuild the crate when it changes.
@@ -156,7 +170,7 @@ impl Expansion<'_> {
             #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);)*
             pub(super) enum __IrjitHosts {}
             static __IRJIT_ENTRIES: [#krate::__private::Entry; #count] = [#(#entries),*];
-            #attributes
+            #docs
             pub static __IRJIT_KERNELS: #krate::Kernels = unsafe {
                 #krate::Kernels::new(
                     #ir, #file, &[#(#anchors),*], __IrjitHosts::all, #linked, &__IRJIT_ENTRIES,

@@ -70,6 +70,45 @@ fn kernels_compile_ahead_of_their_first_call() -> Outcome {
 }
 
 #[test]
+fn the_static_can_be_configured_away() -> Outcome {
+    irjit::kernels!(
+        "func.func @stays() { return }",
+        /// Not in tests.
+        #[cfg(not(test))]
+        static KERNELS
+    );
+    const KERNELS: Outcome = Ok(());
+    KERNELS.and(stays())
+}
+
+/// Clippy refuses this module if the expansion allows a forbidden lint, or sets one off.
+#[forbid(clippy::unwrap_used, clippy::indexing_slicing, clippy::undocumented_unsafe_blocks)]
+#[forbid(clippy::missing_errors_doc, clippy::missing_safety_doc, clippy::todo)]
+#[deny(clippy::pedantic, clippy::nursery)]
+mod strict {
+    irjit::kernels!(
+        "func.func private @seven() -> i32
+         func.func @busy(%foo: i1, %a: i1, %_a: i1, %b: i1, %c: i1, %x: memref<*xf32>,
+                         %y: memref<?xf32> {irjit.access = \"write\"}, %f: (i32) -> i32)
+             -> (i32, (i32) -> i32) {
+           %seven = call @seven() : () -> i32
+           return %seven, %f : i32, (i32) -> i32
+         }"
+    );
+
+    const fn seven() -> i32 {
+        7
+    }
+}
+
+#[test]
+fn lints_can_be_forbidden_around_the_macro() -> Outcome {
+    let (seven, f) = strict::busy(true, true, true, true, true, 0.0f32, &mut [0.0], |x| x + 1)?;
+    assert_eq!(f.call((seven,))?, 8);
+    Ok(())
+}
+
+#[test]
 fn what_cannot_be_checked_is_an_unsafe_fn() -> Outcome {
     irjit::kernels!(
         "func.func @first(%x: memref<?xi32>) -> i32 attributes {irjit.unchecked} {
