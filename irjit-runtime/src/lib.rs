@@ -30,7 +30,8 @@ mod os;
 mod services;
 
 pub use array::{
-    AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewMut,
+    AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewIndex,
+    ViewMut,
 };
 pub use call::boundary::{Callback, Output, Param, Params};
 pub use call::cancel::CancelToken;

@@ -71,7 +71,7 @@ fn strided_reversed_and_repeated_views() -> Outcome {
     assert_eq!(sum_strided(View::strided(&data, 2, [5], [0])?)?, 20.0);
     let mut to = [[0; 4]; 3];
     let columns = ViewMut::new(to.as_flattened_mut(), [3, 4])?.step_axis(1, -2);
-    copy([[1, 2, 3], [4, 5, 6]], &mut columns.t())?;
+    copy([[1, 2, 3], [4, 5, 6]], &mut columns.reversed_axes())?;
     assert_eq!(to, [[0, 4, 0, 1], [0, 5, 0, 2], [0, 6, 0, 3]]);
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! Views and buffers on their own.
 
 use crate::{Outcome, kind};
-use irjit::{Buffer, DynBuffer, DynView, Error, ErrorKind, View, ViewMut};
+use irjit::num_complex::Complex;
+use irjit::{AsView, AsViewMut, Buffer, DynBuffer, DynView, Error, ErrorKind, View, ViewMut};
 use std::panic::catch_unwind;
 
 const DATA: [i32; 12] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
@@ -61,6 +62,58 @@ fn views_slice_transpose_and_split() -> Outcome {
 }
 
 #[test]
+fn views_have_the_habits_of_ndarray() -> Outcome {
+    let matrix = View::new(&DATA, [3, 4])?;
+    assert_eq!((matrix[(1, 2)], matrix.get((2, 3)), matrix.get((3, 0))), (6, Some(&11), None));
+    assert_eq!((matrix.ndim(), matrix.view()), (2, matrix));
+    assert_eq!(matrix.index_axis(0, 1).iter().sum::<i32>(), 22);
+    assert_eq!(matrix.index_axis(1, 1).index_axis(0, 2)[()], 9);
+    assert_eq!(matrix.index_axis(1, 1)[2], 9);
+
+    let mut data = DATA;
+    let mut matrix = ViewMut::new(&mut data, [3, 4])?;
+    assert_eq!((matrix.t()[(3, 1)], matrix.ndim()), (7, 2));
+    matrix[(0, 1)] = -1;
+    *matrix.get_mut((0, 2)).unwrap() = -2;
+    *matrix.iter_mut().next_back().unwrap() = -3;
+    assert_eq!((data[1], data[2], data[11]), (-1, -2, -3));
+    Ok(())
+}
+
+#[test]
+fn iterators_run_from_both_ends() -> Outcome {
+    let view = View::new(&DATA, [2, 3, 2])?.step_axis(1, -2).t();
+    for from_front in 0..=view.len() {
+        let mut elements = view.iter();
+        let mut seen: Vec<_> = elements.by_ref().take(from_front).copied().collect();
+        assert!(elements.clone().rev().eq(view.to_vec()[from_front..].iter().rev()));
+        let last = elements.next_back();
+        seen.extend(elements.chain(last));
+        assert_eq!(seen, [4, 10, 0, 6, 5, 11, 1, 7]);
+    }
+    assert_eq!(view.slice_axis(1, ..0).iter().next_back(), None);
+    Ok(())
+}
+
+#[test]
+fn a_buffer_gives_its_elements() -> Outcome {
+    let mut buffer = Buffer::from_vec(DATA.to_vec(), [3, 4])?;
+    assert_eq!((buffer.get((1, 1)), buffer.get([0, 4]), buffer.ndim()), (Some(&5), None, 2));
+    assert_eq!(buffer.get_mut((2, 0)), Some(&mut 8));
+    assert_eq!(buffer.to_vec(), DATA);
+    assert!(DynBuffer::from(buffer.clone()).into_iter().eq(DATA));
+    assert!(buffer.into_iter().eq(DATA));
+    Ok(())
+}
+
+#[test]
+fn any_complex_number_is_a_view_of_rank_zero() {
+    let mut number = Complex::new(1i16, 2);
+    number.as_view_mut()[[]].im = 3;
+    assert_eq!(number.as_view()[[]], Complex::new(1, 3));
+}
+
+#[test]
 fn slicing_out_of_bounds_panics() -> Outcome {
     let matrix = View::new(&DATA, [3, 4])?;
     assert!(catch_unwind(|| matrix.slice_axis(0, 2..4)).is_err());
@@ -80,7 +133,7 @@ fn the_parts_of_a_mutable_view_go_to_different_threads() -> Outcome {
     let (mut left, right) = ViewMut::new(&mut data, [2, 3])?.split_at(1, 1);
     std::thread::scope(|scope| {
         scope.spawn(move || left.fill(9));
-        right.t().into_iter().zip(1..).for_each(|(element, n)| *element = n);
+        right.reversed_axes().into_iter().zip(1..).for_each(|(element, n)| *element = n);
     });
     assert_eq!(data, [9, 1, 3, 9, 2, 4]);
     Ok(())

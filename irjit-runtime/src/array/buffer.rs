@@ -5,7 +5,7 @@ use super::strided::Strided;
 use super::unranked;
 use super::view::describe;
 use super::view_mut::mutable_access;
-use super::{DynView, DynViewMut, Iter, IterMut, View, ViewMut, shape};
+use super::{DynView, DynViewMut, Iter, IterMut, View, ViewIndex, ViewMut, shape};
 use crate::element::Element;
 use crate::error::Error;
 use std::fmt;
@@ -73,6 +73,11 @@ macro_rules! dense_methods {
             self.as_mut_slice().iter_mut()
         }
 
+        /// Copies the elements in row-major order.
+        pub fn to_vec(&self) -> Vec<T> {
+            self.as_slice().to_vec()
+        }
+
         /// The elements in row-major order. They are copied if a kernel allocated them.
         pub fn into_vec(self) -> Vec<T> {
             let len = self.len();
@@ -102,9 +107,26 @@ impl<T: Element, const N: usize> Buffer<T, N> {
         Self { storage, shape, element: PhantomData }
     }
 
+    /// The number of dimensions.
+    pub fn ndim(&self) -> usize {
+        N
+    }
+
     /// The size of each dimension.
     pub fn shape(&self) -> [usize; N] {
         self.shape
+    }
+
+    /// The element at `index`, or `None` if that is out of bounds.
+    #[inline]
+    pub fn get(&self, index: impl ViewIndex<N>) -> Option<&T> {
+        self.view().get(index)
+    }
+
+    /// The element at `index`, or `None` if that is out of bounds.
+    #[inline]
+    pub fn get_mut(&mut self, index: impl ViewIndex<N>) -> Option<&mut T> {
+        self.view_mut().into_element(index.coordinates())
     }
 
     /// Lends the elements for reading.
@@ -125,6 +147,26 @@ impl<T: Element, const N: usize> Buffer<T, N> {
 }
 
 mutable_access!(Buffer<T: Element>);
+
+/// The elements in row-major order, by way of [`into_vec`](Buffer::into_vec).
+impl<T: Element, const N: usize> IntoIterator for Buffer<T, N> {
+    type Item = T;
+    type IntoIter = std::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.into_vec().into_iter()
+    }
+}
+
+/// The elements in row-major order, by way of [`into_vec`](DynBuffer::into_vec).
+impl<T: Element> IntoIterator for DynBuffer<T> {
+    type Item = T;
+    type IntoIter = std::vec::IntoIter<T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.into_vec().into_iter()
+    }
+}
 
 impl<T: Element, const N: usize> Clone for Buffer<T, N> {
     fn clone(&self) -> Self {
@@ -195,7 +237,8 @@ impl<T: Element> DynBuffer<T> {
         unsafe { DynViewMut::from_raw(unranked::dense(self.storage.start(), &self.shape)) }
     }
 
-    /// The same elements with the rank in their type.
+    /// The same elements with the rank in their type, without a copy. This is how to pass them
+    /// to a kernel, even to one that takes an unranked memref.
     ///
     /// # Errors
     /// [`ShapeMismatch`](crate::ErrorKind::ShapeMismatch) unless the rank is `N`.
@@ -218,7 +261,7 @@ impl<T: Element, const N: usize> From<Buffer<T, N>> for DynBuffer<T> {
 impl<T: Element> Clone for DynBuffer<T> {
     fn clone(&self) -> Self {
         // SAFETY: a copy of the storage, with the same shape.
-        unsafe { Self::from_storage(self.as_slice().to_vec().into(), &self.shape) }
+        unsafe { Self::from_storage(self.to_vec().into(), &self.shape) }
     }
 }
 

@@ -84,7 +84,9 @@ macro_rules! numbers {
 }
 
 numbers!(bool, i8, i16, i32, i64, i128, u8, u16, u32, u64, u128, usize, f16, bf16, f32, f64);
-numbers!(Complex<f32>, Complex<f64>);
+viewable!([T: Element] Complex<T>, Complex<T>, 0, |number|
+    View::new(slice::from_ref(number), []).expect(FITS),
+    ViewMut::new(slice::from_mut(number), []).expect(FITS));
 
 macro_rules! slices {
     ($($rank:tt: $row:ty, [$($size:ident)*];)*) => {$(

@@ -1,27 +1,49 @@
 //! Iteration over a view's elements in row-major order.
 
-use super::shape;
 use super::strided::Strided;
 use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
-/// Yields the address of each element once.
-pub(crate) struct Cursor<T, const N: usize> {
-    /// `data` is the next element.
-    places: Strided<T, N>,
-    index: [usize; N],
+/// Yields the address of each element once, from either end.
+struct Cursor<T, const N: usize> {
+    front: Walk<T, N>,
+    /// Over the same places with every axis reversed.
+    back: Walk<T, N>,
     remaining: usize,
 }
 
+/// Goes round the places in row-major order.
+struct Walk<T, const N: usize> {
+    /// `data` is the next element.
+    places: Strided<T, N>,
+    index: [usize; N],
+}
+
 impl<T, const N: usize> Cursor<T, N> {
+    #[inline]
     fn new(places: Strided<T, N>) -> Self {
-        Self { places, index: [0; N], remaining: shape::len(&places.shape) }
+        let reversed = (0..N).fold(places, |places, axis| places.step_axis(axis, -1));
+        let walk = |places| Walk { places, index: [0; N] };
+        Self { front: walk(places), back: walk(reversed), remaining: places.len() }
     }
 
     #[inline]
     fn next(&mut self) -> Option<*const T> {
         self.remaining = self.remaining.checked_sub(1)?;
+        Some(self.front.step())
+    }
+
+    #[inline]
+    fn next_back(&mut self) -> Option<*const T> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        Some(self.back.step())
+    }
+}
+
+impl<T, const N: usize> Walk<T, N> {
+    #[inline]
+    fn step(&mut self) -> *const T {
         let Strided { data, shape, strides } = &mut self.places;
         let element = *data;
         for axis in (0..N).rev() {
@@ -33,7 +55,7 @@ impl<T, const N: usize> Cursor<T, N> {
             self.index[axis] = 0;
             *data = data.wrapping_offset(strides[axis].wrapping_mul(-(shape[axis] as isize)));
         }
-        Some(element)
+        element
     }
 }
 
@@ -69,6 +91,14 @@ macro_rules! iterator {
             }
         }
 
+        impl<'a, T, const N: usize> DoubleEndedIterator for $name<'a, T, N> {
+            #[inline]
+            fn next_back(&mut self) -> Option<$item> {
+                // SAFETY: as in `next`.
+                self.0.next_back().map(|$element| unsafe { $borrow })
+            }
+        }
+
         impl<T, const N: usize> ExactSizeIterator for $name<'_, T, N> {}
         impl<T, const N: usize> FusedIterator for $name<'_, T, N> {}
 
@@ -83,6 +113,14 @@ macro_rules! iterator {
 iterator! {
     /// The elements of a view in row-major order.
     Iter, &'a T, Sync, |element| &*element
+}
+
+impl<T, const N: usize> Clone for Iter<'_, T, N> {
+    fn clone(&self) -> Self {
+        let Cursor { front, back, remaining } = &self.0;
+        let [front, back] = [front, back].map(|&Walk { places, index }| Walk { places, index });
+        Self(Cursor { front, back, remaining: *remaining }, PhantomData)
+    }
 }
 
 iterator! {

@@ -6,6 +6,7 @@
 mod buffer;
 mod convert;
 pub(crate) mod footprint;
+mod index;
 mod iter;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
@@ -20,6 +21,7 @@ mod view_mut;
 
 pub use buffer::{Buffer, DynBuffer};
 pub use convert::{AsView, AsViewMut};
+pub use index::ViewIndex;
 pub use iter::{Iter, IterMut};
 pub use unranked::{DynView, DynViewMut};
 pub use view::View;

@@ -100,7 +100,8 @@ macro_rules! unranked_view {
                 unsafe { Iter::new(padded(&self.raw)) }
             }
 
-            /// The same view with the rank in its type.
+            /// The same view with the rank in its type. This is how to pass it to a kernel, even
+            /// to one that takes an unranked memref.
             ///
             /// # Errors
             /// [`ShapeMismatch`](crate::ErrorKind::ShapeMismatch) unless the rank is `N`.

@@ -1,7 +1,8 @@
 //! [`View`], a shared borrow of strided elements.
 
+use super::index::{OneAbove, Rank};
 use super::strided::Strided;
-use super::{Buffer, Iter, shape};
+use super::{Buffer, Iter, ViewIndex, shape};
 use crate::element::Element;
 use crate::error::Error;
 use std::fmt;
@@ -71,6 +72,23 @@ impl<'a, T, const N: usize> View<'a, T, N> {
         Self { places, borrow: PhantomData }
     }
 
+    /// A copy of this view.
+    #[must_use]
+    pub fn view(&self) -> Self {
+        *self
+    }
+
+    /// The transpose: the axes in reverse order.
+    #[must_use]
+    pub fn t(&self) -> Self {
+        self.reversed_axes()
+    }
+
+    /// The number of dimensions.
+    pub fn ndim(&self) -> usize {
+        N
+    }
+
     /// The size of each dimension.
     pub fn shape(&self) -> [usize; N] {
         self.places.shape
@@ -93,9 +111,9 @@ impl<'a, T, const N: usize> View<'a, T, N> {
 
     /// The element at `index`, or `None` if that is out of bounds.
     #[inline]
-    pub fn get(&self, index: [usize; N]) -> Option<&'a T> {
+    pub fn get(&self, index: impl ViewIndex<N>) -> Option<&'a T> {
         // SAFETY: the place is one of the view's.
-        self.places.element(index).map(|element| unsafe { &*element })
+        self.places.element(index.coordinates()).map(|element| unsafe { &*element })
     }
 
     /// The elements in row-major order.
@@ -168,20 +186,23 @@ macro_rules! subviews {
                 unsafe { Self::from_places(self.places.step_axis(axis, step)) }
             }
 
-            /// Fixes `axis` at `index`, as to take a row or a column. `M` must be `N - 1`.
+            /// Fixes `axis` at `index`, as to take a row or a column. `M` is `N - 1`.
             ///
             /// # Panics
             /// If `axis` or `index` is out of bounds.
             #[track_caller]
             #[must_use]
-            pub fn index_axis<const M: usize>(self, axis: usize, index: usize) -> $view<'a, T, M> {
+            pub fn index_axis<const M: usize>(self, axis: usize, index: usize) -> $view<'a, T, M>
+            where
+                Rank<N>: OneAbove<M>,
+            {
                 // SAFETY: some of this view's places, each once.
                 unsafe { $view::from_places(self.places.index_axis(axis, index)) }
             }
 
             /// The transpose: the axes in reverse order.
             #[must_use]
-            pub fn t(self) -> Self {
+            pub fn reversed_axes(self) -> Self {
                 // SAFETY: the same places.
                 unsafe { Self::from_places(self.places.transposed()) }
             }
@@ -223,26 +244,17 @@ impl<T, const N: usize> Clone for View<'_, T, N> {
 
 impl<T, const N: usize> Copy for View<'_, T, N> {}
 
-impl<T, const N: usize> Index<[usize; N]> for View<'_, T, N> {
+impl<T, I: ViewIndex<N>, const N: usize> Index<I> for View<'_, T, N> {
     type Output = T;
 
     #[inline]
     #[track_caller]
-    fn index(&self, index: [usize; N]) -> &T {
+    fn index(&self, index: I) -> &T {
+        let index = index.coordinates();
         let Some(element) = self.get(index) else {
             shape::index_out_of_bounds(&index, &self.shape())
         };
         element
-    }
-}
-
-impl<T> Index<usize> for View<'_, T, 1> {
-    type Output = T;
-
-    #[inline]
-    #[track_caller]
-    fn index(&self, index: usize) -> &T {
-        &self[[index]]
     }
 }
 

@@ -1,8 +1,9 @@
 //! [`ViewMut`], an exclusive borrow of strided elements.
 
+use super::index::{OneAbove, Rank};
 use super::strided::Strided;
 use super::view::{describe, subviews};
-use super::{Iter, IterMut, View, shape};
+use super::{Iter, IterMut, View, ViewIndex, shape};
 use crate::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
@@ -84,6 +85,17 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
         unsafe { ViewMut::from_places(self.places) }
     }
 
+    /// Lends the transpose for reading. To write it, use [`reversed_axes`](Self::reversed_axes).
+    #[must_use]
+    pub fn t(&self) -> View<'_, T, N> {
+        self.view().reversed_axes()
+    }
+
+    /// The number of dimensions.
+    pub fn ndim(&self) -> usize {
+        N
+    }
+
     /// The size of each dimension.
     pub fn shape(&self) -> [usize; N] {
         self.places.shape
@@ -106,14 +118,14 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
 
     /// The element at `index`, or `None` if that is out of bounds.
     #[inline]
-    pub fn get(&self, index: [usize; N]) -> Option<&T> {
+    pub fn get(&self, index: impl ViewIndex<N>) -> Option<&T> {
         self.view().get(index)
     }
 
     /// The element at `index`, or `None` if that is out of bounds.
     #[inline]
-    pub fn get_mut(&mut self, index: [usize; N]) -> Option<&mut T> {
-        self.view_mut().into_element(index)
+    pub fn get_mut(&mut self, index: impl ViewIndex<N>) -> Option<&mut T> {
+        self.view_mut().into_element(index.coordinates())
     }
 
     #[inline]
@@ -165,12 +177,13 @@ subviews!(ViewMut);
 /// Indexing and iteration for a type that has `view` and `view_mut`.
 macro_rules! mutable_access {
     ($name:ident<$($lifetime:lifetime,)? T $(: $bound:path)?>) => {
-        impl<T $(: $bound)?, const N: usize> Index<[usize; N]> for $name<$($lifetime,)? T, N> {
+        impl<T $(: $bound)?, I: ViewIndex<N>, const N: usize> Index<I> for $name<$($lifetime,)? T, N> {
             type Output = T;
 
             #[inline]
             #[track_caller]
-            fn index(&self, index: [usize; N]) -> &T {
+            fn index(&self, index: I) -> &T {
+                let index = index.coordinates();
                 let Some(element) = self.view().get(index) else {
                     shape::index_out_of_bounds(&index, &self.shape())
                 };
@@ -178,33 +191,17 @@ macro_rules! mutable_access {
             }
         }
 
-        impl<T $(: $bound)?, const N: usize> IndexMut<[usize; N]> for $name<$($lifetime,)? T, N> {
+        impl<T $(: $bound)?, I: ViewIndex<N>, const N: usize> IndexMut<I>
+            for $name<$($lifetime,)? T, N>
+        {
             #[inline]
             #[track_caller]
-            fn index_mut(&mut self, index: [usize; N]) -> &mut T {
-                let shape = self.shape();
+            fn index_mut(&mut self, index: I) -> &mut T {
+                let (index, shape) = (index.coordinates(), self.shape());
                 let Some(element) = self.view_mut().into_element(index) else {
                     shape::index_out_of_bounds(&index, &shape)
                 };
                 element
-            }
-        }
-
-        impl<T $(: $bound)?> Index<usize> for $name<$($lifetime,)? T, 1> {
-            type Output = T;
-
-            #[inline]
-            #[track_caller]
-            fn index(&self, index: usize) -> &T {
-                &self[[index]]
-            }
-        }
-
-        impl<T $(: $bound)?> IndexMut<usize> for $name<$($lifetime,)? T, 1> {
-            #[inline]
-            #[track_caller]
-            fn index_mut(&mut self, index: usize) -> &mut T {
-                &mut self[[index]]
             }
         }
 
