@@ -77,9 +77,10 @@ runtime_functions! {
     PrintFlops = "irjit_print_flops",
     /// `() -> f64`: the wall clock in seconds.
     Clock = "irjit_clock",
-    /// `(actual: *const UnrankedView, expected: *const UnrankedView, element: PrintedElement,
-    /// same_layout: u32) -> i64`: as the `verifyMemRef` functions of MLIR's runner, how many
-    /// elements differ, or -1 if the sizes do. With `same_layout`, offsets and strides count too.
+    /// `(context, actual: *const UnrankedView, expected: *const UnrankedView,
+    /// element: PrintedElement, same_layout: u32) -> i64`: as the `verifyMemRef` functions of
+    /// MLIR's runner, how many elements differ, or -1 if the sizes do. With `same_layout`, offsets
+    /// and strides count too. The context may be null.
     VerifyMemRef = "irjit_verify_memref",
 }
 

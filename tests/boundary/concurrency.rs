@@ -171,6 +171,48 @@ fn a_callback_that_waits_for_another_thread_does_not_deadlock() -> Outcome {
 }
 
 #[test]
+fn a_holder_that_waits_to_print_does_not_deadlock() {
+    let prints = [
+        "vector.print punctuation <newline>",
+        "func.call @printFlops(%zero) : (f64) -> ()",
+        "%differences = func.call @verifyMemRefI64(%any, %other) : (memref<*xi64>, memref<*xi64>) -> i64",
+    ];
+    let kernels = prints.map(|print| {
+        let module = Module::compile(&format!(
+            "memref.global @count : memref<i64> = dense<1>
+             func.func private @printFlops(f64)
+             func.func private @verifyMemRefI64(memref<*xi64>, memref<*xi64>) -> i64
+             func.func @speak(%f: () -> ()) {{
+               %cell = memref.get_global @count : memref<i64>
+               %any = memref.cast %cell : memref<i64> to memref<*xi64>
+               %fresh = memref.alloc() : memref<i64>
+               %other = memref.cast %fresh : memref<i64> to memref<*xi64>
+               %zero = arith.constant 0.0 : f64
+               %two = arith.constant 2 : i64
+               memref.store %two, %cell[] : memref<i64>
+               func.call_indirect %f() : () -> ()
+               {print}
+               return
+             }}"
+        ));
+        let kernel = module.unwrap().kernel("speak").unwrap();
+        kernel.compile().unwrap();
+        kernel.typed::<(Func<'static, (), ()>,), ()>().unwrap()
+    });
+    thread::scope(|scope| {
+        let _locks = (std::io::stdout().lock(), std::io::stderr().lock());
+        for speak in &kernels {
+            let (report, has_turn) = std::sync::mpsc::channel();
+            scope
+                .spawn(move || speak.call((Func::new(move || report.send(()).unwrap()),)).unwrap());
+            has_turn.recv().unwrap();
+        }
+        let waiters = together(kernels.len(), |n| kind(kernels[n].call((Func::new(|| ()),))));
+        assert_eq!(waiters, [ErrorKind::Reentrant; 3]);
+    });
+}
+
+#[test]
 fn parallel_kernels_with_globals_run_inside_rayon() -> Outcome {
     let counter = Counter::new();
     let fill = counter.module.kernel("fill")?.typed::<(ViewMut<i64, 1>,), i64>()?;

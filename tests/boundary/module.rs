@@ -240,6 +240,51 @@ fn a_memory_limit_counts_what_a_call_holds_at_once() -> Outcome {
 }
 
 #[test]
+fn a_memory_limit_counts_each_global_once() -> Outcome {
+    let table = "memref<400000xi8>";
+    let mut text = String::new();
+    for (name, constant, value) in [("a", "constant", 1), ("b", "", 2), ("c", "constant", 3)] {
+        text += &format!(
+            "memref.global {constant} @{name} : {table} = dense<{value}>
+             func.func @read_{name}(%variant: index {{irjit.specialize}}, %at: index) -> i8 {{
+               %table = memref.get_global @{name} : {table}
+               %value = memref.load %table[%at] : {table}
+               return %value : i8
+             }}"
+        );
+    }
+    let module = Module::builder().memory_limit(1 << 20).compile(&text)?;
+    let read =
+        |name, variant| module.kernel(name)?.typed::<(usize, usize), i8>()?.call((variant, 9));
+    for variant in 0..3 {
+        assert_eq!((read("read_a", variant)?, read("read_b", variant)?), (1, 2));
+    }
+    assert_eq!(kind(read("read_c", 0)), ErrorKind::Allocation);
+    Ok(())
+}
+
+#[test]
+fn a_memory_limit_counts_the_functions_that_callbacks_return() -> Outcome {
+    let adder = |n: i32| Unary::new(move |x: i32| x + n);
+    let module = Module::builder().memory_limit(1 << 12).host("adder", adder).compile(
+        "func.func private @adder(i32) -> ((i32) -> i32)
+         func.func @count(%times: index) -> i32 {
+           %one = arith.constant 1 : i32
+           %last = affine.for %i = 0 to %times iter_args(%x = %one) -> i32 {
+             %f = func.call @adder(%x) : (i32) -> ((i32) -> i32)
+             %y = func.call_indirect %f(%one) : (i32) -> i32
+             affine.yield %y : i32
+           }
+           return %last : i32
+         }",
+    )?;
+    let count = module.kernel("count")?.typed::<(usize,), i32>()?;
+    assert_eq!(kind(count.call((1000,))), ErrorKind::Allocation);
+    assert_eq!(count.call((10,))?, 11);
+    Ok(())
+}
+
+#[test]
 fn a_running_call_can_be_cancelled() -> Outcome {
     let (started, has_started) = mpsc::channel();
     let module = Module::builder().host("started", move || _ = started.send(())).compile(

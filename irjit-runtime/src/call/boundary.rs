@@ -297,8 +297,9 @@ impl<A: Params, R: Output> sealed::Output for Func<'_, A, R> {
     }
 
     unsafe fn give(self, context: &Context<'_>, slots: *const Slot) -> Result<()> {
+        let record = context.hold(self.into_handle())?;
         // SAFETY: the slot has room for the pointer.
-        unsafe { (*slots).cast::<Self::Place>().write(context.hold(self.into_handle())) };
+        unsafe { (*slots).cast::<Self::Place>().write(record) };
         Ok(())
     }
 }

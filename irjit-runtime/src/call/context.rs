@@ -119,15 +119,24 @@ impl<'c> Context<'c> {
         slots: *const Slot,
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
-        let failure = {
-            let context = Context::new(code, None, 0);
-            // SAFETY: the caller vouches for the call.
-            match unsafe { function(context.as_abi(), record, slots) } {
-                Status::Ok => return Ok(take(&context)),
-                Status::Failed => context.take_failure(),
-            }
-        };
-        Err(failure.raise())
+        let context = Context::new(code, None, 0);
+        // SAFETY: the caller vouches for the call.
+        match unsafe { function(context.as_abi(), record, slots) } {
+            Status::Ok => Ok(take(&context)),
+            Status::Failed => Err(context.end_in_failure()),
+        }
+    }
+
+    /// All that a failed call has left to do, kept out of the wrappers.
+    #[cold]
+    #[inline(never)]
+    fn end_in_failure(&self) -> Error {
+        let failure = self.take_failure();
+        self.release_all();
+        match failure {
+            Failure::Error(error) => error,
+            Failure::Panic(payload) => panic::resume_unwind(payload),
+        }
     }
 
     /// Runs part of a parallel loop on this thread, in a context of its own.
@@ -200,15 +209,22 @@ impl<'c> Context<'c> {
             let message = "the stack has no room left for a callback";
             return self.fail(Error::new(ErrorKind::StackOverflow, message));
         }
-        let turn = self.holds_turn.get().then(|| &self.code().image.environment().turn);
-        turn.inspect(|turn| turn.note_callback());
-        let outcome = panic::catch_unwind(AssertUnwindSafe(callback));
-        turn.inspect(|turn| turn.note_callback());
-        match outcome {
+        match self.may_block(|| panic::catch_unwind(AssertUnwindSafe(callback))) {
             Ok(Ok(())) => Status::Ok,
             Ok(Err(error)) => self.fail(error),
             Err(payload) => self.fail(Failure::Panic(payload)),
         }
+    }
+
+    /// Runs what may wait for another thread, so that those who wait for this call's turn can
+    /// tell. `action` must not unwind.
+    #[inline]
+    pub(crate) fn may_block<R>(&self, action: impl FnOnce() -> R) -> R {
+        let turn = self.holds_turn.get().then(|| &self.code().image.environment().turn);
+        turn.inspect(|turn| turn.note_callback());
+        let outcome = action();
+        turn.inspect(|turn| turn.note_callback());
+        outcome
     }
 
     /// Catches recursion that passes through Rust, which compiled code cannot see.
@@ -224,18 +240,22 @@ impl<'c> Context<'c> {
         crate::os::stack_pointer().saturating_add(LEEWAY) < *limit
     }
 
-    /// Keeps a function alive until the call ends, and gives the record for compiled code.
-    pub(crate) fn hold(&self, function: Handle) -> *const FuncRecord {
-        let record = function.record();
-        let repeated = self.with_extras(|Extras { functions, .. }| {
-            if functions.last().is_some_and(|last| last.record() == record) {
-                return Some(function);
+    /// Keeps a function alive until the call ends, and gives the record for compiled code. It
+    /// counts against the memory limit for as long.
+    pub(crate) fn hold(&self, function: Handle) -> Result<*const FuncRecord> {
+        let (record, len) = (function.record(), size_of::<Handle>() + function.size());
+        // A function that is not kept is dropped afterwards, because that runs the user's code.
+        let mut function = Some(function);
+        self.with_extras(|Extras { functions, .. }| {
+            if functions.last().is_none_or(|last| last.record() != record) {
+                if functions.try_reserve(1).is_err() || !self.charge(len) {
+                    let message = "no memory is left for the functions that callbacks returned";
+                    return Err(Error::new(ErrorKind::Allocation, message));
+                }
+                functions.extend(function.take());
             }
-            functions.push(function);
-            None
-        });
-        drop(repeated);
-        record
+            Ok(record)
+        })
     }
 
     fn has_turn(&self) -> bool {
@@ -338,6 +358,7 @@ impl<'c> Context<'c> {
 
     #[cold]
     fn release_all(&self) {
+        self.dirty.set(false);
         while let Some(block) = self.blocks.pop() {
             self.refund(block.len());
         }
@@ -364,16 +385,6 @@ impl Drop for Context<'_> {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Error(error)
-    }
-}
-
-impl Failure {
-    #[cold]
-    fn raise(self) -> Error {
-        match self {
-            Self::Error(error) => error,
-            Self::Panic(payload) => panic::resume_unwind(payload),
-        }
     }
 }
 

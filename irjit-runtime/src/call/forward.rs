@@ -100,7 +100,7 @@ unsafe fn move_result(ty: &Type, slot: Slot, from: &Context<'_>, to: &Context<'_
         }
         // SAFETY: the slot holds a function of this signature.
         Type::Func(signature) => unsafe {
-            let record = to.hold(Handle::adopt(from, slot, || signature.clone()));
+            let record = to.hold(Handle::adopt(from, slot, || signature.clone()))?;
             slot.cast::<*const FuncRecord>().write(record);
         },
         Type::Scalar(_) | Type::View { .. } | Type::ViewMut { .. } => {}

@@ -17,6 +17,8 @@ struct Header {
     references: AtomicUsize,
     /// Frees a record on the heap. One on the stack keeps a reference to itself.
     free: unsafe fn(NonNull<Header>),
+    /// The bytes of the whole record.
+    size: u32,
     /// Whether the state is a [`Forward`].
     is_compiled: bool,
 }
@@ -33,7 +35,8 @@ impl<S> Record<S> {
     fn new(call: PackedFn, is_compiled: bool, state: S) -> Self {
         let abi = FuncRecord { call, native: ptr::null() };
         let references = AtomicUsize::new(1);
-        Self { header: Header { abi, references, free: Self::free, is_compiled }, state }
+        let size = size_of::<Self>().try_into().unwrap_or(u32::MAX);
+        Self { header: Header { abi, references, free: Self::free, size, is_compiled }, state }
     }
 
     /// The record of a closure.
@@ -117,6 +120,11 @@ impl Handle {
     #[inline]
     pub(crate) fn record(&self) -> *const FuncRecord {
         self.0.as_ptr().cast()
+    }
+
+    /// The bytes of the record, without what its state owns elsewhere.
+    pub(crate) fn size(&self) -> usize {
+        self.header().size as usize
     }
 
     #[inline]

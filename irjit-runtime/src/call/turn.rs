@@ -1,9 +1,10 @@
 //! The lock on a module's mutable globals. It reports a deadlock instead of entering it.
 //!
-//! The holder can wait for something only inside a Rust callback: parallel loops never run other
-//! people's work while they wait. If the callback waits for a turn, the graph of waiting threads
-//! shows the cycle at once. If it waits for anything else, such as a thread that it started, no
-//! graph can tell, so waiters give up once that one callback has lasted [`PATIENCE`].
+//! The holder can wait for something only inside a Rust callback, and printing counts as one:
+//! parallel loops never run other people's work while they wait. If the callback waits for a turn,
+//! the graph of waiting threads shows the cycle at once. If it waits for anything else, such as a
+//! thread that it started or the lock on standard output, no graph can tell, so waiters give up
+//! once that one callback has lasted [`PATIENCE`].
 
 use super::cancel::CancelToken;
 use super::context::cancelled;
@@ -84,7 +85,8 @@ impl Turn {
             } else if self.holder_waits_for_this_thread(&waiting) {
                 break Err(reentrant("a call that is waiting for this one"));
             } else if self.holder_is_stalled() {
-                let holder = format!("a call whose callback has not returned for {PATIENCE:?}");
+                let holder =
+                    format!("a call that has been in one callback or print for {PATIENCE:?}");
                 break Err(reentrant(&holder));
             } else if cancel.is_cancelled() {
                 break Err(cancelled());

@@ -1,17 +1,13 @@
-//! What all the artifacts of one module share: mutable globals, imports and limits.
+//! What all the artifacts of one module share: globals, imports and limits.
 
-use super::{malformed, unavailable};
-use crate::array::storage::Storage;
+use super::globals::Globals;
+use super::unavailable;
 use crate::call::record::Host;
 use crate::call::turn::Turn;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lock;
 use crate::os::{self, Library};
-use irjit_abi::artifact::Global;
-use irjit_abi::memory::ALIGNMENT;
 use irjit_abi::trap::Position;
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Mutex;
 
 /// Where a module's text lies in its file.
@@ -54,51 +50,13 @@ pub(crate) struct Environment {
     /// C symbols are looked for here, then in `libraries`, then in the process.
     pub(crate) linked: &'static [Linked],
     pub(crate) libraries: Vec<Library>,
-    /// The most bytes that one call may hold, and that the mutable globals may take.
+    /// The most bytes that one call may hold, and that all the globals may take.
     pub(crate) memory_limit: Option<usize>,
     pub(crate) turn: Turn,
-    /// Each mutable global's memory and size.
-    pub(crate) globals: Mutex<HashMap<String, (Storage, u64)>>,
+    pub(crate) globals: Mutex<Globals>,
 }
 
 impl Environment {
-    /// The address of a mutable global, which the first artifact to need it initialises.
-    pub(super) fn mutable_global(&self, global: &Global) -> Result<*mut u8> {
-        let mut globals = lock(&self.globals);
-        if !globals.contains_key(&global.name) {
-            let taken: u64 = globals.values().map(|(_, size)| size).sum();
-            self.check_limit(global, taken.saturating_add(global.size))?;
-            globals.insert(global.name.clone(), (self.initialise(global)?, global.size));
-        }
-        let (storage, size) = &globals[&global.name];
-        let is_aligned = (storage.start().addr() as u64).is_multiple_of(global.alignment.max(1));
-        if *size != global.size || !is_aligned {
-            return Err(malformed(format!("kernels disagree on the global `{}`", global.name)));
-        }
-        Ok(storage.start())
-    }
-
-    /// Fresh memory with a global's first contents.
-    pub(super) fn initialise(&self, global: &Global) -> Result<Storage> {
-        self.check_limit(global, global.size)?;
-        let (len, alignment) = (global.size as usize, (global.alignment as usize).max(ALIGNMENT));
-        let storage = Storage::new(0, len, alignment, true).ok_or_else(|| refused(global))?;
-        // Pages of zeros are left untouched, so that they take no memory.
-        if global.pattern.iter().any(|&byte| byte != 0) {
-            // SAFETY: the storage is fresh, and has this many zeroed bytes.
-            let bytes = unsafe { std::slice::from_raw_parts_mut(storage.start(), len) };
-            for part in bytes.chunks_mut(global.pattern.len()) {
-                part.copy_from_slice(&global.pattern[..part.len()]);
-            }
-        }
-        Ok(storage)
-    }
-
-    fn check_limit(&self, global: &Global, total: u64) -> Result<()> {
-        let fits = self.memory_limit.is_none_or(|limit| total <= limit as u64);
-        if fits { Ok(()) } else { Err(refused(global)) }
-    }
-
     pub(super) fn host(&self, name: &str) -> Result<usize> {
         let host = self.hosts.iter().find(|host| host.name == name);
         host.map(|host| host.record().expose_provenance()).ok_or_else(|| {
@@ -117,10 +75,4 @@ impl Environment {
                 unavailable(format!("no shared library that is loaded has the C symbol `{name}`"))
             })
     }
-}
-
-fn refused(global: &Global) -> Error {
-    let message =
-        format!("the {} bytes of the global `@{}` were refused", global.size, global.name);
-    Error::new(ErrorKind::Allocation, message)
 }

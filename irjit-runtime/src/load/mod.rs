@@ -6,13 +6,14 @@
 pub(crate) mod cpu;
 mod elf;
 mod environment;
+mod globals;
 mod relocate;
 
 pub(crate) use environment::Environment;
 pub use environment::{Linked, Origin};
 
-use crate::array::storage::Storage;
 use crate::error::{Error, ErrorKind, Result};
+use crate::lock;
 use crate::os::{self, Mapping};
 use irjit_abi::artifact::{Arch, Artifact};
 use irjit_abi::call::PackedFn;
@@ -31,7 +32,6 @@ pub(crate) struct Image {
     traps: Vec<Trap>,
     calls_c: bool,
     environment: Arc<Environment>,
-    _constants: Vec<Storage>,
     _mapping: Mapping,
 }
 
@@ -43,17 +43,10 @@ impl Image {
         environment: &Arc<Environment>,
     ) -> Result<Self> {
         cpu::check(artifact)?;
-        let mut constants = Vec::new();
-        let mut globals = HashMap::new();
-        for global in &artifact.globals {
-            let address = if global.mutable {
-                environment.mutable_global(global)?
-            } else {
-                constants.push(environment.initialise(global)?);
-                constants[constants.len() - 1].start()
-            };
-            globals.insert(global.name.as_str(), address.expose_provenance());
-        }
+        let addresses =
+            lock(&environment.globals).place(&artifact.globals, environment.memory_limit)?;
+        let names = artifact.globals.iter().map(|global| global.name.as_str());
+        let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
         let mut calls_c = false;
         let elf::Linked { mapping, entry, code } =
             elf::link(&artifact.object, artifact.arch, &mut |name| {
@@ -68,7 +61,6 @@ impl Image {
             traps: artifact.traps.clone(),
             calls_c,
             environment: environment.clone(),
-            _constants: constants,
             _mapping: mapping,
         })
     }

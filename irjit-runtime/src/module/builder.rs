@@ -61,8 +61,9 @@ impl ModuleBuilder {
         self
     }
 
-    /// Limits the bytes of memrefs and tensors that one call holds on the heap at a time, and
-    /// those of the module's globals. Beyond it, calls fail with [`ErrorKind::Allocation`].
+    /// Limits the bytes that one call holds on the heap at a time: its memrefs and tensors, and the
+    /// functions that its callbacks have returned. The module's globals, constant and mutable, may
+    /// together take as many again. Beyond that, calls fail with [`ErrorKind::Allocation`].
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.memory_limit = Some(bytes);
         self

@@ -30,6 +30,7 @@ pub(super) unsafe extern "C" fn print(
 }
 
 pub(super) unsafe extern "C" fn verify(
+    context: *mut abi::Context,
     actual: *const UnrankedView,
     expected: *const UnrankedView,
     element: PrintedElement,
@@ -40,7 +41,10 @@ pub(super) unsafe extern "C" fn verify(
         [actual, expected].map(|view| MemRef { view: unsafe { &*view }, element });
     let mut report = Vec::new();
     let differences = actual.compare(&expected, same_layout != 0, &mut report);
-    _ = io::stderr().write_all(&report);
+    if !report.is_empty() {
+        // SAFETY: the context is the caller's.
+        unsafe { super::print::report(context, &report) };
+    }
     differences.unwrap_or(-1)
 }
 

@@ -59,7 +59,7 @@ impl<'c> Emitter<'c> {
                 let [actual, expected] = [0, 1].map(|at| self.unranked_view(op.operands[at]));
                 let [element, same_layout] =
                     [element as i64, same_layout.into()].map(|it| self.int(self.i32(), it));
-                let args = [actual, expected, element, same_layout];
+                let args = [context, actual, expected, element, same_layout];
                 return vec![self.import_for(
                     self.int_type(64),
                     RuntimeFn::VerifyMemRef.name(),
