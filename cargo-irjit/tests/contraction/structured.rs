@@ -107,10 +107,14 @@ impl Form {
             };
             format!("memref<{dims}{}>", self.types[operand])
         });
-        let [a, b, c] = &types;
+        self.on_arguments(&types)
+    }
+
+    fn on_arguments(&self, types: &[String; 3]) -> Subject {
+        let [a, b, c] = types;
         Subject::new(&format!(
             "func.func @f(%A: {a}, %B: {b}, %C: {c}) {{\n{}\nreturn }}",
-            self.op(&types)
+            self.op(types)
         ))
     }
 
@@ -211,6 +215,24 @@ fn known_sizes() {
     MATMUL.fixed(DIRECT, &[3, 1100, 401]);
     MATMUL.fixed(PACKED, &[21, 5, 900]);
     Form { maps: "i,k j,k i,j", ..MATMUL }.fixed(DOT, &[2, 9, 75]);
+}
+
+#[test]
+fn one_unknown_size_that_may_be_one() {
+    let cases = [
+        ("i,k k,j i,j", ["?x300", "300x70", "?x70"], 0),
+        ("i,k j,k i,j", ["?x300", "70x300", "?x70"], 0),
+        ("i,k k,j i,j", ["70x300", "300x?", "70x?"], 1),
+    ];
+    for (maps, shapes, unknown) in cases {
+        let form = Form { maps, fills: true, ..MATMUL };
+        let subject = form.on_arguments(&shapes.map(|it| format!("memref<{it}xf32>")));
+        for size in [0, 1, 2] {
+            let mut sizes = [70, 70, 300];
+            sizes[unknown] = size;
+            subject.agrees(Data::Exact, &form.args(&sizes));
+        }
+    }
 }
 
 /// Three views of one buffer, with any strides.

@@ -75,33 +75,25 @@ impl Scheduler<'_> {
         Ok(plan)
     }
 
-    /// A plain product of matrices may turn out to have one row or one column, which would waste most
-    /// of each tile. It then goes to a kernel for vectors.
+    /// A product with one unknown size, as a model's batch is, may turn out to have one row or one
+    /// column, and would waste most of each tile. That case gets a kernel for vectors. Where more is
+    /// unknown, such kernels would double the time of the first call.
     fn call(&mut self, b: &mut Builder, plan: Plan, problem: &Problem) {
-        let is_plain =
-            plan.method == Method::Packed && problem.epilogue.is_none() && problem.sums.len() == 1;
-        let last_two = problem.outs.len().saturating_sub(2)..problem.outs.len();
-        let unknown: Vec<_> =
-            last_two.filter(|&at| is_plain && problem.outs[at].extent(b).is_none()).collect();
-        let thin = |at| {
+        let unknown = problem.loops().filter(|it| it.extent(b).is_none()).count();
+        let is_plain = plan.method == Method::Packed && problem.epilogue.is_none() && unknown == 1;
+        let position =
+            problem.outs.iter().position(|it| it.extent(b).is_none()).filter(|_| is_plain);
+        let thin = position.and_then(|at| {
             let (applies, rest) = problem.without_loop(b, at);
             let plan = Plan::choose(b, &rest, &self.context.target).ok()?;
             plan.reads_in_rows(b, &rest).then_some((applies, plan, rest))
-        };
-        let mut choices: Vec<_> = unknown.into_iter().filter_map(thin).collect();
-        choices.push((b.bool(true), plan, problem.clone()));
-        self.call_first(b, &choices);
-    }
-
-    /// Calls the first kernel whose condition holds.
-    fn call_first(&mut self, b: &mut Builder, choices: &[(Value, Plan, Problem)]) {
-        let mut is_open = b.bool(true);
-        for (applies, plan, problem) in choices {
-            let is_chosen = b.and(is_open, *applies);
-            b.if_then(is_chosen, |b| self.kernels.call(b, *plan, problem));
-            let passes = b.not(*applies);
-            is_open = b.and(is_open, passes);
+        });
+        let mut is_general = b.bool(true);
+        if let Some((applies, plan, rest)) = thin {
+            b.if_then(applies, |b| self.kernels.call(b, plan, &rest));
+            is_general = b.not(applies);
         }
+        b.if_then(is_general, |b| self.kernels.call(b, plan, problem));
     }
 
     /// Only the packed kernel takes an epilogue. The others' outputs are small beside what they read.
