@@ -33,17 +33,10 @@ pub(crate) fn is_fresh(module: &Module, root: Value) -> bool {
 
 /// Whether a root is a function's argument and has the attribute `mark`.
 pub(crate) fn is_argument_marked(module: &Module, root: Value, mark: &str) -> bool {
-    argument_of(module, root)
+    module
+        .argument_of(root)
         .and_then(|(function, position)| module[function].arg_attrs(position))
         .is_some_and(|attrs| attrs.has(mark))
-}
-
-/// The function whose argument `value` is, and its position.
-pub(crate) fn argument_of(module: &Module, value: Value) -> Option<(Op, usize)> {
-    let Def::Argument(block) = module[value].def else { return None };
-    let function =
-        module.owner(block).filter(|&op| module[op].is(Func::Func) && module.body(op) == block)?;
-    Some((function, module[block].args.iter().position(|&arg| arg == value)?))
 }
 
 /// Whether a write through one of two memrefs could change what the other holds.
@@ -65,7 +58,7 @@ pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
 /// Whether a root is an allocation, a global or a function's argument.
 fn is_known(module: &Module, root: Value) -> bool {
     let is_global = module.defined_by(root, MemRef::GetGlobal).is_some();
-    is_global || is_fresh(module, root) || argument_of(module, root).is_some()
+    is_global || is_fresh(module, root) || module.argument_of(root).is_some()
 }
 
 /// Whether `new` is memory that is made after the op which gives `old` has run.

@@ -10,8 +10,8 @@ use super::{Access, Provider, function_type};
 use crate::analysis::flow;
 use crate::analysis::symbols::{SymbolGraph, closure};
 use crate::dialects::{Func, MemRef};
-use crate::ir::{Attr, Def, FunctionType, Module, Op, Operation, Type, Value};
-use crate::table::{Effects, Role, Traits};
+use crate::ir::{Attr, FunctionType, Module, Op, Operation, Type, Value};
+use crate::table::{Effects, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -208,27 +208,17 @@ impl<'a> AccessAnalysis<'a> {
         let Type::Function(ty) = module.ty(callee) else { return Summary::default() };
         let mut summary = Summary::default();
         for source in self.function_sources.of([callee]) {
-            let mut unknown = false;
-            match module[source].def {
-                Def::Result(op) => match (self.named_function(&module[op]), module[op].def()) {
-                    (Some(function), def) if def.has(Traits::CONSTANT) => {
-                        self.summaries.get(&function).inspect(|it| summary.absorb(it));
-                    }
-                    (Some(function), _) => unknown = module.is_declaration(function),
-                    (None, def) => unknown = def.effects == Effects::Call,
-                },
-                Def::Argument(block) => {
-                    let owner = module
-                        .owner(block)
-                        .filter(|&it| module[it].is(Func::Func) && module.body(it) == block);
-                    let position = module[block].args.iter().position(|&arg| arg == source);
-                    if let Some((function, position)) = owner.zip(position) {
-                        summary.absorb(&declared_by(&module[function], position));
-                        unknown = self.taken.contains(&function);
-                    }
-                }
-                Def::Pending => {}
-            }
+            let named = module.defining_op(source).and_then(|op| self.named_function(&module[op]));
+            let unknown = if let Some((function, position)) = module.argument_of(source) {
+                summary.absorb(&declared_by(&module[function], position));
+                self.taken.contains(&function)
+            } else if let Some(function) = named.filter(|_| module.constant(source).is_some()) {
+                self.summaries.get(&function).inspect(|it| summary.absorb(it));
+                false
+            } else {
+                // It comes from Rust, or by a way that is not traced.
+                !self.function_sources.0.contains_key(&source)
+            };
             if unknown {
                 summary.absorb(&self.any_of_type(ty));
             }

@@ -256,22 +256,59 @@ func.func @f(%at: index) -> index {
 
 // -----
 
-// The base of an empty memref has no element.
-// run: --input=1
+// The base of an empty memref may be handed on, and reads as zero.
+// run: --input=0xi32=0
 // prints: 0
-func.func @f(%n: index) -> i32 {
-  %m = memref.alloc(%n) : memref<?xi32>
-  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32> -> memref<i32>, index, index, index
+func.func @f(%m: memref<?xi32, strided<[1], offset: 2>>) -> i32 {
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32, strided<[1], offset: 2>> -> memref<i32>, index, index, index
   %v = memref.load %base[] : memref<i32>
   return %v : i32
 }
 
 // -----
 
-// run: --input=0
-func.func @f(%n: index) -> i32 {
-  %m = memref.alloc(%n) : memref<?xi32>
-  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32> -> memref<i32>, index, index, index // fails: not lent or allocated
+// What lies before an argument's first element is not lent.
+// run: --input=1xi32=5
+func.func @f(%m: memref<?xi32, strided<[1], offset: 2>>) -> i32 {
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : memref<?xi32, strided<[1], offset: 2>> -> memref<i32>, index, index, index // fails: not lent or allocated
   %v = memref.load %base[] : memref<i32>
   return %v : i32
 }
+
+// -----
+
+// An empty view may grow if it is aligned.
+// run: --input=8
+// prints: 0
+func.func @f(%at: index) -> i64 {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<32xi8>
+  %none = memref.view %bytes[%at][%c0] : memref<32xi8> to memref<?xi64>
+  %two = memref.reinterpret_cast %none to offset: [0], sizes: [2], strides: [1] : memref<?xi64> to memref<2xi64>
+  %v = memref.load %two[%c0] : memref<2xi64>
+  return %v : i64
+}
+
+// -----
+
+// run: --input=1
+func.func @f(%at: index) -> i64 {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<32xi8>
+  %none = memref.view %bytes[%at][%c0] : memref<32xi8> to memref<?xi64>
+  %two = memref.reinterpret_cast %none to offset: [0], sizes: [2], strides: [1] : memref<?xi64> to memref<2xi64> // fails: not aligned to 8 bytes
+  %v = memref.load %two[%c0] : memref<2xi64>
+  return %v : i64
+}
+
+// -----
+
+// Rust's `bool` stands for every integer of one bit.
+func.func @f(%bytes: memref<4xi8>, %at: index) -> memref<4xui1> {
+  %bits = memref.view %bytes[%at][] : memref<4xi8> to memref<4xui1> // error: not supported
+  return %bits : memref<4xui1>
+}
+
+// -----
+
+memref.global "private" @g : memref<2xi32, strided<[1000]>> = dense<[1, 2]> // error: not supported: `memref.global` whose layout

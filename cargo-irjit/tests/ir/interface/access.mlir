@@ -62,3 +62,22 @@ func.func @writes(%g: (memref<i32>) -> () {irjit.access = ["write"]}, %x: memref
   call_indirect %g(%x) : (memref<i32>) -> ()
   return
 }
+
+// -----
+
+// A function value that arrives by any other way may be any function of its type.
+func.func private @write(%m: memref<i32>) {
+  %zero = arith.constant 0 : i32
+  memref.store %zero, %m[] : memref<i32>
+  return
+}
+#none = affine_map<() -> ()>
+func.func @f(%x: memref<i32> {irjit.access = "read"}, %out: memref<i32>) { // error: may write it
+  %g = constant @write : (memref<i32>) -> ()
+  linalg.generic {indexing_maps = [#none, #none], iterator_types = []} ins(%g : (memref<i32>) -> ()) outs(%out : memref<i32>) {
+  ^bb0(%h: (memref<i32>) -> (), %old: i32):
+    func.call_indirect %h(%x) : (memref<i32>) -> ()
+    linalg.yield %old : i32
+  }
+  return
+}

@@ -35,3 +35,13 @@ func.func private @g() attributes {irjit.host, irjit.extern_c} // error: contrad
 // -----
 
 func.func private @irjit.entry.f() // error: not supported: the symbol `@irjit.entry.f`
+
+// -----
+
+// An attribute does not make an op a function.
+// run:
+// prints: 7
+func.func @main() -> i32 {
+  %seven = arith.constant {function_type = !llvm.func<void ()>} 7 : i32
+  return %seven : i32
+}

@@ -48,3 +48,42 @@ func.func @f(%n: index) -> i32 {
   %d = arith.subi %r, %old : i32
   return %d : i32
 }
+
+// -----
+
+// Slices of a view of a shared output are read before any is written.
+// run: --input=4xi32=1,2,3,4 --expect=4xi32=3,4,1,2
+func.func @f(%t: tensor<4xi32>) -> tensor<4xi32> {
+  %r = scf.forall (%i) in (1) shared_outs(%o = %t) -> tensor<4xi32> {
+    %rows = tensor.expand_shape %o [[0, 1]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>
+    %a = tensor.extract_slice %rows[0, 0] [1, 2] [1, 1] : tensor<2x2xi32> to tensor<2xi32>
+    %b = tensor.extract_slice %rows[1, 0] [1, 2] [1, 1] : tensor<2x2xi32> to tensor<2xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %a into %o[2] [2] [1] : tensor<2xi32> into tensor<4xi32>
+      tensor.parallel_insert_slice %b into %o[0] [2] [1] : tensor<2xi32> into tensor<4xi32>
+    }
+  }
+  return %r : tensor<4xi32>
+}
+
+// -----
+
+// A layout must have room for the tensor.
+// run: --input=2x2xi32=1,2,3,4
+// prints: 4
+func.func @f(%t: tensor<?x?xi32>) -> i32 {
+  %c1 = arith.constant 1 : index
+  %m = bufferization.to_buffer %t : tensor<?x?xi32> to memref<?x?xi32, strided<[2, 1]>>
+  %v = memref.load %m[%c1, %c1] : memref<?x?xi32, strided<[2, 1]>>
+  return %v : i32
+}
+
+// -----
+
+// run: --input=2x3xi32=0
+func.func @f(%t: tensor<?x?xi32>) -> i32 {
+  %c1 = arith.constant 1 : index
+  %m = bufferization.to_buffer %t : tensor<?x?xi32> to memref<?x?xi32, strided<[2, 1]>> // fails: elements overlap
+  %v = memref.load %m[%c1, %c1] : memref<?x?xi32, strided<[2, 1]>>
+  return %v : i32
+}

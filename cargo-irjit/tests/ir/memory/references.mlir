@@ -68,3 +68,23 @@ func.func @main() -> i32 {
   %v = memref.load %m[] : memref<i32>
   return %v : i32
 }
+
+// -----
+
+// Only a kernel that may follow an address keeps the memory behind it.
+// lower: --emit mlir --after count-references -e safe
+// expect-not: irjit.retain
+// lower: --emit mlir --after count-references -e unsafe
+// expect: irjit.retain
+func.func @safe(%n: index) -> index {
+  %m = memref.alloc(%n) : memref<?xi32>
+  %address = memref.extract_aligned_pointer_as_index %m : memref<?xi32> -> index
+  return %address : index
+}
+func.func @unsafe(%n: index) -> i32 {
+  %address = call @safe(%n) : (index) -> index
+  %int = arith.index_cast %address : index to i64
+  %pointer = llvm.inttoptr %int : i64 to !llvm.ptr
+  %v = llvm.load %pointer : !llvm.ptr -> i32
+  return %v : i32
+}

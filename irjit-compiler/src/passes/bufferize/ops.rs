@@ -155,7 +155,11 @@ impl Bufferizer {
         let terminator = b.terminator(body);
         let insertions = b.body(terminator);
         b[body].ops.pop();
-        for op in b.take_ops(insertions).into_iter().chain([terminator]) {
+        let insertions = b.take_ops(insertions);
+        for &insertion in &insertions {
+            detach_source(&mut b.at_end_of(body), site.id, insertion);
+        }
+        for op in insertions.into_iter().chain([terminator]) {
             b.push(body, op);
         }
         let new = site.groups::<3>().into_iter().fold(NewOp::new(Scf::Forall), NewOp::group);
@@ -199,6 +203,17 @@ impl Bufferizer {
     }
 }
 
+/// Insertions write the shared outputs in place, so a source that may view one is copied first.
+fn detach_source(b: &mut Builder, forall: Op, insertion: Op) {
+    let source = b[insertion].operands[0];
+    let is_outer_tensor = |it| b.ty(it).is_tensor() && !b.is_defined_in(it, forall);
+    let whole = b.defined_by(source, Tensor::ExtractSlice).map_or(source, |op| op.operands[0]);
+    if !is_outer_tensor(whole) && b.defined_by(source, Linalg::Generic).is_none() {
+        let ty = views::dense_type(&buffer_type(b.ty(source)));
+        b[insertion].operands[0] = b.cast(Irjit::Own, source, ty);
+    }
+}
+
 /// New dense memory with the sizes of `buffer`.
 fn fresh_like(b: &mut Builder, buffer: Value, is_overwritten: bool) -> Value {
     let sizes = b.sizes(buffer);
@@ -232,10 +247,33 @@ fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
         return b.cast(MemRef::Cast, copy, ty);
     }
     let (sizes, layout) = (b.sizes(source), ty.strided().unwrap_or_else(|| Strided::dynamic(0)));
+    check_room(b, &sizes, &layout.strides);
     let offset = layout.offset.known().unwrap_or(0).into();
     let copy = b.alloc_as(ty.with_strided(Strided { offset, ..layout }), &sizes);
     b.build(NewOp::new(MemRef::Copy).operands(&[source, copy]));
     b.cast(MemRef::Cast, copy, ty)
+}
+
+/// Checks that static, positive strides give each element a place of its own.
+fn check_room(b: &mut Builder, sizes: &[Value], strides: &[Extent]) {
+    let mut dims: Vec<_> =
+        strides.iter().filter_map(|it| it.known()).zip(sizes.iter().copied()).collect();
+    dims.sort_by_key(|&(stride, _)| stride);
+    let (mut reach, empty) = (b.index(0), b.is_empty(sizes));
+    for (stride, size) in dims {
+        let (clears, short) =
+            (b.cmp_imm(IntPredicate::Ult, reach, stride), b.cmp_imm(IntPredicate::Ule, size, 1));
+        let fine = [short, empty].into_iter().fold(clears, |any, it| b.or(any, it));
+        b.check(
+            fine,
+            Hazard::ShapeMismatch,
+            &format!("with these sizes, elements overlap at the stride {stride}"),
+            &[],
+        );
+        let steps = b.binary_imm(Arith::SubI, size, 1);
+        let span = b.binary_imm(Arith::MulI, steps, stride);
+        reach = b.add(reach, span);
+    }
 }
 
 /// For each retained memref, whether it shares its memory with one that was to be freed.
@@ -243,7 +281,11 @@ fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
     let [memrefs, conditions, retained] = op.groups();
     let [memrefs, retained]: [Values; 2] = [memrefs, retained].map(|list| {
         list.iter()
-            .map(|&it| b.cast(MemRef::ExtractAlignedPointerAsIndex, it, Type::Index))
+            .map(|&it| {
+                // It is only compared, so it need not keep the memory alive.
+                let address = b.cast(MemRef::ExtractAlignedPointerAsIndex, it, Type::Index);
+                b.marked(address, mark::PROVEN)
+            })
             .collect()
     });
     let is_owned = |kept: Value| {

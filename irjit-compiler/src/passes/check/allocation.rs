@@ -8,8 +8,14 @@ use crate::passes::prelude::*;
 pub(super) fn run(module: &mut Module, context: &Context) {
     // Memory is freed after its last use. Raw pointers are uses that nothing shows, so where there
     // may be some, `dealloc` stays to keep the memory alive until then.
-    let has_pointers =
-        context.program.interface.kernels.iter().any(|kernel| kernel.hazard.is_some());
+    let is_compiled =
+        |symbol: &str| context.unit == Unit::Library || context.unit == Unit::Entry(symbol);
+    let has_pointers = context
+        .program
+        .interface
+        .kernels
+        .iter()
+        .any(|it| it.hazard.is_some() && is_compiled(&it.symbol));
     let deallocs = module.walk(module.root).filter(|&op| module[op].is(MemRef::Dealloc));
     let deallocated: FxHashSet<Value> =
         deallocs.map(|op| root(module, module[op].operands[0])).collect();
@@ -25,7 +31,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 (context.unit != Unit::Library || is_fresh(b, root(b, op.operands[0])))
                     .then(Values::new)
             }
-            MemRef::ExtractAlignedPointerAsIndex => {
+            MemRef::ExtractAlignedPointerAsIndex if !op.attrs.has(mark::PROVEN) => {
                 if has_pointers && !deallocated.contains(&root(b, op.operands[0])) {
                     b.build(NewOp::new(Irjit::Retain).operand(op.operands[0]));
                 }

@@ -151,6 +151,8 @@ fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value) {
     );
     let message = "the view at offset {} reaches memory that was not lent or allocated";
     b.check(accessible[0], Hazard::OutOfBounds, message, &[geometry.offset]);
+    // An empty source need not have been aligned.
+    check_aligned(b, view, b.ty(view).element().byte_alignment().unwrap_or(1) as i64);
 }
 
 fn view_bytes(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
@@ -349,7 +351,7 @@ fn base_of(b: &mut Builder, source: Value) -> Geometry {
 
 fn metadata(b: &mut Builder, op: &Operation, uses: &Uses) -> Values {
     let (whole, base) = (Geometry::of(b, op.operands[0]), base_of(b, op.operands[0]));
-    let view = base.build(b, &b.ty(op.result()).clone());
+    let mut view = base.build(b, &b.ty(op.result()).clone());
     let only_names_memory = |&user: &Op| {
         use MemRef::{Dealloc, ExtractAlignedPointerAsIndex, ReinterpretCast};
         matches!(
@@ -358,7 +360,14 @@ fn metadata(b: &mut Builder, op: &Operation, uses: &Uses) -> Values {
         )
     };
     if !uses.of(op.result()).iter().all(only_names_memory) {
-        check_accessible(b, &base, view);
+        // An empty memref may have no element at its base, so one stands in for it.
+        let stand_in = |b: &mut Builder| smallvec![b.alloc_as(b.ty(view).clone(), &[])];
+        let checked = |b: &mut Builder| {
+            check_accessible(b, &base, view);
+            smallvec![view]
+        };
+        let empty = b.is_empty(&whole.sizes);
+        view = b.if_else(empty, stand_in, checked)[0];
     }
     [view, whole.offset].into_iter().chain(whole.sizes).chain(whole.strides).collect()
 }

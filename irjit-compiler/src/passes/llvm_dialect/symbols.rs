@@ -9,7 +9,9 @@ pub(super) fn convert(module: &mut Module) -> FxHashSet<Name> {
     for id in module.walk(module.root).collect::<Vec<_>>() {
         let op = &module[id];
         let ty = |name| op.attrs.get(name).and_then(Attr::as_type);
-        if let Some((ty, takes_more)) = ty("function_type").and_then(signature) {
+        if let Some((ty, takes_more)) =
+            ty("function_type").and_then(signature).filter(|_| op.is(Llvm::Func))
+        {
             variadic.extend(takes_more.then(|| op.symbol_name().into()));
             convert_function(module, id, ty);
         } else if let Some(footprint) =

@@ -108,6 +108,14 @@ impl Module {
         self.blocks(function).next().is_none()
     }
 
+    /// The function whose argument `value` is, and its position.
+    pub fn argument_of(&self, value: Value) -> Option<(Op, usize)> {
+        let Def::Argument(block) = self[value].def else { return None };
+        let function =
+            self.owner(block).filter(|&op| self[op].is(Func::Func) && self.body(op) == block)?;
+        Some((function, self[block].args.iter().position(|&arg| arg == value)?))
+    }
+
     /// The `func.func`s at the top of the module.
     pub fn functions(&self) -> Vec<Op> {
         self[self.top()].ops.iter().copied().filter(|&op| self[op].is(Func::Func)).collect()

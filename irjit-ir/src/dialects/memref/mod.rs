@@ -177,7 +177,7 @@ dialect! {
             .operands(&[one("memref", MEMREF)])
             .results(&[one("result", INDEX)])
             .format("$memref attr-dict : type($memref)"),
-        ExtractStridedMetadata "extract_strided_metadata" => OpDef::new(Effects::Pure)
+        ExtractStridedMetadata "extract_strided_metadata" => OpDef::new(Effects::Checked)
             .operands(&[one("source", STRIDED_MEMREF).viewed()])
             .results(&[one("base_buffer", RANKED_MEMREF), many("metadata", INDEX)])
             .format("$source : type($source) -> type($base_buffer), type($metadata) attr-dict")

@@ -57,6 +57,9 @@ pub(super) fn global(op: &Subject) -> Verdict {
         ty.is_memref() && ty.static_shape().is_some(),
         "must be a memref with a static shape, but is `{ty}`"
     );
+    if ty.strided() != Some(Strided::row_major(ty.shape())) {
+        return Err(op.unsupported("whose layout is not dense and row-major"));
+    }
     match op.attrs.get("initial_value") {
         None | Some(Attr::Unit) => Ok(()),
         Some(Attr::Dense(dense)) => {

@@ -171,7 +171,7 @@ pub(super) fn view(op: &Subject) -> Verdict {
     same_space(op, source, result)?;
     dynamic_sizes(op, op.group(2))?;
     let element = result.element();
-    if *element.element() == Type::I1 || element.byte_size().is_none() {
+    if element.element().width() == Some(1) || element.byte_size().is_none() {
         return Err(op.unsupported(format!("of bytes as `{element}`")));
     }
     Ok(())
