@@ -16,7 +16,7 @@ KERNELS = {
     "matmul_f64": MATMUL,
     "matmul_loops": MATMUL,
     "matmul_static": MATMUL,
-    "matvec": MATMUL,
+    "matvec": [node("Gemm", ["b", "a"], ["out"], transB=1)],
     "matmul_i8": [node("MatMulInteger", ["a", "b"], ["out"])],
     "transpose": [node("Transpose", ["a"], ["out"])],
     "softmax": [node("Softmax", ["a"], ["out"])],
@@ -44,6 +44,8 @@ def prepare(name, inputs, output):
         inputs = [image.transpose(0, 3, 1, 2).copy()]
         output = output.transpose(0, 3, 1, 2).copy()
         result = output.transpose(0, 2, 3, 1)
+    if name == "matvec":
+        inputs, output = [inputs[0], inputs[1][None]], output[None]
     named = list(zip("abc", inputs))
     ports = [describe(*each) for each in named], [describe("out", output)]
     graph = helper.make_graph(KERNELS[name], name, *ports, constants)

@@ -62,10 +62,12 @@ pub mod wrappers {
     irjit::include_kernels!("kernels/transpose.mlir");
 }
 
+#[inline(always)]
 pub fn view<T: Number + Element, const N: usize>(array: &Array) -> Result<View<'_, T, N>, Error> {
     View::new(array.get(), array.sizes())
 }
 
+#[inline(always)]
 pub fn view_mut<T: Number + Element, const N: usize>(
     array: &mut Array,
 ) -> Result<ViewMut<'_, T, N>, Error> {
