@@ -1,5 +1,5 @@
 //! Swaps perfectly nested loops, so that the inner ones move through memory in short steps. Where
-//! no order does that for every access, as in a transposition, the inner loop is cut into strips.
+//! no order does that for every access, as in a transposition, both loops are cut into strips.
 
 use super::nest::{Stride, is_innermost, open_loop, varying_values};
 use crate::analysis::dependence::{Accesses, Loop, may_meet};
@@ -11,8 +11,10 @@ use std::cmp::Ordering;
 const SHORTEST: i64 = 8;
 /// How many places one loop may move outwards.
 const ROUNDS: usize = 4;
-/// The iterations in a strip, whose cache lines and pages should stay at hand.
-const STRIP: i64 = 256;
+/// How many rows a tile writes to. Their cache lines and pages should stay at hand.
+const ROWS: i64 = 512;
+/// Rows that are no longer than this are not cut.
+const SHORT_ROW: i64 = 256;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut loops: Vec<_> =
@@ -81,30 +83,43 @@ fn should_swap(module: &Module, outer: Loop, inner: Loop) -> bool {
             .is_some_and(|it| it.cost(0) < it.cost(1) && it.can_swap(module))
 }
 
+/// A tile is one register wide, so that it reads a few rows from end to end, as prefetchers like.
 pub(super) fn tile(module: &mut Module, context: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
         let (outer, inner) = perfect_pair(b, op)?;
         if !is_innermost(b, inner.op)
-            || inner.constant_step(b) != Some(1)
-            || inner.trips(b).is_some_and(|trips| trips <= STRIP)
+            || [outer, inner].iter().any(|it| it.constant_step(b) != Some(1))
+            || inner.trips(b).is_some_and(|trips| trips <= SHORT_ROW)
         {
             return None;
         }
         let pair = Pair::of(b, outer, inner)?;
-        if !pair.strides.contains(&[Stride::Unit, Stride::Other]) || !pair.can_swap(b) {
+        let crossing = pair.strides.iter().position(|it| *it == [Stride::Unit, Stride::Other])?;
+        let bytes = b.ty(pair.accesses.list[crossing].memref).element().byte_size()?;
+        let columns = context.target.vector_bytes().checked_div(bytes.try_into().ok()?)?;
+        if columns < 2 || !pair.can_swap(b) {
             return None;
         }
-        context.remark(b.span, format!("tiled: the loop inside it runs in strips of {STRIP}"));
-        let range = [inner.lower, inner.upper, b.index(STRIP)];
-        b.for_op(range, &[], |b, start, _| {
-            let left = b.sub(inner.upper, start);
-            let length = b.binary_imm(Arith::MinUI, left, STRIP);
-            let end = b.add(start, length);
-            b[inner.op].operands[..2].copy_from_slice(&[start, end]);
-            b.append(op);
-            Values::new()
-        });
+        context.remark(b.span, format!("tiled, {ROWS} by {columns}"));
+        let length = inner.length_from(b, inner.lower);
+        let is_short = b.cmp_imm(IntPredicate::Ule, length, SHORT_ROW);
+        let [rows, whole, columns] = [ROWS, SHORT_ROW, columns].map(|it| b.index(it));
+        let columns = b.select(is_short, whole, columns);
+        for_strips(b, outer, rows, |b| for_strips(b, inner, columns, |b| b.append(op)));
         Some(Values::new())
+    });
+}
+
+/// Appends a loop over strips of the range of `counted`, which from then on runs over one strip.
+fn for_strips(b: &mut Builder, counted: Loop, size: Value, body: impl FnOnce(&mut Builder)) {
+    let range = [counted.lower, counted.upper, size];
+    b.for_op(range, &[], |b, start, _| {
+        let left = b.sub(counted.upper, start);
+        let length = b.binary(Arith::MinUI, left, size);
+        let end = b.add(start, length);
+        b[counted.op].operands[..2].copy_from_slice(&[start, end]);
+        body(b);
+        Values::new()
     });
 }
 
