@@ -253,6 +253,40 @@ func.func @f(%a: memref<?x?xf32>) -> i32 {
 
 // -----
 
+// The last vector of a stencil steps back, unless the row is shorter than a vector.
+// run: --input 0xi32=random --input 0xi32=random
+// prints: 1
+// run: --input 4xi32=random --input 4xi32=random
+// prints: -1839073185
+// run: --input 9xi32=random --input 9xi32=random
+// prints: 145400589
+// run: --input 46xi32=random --input 46xi32=random
+// prints: -1710694304
+// explain:
+// expect: vectorised,
+func.func @f(%a: memref<?xi32>, %out: memref<?xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %out, %c0 : memref<?xi32>
+  affine.for %i = 1 to %rows {
+    %p = affine.load %a[%i - 1] : memref<?xi32>
+    %q = affine.load %a[%i] : memref<?xi32>
+    %r = arith.subi %p, %q : i32
+    affine.store %r, %out[%i] : memref<?xi32>
+  }
+  %seed = arith.constant 1 : i32
+  %prime = arith.constant 16777619 : i32
+  %hash = scf.for %at = %c0 to %rows step %c1 iter_args(%h = %seed) -> i32 {
+    %v = memref.load %out[%at] : memref<?xi32>
+    %scaled = arith.muli %h, %prime : i32
+    %next = arith.addi %scaled, %v : i32
+    scf.yield %next : i32
+  }
+  return %hash : i32
+}
+
+// -----
+
 // An element that the next iteration reads.
 // run: --input 99xi32=random
 // prints: 1262658572

@@ -10,7 +10,7 @@ mod serial;
 mod widen;
 
 use super::jam::may_overtake;
-use super::nest::{Stride, varying_values};
+use super::nest::{Stride, is_innermost, varying_values};
 use crate::Target;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
 use crate::analysis::effects::{is_computation, is_speculatable};
@@ -147,7 +147,11 @@ impl<'a> Lanes<'a> {
     /// Appends a loop for each of `widths` in turn, then one for the iterations that are left.
     pub fn build(&self, b: &mut Builder, widths: &[i64]) -> Values {
         let (mut from, mut carried) = (self.counted.lower, self.counted.inits(b));
-        for &width in widths {
+        for (stage, &width) in (1..).zip(widths) {
+            if stage == widths.len() && self.can_repeat(b) {
+                from = self.build_overlapping(b, from, width);
+                break;
+            }
             let range = self.counted.whole_groups(b, from, width);
             let runs = b.cmp(IntPredicate::Ne, from, range[1]);
             carried = match carried.is_empty() {
@@ -163,6 +167,35 @@ impl<'a> Lanes<'a> {
         let rest = self.counted.copy_over(b, [from, self.counted.upper], &carried);
         b[rest].attrs.set(mark::SCHEDULED, Attr::Unit);
         b[rest].results.clone()
+    }
+
+    /// Whether the last iterations may run twice, and give the same in a vector as by themselves.
+    fn can_repeat(&self, module: &Module) -> bool {
+        let Self { counted, accesses, .. } = *self;
+        let is_exact = |op: Op| !module[op].attrs.has("fastmath");
+        counted.constant_step(module) == Some(1)
+            && is_innermost(module, counted.op)
+            && counted.inits(module).is_empty()
+            && module.walk(counted.op).all(is_exact)
+            && accesses.list.iter().all(|it| match it.writes {
+                true => self.stride(module, it) == Stride::Unit,
+                false => !accesses.may_change(module, it),
+            })
+    }
+
+    /// A loop whose last vector steps back to end where the range does, unless the whole range is
+    /// too short. Gives the first iteration that is left.
+    fn build_overlapping(&self, b: &mut Builder, from: Value, width: i64) -> Value {
+        let (upper, step) = (self.counted.upper, b.index(width));
+        let length = self.counted.length_from(b, self.counted.lower);
+        let fits = b.cmp(IntPredicate::Uge, length, step);
+        let (end, last) = (b.select(fits, upper, from), b.sub(upper, step));
+        let op = b.for_op([from, end, step], &[], |b, first, _| {
+            let first = b.min(first, last);
+            widen::Widener::new(self, width).body(b, first, &[])
+        });
+        b[op].attrs.set(mark::SCHEDULED, Attr::Unit);
+        end
     }
 
     fn build_one(&self, b: &mut Builder, range: [Value; 3], width: i64, inits: &[Value]) -> Values {

@@ -1,0 +1,39 @@
+// A store that never runs must not move to after the loop, where it would write to a constant.
+// run: --input 9
+// prints: 7
+memref.global "private" constant @best : memref<1xi32> = dense<7>
+
+func.func @f(%n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %best = memref.get_global @best : memref<1xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %old = memref.load %best[%c0] : memref<1xi32>
+    %wide = arith.index_cast %i : index to i32
+    %new = arith.shrui %wide, %old : i32
+    %wins = arith.cmpi sgt, %new, %old : i32
+    scf.if %wins {
+      memref.store %new, %best[%c0] : memref<1xi32>
+    }
+  }
+  %r = memref.load %best[%c0] : memref<1xi32>
+  return %r : i32
+}
+
+// -----
+
+// The accumulator is one of the elements that are summed, so it must stay in memory.
+// run: --input 4xi32=1,2,3,4 --input 2
+// prints: 16
+func.func @f(%a: memref<?xi32>, %k: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xi32>
+  affine.for %i = 0 to %n {
+    %x = affine.load %a[%i] : memref<?xi32>
+    %old = affine.load %a[symbol(%k)] : memref<?xi32>
+    %new = arith.addi %old, %x : i32
+    affine.store %new, %a[symbol(%k)] : memref<?xi32>
+  }
+  %r = memref.load %a[%k] : memref<?xi32>
+  return %r : i32
+}
