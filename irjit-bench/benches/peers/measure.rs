@@ -7,6 +7,9 @@ use std::time::Instant;
 /// Turns that each contender gets, so that a change in the machine's speed reaches them all.
 const ROUNDS: usize = 12;
 const TURN_SECONDS: f64 = 0.02;
+/// Few long calls go undisturbed, so a turn may run this long to get so many samples.
+const LONG_TURN_SECONDS: f64 = 0.07;
+const SAMPLES: usize = 3;
 /// The least time between two readings of the clock.
 const BATCH_SECONDS: f64 = 0.0003;
 /// A contender that is this many times slower than another gets no further turns.
@@ -47,12 +50,13 @@ pub fn race(data: &mut Data, contenders: &mut [&mut dyn Contender]) -> Result<Ve
             if round > 0 && *best > TURN_SECONDS.max(HOPELESS * leader) {
                 continue;
             }
-            let mut spent = 0.0;
-            while spent < TURN_SECONDS {
+            let (mut spent, mut samples) = (0.0, 0);
+            while spent < TURN_SECONDS || (samples < SAMPLES && spent < LONG_TURN_SECONDS) {
                 let calls = (BATCH_SECONDS / *best).clamp(1.0, 1e6).ceil() as usize;
                 let seconds = contender.time(data, calls)?;
                 *best = best.min(seconds / calls as f64);
                 spent += seconds;
+                samples += 1;
             }
         }
     }

@@ -10,9 +10,9 @@ use crate::passes::contraction::problem::{B, OUT};
 use crate::passes::prelude::*;
 
 /// The most words of each sum in a block.
-pub(super) const DEPTH: i64 = 320;
+pub(super) const DEPTH: i64 = 512;
 /// The most bytes of panels in a block.
-const BLOCK_BYTES: i64 = 256 << 10;
+const BLOCK_BYTES: i64 = 512 << 10;
 /// The most bytes of panels on the stack.
 pub(super) const STACK_BYTES: i64 = 8 << 10;
 /// Multiplications that are worth waking a thread for.

@@ -1,6 +1,6 @@
 //! The kernel for products that use each element many times.
 //!
-//! A block of `B`, as large as half a second-level cache, is copied into *panels*, each as wide as
+//! A block of `B`, about the size of a second-level cache, is copied into *panels*, each as wide as
 //! the register tile. A *strip* of `A`, as tall as the tile, then meets each panel in turn. The strip
 //! stays in the first-level cache, so it is copied only if it needs converting or transposing. Rows,
 //! columns and terms may each span several loops, which makes a convolution a plain product.

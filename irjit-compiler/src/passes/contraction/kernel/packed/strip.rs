@@ -7,6 +7,9 @@ use crate::passes::contraction::kernel::walk::Offsets;
 use crate::passes::contraction::problem::A;
 use crate::passes::prelude::*;
 
+/// Words from one copied row to the next. A power of two would put them all in one cache set.
+const PITCH: i64 = DEPTH + 16;
+
 /// A pointer for each row of the tile, and where each word lies from there.
 #[derive(Clone)]
 pub(super) struct Strip {
@@ -25,10 +28,10 @@ impl Strip {
             return self.clone();
         }
         let (lanes, group) = (plan.simd.lanes, plan.simd.group());
-        let size = b.index(plan.tile.rows * DEPTH);
+        let size = b.index(plan.tile.rows * PITCH);
         let memory = b.scratch(size, &problem.product.ty);
         let row = |row| {
-            let start = b.index(row * DEPTH);
+            let start = b.index(row * PITCH);
             b.pointer(memory, start)
         };
         let copy =
