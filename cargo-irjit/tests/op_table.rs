@@ -4,17 +4,20 @@
 //! This test makes sure that no op is left out of them.
 
 use irjit_ir::Source;
-use irjit_ir::dialects::{Linalg, OpKind};
+use irjit_ir::dialects::{Arith, Linalg, MemRef, OpKind};
 use irjit_ir::table::{Effects, Role, Traits};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
 /// Ops whose effects allow a failed check, but which have nothing to check.
-const NEVER_FAIL: &[OpKind] = &[OpKind::Linalg(Linalg::Index)];
+const NEVER_FAIL: &[OpKind] =
+    &[OpKind::Linalg(Linalg::Index), OpKind::MemRef(MemRef::MemorySpaceCast)];
 
 /// Ops that are parsed and verified, but then refused as not supported.
 const REFUSED: &[OpKind] = &[
+    OpKind::Arith(Arith::ScalingExtF),
+    OpKind::Arith(Arith::ScalingTruncF),
     OpKind::Linalg(Linalg::WinogradFilterTransform),
     OpKind::Linalg(Linalg::WinogradInputTransform),
     OpKind::Linalg(Linalg::WinogradOutputTransform),

@@ -52,6 +52,7 @@ pub fn has_tool(tool: &str, skipped: &str) -> bool {
     let required = std::env::var_os("IRJIT_REQUIRE_TOOLS").is_some_and(|value| value == "1");
     assert!(!required, "{tool} is not installed, and IRJIT_REQUIRE_TOOLS is set");
     // Unlike `eprintln!`, this shows even though the test passes.
-    writeln!(std::io::stderr(), "SKIPPED, as {tool} is not installed: {skipped}").unwrap();
+    let notice = format!("SKIPPED, as {tool} is not installed: {skipped}\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }

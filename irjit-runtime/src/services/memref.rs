@@ -37,8 +37,8 @@ pub(super) unsafe extern "C" fn verify(
     same_layout: u32,
 ) -> i64 {
     // SAFETY: both views have elements of this type.
-    let [actual, expected] =
-        [actual, expected].map(|view| MemRef { view: unsafe { &*view }, element });
+    let views = unsafe { [&*actual, &*expected] };
+    let [actual, expected] = views.map(|view| MemRef { view, element });
     let mut report = Vec::new();
     let differences = actual.compare(&expected, same_layout != 0, &mut report);
     if !report.is_empty() {

@@ -36,8 +36,6 @@ func.func @main(%x: memref<4xf32>) -> memref<4xf32> {
 }
 
 // -----
-// refuse: --emit obj
-// expect: passing `vector<100000xf32>` by value
-func.func @huge(%x: vector<100000xf32>) {
+func.func @huge(%x: vector<100000xf32>) { // error: not supported: `func.func` that passes a vector beyond
   return
 }

@@ -312,3 +312,27 @@ func.func @f(%bytes: memref<4xi8>, %at: index) -> memref<4xui1> {
 // -----
 
 memref.global "private" @g : memref<2xi32, strided<[1000]>> = dense<[1, 2]> // error: not supported: `memref.global` whose layout
+
+// -----
+
+// A result with no layout must be dense.
+// run: --input=2x3xi32=0 --input=3
+// prints: 3
+func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
+  %c1 = arith.constant 1 : index
+  %part = memref.subview %m[0, 0] [2, %columns] [1, 1] : memref<?x?xi32> to memref<2x?xi32, strided<[?, 1]>>
+  %dense = memref.transpose %part (i, j) -> (i, j) : memref<2x?xi32, strided<[?, 1]>> to memref<2x?xi32>
+  %size = memref.dim %dense, %c1 : memref<2x?xi32>
+  return %size : index
+}
+
+// -----
+
+// run: --input=2x3xi32=0 --input=2
+func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
+  %c1 = arith.constant 1 : index
+  %part = memref.subview %m[0, 0] [2, %columns] [1, 1] : memref<?x?xi32> to memref<2x?xi32, strided<[?, 1]>>
+  %dense = memref.transpose %part (i, j) -> (i, j) : memref<2x?xi32, strided<[?, 1]>> to memref<2x?xi32> // fails: has stride 3, but the type says 2
+  %size = memref.dim %dense, %c1 : memref<2x?xi32>
+  return %size : index
+}
