@@ -2,6 +2,7 @@
 
 pub(crate) mod bounds;
 pub(crate) mod dependence;
+pub(crate) mod distinct;
 pub(crate) mod effects;
 pub(crate) mod linear;
 pub(crate) mod roots;

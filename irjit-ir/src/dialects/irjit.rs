@@ -26,6 +26,8 @@ pub mod mark {
     /// On a function's memref argument: during the call, if its memory is written then it is reached
     /// through this argument alone. Its elements do not overlap if it is written.
     pub const NO_ALIAS: &str = "irjit.no_alias";
+    /// On a view: different indices mean different elements.
+    pub const DISTINCT: &str = "irjit.distinct";
     /// On a loop: it runs only on the way to a failed check or in rare cases, so keep it small.
     pub const COLD: &str = "irjit.cold";
     /// On a loop: it has its final form, which LLVM must not vectorise or unroll.

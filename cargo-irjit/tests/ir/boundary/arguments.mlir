@@ -39,3 +39,12 @@ func.func @main(%x: memref<4xf32>) -> memref<4xf32> {
 func.func @huge(%x: vector<100000xf32>) { // error: not supported: `func.func` that passes a vector beyond
   return
 }
+
+// -----
+// The entry describes an argument's memory only for code that asks about it.
+// lower: --emit llvm -e scale
+// expect-not: alloca [40 x i8]
+func.func @scale(%a: f32, %x: memref<?xf32>) {
+  linalg.fill ins(%a : f32) outs(%x : memref<?xf32>)
+  return
+}

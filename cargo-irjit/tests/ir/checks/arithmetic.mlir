@@ -150,3 +150,13 @@ func.func @f(%ok: i1, %v: i32) -> i32 {
 ^fine:
   return %v : i32
 }
+
+// -----
+
+// Poison is zero.
+// run:
+// prints: 0
+func.func @main() -> i32 {
+  %p = ub.poison : i32
+  return %p : i32
+}

@@ -130,8 +130,7 @@ func.func @f(%s: tensor<?xi32>, %t: tensor<?xi32>) -> tensor<?xi32> {
 // -----
 
 // A clone is other memory, so freeing it passes on no ownership of the original.
-// run: --input=2xi32=1,2 --expect=1
-// prints: 0
+// run: --input=2xi32=1,2 --expect=1 --expect=0
 func.func @f(%m: memref<?xi32>) -> (i1, i1) {
   %true = arith.constant true
   %clone = bufferization.clone %m : memref<?xi32> to memref<?xi32>

@@ -1,7 +1,8 @@
 //! What the types and definitions of memrefs show of how their elements lie.
 
+use crate::analysis::distinct;
 use crate::analysis::linear::Linear;
-use crate::analysis::roots::{is_argument_marked, may_alias, root};
+use crate::analysis::roots::{may_alias, root};
 use crate::passes::prelude::*;
 
 /// On a view, a number: wherever the view is used, a run-time test has shown that its elements are
@@ -23,31 +24,7 @@ pub(crate) fn may_overlap(module: &Module, a: Value, b: Value) -> bool {
 
 /// Whether different indices of a memref that is written mean different memory.
 pub(crate) fn has_distinct_elements(module: &Module, memref: Value) -> bool {
-    let ty = module.ty(memref);
-    ty.has_identity_layout()
-        || tested_group(module, memref).is_some()
-        || is_argument_marked(module, memref, mark::NO_ALIAS)
-        || has_growing_strides(ty)
-        || module.defined_by(memref, MemRef::Cast).is_some_and(|cast| {
-            let source = cast.operands[0];
-            module.ty(source).has_identity_layout()
-                || is_argument_marked(module, source, mark::NO_ALIAS)
-        })
-}
-
-/// Whether the type shows that each stride steps over all that the shorter ones reach.
-fn has_growing_strides(ty: &Type) -> bool {
-    let Some(layout) = ty.strided() else { return false };
-    let dims = layout.strides.iter().zip(ty.shape()).filter(|(_, size)| **size != 1.into());
-    let dims = dims.map(|(stride, &size)| Some((stride.known()?.checked_abs()?, size)));
-    let Some(mut dims) = dims.collect::<Option<Vec<_>>>() else { return false };
-    dims.sort_by_key(|dim| dim.0);
-    let mut span = Extent::Static(1);
-    dims.into_iter().all(|(stride, size)| {
-        let clears = span.known().is_some_and(|span| stride >= span);
-        span = span + (size + (-1).into()) * stride.into();
-        clears
-    })
+    tested_group(module, memref).is_some() || distinct::has_distinct_elements(module, memref)
 }
 
 /// The memref that `memref` is a view of, and how many elements after its first one the element at

@@ -37,6 +37,8 @@ pub(super) struct CallGraph {
     pub indirect_stack: u64,
     /// Whether any function has a stack check.
     pub checks_stack: bool,
+    /// Whether any code, here or in C, may ask where a block's memory lies.
+    pub measures_blocks: bool,
 }
 
 impl CallGraph {
@@ -50,6 +52,7 @@ impl CallGraph {
             level,
             indirect_stack: 0,
             checks_stack: false,
+            measures_blocks: functions.iter().any(|&function| ir.is_declaration(function)),
         };
         let mut taken = Vec::new();
         for &function in &functions {
@@ -59,6 +62,7 @@ impl CallGraph {
                 graph.referenced.extend(callee);
                 taken.extend(callee.filter(|_| op.is(Func::Constant)));
                 graph.checks_stack |= op.is(Func::CallIndirect);
+                graph.measures_blocks |= op.is(Irjit::Capacity) || op.is(Irjit::IsLent);
                 let global = op.attrs.get("name").filter(|_| op.is(MemRef::GetGlobal));
                 let global = global.and_then(Attr::as_symbol).and_then(|name| symbols.get(name));
                 if global.is_some_and(|&global| !ir[global].attrs.has("constant")) {

@@ -192,6 +192,11 @@ impl<'c> Emitter<'c> {
 
     /// A block for the elements of a view that Rust lends, which may have gaps between them.
     pub(super) fn lent_block(&self, view: &View<'c>) -> Val<'c> {
+        if !self.graph.measures_blocks {
+            // Describing each argument would be most of the cost of a short call.
+            let blank = self.block_fields(self.null(), self.word(0), 0, self.null());
+            return self.private_constant(self.context.const_struct(&blank, false).into(), 8);
+        }
         let dense = self.has_strides(view, &self.row_major_strides(&view.sizes));
         let bytes =
             self.binary_imm(Opcode::Mul, self.element_count(view), view.element_size as i64);

@@ -6,8 +6,8 @@
 use super::layout::{
     Geometry, check_sizes, exact_product, lies_within, padded, padded_type, rank_of, reach,
 };
+use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::uses::Uses;
-use crate::passes::linalg::{DISTINCT, has_distinct_elements};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::memref::dropped_dims;
 use irjit_ir::limits::MAX_RANK;
@@ -41,7 +41,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let value = lower(b, &op, &ty);
         // The op showed what the view's strides no longer do.
         if is_distinct && b.defined_by(value, Irjit::View).is_some() {
-            b.marked(value, DISTINCT);
+            b.marked(value, mark::DISTINCT);
         }
         Some(smallvec![value])
     });

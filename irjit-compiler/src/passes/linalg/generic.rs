@@ -6,7 +6,8 @@
 //! iteration reading all operands and then writing the outputs.
 
 use super::IteratorKind;
-use crate::analysis::roots::{self, may_alias};
+use crate::analysis::distinct::has_distinct_elements;
+use crate::analysis::roots::may_alias;
 use crate::passes::prelude::*;
 use irjit_ir::dialects::linalg::{Structure, element_type};
 
@@ -220,47 +221,4 @@ fn claim_indices(module: &mut Module, op: Op, generic: &Generic) {
             }
         }
     }
-}
-
-/// Whether different indices of a tensor or of a written memref are sure to be different elements.
-pub(crate) fn has_distinct_elements(module: &Module, mut value: Value) -> bool {
-    loop {
-        let ty = module.ty(value);
-        if ty.has_identity_layout()
-            || has_nested_strides(ty)
-            || roots::is_argument_marked(module, value, mark::NO_ALIAS)
-        {
-            return true;
-        }
-        let Some(op) = module.defining_op(value).map(|op| &module[op]) else { return false };
-        let is_nonzero = |stride: &Mixed| matches!(stride, Mixed::Static(stride) if *stride != 0);
-        match op.kind {
-            _ if op.attrs.has(DISTINCT) => return true,
-            OpKind::MemRef(MemRef::Subview)
-                if op.mixed("static_strides", 3).iter().all(is_nonzero) => {}
-            OpKind::MemRef(
-                MemRef::Cast | MemRef::Transpose | MemRef::ExpandShape | MemRef::CollapseShape,
-            ) => {}
-            _ => return false,
-        }
-        value = op.operands[0];
-    }
-}
-
-/// On a view: its elements are different elements.
-pub(crate) const DISTINCT: &str = "irjit.distinct";
-
-/// Whether the type shows that each stride steps over all that the smaller ones reach.
-fn has_nested_strides(ty: &Type) -> bool {
-    let Some(layout) = ty.strided() else { return false };
-    let dims = layout.strides.iter().zip(ty.shape()).filter(|(_, size)| size.known() != Some(1));
-    let dims = dims.map(|(stride, &size)| Some((stride.known()?.checked_abs()?, size)));
-    let Some(mut dims) = dims.collect::<Option<Vec<_>>>() else { return false };
-    dims.sort_by_key(|&(stride, _)| stride);
-    let mut reach = Extent::Static(1);
-    dims.into_iter().all(|(stride, size)| {
-        let clear = reach.known().is_some_and(|reach| stride >= reach);
-        reach = size * stride.into();
-        clear
-    })
 }

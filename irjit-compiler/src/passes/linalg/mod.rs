@@ -9,7 +9,7 @@ mod relayout;
 mod tensors;
 mod to_loops;
 
-pub(crate) use generic::{DISTINCT, Generic, Operand, has_distinct_elements};
+pub(crate) use generic::{Generic, Operand};
 pub(crate) use irjit_ir::dialects::linalg::IteratorKind;
 pub(crate) use to_loops::{build_loops, memory_order};
 

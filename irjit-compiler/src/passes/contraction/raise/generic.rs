@@ -1,8 +1,8 @@
 //! Writes a statement as a `linalg.generic` on views that have a dimension for each loop.
 
 use super::statement::{Access, Statement};
-pub(super) use crate::passes::linalg::has_distinct_elements;
-use crate::passes::linalg::{DISTINCT, Generic, Operand};
+pub(super) use crate::analysis::distinct::has_distinct_elements;
+use crate::passes::linalg::{Generic, Operand};
 use crate::passes::prelude::*;
 
 /// The iterations of a statement.
@@ -49,7 +49,7 @@ impl Space {
         let view = b.view(access.memref, shift, &sizes, &strides);
         // No subscript of a statement's store has two counters.
         if b[access.op].is(MemRef::Store) && has_distinct_elements(b, access.memref) {
-            b.marked(view, DISTINCT);
+            b.marked(view, mark::DISTINCT);
         }
         Operand::new(view, AffineMap::projection(self.counters.len(), dims))
     }
