@@ -21,3 +21,7 @@ pub mod __private {
     pub use irjit_macros::{include_kernels, kernels};
     pub use irjit_runtime::__private::*;
 }
+
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -97,5 +97,5 @@ pub struct Lent {
     pub strides: *const isize,
 }
 
-/// The least alignment of a heap allocation or a global: one cache line.
+/// The least alignment of a heap allocation or a mutable global: one cache line.
 pub const ALIGNMENT: usize = 64;

@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use irjit_abi::artifact::Global;
 use irjit_abi::memory::ALIGNMENT;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(crate) struct Globals {
@@ -15,11 +16,17 @@ pub(crate) struct Globals {
 }
 
 struct Placed {
-    storage: Storage,
+    memory: Memory,
     size: u64,
     mutable: bool,
     /// The length of the pattern that filled it.
     period: usize,
+}
+
+enum Memory {
+    Own(Storage),
+    /// A constant's bytes, where the artifact has them.
+    Shared(Arc<Vec<u8>>),
 }
 
 impl Globals {
@@ -50,13 +57,13 @@ impl Globals {
             None if must_be_shared => {
                 Err(malformed(format!("kernels disagree on the global `{}`", global.name)))
             }
-            found => Ok(found.map(|placed| placed.storage.start())),
+            found => Ok(found.map(|placed| placed.start())),
         }
     }
 
     fn add(&mut self, global: &Global) -> Result<*mut u8> {
         let placed = Placed::new(global).ok_or_else(|| refused(global))?;
-        let address = placed.storage.start();
+        let address = placed.start();
         self.bytes += global.size;
         self.by_name.entry(global.name.clone()).or_default().push(placed);
         Ok(address)
@@ -64,8 +71,25 @@ impl Globals {
 }
 
 impl Placed {
-    /// Fresh memory with a global's first contents.
+    /// Memory with a global's first contents.
     fn new(global: &Global) -> Option<Self> {
+        let Global { size, mutable, ref pattern, .. } = *global;
+        let is_aligned = (pattern.as_ptr().addr() as u64).is_multiple_of(global.alignment.max(1));
+        let memory = match !mutable && pattern.len() as u64 == size && is_aligned {
+            true => Memory::Shared(pattern.clone()),
+            false => Memory::Own(Self::filled(global)?),
+        };
+        Some(Self { memory, size, mutable, period: pattern.len().min(size as usize) })
+    }
+
+    fn start(&self) -> *mut u8 {
+        match &self.memory {
+            Memory::Own(storage) => storage.start(),
+            Memory::Shared(bytes) => bytes.as_ptr().cast_mut(),
+        }
+    }
+
+    fn filled(global: &Global) -> Option<Storage> {
         let (len, alignment) = (global.size as usize, (global.alignment as usize).max(ALIGNMENT));
         let storage = Storage::new(0, len, alignment, true)?;
         // Pages of zeros are left untouched, so that they take no memory.
@@ -76,12 +100,11 @@ impl Placed {
                 part.copy_from_slice(&global.pattern[..part.len()]);
             }
         }
-        let period = global.pattern.len().min(len);
-        Some(Self { storage, size: global.size, mutable: global.mutable, period })
+        Some(storage)
     }
 
     fn serves(&self, global: &Global) -> bool {
-        let start = self.storage.start();
+        let start = self.start();
         // SAFETY: the storage has this many bytes, and only a constant's are read.
         let pattern = || unsafe { std::slice::from_raw_parts(start, self.period) };
         self.size == global.size

@@ -99,7 +99,13 @@ impl<'c> Emitter<'c> {
 
     fn if_else(&mut self, op: &'c Operation) -> Emitted<'c> {
         let (sides, done) = ([self.label(), self.label()], self.join_for(&op.results));
-        self.branch(self.one(op.operands[0]), sides[0], sides[1]);
+        let mut otherwise = self.ir[op.regions[1]].blocks.iter().flat_map(|&it| &self.ir[it].ops);
+        if otherwise.any(|&inner| self.ir[inner].attrs.has(mark::COLD)) {
+            self.expect(self.one(op.operands[0]), sides[1]);
+            self.goto(sides[0]);
+        } else {
+            self.branch(self.one(op.operands[0]), sides[0], sides[1]);
+        }
         for (label, &region) in sides.into_iter().zip(&op.regions) {
             self.start(label);
             let results = match self.ir[region].blocks.first() {

@@ -18,6 +18,11 @@ const OBJECT_ALIGNMENT: u64 = 4096;
 /// The largest global that code in an object can address.
 const OBJECT_BYTES: u64 = 1 << 30;
 
+/// A constant of this size asks for no more alignment than its bytes have already, so that the
+/// runtime need not copy it.
+const WEIGHT_BYTES: u64 = 1 << 20;
+const ALLOCATOR_ALIGNMENT: u64 = 16;
+
 impl<'c> Emitter<'c> {
     pub(super) fn get_global(&mut self, op: &Operation) -> Emitted<'c> {
         let name = op.attrs.get("name").and_then(Attr::as_symbol);
@@ -35,11 +40,13 @@ impl<'c> Emitter<'c> {
         let size = op.attrs.get("type").and_then(Attr::as_type).and_then(static_bytes);
         let contents = op.attrs.get("initial_value").and_then(Attr::as_dense);
         let contents = contents.map(|it| &it.bytes).filter(|it| it.iter().any(|&byte| byte != 0));
+        let is_weights = op.attrs.has("constant") && size.is_some_and(|size| size >= WEIGHT_BYTES);
+        let least_alignment = if is_weights { ALLOCATOR_ALIGNMENT } else { ALIGNMENT as u64 };
         let global = Global {
             name: op.symbol_name().into(),
             mutable: !op.attrs.has("constant"),
             size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
-            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(ALIGNMENT as u64),
+            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(least_alignment),
             pattern: contents.cloned().unwrap_or_default(),
         };
         let flags = if global.mutable { 0 } else { MemoryBlock::CONSTANT };
