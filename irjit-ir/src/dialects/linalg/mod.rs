@@ -1,7 +1,7 @@
 //! The `linalg` dialect: structured ops over whole arrays.
 //!
 //! A structured op is a nest of loops, an indexing map for each operand, and a body. `generic`
-//! spells all three out. A named op's row gives them as an [`Indexing`] and a [`Formula`].
+//! spells all three out. A named op's row gives them as an `Indexing` and a `Formula`.
 
 mod body;
 mod relayout;
