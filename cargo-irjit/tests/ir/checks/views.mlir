@@ -316,6 +316,7 @@ memref.global "private" @g : memref<2xi32, strided<[1000]>> = dense<[1, 2]> // e
 // -----
 
 // A result with no layout must be dense.
+// not-upstream: MLIR 22 refuses this result type, which irjit checks at run time
 // run: --input=2x3xi32=0 --input=3
 // prints: 3
 func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
@@ -328,6 +329,7 @@ func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
 
 // -----
 
+// not-upstream: MLIR 22 refuses this result type, which irjit checks at run time
 // run: --input=2x3xi32=0 --input=2
 func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
   %c1 = arith.constant 1 : index
