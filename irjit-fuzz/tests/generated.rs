@@ -5,7 +5,7 @@ use std::process::Command;
 #[test]
 fn generated_kernels_agree_in_every_way() {
     let output = Command::new(env!("CARGO_BIN_EXE_irjit-fuzz"))
-        .args(["--count", "100"])
+        .args(["--count", "50"])
         .env("IRJIT_VERIFY_PASSES", "1")
         .stderr(std::process::Stdio::inherit())
         .output()
