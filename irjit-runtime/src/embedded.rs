@@ -92,6 +92,7 @@ impl Kernels {
 
     /// # Safety
     /// As [`Entry::select`].
+    #[cold]
     #[inline(never)]
     unsafe fn select<'e>(&self, entry: &'e Entry, slots: *const Slot) -> Result<&'e Code> {
         // SAFETY: the caller vouches for the slots.
