@@ -82,6 +82,15 @@ runtime_functions! {
     /// MLIR's runner, how many elements differ, or -1 if the sizes do. With `same_layout`, offsets
     /// and strides count too. The context may be null.
     VerifyMemRef = "irjit_verify_memref",
+    /// `(context, kernel: *const Kernel) -> Place`: where a launch of this
+    /// [`Kernel`](crate::device::Kernel) runs.
+    Place = "irjit_place",
+    /// `(context, kernel: *const Kernel, launch: *const Launch) -> Status`: runs a kernel whose
+    /// place is the device, and waits for it.
+    Launch = "irjit_launch",
+    /// As [`RuntimeFn::Allocate`], for `gpu.alloc`: where a device is in use, the memory stays on it
+    /// between launches. The host can still read and write it.
+    AllocateForDevice = "irjit_allocate_for_device",
 }
 
 /// The body of a parallel loop, over `begin..end`.

@@ -2,6 +2,7 @@
 //!
 //! Each trusts its caller to pass what that documentation says.
 
+mod device;
 mod memref;
 mod parallel;
 mod print;
@@ -37,6 +38,9 @@ pub(crate) fn address(function: RuntimeFn) -> *const () {
         RuntimeFn::VerifyMemRef => memref::verify as _,
         RuntimeFn::PrintFlops => print::flops as _,
         RuntimeFn::Clock => clock as _,
+        RuntimeFn::Place => device::place as _,
+        RuntimeFn::Launch => device::launch as _,
+        RuntimeFn::AllocateForDevice => allocate as _,
     }
 }
 
