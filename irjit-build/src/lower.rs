@@ -3,7 +3,7 @@
 use crate::{Error, STACK_BYTES};
 use irjit_abi::artifact::lowered::{FileName, KernelId};
 use irjit_abi::artifact::{Arch, Header};
-use irjit_compiler::{Options, Target};
+use irjit_compiler::{DeviceCode, Options, Target};
 use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
 use std::collections::HashSet;
@@ -39,7 +39,8 @@ pub struct Job<'p> {
 }
 
 fn options(arch: Arch, cpu: &str) -> Options {
-    Options { arch: Some(arch), cpu: Some(cpu.to_owned()), ..Options::default() }
+    let device_code = DeviceCode::WherePossible;
+    Options { arch: Some(arch), cpu: Some(cpu.to_owned()), device_code, ..Options::default() }
 }
 
 /// The pairs of architecture and CPU to compile for. No `cpus` stands for the default ones.

@@ -22,7 +22,7 @@ mod target;
 
 pub use error::Error;
 pub use llvm::{Llvm, open_llvm};
-pub use options::{Emit, OptLevel, Options, Specialization};
+pub use options::{DeviceCode, Emit, OptLevel, Options, Specialization};
 pub use pipeline::pass_names;
 pub use target::Target;
 

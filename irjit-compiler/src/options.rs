@@ -30,6 +30,18 @@ pub enum Emit {
     Header,
 }
 
+/// Which launches get code for a CUDA device. Each has code for the CPU in any case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DeviceCode {
+    /// None does.
+    #[default]
+    None,
+    /// Those that can run there do, if the compiler has its `cuda` feature.
+    WherePossible,
+    /// All do, and one that cannot run there is an error.
+    Required,
+}
+
 /// What is known of an argument in every call of a specialised variant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Specialization {
@@ -50,6 +62,8 @@ pub struct Options {
     pub cpu: Option<String>,
     /// The convention towards C, if not the one that the module asks for.
     pub convention: Option<Convention>,
+    /// Which launches get code for a device. Code for C never has any.
+    pub device_code: DeviceCode,
     /// Whether the code polls [`irjit_abi::call::Context::cancelled`].
     pub cancellable: bool,
     /// What is known of the entry's arguments, by position. The caller answers for it.
