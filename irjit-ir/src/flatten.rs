@@ -2,7 +2,7 @@
 
 use crate::analysis::cfg;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::dialects::Builtin;
+use crate::dialects::{Gpu, gpu};
 use crate::ir::{Attr, Module, Name, Op, Operation};
 use crate::table::Traits;
 use crate::verify;
@@ -19,13 +19,18 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
             module[region].blocks.retain(|block| reached.contains(block));
         }
     }
-    let nested: Vec<_> =
-        ops[1..].iter().copied().filter(|&op| module[op].is(Builtin::Module)).collect();
-    let mut hoister =
-        Hoister { taken: module.symbols(module.root), module, diagnostics, suffix: 0 };
+    let mut nested: Vec<_> =
+        ops[1..].iter().copied().filter(|&op| is_module(&module[op])).collect();
+    // What Rust can call has the first claim to a name.
+    nested.sort_by_key(|&op| module[op].is(Gpu::Module));
+    let launches = gpu::KernelLaunches::of(module);
+    let mut taken = module.symbols(module.root);
+    taken.retain(|_, op| !module[*op].is(Gpu::Module));
+    let mut hoister = Hoister { taken, module, diagnostics, suffix: 0 };
     for op in nested {
         hoister.hoist(op);
     }
+    launches.rewrite(module);
     let top = module.top();
     for op in module.take_ops(top) {
         let function = &module[op];
@@ -38,10 +43,15 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
                 function.symbol_name()
             );
             diagnostics.push(Diagnostic::warning(function.span, message));
-        } else if !function.is(Builtin::Module) {
+        } else if !is_module(function) {
             module.push(top, op);
         }
     }
+    gpu::check_placement(module, diagnostics);
+}
+
+fn is_module(op: &Operation) -> bool {
+    op.def().has(Traits::SYMBOL_TABLE)
 }
 
 struct Hoister<'a> {
@@ -62,7 +72,10 @@ impl Hoister<'_> {
             }
         }
         let mut ops = self.module.take_ops(self.module.body(nested));
-        ops.retain(|&op| !self.module[op].is(Builtin::Module));
+        ops.retain(|&op| !is_module(&self.module[op]));
+        if self.module[nested].is(Gpu::Module) {
+            ops.iter().for_each(|&op| gpu::into_plain_function(self.module, op));
+        }
         let mut renamed = FxHashMap::default();
         ops.retain(|&op| self.claim_name(op, &mut renamed));
         for op in ops {

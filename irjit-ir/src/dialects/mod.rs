@@ -7,6 +7,7 @@ pub mod builtin;
 pub mod cf;
 pub mod complex;
 pub mod func;
+pub mod gpu;
 pub mod index;
 pub mod irjit;
 pub mod linalg;
@@ -82,6 +83,7 @@ op_kinds! {
     cf::Cf,
     complex::Complex,
     func::Func,
+    gpu::Gpu,
     index::Index,
     irjit::Irjit,
     linalg::Linalg,

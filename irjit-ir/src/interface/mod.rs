@@ -11,9 +11,9 @@ mod types;
 pub use builtins::Builtin;
 pub use types::{Access, Boundary, Element, Scalar, Signature};
 
-use crate::analysis::symbols::SymbolGraph;
+use crate::analysis::symbols::{SymbolGraph, closure};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::dialects::Func;
+use crate::dialects::{Func, Gpu};
 use crate::ir::{FunctionType, LlvmType, Module, Name, Op, Operation, Type};
 use crate::source::{Source, Span};
 use access::AccessAnalysis;
@@ -67,6 +67,8 @@ pub struct Kernel {
     pub hazard: Option<Unsafety>,
     /// The [`Import`]s that it may reach, by position.
     pub imports: Vec<usize>,
+    /// Whether it may reach a launch or a `gpu.alloc`.
+    pub uses_gpu: bool,
 }
 
 /// What makes a kernel unsafe.
@@ -120,6 +122,9 @@ impl Interface {
                 .into_iter()
                 .for_each(|op| reached.entry(op).or_default().push(position));
         }
+        let wants_gpu = |op: Op| module[op].is(Gpu::Launch) || module[op].is(Gpu::Alloc);
+        let gpu_users = functions.iter().copied().filter(|&it| module.walk(it).any(wants_gpu));
+        let gpu_users = closure(gpu_users, |op| graph.referrers(op));
         let import = |id: Op| {
             let (op, ty) = (&module[id], function_type(&module[id]).unwrap_or_default());
             let host = || Provider::Host(signature::of(module, id, &ty, &access));
@@ -135,6 +140,7 @@ impl Interface {
             Kernel {
                 hazard: hazards.remove(&id),
                 imports: reached.remove(&id).unwrap_or_default(),
+                uses_gpu: gpu_users.contains(&id),
                 ..kernel
             }
         };
@@ -183,6 +189,7 @@ impl Kernel {
             ty: Type::Function(ty.into()),
             hazard: None,
             imports: Vec::new(),
+            uses_gpu: false,
         }
     }
 

@@ -5,6 +5,7 @@
 //! gets one warning, which names the current one.
 
 mod attributes;
+mod gpu;
 mod linalg;
 mod loops;
 mod renames;
@@ -13,6 +14,7 @@ mod tensor;
 mod vector;
 
 pub(crate) use attributes::{alias_value, attribute, eat_entry_colon, enum_case};
+pub(crate) use gpu::{capture_launch_arguments, launch_arguments, untyped_reduction};
 pub(crate) use standard::{at_bare_label, bare_block_name, names_all_results, scalar_type};
 
 use crate::diagnostic::Diagnostic;
@@ -34,6 +36,8 @@ pub(crate) struct Age {
     function_kinds: bool,
     /// It has an `scf.reduce` that is no terminator.
     separate_reductions: bool,
+    /// It has a `gpu.launch` with `args(…)`.
+    launch_arguments: bool,
 }
 
 /// The name of an op, where it stands in the text.
@@ -68,6 +72,7 @@ fn rule(name: &str) -> Option<Rule> {
             vector::REWRITES,
             tensor::REWRITES,
             linalg::REWRITES,
+            gpu::REWRITES,
         ];
         for &(old, rewrite) in rewrites.into_iter().flatten() {
             rules.entry(old).or_default().rewrite = Some(rewrite);
@@ -115,6 +120,7 @@ pub(crate) fn draft(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     match op.kind {
         OpKind::Builtin(_) => attributes::drop_old_data_layout(p, op),
         OpKind::Func(Func::Func) | OpKind::Llvm(Llvm::Func) => attributes::no_alias(p, op),
+        OpKind::Gpu(_) => gpu::keywords(p, op),
         OpKind::Linalg(Linalg::Map) => linalg::add_output_argument(p, op),
         OpKind::Scf(Scf::Parallel) => loops::gather_reductions(p, op),
         OpKind::Vector(Vector::TransferRead | Vector::TransferWrite) => vector::masked(p, op),

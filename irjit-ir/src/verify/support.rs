@@ -2,7 +2,7 @@
 
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::dialects::{Builtin, Func};
+use crate::dialects::{Builtin, Func, gpu};
 use crate::ir::{Attr, LlvmType, Type};
 use crate::limits::MAX_PASSED_LANES;
 use crate::table::Traits;
@@ -19,6 +19,7 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
             return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
         }
     }
+    gpu::verify_attrs(op)?;
     if op.symbol_name().contains('\0') {
         return Err(op.unsupported("with a NUL in its name, which would end it in an object file"));
     }
@@ -74,6 +75,7 @@ pub(crate) fn flaw(ty: &Type) -> Option<String> {
     match ty {
         Type::Int(int) if int.width == 0 => refuse("integers with no bits"),
         Type::Index | Type::Int(_) | Type::Float(_) => None,
+        Type::Opaque(_) if gpu::is_token(ty) => None,
         Type::None | Type::Tuple(_) | Type::Opaque(_) => Some(format!("values of type `{ty}`")),
         Type::Complex(part) if !part.is_float() => refuse("complex integers"),
         Type::Complex(_) => None,
@@ -86,7 +88,7 @@ pub(crate) fn flaw(ty: &Type) -> Option<String> {
         }
         Type::Vector(shaped) | Type::Tensor(shaped) | Type::MemRef(shaped) => match &shaped.element
         {
-            Type::Llvm(_) => refuse("elements that are not numbers"),
+            Type::Llvm(_) | Type::Opaque(_) => refuse("elements that are not numbers"),
             element => flaw(element),
         },
         Type::Llvm(llvm) => match &**llvm {

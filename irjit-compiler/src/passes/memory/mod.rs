@@ -11,8 +11,9 @@ use crate::pipeline::Pass;
 
 pub(crate) const REUSE: Pass = Pass::optimising("update-in-place", reuse::run);
 pub(crate) const SKIP_ZEROING: Pass = Pass::optimising("skip-zeroing", zeroing::run);
+pub(crate) const LOWER_COPIES: Pass = Pass::required("lower-copies", copy::run);
 pub(crate) const PASSES: &[Pass] = &[
     Pass::required("place-allocations", placement::run),
     Pass::required("count-references", ownership::run),
-    Pass::required("lower-copies", copy::run),
+    LOWER_COPIES,
 ];
