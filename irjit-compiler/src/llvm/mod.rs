@@ -53,6 +53,7 @@ fn compile(
     let code = code::Code::new(&llvm, &machine);
     let (code, tables) = emit::translate(module, context, code)?;
     machine.optimise(&code.module)?;
+    code.align_frames(context.target.vector_bytes() as u64);
     let bytes = match file {
         Some(file) => machine.write(&code.module, file)?,
         None => code.module.print_to_string().to_bytes().to_vec(),

@@ -4,8 +4,8 @@ use super::{Code, Function, Ty, Val, built};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::module::Linkage;
-use inkwell::types::{BasicType, FunctionType};
-use inkwell::values::CallSiteValue;
+use inkwell::types::{AnyTypeEnum, BasicType, FunctionType};
+use inkwell::values::{CallSiteValue, InstructionValue};
 
 impl<'c> Code<'c> {
     pub fn function_type(
@@ -50,6 +50,24 @@ impl<'c> Code<'c> {
         }
         self.builder.position_at_end(self.context.append_basic_block(function, ""));
         function.get_params()
+    }
+
+    /// Aligns the frame of each function that has enough vectors to spill some. LLVM would spill
+    /// them across cache lines, which can double the time of a loop.
+    pub fn align_frames(&self, register_bytes: u64) {
+        const ALIGNED_ALREADY: u64 = 16;
+        const FEW_REGISTERS: u64 = 48;
+        let registers = |instruction: InstructionValue<'c>| match instruction.get_type() {
+            AnyTypeEnum::VectorType(ty) => self.size_of(ty.into()) / register_bytes,
+            _ => 0,
+        };
+        for function in self.module.get_functions().filter(|_| register_bytes > ALIGNED_ALREADY) {
+            let instructions = function.get_basic_block_iter().flat_map(|it| it.get_instructions());
+            if instructions.map(registers).sum::<u64>() > FEW_REGISTERS {
+                let aligned = self.attribute("alignstack", register_bytes);
+                function.add_attribute(AttributeLoc::Function, aligned);
+            }
+        }
     }
 
     pub fn attribute(&self, name: &str, value: u64) -> Attribute {
