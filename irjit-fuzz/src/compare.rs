@@ -55,7 +55,8 @@ pub fn all_ways(kernel: &Kernel) -> Result<Option<Digest>> {
     let ways = [(OptLevel::O0, None), (OptLevel::O3, None), (OptLevel::O3, Some(BASELINE_CPU))];
 
     let mut reference = None;
-    for (opt_level, cpu) in ways {
+    for (opt_level, cpu) in ways.into_iter().filter(|way| way.1.is_none() || kernel.tries_baseline)
+    {
         let options = Options { opt_level, cpu: cpu.map(str::to_owned), ..Options::default() };
         // SAFETY: the program is as it was loaded, and the options promise nothing.
         let compiled =

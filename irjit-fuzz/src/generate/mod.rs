@@ -53,6 +53,8 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
     /// Whether it must run to its end.
     pub is_legal: bool,
+    /// Whether it is also compiled for the baseline CPU. That is a third of its cost, so not all are.
+    pub tries_baseline: bool,
 }
 
 impl Argument {
@@ -123,7 +125,8 @@ impl Recipe {
             result.value,
             ty = result.ty,
         );
-        Kernel { name, text, element, sizes, arguments, is_legal: !w.has_fault }
+        let (is_legal, tries_baseline) = (!w.has_fault, self.seed.is_multiple_of(3));
+        Kernel { name, text, element, sizes, arguments, is_legal, tries_baseline }
     }
 }
 
