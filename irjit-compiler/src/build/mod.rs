@@ -3,6 +3,7 @@
 mod arith;
 mod control;
 pub(crate) mod fold;
+mod footprint;
 mod memory;
 mod rewrite;
 

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::Unit;
+use irjit_ir::dialects::bufferization::admits_dense;
 use irjit_ir::interface::Provider;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
@@ -56,13 +57,6 @@ pub(super) fn give_away(b: &mut Builder, value: Value) -> Value {
     view_with_type(b, &ty, source, &sizes, &strides)
 }
 
-/// Whether any dense memref of this type's shape has this type's layout.
-fn admits_dense(ty: &Type) -> bool {
-    let stated = ty.strided().map(|layout| layout.strides).unwrap_or_default();
-    let mut strides = stated.into_iter().zip(Strided::row_major(ty.shape()).strides);
-    stated_offset(ty) == 0 && strides.all(|(stated, dense)| stated.is_dynamic() || stated == dense)
-}
-
 fn copy_with_gaps(b: &mut Builder, source: Value, sizes: &[Value]) -> Value {
     let (ty, strides) = (b.ty(source).clone(), b.strides(source));
     let target = alloc_strided(b, &ty, sizes, &strides);
@@ -72,15 +66,10 @@ fn copy_with_gaps(b: &mut Builder, source: Value, sizes: &[Value]) -> Value {
 
 /// A zeroed memref of type `ty` in an allocation that covers its offset and its gaps.
 fn alloc_strided(b: &mut Builder, ty: &Type, sizes: &[Value], strides: &[Value]) -> Value {
-    let zero = b.index(0);
-    let (mut before, mut after) = (zero, b.index(1));
-    for (&size, &stride) in sizes.iter().zip(strides) {
-        let last = b.binary_imm(Arith::SubI, size, 1);
-        let last = b.max(last, zero);
-        let reach = b.mul(last, stride);
-        let (down, up) = (b.min(reach, zero), b.max(reach, zero));
-        (before, after) = (b.sub(before, down), b.add(after, up));
-    }
+    let at_least_one = |&size| b.binary_imm(Arith::MaxSI, size, 1);
+    let dimensions: Vec<_> = sizes.iter().map(at_least_one).zip(strides.to_vec()).collect();
+    let [lowest, after] = b.element_span(&dimensions);
+    let before = b.binary_imm(Arith::MulI, lowest, -1);
     let shift = b.binary_imm(Arith::MaxSI, before, stated_offset(ty));
     let len = b.add(shift, after);
     let memory = b.alloc_as(ty.with_shape(&[Extent::Dynamic]), &[len]);

@@ -256,24 +256,12 @@ fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
 
 /// Checks that static, positive strides give each element a place of its own.
 fn check_room(b: &mut Builder, sizes: &[Value], strides: &[Extent]) {
-    let mut dims: Vec<_> =
-        strides.iter().filter_map(|it| it.known()).zip(sizes.iter().copied()).collect();
-    dims.sort_by_key(|&(stride, _)| stride);
-    let (mut reach, empty) = (b.index(0), b.is_empty(sizes));
-    for (stride, size) in dims {
-        let (clears, short) =
-            (b.cmp_imm(IntPredicate::Ult, reach, stride), b.cmp_imm(IntPredicate::Ule, size, 1));
-        let fine = [short, empty].into_iter().fold(clears, |any, it| b.or(any, it));
-        b.check(
-            fine,
-            Hazard::ShapeMismatch,
-            &format!("with these sizes, elements overlap at the stride {stride}"),
-            &[],
-        );
-        let steps = b.binary_imm(Arith::SubI, size, 1);
-        let span = b.binary_imm(Arith::MulI, steps, stride);
-        reach = b.add(reach, span);
-    }
+    let strides: Vec<_> = strides.iter().filter_map(|it| it.known()).collect();
+    let dimensions: Vec<_> = sizes.iter().zip(&strides).map(|(&n, &it)| (n, b.index(it))).collect();
+    let (distinct, empty) = (b.elements_are_distinct(&dimensions), b.is_empty(sizes));
+    let fine = b.or(distinct, empty);
+    let message = format!("with these sizes, elements overlap at the strides {strides:?}");
+    b.check(fine, Hazard::ShapeMismatch, &message, &[]);
 }
 
 /// For each retained memref, whether it shares its memory with one that was to be freed.

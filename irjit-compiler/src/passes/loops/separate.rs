@@ -95,20 +95,15 @@ impl Hopes {
     fn test(&self, b: &mut Builder) -> Value {
         let mut conditions = Vec::new();
         for &pair in &self.apart {
-            let [first, second] = pair.map(|memref| byte_span(b, memref));
-            let before = b.cmp(IntPredicate::Ule, first[1], second[0]);
-            let after = b.cmp(IntPredicate::Ule, second[1], first[0]);
-            conditions.push(b.or(before, after));
+            let [first, second] = pair.map(|memref| {
+                let dimensions = b.dimensions(memref);
+                b.byte_span(memref, &dimensions)
+            });
+            conditions.push(b.spans_are_apart(first, second));
         }
         for &memref in &self.distinct_elements {
-            let mut reach = b.index(0);
-            for (size, stride) in b.sizes(memref).into_iter().zip(b.strides(memref)).rev() {
-                let clears = b.cmp(IntPredicate::Sgt, stride, reach);
-                let is_short = b.cmp_imm(IntPredicate::Sle, size, 1);
-                conditions.push(b.or(clears, is_short));
-                let distance = distance_to_last(b, size, stride);
-                reach = b.add(reach, distance);
-            }
+            let dimensions = b.dimensions(memref);
+            conditions.push(b.elements_are_distinct(&dimensions));
         }
         for &memref in &self.dense_rows {
             let last = b.strides(memref).pop();
@@ -128,26 +123,4 @@ impl Hopes {
         let view = NewOp::new(Irjit::View).operands(&operands).group(&sizes).group(&strides);
         b.values(view.result(ty).attr(APART, Attr::i64(group)))[0]
     }
-}
-
-fn distance_to_last(b: &mut Builder, size: Value, stride: Value) -> Value {
-    let last = b.binary_imm(Arith::SubI, size, 1);
-    b.mul(last, stride)
-}
-
-/// The address of a memref's lowest byte, and the one after its highest.
-fn byte_span(b: &mut Builder, memref: Value) -> [Value; 2] {
-    let zero = b.index(0);
-    let mut span = [zero, b.index(1)];
-    for (size, stride) in b.sizes(memref).into_iter().zip(b.strides(memref)) {
-        let distance = distance_to_last(b, size, stride);
-        let (down, up) = (b.min(distance, zero), b.max(distance, zero));
-        span = [b.add(span[0], down), b.add(span[1], up)];
-    }
-    let bytes = b.ty(memref).element().byte_size().unwrap_or(0) as i64;
-    let address = b.cast(Irjit::Address, memref, Type::Index);
-    span.map(|elements| {
-        let offset = b.binary_imm(Arith::MulI, elements, bytes);
-        b.add(address, offset)
-    })
 }
