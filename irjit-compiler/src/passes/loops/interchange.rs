@@ -101,6 +101,11 @@ pub(super) fn tile(module: &mut Module, context: &Context) {
             return None;
         }
         context.remark(b.span, format!("tiled, {ROWS} by {columns}"));
+        for (access, strides) in pair.accesses.list.iter().zip(&pair.strides) {
+            if access.writes && *strides == [Stride::Other, Stride::Unit] {
+                super::prefetch::next_line(b, access);
+            }
+        }
         let length = inner.length_from(b, inner.lower);
         let is_short = b.cmp_imm(IntPredicate::Ule, length, SHORT_ROW);
         let [rows, whole, columns] = [ROWS, SHORT_ROW, columns].map(|it| b.index(it));

@@ -9,6 +9,7 @@ mod jam;
 mod lanes;
 mod nest;
 mod plan;
+pub(crate) mod prefetch;
 mod promote;
 mod registers;
 mod schedule;
@@ -32,5 +33,6 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("split", split::run),
     Pass::optimising("promote", promote::elements),
     SIMPLIFY,
+    Pass::optimising("prefetch", prefetch::rows),
     Pass::optimising("schedule", schedule::run),
 ];

@@ -3,6 +3,7 @@
 use super::jam::Jam;
 use super::lanes::{Lanes, columns_together, cost};
 use super::nest::{Stride, inner_loops, is_innermost, is_loop, varying_values};
+use super::prefetch;
 use crate::Target;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::passes::prelude::*;
@@ -180,7 +181,7 @@ fn suits_llvm(module: &Module, counted: Loop, accesses: &Accesses, lanes: &Lanes
     let revisits = accesses.list.iter().any(|a| accesses.list.iter().any(|b| is_elsewhere(a, b)));
     let is_strided = accesses.list.iter().any(|it| lanes.stride(module, it) == Stride::Other);
     counted.inits(module).is_empty()
-        && !module.walk(counted.op).any(is_long)
+        && !module.walk(counted.op).any(|op| is_long(op) || prefetch::is_marked(&module[op]))
         && (is_strided || !revisits)
 }
 

@@ -166,12 +166,7 @@ impl Emit for Builder<'_> {
     }
 
     fn prefetch(&mut self, pointer: Value, offset: Value) {
-        let prefetch = NewOp::new(MemRef::Prefetch)
-            .operands(&[pointer, offset])
-            .attr("isWrite", Attr::bool(false))
-            .attr("localityHint", Attr::int(3, Type::I32))
-            .attr("isDataCache", Attr::bool(true));
-        self.build(prefetch);
+        crate::passes::loops::prefetch::request(self, pointer, &[offset]);
     }
 
     fn read_masked(&mut self, pointer: Value, offset: Value, mask: Value) -> Value {

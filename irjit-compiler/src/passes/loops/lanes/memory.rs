@@ -1,6 +1,7 @@
 //! The vector forms of loads and stores.
 
 use super::super::nest::{Stride, build_linear};
+use super::super::prefetch;
 use super::widen::Widener;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
@@ -17,6 +18,10 @@ impl Widener<'_> {
         let Some(access) = self.lanes.access(id) else { return Values::new() };
         let (memref, first) = (self.scalar(access.memref), b[id].operands[0]);
         let stride = self.lanes.stride(b, access);
+        if stride == Stride::Unit && prefetch::is_marked(&b[id]) {
+            let indices = self.indices(b, access, 0);
+            prefetch::build(b, access, memref, &indices, self.width);
+        }
         if access.writes {
             let vector = self.vector(b, first);
             self.store(b, access, stride, vector);

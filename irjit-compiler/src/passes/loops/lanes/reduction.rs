@@ -48,13 +48,17 @@ impl Reduction {
     /// comparison with which a new value wins, the new value and the running one. That is one
     /// instruction, where the op needs three.
     pub fn plain_extreme(&self, op: &Operation) -> Option<(FloatPredicate, [Value; 2])> {
-        let wins = match op.kind {
-            OpKind::Arith(Arith::MaxNumF) if self.starts_as_number => FloatPredicate::Ogt,
-            OpKind::Arith(Arith::MinNumF) if self.starts_as_number => FloatPredicate::Olt,
-            _ => return None,
-        };
+        let wins = self.wins(op.kind)?;
         let running = op.operands.iter().position(|it| self.partials.contains(it))?;
         Some((wins, [op.operands[1 - running], op.operands[running]]))
+    }
+
+    fn wins(&self, kind: OpKind) -> Option<FloatPredicate> {
+        match kind {
+            OpKind::Arith(Arith::MaxNumF) if self.starts_as_number => Some(FloatPredicate::Ogt),
+            OpKind::Arith(Arith::MinNumF) if self.starts_as_number => Some(FloatPredicate::Olt),
+            _ => None,
+        }
     }
 
     /// What the lanes start from.
@@ -82,7 +86,13 @@ impl Reduction {
         while let Some(half) = b.ty(lanes).element_count().map(|it| it / 2).filter(|&it| it > 0) {
             let [low, high] =
                 [0, half].map(|at| super::memory::shuffle(b, [lanes; 2], at..at + half));
-            lanes = b.binary(combiner, low, high);
+            lanes = match self.wins(combiner.into()) {
+                Some(wins) => {
+                    let wins = b.cmp_float(wins, high, low);
+                    b.select(wins, high, low)
+                }
+                None => b.binary(combiner, low, high),
+            };
         }
         let total = super::memory::extract(b, lanes, 0);
         match self.kind {
