@@ -5,9 +5,9 @@ mod macros;
 
 #[doc(inline)]
 pub use irjit_runtime::{
-    AsView, AsViewMut, Buffer, Callback, CancelToken, DynBuffer, DynView, DynViewMut, Element,
-    ElementType, Error, ErrorKind, Func, Iter, IterMut, Kernels, Output, Param, Params, Signature,
-    Type, Value, View, ViewIndex, ViewMut,
+    AsView, AsViewMut, Buffer, Callback, CancelToken, DeviceBuffer, DynBuffer, DynView, DynViewMut,
+    Element, ElementType, Error, ErrorKind, Func, Iter, IterMut, Kernels, Output, Param, Params,
+    Signature, Type, Value, View, ViewIndex, ViewMut,
 };
 #[cfg(feature = "jit")]
 #[doc(inline)]

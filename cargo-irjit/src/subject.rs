@@ -10,6 +10,7 @@ use crate::value::Value;
 use crate::workspace::Selection;
 use anyhow::Result;
 use irjit_ir::Source;
+use irjit_runtime::__private::{DeviceChoice, choose_device, describe_device};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -67,6 +68,26 @@ pub struct Invocation {
     /// Libraries that define the IR's declarations; MLIR's runner utilities are built in
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     shared_libs: Vec<String>,
+    /// Where `gpu` launches run [default: IRJIT_DEVICE, else CUDA if it is there]
+    #[arg(long)]
+    device: Option<Device>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Device {
+    Cpu,
+    Cuda,
+}
+
+impl Device {
+    /// Fails if the device is not there.
+    fn choose(self) -> Result<()> {
+        choose_device(match self {
+            Self::Cpu => DeviceChoice::Cpu,
+            Self::Cuda => DeviceChoice::Cuda,
+        });
+        Ok(describe_device().map(drop)?)
+    }
 }
 
 impl Invocation {
@@ -77,6 +98,7 @@ impl Invocation {
         name: Option<&str>,
     ) -> Result<(Entry, irjit_runtime::Kernel)> {
         let program = MessageFormat::Human.load(source)?;
+        self.device.map_or(Ok(()), Device::choose)?;
         let entry = Entry::of(&program, entry::choose(&program, name)?)?;
         let libraries: Vec<PathBuf> = self.shared_libs.iter().map(PathBuf::from).collect();
         let kernel = call::load(program, &entry, self.subject.codegen.options(), &libraries)?;

@@ -152,7 +152,8 @@ impl Expansion<'_> {
             let kernel = wrapper.kernel;
             let (symbol, name) = (kernel.symbol.as_str(), names::spelling(&kernel.name));
             let is_specialized = !kernel.specialized.is_empty();
-            quote!(#krate::__private::Entry::new(#symbol, #name, #is_specialized, #prelowered))
+            let gpu = kernel.uses_gpu.then(|| quote!(.using_gpu(true)));
+            quote!(#krate::__private::Entry::new(#symbol, #name, #is_specialized, #prelowered) #gpu)
         });
         let count = entries.len();
         let (ir, file) = (text.embedded.source.text(), text.embedded.source.name());

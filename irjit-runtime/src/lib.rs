@@ -9,6 +9,7 @@
 //! | `load` | From an artifact to code that can be called |
 //! | `call` | One call: its context, its values, and the way back into Rust |
 //! | `services` | The functions that compiled code calls |
+//! | `device` | The GPU: the choice of it, its driver, its memory and its launches |
 //! | `os` | What depends on the operating system |
 //!
 //! This crate is an implementation detail of `irjit`, which re-exports its stable parts.
@@ -19,6 +20,7 @@
 mod acquire;
 mod array;
 mod call;
+mod device;
 mod element;
 mod embedded;
 mod error;
@@ -30,8 +32,8 @@ mod os;
 mod services;
 
 pub use array::{
-    AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewIndex,
-    ViewMut,
+    AsView, AsViewMut, Buffer, DeviceBuffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View,
+    ViewIndex, ViewMut,
 };
 pub use call::boundary::{Callback, Output, Param, Params};
 pub use call::cancel::CancelToken;
@@ -52,6 +54,9 @@ pub mod __private {
     #[cfg(feature = "jit")]
     pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
+    pub use crate::device::{
+        Choice as DeviceChoice, choose as choose_device, describe as describe_device,
+    };
     pub use crate::embedded::{RESULT, call, lend, lend_view};
     pub use crate::instance::Entry;
     pub use crate::load::cpu::has as cpu_has;

@@ -4,19 +4,22 @@ use crate::failure::Failure;
 use crate::output;
 use anyhow::Result;
 use irjit_compiler::{Options, Target};
-use irjit_runtime::__private::{CacheStatus, cache_status, cpu_has};
+use irjit_runtime::__private::{CacheStatus, cache_status, cpu_has, describe_device};
 use irjit_runtime::Module;
 
 /// What was found, or what is wrong and what to do.
 type Finding = Result<String, String>;
 
-/// Fails only if kernels cannot be compiled and run: they can without a cache.
+/// Fails only if kernels cannot be compiled and run: they can without a cache, and without a GPU
+/// unless one is asked for.
 pub fn execute() -> Result<()> {
     let (llvm, cpu) = (llvm(), cpu());
     let trial = (llvm.is_ok() && cpu.is_ok()).then(trial);
-    let is_well = matches!(trial, Some(Ok(_)));
+    let device = device();
+    let is_well = matches!(trial, Some(Ok(_))) && device.is_ok();
     let version = Ok(irjit_compiler::BUILD.to_owned());
-    let findings = [("irjit", version), ("LLVM", llvm), ("CPU", cpu), ("cache", cache())];
+    let findings =
+        [("irjit", version), ("LLVM", llvm), ("CPU", cpu), ("GPU", device), ("cache", cache())];
     for (subject, finding) in findings.into_iter().chain(trial.map(|it| ("trial", it))) {
         let text = finding.unwrap_or_else(|problem| format!("PROBLEM: {problem}"));
         output::print(format_args!("{subject:<6} {}", text.replace('\n', "\n       ")))?;
@@ -44,6 +47,12 @@ fn cpu() -> Finding {
     }
     let features = if features.is_empty() { "the baseline".to_owned() } else { features.join(" ") };
     Ok(format!("{} {cpu}\nfeatures: {features}", arch.name()))
+}
+
+fn device() -> Finding {
+    let place =
+        describe_device().map_err(|error| format!("{error}\nCorrect IRJIT_DEVICE or unset it."))?;
+    Ok(format!("launches run on {place}"))
 }
 
 fn cache() -> Finding {

@@ -7,7 +7,7 @@ use crate::runner::entry::{Entry, Port};
 use crate::runner::mode::{EntryResult, Mode};
 use crate::subject::Invocation;
 use crate::value::{Tolerance, Value, npy};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use irjit_ir::Source;
 use irjit_runtime::__private::printing_through_c;
 use std::path::Path;
@@ -31,20 +31,10 @@ pub struct Run {
     /// Run each part between `// -----` lines as a file of its own
     #[arg(long)]
     split_input_file: bool,
-    /// Where to run; only the CPU is supported
-    #[arg(long, default_value = "cpu")]
-    device: Device,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Device {
-    Cpu,
-    Cuda,
 }
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        ensure!(self.device == Device::Cpu, "not supported: running kernels on a CUDA device");
         let (source, name) = self.invocation.subject.read()?;
         let parts = input::parts(source, self.split_input_file);
         keep_going(parts, |source| self.run(&source, name.as_deref()))

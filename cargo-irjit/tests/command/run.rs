@@ -40,7 +40,6 @@ fn the_runners_spellings_work() {
     let text = constant("main", "1", "i32") + &constant("other", "2", "i32");
     let sandbox = Sandbox::with(&[("k.mlir", &text)]);
     sandbox.irjit("run k.mlir --device cpu").prints("1\n");
-    sandbox.irjit("run k.mlir --device cuda").exits(1).says("not supported");
     let libraries =
         "-shared-libs=/gone/libmlir_runner_utils.so,/gone/libmlir_c_runner_utils.so.22.1";
     for flags in ["-e other --O1", "--e=other -O2 -loop-vectorize -licm", "-e=other -O0 -O3"] {

@@ -10,6 +10,12 @@ use irjit_compiler::Target;
 use std::io;
 
 pub(super) fn acquire(request: &Request<'_>) -> Result<Acquired> {
+    let mut options = request.options.clone();
+    // A kernel on a card cannot be stopped.
+    if request.uses_gpu && !options.cancellable {
+        options.device_code = crate::device::wanted_code()?;
+    }
+    let request = &Request { options, ..*request };
     let target = Target::of(&request.options).map_err(convert)?;
     let done = |artifact, route| Ok(Acquired { artifact, route, cpu: target.cpu.clone() });
     let Some(cache) = Cache::from_environment() else {

@@ -26,6 +26,7 @@ pub(crate) struct Request<'r> {
     /// Its name in messages.
     pub(crate) name: &'r str,
     pub(crate) prelowered: &'r Prelowered,
+    pub(crate) uses_gpu: bool,
     /// The instance's options, with what sets this variant apart.
     #[cfg(feature = "jit")]
     pub(crate) options: irjit_compiler::Options,
@@ -48,6 +49,9 @@ enum Route {
 /// Gets and loads the code for `request`.
 pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     crate::load::host_arch()?;
+    if request.uses_gpu {
+        crate::device::in_use()?;
+    }
     let start = Instant::now();
     let Acquired { artifact, route, cpu } = acquire(request)?;
     let image = Image::load(&artifact, request.name, request.instance.environment())?;

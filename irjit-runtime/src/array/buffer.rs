@@ -107,6 +107,10 @@ impl<T: Element, const N: usize> Buffer<T, N> {
         Self { storage, shape, element: PhantomData }
     }
 
+    pub(super) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
     /// The number of dimensions.
     pub fn ndim(&self) -> usize {
         N

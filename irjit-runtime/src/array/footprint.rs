@@ -6,6 +6,8 @@
 //! steps per dimension. Nothing here allocates.
 
 use irjit_abi::MAX_RANK;
+#[cfg(any(feature = "cuda", test))]
+use {crate::error::Result, std::ops::Range};
 
 /// The numbers `0, stride, …, steps * stride`, where both are positive.
 #[derive(Clone, Copy, Default)]
@@ -187,6 +189,42 @@ impl Footprint {
     }
 }
 
+/// What it takes to copy the bytes of a view that lies in memory.
+#[cfg(any(feature = "cuda", test))]
+impl Footprint {
+    /// From the lowest byte to the highest, with the gaps.
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.lowest as usize..self.highest() as usize + 1
+    }
+
+    /// The length of each run of neighbouring bytes, and the sums at which they begin.
+    fn runs(&self) -> (usize, &[Progression]) {
+        match self.offsets.terms() {
+            [Progression { stride: 1, steps }, rest @ ..] => (*steps as usize + 1, rest),
+            terms => (1, terms),
+        }
+    }
+
+    pub(crate) fn run_count(&self) -> usize {
+        self.runs().1.iter().map(|term| term.steps as usize + 1).fold(1, usize::saturating_mul)
+    }
+
+    /// Calls `visit` with each run. They may overlap, if the view's elements do.
+    pub(crate) fn each_run(&self, visit: &mut dyn FnMut(Range<usize>) -> Result<()>) -> Result<()> {
+        fn walk(
+            run: Range<usize>,
+            terms: &[Progression],
+            visit: &mut dyn FnMut(Range<usize>) -> Result<()>,
+        ) -> Result<()> {
+            let Some((largest, rest)) = terms.split_last() else { return visit(run) };
+            let mut distances = (0..=largest.steps).map(|n| (n * largest.stride) as usize);
+            distances.try_for_each(|by| walk(run.start + by..run.end + by, rest, visit))
+        }
+        let ((len, terms), start) = (self.runs(), self.lowest as usize);
+        walk(start..start + len, terms, visit)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -258,6 +296,25 @@ mod tests {
             (0..3).for_each(|question| yes[question] += usize::from(expected[question]));
         }
         assert!(yes.iter().all(|count| (500..9500).contains(count)), "{yes:?}");
+    }
+
+    #[test]
+    fn runs_hold_the_bytes_of_the_elements_and_no_others() {
+        let mut random = Random(2);
+        for _ in 0..2000 {
+            let sample = Sample::new(&mut random, 5);
+            let (footprint, bytes, mut runs) = (sample.footprint(), sample.bytes(), Vec::new());
+            let mut keep = |run| {
+                runs.push(run);
+                Ok(())
+            };
+            footprint.each_run(&mut keep).unwrap();
+            assert_eq!(runs.len(), footprint.run_count());
+            let found: BTreeSet<_> = runs.into_iter().flatten().map(|at| at as isize).collect();
+            assert_eq!(found, bytes, "{sample:?}");
+            let [first, last] = [bytes.first(), bytes.last()].map(|at| *at.unwrap() as usize);
+            assert_eq!(footprint.span(), first..last + 1);
+        }
     }
 
     #[test]

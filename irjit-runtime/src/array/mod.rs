@@ -5,6 +5,7 @@
 
 mod buffer;
 mod convert;
+mod device_buffer;
 pub(crate) mod footprint;
 mod index;
 mod iter;
@@ -21,6 +22,7 @@ mod view_mut;
 
 pub use buffer::{Buffer, DynBuffer};
 pub use convert::{AsView, AsViewMut};
+pub use device_buffer::DeviceBuffer;
 pub use index::ViewIndex;
 pub use iter::{Iter, IterMut};
 pub use unranked::{DynView, DynViewMut};

@@ -1,6 +1,8 @@
-//! Untyped memory from the global allocator.
+//! Untyped memory from the global allocator, or from a card.
 
+use crate::device::{Card, Resident};
 use crate::element::Element;
+use irjit_abi::device::KEPT_ALIGNMENT;
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
@@ -11,6 +13,8 @@ pub(crate) struct Storage {
     base: NonNull<u8>,
     layout: Layout,
     start: NonNull<u8>,
+    /// Holds the data, if it stays on a card. The allocation then has only the header.
+    resident: Option<Resident>,
 }
 
 // SAFETY: it owns plain bytes.
@@ -35,7 +39,37 @@ impl Storage {
         let address = base.addr().get();
         let offset = (address + header).next_multiple_of(alignment) - address;
         // SAFETY: the offset is less than `header + alignment`.
-        Some(Self { base, layout, start: unsafe { base.add(offset) } })
+        Some(Self { base, layout, start: unsafe { base.add(offset) }, resident: None })
+    }
+
+    /// As [`Storage::new`], with the data on `card` if there is one that can keep it.
+    pub(crate) fn for_card(
+        card: Option<&'static Card>,
+        header: usize,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Option<Self> {
+        let card = card.filter(|_| alignment <= KEPT_ALIGNMENT && isize::try_from(len).is_ok());
+        let Some(resident) = card.map_or(Ok(None), |card| card.allocate(len)).ok()? else {
+            return Self::new(header, len, alignment, zeroed);
+        };
+        let mut storage = Self::new(header, 0, 1, false)?;
+        storage.start = resident.start();
+        storage.resident = Some(resident);
+        if zeroed {
+            // SAFETY: the card gave this many bytes, which the host may write.
+            unsafe { storage.start.write_bytes(0, len) };
+        }
+        Some(storage)
+    }
+
+    pub(crate) fn is_resident(&self) -> bool {
+        self.resident.is_some()
+    }
+
+    pub(crate) fn note_host_access(&self) {
+        self.resident.iter().for_each(Resident::note_host_access);
     }
 
     /// The first of the header's bytes.
@@ -74,7 +108,7 @@ impl<T: Element> From<Vec<T>> for Storage {
         let mut vec = ManuallyDrop::new(vec);
         let layout = Layout::array::<T>(vec.capacity()).expect("a vector's capacity has a layout");
         let base = NonNull::new(vec.as_mut_ptr()).expect("a vector's pointer is not null").cast();
-        Self { base, layout, start: base }
+        Self { base, layout, start: base, resident: None }
     }
 }
 

@@ -3,6 +3,7 @@
 //! Compiled code frees nothing on its way out of a failure. This list is what makes that safe.
 
 use crate::array::storage::Storage;
+use crate::device::Card;
 use irjit_abi::memory::{ALIGNMENT, Block};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
@@ -28,9 +29,16 @@ pub(crate) struct Blocks {
 pub(crate) struct OwnedBlock(NonNull<Node>);
 
 impl OwnedBlock {
-    /// A block of `len` bytes with one reference, unless the allocator refuses.
-    pub(crate) fn new(len: usize, alignment: usize, zeroed: bool) -> Option<Self> {
-        let storage = Storage::new(size_of::<Node>(), len, alignment.max(ALIGNMENT), zeroed)?;
+    /// A block of `len` bytes with one reference, unless the allocator refuses. It is on `card` if
+    /// there is one that can keep it.
+    pub(crate) fn new(
+        card: Option<&'static Card>,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Option<Self> {
+        let alignment = alignment.max(ALIGNMENT);
+        let storage = Storage::for_card(card, size_of::<Node>(), len, alignment, zeroed)?;
         let node = storage.header().cast::<Node>();
         let (references, start) = (AtomicUsize::new(1), storage.start());
         let block = Block { references, start, len, flags: 0, lent: ptr::null() };

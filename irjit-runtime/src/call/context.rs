@@ -6,6 +6,7 @@ use super::blocks::{Blocks, OwnedBlock};
 use super::cancel::CancelToken;
 use super::record::Handle;
 use crate::array::storage::Storage;
+use crate::device::{Card, Functions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::load::Image;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
@@ -177,6 +178,11 @@ impl<'c> Context<'c> {
         self.code.expect("compiled code runs in a context that holds it")
     }
 
+    /// What the card holds of the code that is running.
+    pub(crate) fn functions(&self) -> &'c Functions {
+        &self.code().image.functions
+    }
+
     fn with_extras<R>(&self, action: impl FnOnce(&mut Extras) -> R) -> R {
         let mut extras = self.extras.take().unwrap_or_default();
         let result = action(&mut extras);
@@ -308,10 +314,21 @@ impl<'c> Context<'c> {
         alignment: usize,
         zeroed: bool,
     ) -> Option<*mut Block> {
+        self.allocate_for(None, len, alignment, zeroed)
+    }
+
+    /// As [`allocate`](Self::allocate), on `card` if there is one that can keep it.
+    pub(crate) fn allocate_for(
+        &self,
+        card: Option<&'static Card>,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Option<*mut Block> {
         if !self.charge(len) {
             return None;
         }
-        let block = OwnedBlock::new(len, alignment, zeroed);
+        let block = OwnedBlock::new(card, len, alignment, zeroed);
         if block.is_none() {
             self.refund(len);
         }

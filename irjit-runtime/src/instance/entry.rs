@@ -19,6 +19,7 @@ pub struct Entry {
     /// Whether an argument has `irjit.specialize`.
     is_specialized: bool,
     is_cancellable: bool,
+    uses_gpu: bool,
     /// The code that takes any arguments. It is in the second place if there are variants, so that
     /// one look at the first tells a wrapper whether it can go ahead.
     generic: [OnceLock<Code>; 2],
@@ -52,11 +53,19 @@ impl Entry {
             prelowered,
             is_specialized: is_specialized && cfg!(feature = "jit"),
             is_cancellable,
+            uses_gpu: false,
             generic: [const { OnceLock::new() }; 2],
             #[cfg(feature = "jit")]
             variants: OnceLock::new(),
             compiling: Mutex::new(()),
         }
+    }
+
+    /// Says whether it reaches a `gpu` op. If not, the driver is never opened for it.
+    #[must_use]
+    pub const fn using_gpu(mut self, uses_gpu: bool) -> Self {
+        self.uses_gpu = uses_gpu;
+        self
     }
 
     /// The code for every call, if it is loaded and there is nothing to choose.
@@ -110,6 +119,7 @@ impl Entry {
             symbol: &self.symbol,
             name: &self.name,
             prelowered: &self.prelowered,
+            uses_gpu: self.uses_gpu,
             #[cfg(feature = "jit")]
             options: irjit_compiler::Options {
                 cancellable: self.is_cancellable,

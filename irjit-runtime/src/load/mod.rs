@@ -12,6 +12,7 @@ mod relocate;
 pub(crate) use environment::Environment;
 pub use environment::{Linked, Origin};
 
+use crate::device::Functions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
 use crate::os::{self, Mapping};
@@ -31,6 +32,7 @@ pub(crate) struct Image {
     kernel: String,
     traps: Vec<Trap>,
     calls_c: bool,
+    pub(crate) functions: Functions,
     environment: Arc<Environment>,
     _mapping: Mapping,
 }
@@ -60,6 +62,7 @@ impl Image {
             kernel: kernel.to_owned(),
             traps: artifact.traps.clone(),
             calls_c,
+            functions: Functions::default(),
             environment: environment.clone(),
             _mapping: mapping,
         })
@@ -77,6 +80,13 @@ impl Image {
 
     pub(crate) fn trap(&self, number: u32) -> &Trap {
         &self.traps[number as usize]
+    }
+
+    /// The error for a trap with these values.
+    pub(crate) fn failed_check(&self, number: u32, values: &[i64]) -> Error {
+        let trap = self.trap(number);
+        let error = Error::new(trap.kind.into(), trap.message(values));
+        error.at(self.environment.origin.place(trap.position))
     }
 
     pub(crate) fn calls_c(&self) -> bool {

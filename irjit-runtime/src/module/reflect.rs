@@ -29,6 +29,7 @@ impl Function {
             let (symbol, name) = (kernel.symbol.to_string(), kernel.name.to_string());
             let is_specialized = !kernel.specialized.is_empty();
             Entry::of(symbol.into(), name.into(), is_specialized, is_cancellable, Prelowered::NONE)
+                .using_gpu(kernel.uses_gpu)
         };
         let docs = kernel.docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
         Some(Self {

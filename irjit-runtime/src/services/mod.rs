@@ -40,7 +40,7 @@ pub(crate) fn address(function: RuntimeFn) -> *const () {
         RuntimeFn::Clock => clock as _,
         RuntimeFn::Place => device::place as _,
         RuntimeFn::Launch => device::launch as _,
-        RuntimeFn::AllocateForDevice => allocate as _,
+        RuntimeFn::AllocateForDevice => device::allocate as _,
     }
 }
 
@@ -57,8 +57,7 @@ unsafe extern "C" fn trap(
     let trap = image.trap(number);
     // SAFETY: the code passes as many values as its trap has.
     let values: Vec<_> = (0..trap.value_count()).map(|n| unsafe { *values.add(n) }).collect();
-    let error = crate::Error::new(trap.kind.into(), trap.message(&values));
-    _ = context.fail(error.at(image.environment().origin.place(trap.position)));
+    _ = context.fail(image.failed_check(number, &values));
 }
 
 unsafe extern "C" fn allocate(

@@ -20,6 +20,10 @@ pub fn printing_through_c<T>(work: impl FnOnce() -> T) -> T {
     outcome
 }
 
+pub(super) fn is_through_c() -> bool {
+    THROUGH_C.load(Ordering::Relaxed)
+}
+
 struct COutput;
 
 impl Write for COutput {
@@ -43,7 +47,7 @@ pub(super) unsafe fn print(
     context: *mut abi::Context,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) {
-    if THROUGH_C.load(Ordering::Relaxed) {
+    if is_through_c() {
         return drop(write(&mut COutput));
     }
     // SAFETY: the caller vouches for it.

@@ -1,0 +1,92 @@
+//! The device that launches run on, and the choice of it.
+//!
+//! The driver is opened by the first kernel that has `gpu` ops, or the first
+//! [`DeviceBuffer`](crate::DeviceBuffer), and stays open.
+
+#[cfg(feature = "cuda")]
+#[path = "cuda/mod.rs"]
+mod card;
+
+#[cfg(not(feature = "cuda"))]
+#[path = "absent.rs"]
+mod card;
+
+pub(crate) use card::{Card, Functions, Resident};
+
+use crate::error::{Error, ErrorKind, Result};
+use std::sync::OnceLock;
+
+/// Where the user wants launches to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// On the CPU, even if there is a card.
+    Cpu,
+    /// On a card, or not at all.
+    Cuda,
+}
+
+static CHOICE: OnceLock<Result<Option<Choice>>> = OnceLock::new();
+
+/// Overrides `IRJIT_DEVICE`, unless that has been read already.
+pub fn choose(choice: Choice) {
+    _ = CHOICE.set(Ok(Some(choice)));
+}
+
+fn choice() -> Result<Option<Choice>> {
+    let read = || match std::env::var_os("IRJIT_DEVICE").unwrap_or_default() {
+        value if value.is_empty() => Ok(None),
+        value if value == "cpu" => Ok(Some(Choice::Cpu)),
+        value if value == "cuda" => Ok(Some(Choice::Cuda)),
+        value => Err(unavailable(format!(
+            "IRJIT_DEVICE is `{}`, but must be `cpu` or `cuda`",
+            value.display()
+        ))),
+    };
+    CHOICE.get_or_init(read).clone()
+}
+
+/// The card, or why there is none.
+fn card() -> &'static Result<Card> {
+    static CARD: OnceLock<Result<Card>> = OnceLock::new();
+    CARD.get_or_init(Card::open)
+}
+
+/// The card that launches run on, or `None` for the CPU.
+pub(crate) fn in_use() -> Result<Option<&'static Card>> {
+    match choice()? {
+        None => Ok(card().as_ref().ok()),
+        Some(Choice::Cpu) => Ok(None),
+        Some(Choice::Cuda) => card().as_ref().map(Some).map_err(|reason| {
+            unavailable(format!("a CUDA device was asked for, but none can be used: {reason}"))
+        }),
+    }
+}
+
+/// What the compiler should make of launches.
+#[cfg(feature = "jit")]
+pub(crate) fn wanted_code() -> Result<irjit_compiler::DeviceCode> {
+    use irjit_compiler::DeviceCode;
+    Ok(match (in_use()?, choice()?) {
+        (None, _) => DeviceCode::None,
+        (Some(_), None) => DeviceCode::WherePossible,
+        (Some(_), Some(_)) => DeviceCode::Required,
+    })
+}
+
+/// Says where launches run, and why if that is the CPU.
+///
+/// # Errors
+/// What a kernel with a launch would meet.
+pub fn describe() -> Result<String, Error> {
+    Ok(match choice()? {
+        Some(Choice::Cpu) => "the CPU, as was asked for".to_owned(),
+        _ => match in_use().map(|_| card())? {
+            Ok(card) => card.to_string(),
+            Err(reason) => format!("the CPU, because {reason}"),
+        },
+    })
+}
+
+fn unavailable(message: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
