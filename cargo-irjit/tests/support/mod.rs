@@ -18,10 +18,11 @@ impl std::fmt::Display for Finished {
     }
 }
 
-/// The command under test, with every pass verified and no cache.
+/// The command under test, with every pass verified, no cache and no GPU.
 pub fn irjit() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-irjit"));
     command.env("IRJIT_VERIFY_PASSES", "1").env("IRJIT_CACHE", "off");
+    command.env("IRJIT_DEVICE", "cpu");
     command.env_remove("CLICOLOR_FORCE").env_remove("IRJIT_LOG");
     command
 }

@@ -12,7 +12,8 @@ mod prelowered;
 pub use cache::{CacheStatus, cache_status};
 pub use prelowered::Prelowered;
 
-use crate::error::Result;
+use crate::device;
+use crate::error::{Error, ErrorKind, Result};
 use crate::instance::Instance;
 use crate::load::Image;
 use irjit_abi::artifact::Artifact;
@@ -49,12 +50,13 @@ enum Route {
 /// Gets and loads the code for `request`.
 pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     crate::load::host_arch()?;
-    if request.uses_gpu {
-        crate::device::in_use()?;
-    }
+    let wants_card = request.uses_gpu && device::in_use()?.is_some();
     let start = Instant::now();
     let Acquired { artifact, route, cpu } = acquire(request)?;
     let image = Image::load(&artifact, request.name, request.instance.environment())?;
+    if wants_card && matches!(route, Route::Prelowered) && !image.has_device_code {
+        note_missing_device_code(request)?;
+    }
     let route = match route {
         Route::Prelowered => "loaded pre-lowered code",
         Route::Cached => "cache hit",
@@ -64,6 +66,14 @@ pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     observe::log(request.name, format_args!("{route} for {cpu} in {milliseconds:.2} ms"));
     observe::tell_perf(request.name, &image.code);
     Ok(image)
+}
+
+/// The CPU may stand in for the card, unless that was asked for.
+fn note_missing_device_code(request: &Request<'_>) -> Result<()> {
+    let reason = "its pre-lowered code is for the CPU alone: either `irjit-build`'s `cuda` feature \
+                  is off, or its launches cannot run on a card";
+    observe::log(request.name, format_args!("{reason}"));
+    if device::is_required() { Err(Error::new(ErrorKind::Unavailable, reason)) } else { Ok(()) }
 }
 
 #[cfg(feature = "jit")]
@@ -79,6 +89,6 @@ fn acquire(request: &Request<'_>) -> Result<Acquired> {
     request.prelowered.best(request.name).ok_or_else(|| {
         let message = "this CPU lacks features that all its pre-lowered code needs, and irjit's \
                        `jit` feature is off: `cargo irjit lower` without `--cpu` serves every CPU";
-        crate::Error::new(crate::ErrorKind::Unavailable, message)
+        Error::new(ErrorKind::Unavailable, message)
     })
 }

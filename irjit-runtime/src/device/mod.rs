@@ -45,6 +45,11 @@ fn choice() -> Result<Option<Choice>> {
     CHOICE.get_or_init(read).clone()
 }
 
+/// Whether a card was asked for, so that the CPU may not stand in for it.
+pub(crate) fn is_required() -> bool {
+    choice() == Ok(Some(Choice::Cuda))
+}
+
 /// The card, or why there is none.
 fn card() -> &'static Result<Card> {
     static CARD: OnceLock<Result<Card>> = OnceLock::new();
@@ -66,10 +71,10 @@ pub(crate) fn in_use() -> Result<Option<&'static Card>> {
 #[cfg(feature = "jit")]
 pub(crate) fn wanted_code() -> Result<irjit_compiler::DeviceCode> {
     use irjit_compiler::DeviceCode;
-    Ok(match (in_use()?, choice()?) {
-        (None, _) => DeviceCode::None,
-        (Some(_), None) => DeviceCode::WherePossible,
-        (Some(_), Some(_)) => DeviceCode::Required,
+    Ok(match in_use()? {
+        None => DeviceCode::None,
+        Some(_) if is_required() => DeviceCode::Required,
+        Some(_) => DeviceCode::WherePossible,
     })
 }
 

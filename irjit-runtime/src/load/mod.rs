@@ -32,6 +32,7 @@ pub(crate) struct Image {
     kernel: String,
     traps: Vec<Trap>,
     calls_c: bool,
+    pub(crate) has_device_code: bool,
     pub(crate) functions: Functions,
     environment: Arc<Environment>,
     _mapping: Mapping,
@@ -49,10 +50,14 @@ impl Image {
             lock(&environment.globals).place(&artifact.globals, environment.memory_limit)?;
         let names = artifact.globals.iter().map(|global| global.name.as_str());
         let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
-        let mut calls_c = false;
+        let (mut calls_c, mut has_device_code) = (false, false);
         let elf::Linked { mapping, entry, code } =
             elf::link(&artifact.object, artifact.arch, &mut |name| {
                 calls_c |= name.starts_with(symbol::C_PREFIX);
+                has_device_code |= matches!(
+                    RuntimeFn::from_name(name),
+                    Some(RuntimeFn::Place | RuntimeFn::AllocateForDevice)
+                );
                 resolve(name, &globals, environment)
             })?;
         Ok(Self {
@@ -62,6 +67,7 @@ impl Image {
             kernel: kernel.to_owned(),
             traps: artifact.traps.clone(),
             calls_c,
+            has_device_code,
             functions: Functions::default(),
             environment: environment.clone(),
             _mapping: mapping,

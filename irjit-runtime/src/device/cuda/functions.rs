@@ -2,7 +2,7 @@
 
 use super::Card;
 use super::driver::{Code, Driver, ask, call};
-use crate::device::{Choice, choice};
+use crate::device;
 use crate::error::{Error, Result};
 use crate::lock;
 use cudarc::driver::sys::CUfunction_attribute::*;
@@ -86,7 +86,7 @@ impl Module {
         let code = card.enter(|driver| unsafe {
             Ok((driver.cuModuleLoadDataEx)(&mut handle, ptx.cast(), 2, options, values))
         })?;
-        if is_beyond_driver(code) && choice()? != Some(Choice::Cuda) {
+        if is_beyond_driver(code) && !device::is_required() {
             return Ok(None);
         }
         card.driver.check("cuModuleLoadDataEx", code).map_err(|error| {
