@@ -175,3 +175,53 @@ impl Module {
 
 /// Why a module cannot be read, or why a kernel faulted.
 type Result<T = ()> = std::result::Result<T, String>;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{Kind, Memory};
+
+    /// Runs `body` in two threads, with the address of 8 bytes in `%a` and the thread's id in `%t`.
+    fn run_pair(body: &str) -> Result<Vec<u8>> {
+        let text = format!(
+            ".extern .shared .align 4 .b8 pool[];
+             .entry k(.param .u64 p) {{
+               .reg .b64 %a; .reg .b32 %t, %v; .reg .pred %p;
+               ld.param.u64 %a, [p]; mov.u32 %t, %tid.x; setp.eq.u32 %p, %t, 0;
+               {body} ret;
+             }}"
+        );
+        let mut memory = Memory::default();
+        let (module, address) =
+            (Module::load(&text, &mut memory)?, memory.allocate(Kind::Device, 8));
+        let (module, arguments) = (module.into(), vec![address.to_le_bytes().into()]);
+        let (grid, block) = ([1; 3], [2, 1, 1]);
+        run(&Launch { module, entry: 0, grid, block, shared_bytes: 4, arguments }, &mut memory)?;
+        Ok(memory.bytes(address, 8)?.to_vec())
+    }
+
+    #[test]
+    fn a_missing_barrier_shows() {
+        let first_reads = |barrier: &str| {
+            let read = "ld.shared.u32 %v, [pool]; @%p st.global.u32 [%a], %v;";
+            run_pair(&format!("@!%p st.shared.u32 [pool], 7; {barrier} {read}")).unwrap()[0]
+        };
+        assert_eq!([first_reads("barrier.sync 0;"), first_reads("")], [7, crate::memory::JUNK]);
+    }
+
+    #[test]
+    fn faults_are_told() {
+        for (body, fault) in [
+            ("st.global.u32 [%a+8], 0;", "not in the card's memory"),
+            ("ld.global.u32 %v, [%a+2];", "misaligned"),
+            ("ld.shared.u32 %v, [pool+4];", "outside shared or local memory"),
+            ("@%p barrier.sync 0; @!%p bar.warp.sync 3;", "wait for ever"),
+            ("shfl.sync.idx.b32 %v, %t, 0, 31, 1;", "not in its own mask"),
+            ("ex2.approx.f32 %v, %v;", "`ex2.approx.f32` is not known"),
+            ("add.ftz.f32 %v, %v, %v;", "`add.ftz.f32` is not known"),
+        ] {
+            let told = run_pair(body).unwrap_err();
+            assert!(told.contains(fault), "{body} gave: {told}");
+        }
+    }
+}

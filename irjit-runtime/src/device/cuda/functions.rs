@@ -2,16 +2,16 @@
 
 use super::Card;
 use super::driver::{Code, Driver, ask, call};
-use crate::device;
+use crate::device::{self, unavailable};
 use crate::error::{Error, Result};
 use crate::lock;
 use cudarc::driver::sys::CUfunction_attribute::*;
 use cudarc::driver::sys::{CUfunction, CUjit_option, CUmodule, CUresult};
 use irjit_abi::device::Kernel;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::{CStr, c_char, c_int};
-use std::ptr;
 use std::sync::Mutex;
+use std::{ptr, thread};
 
 /// What the card holds of one artifact, by the address of the PTX. It is unloaded on drop.
 #[derive(Default)]
@@ -46,12 +46,15 @@ impl Functions {
         kernel: &Kernel,
     ) -> Result<Option<Function>> {
         let mut modules = lock(&self.0);
-        if !modules.contains_key(&kernel.ptx.addr()) {
-            // SAFETY: the caller vouches for the text.
-            let module = unsafe { Module::load(card, kernel.ptx) }?;
-            modules.insert(kernel.ptx.addr(), module);
-        }
-        let Some(Some(module)) = modules.get_mut(&kernel.ptx.addr()) else { return Ok(None) };
+        let module = match modules.entry(kernel.ptx.addr()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                // SAFETY: the caller vouches for the text.
+                let ptx = unsafe { CStr::from_ptr(kernel.ptx) };
+                place.insert(on_stack_for_compiling(|| Module::load(card, ptx))?)
+            }
+        };
+        let Some(module) = module else { return Ok(None) };
         if let Some(&function) = module.functions.get(&kernel.name.addr()) {
             return Ok(Some(function));
         }
@@ -60,6 +63,15 @@ impl Functions {
         module.functions.insert(kernel.name.addr(), function);
         Ok(Some(function))
     }
+}
+
+/// The driver compiles on its caller's stack, of which a kernel may have left little.
+fn on_stack_for_compiling<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let builder = thread::Builder::new().name("irjit CUDA".into()).stack_size(64 << 20);
+    thread::scope(|scope| match builder.spawn_scoped(scope, work) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(unavailable(format!("cannot start a thread for the driver: {error}"))),
+    })
 }
 
 /// Whether the driver is too old for the PTX, or compiles none.
@@ -71,9 +83,7 @@ fn is_beyond_driver(code: Code) -> bool {
 }
 
 impl Module {
-    /// # Safety
-    /// `ptx` must be a C string.
-    unsafe fn load(card: &'static Card, ptx: *const c_char) -> Result<Option<Self>> {
+    fn load(card: &'static Card, ptx: &CStr) -> Result<Option<Self>> {
         let (mut log, mut handle) = (vec![0u8; 4096], ptr::null_mut());
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
@@ -84,7 +94,7 @@ impl Module {
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
         // SAFETY: the context is current, and there are two options with their values.
         let code = card.enter(|driver| unsafe {
-            Ok((driver.cuModuleLoadDataEx)(&mut handle, ptx.cast(), 2, options, values))
+            Ok((driver.cuModuleLoadDataEx)(&mut handle, ptx.as_ptr().cast(), 2, options, values))
         })?;
         if is_beyond_driver(code) && !device::is_required() {
             return Ok(None);
