@@ -1,13 +1,13 @@
 //! The order of the passes.
 
 use crate::passes::{
-    boundary, bufferize, check, complex, contraction, fuse, linalg, llvm_dialect, loops, math,
+    boundary, bufferize, check, complex, contraction, fuse, gpu, linalg, llvm_dialect, loops, math,
     memory, normalise, simplify, vector,
 };
 use crate::{Error, OptLevel, Options, Target, Unit};
 use irjit_ir::interface::Convention;
 use irjit_ir::ir::Module;
-use irjit_ir::{Diagnostics, Program, Span};
+use irjit_ir::{Diagnostic, Diagnostics, Program, Span};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 
@@ -17,6 +17,8 @@ const PIPELINE: &[&[Pass]] = &[
     &[vector::UNMASK],
     &[simplify::PRUNE],
     normalise::DIALECTS,
+    gpu::NORMALISE,
+    gpu::TO_LOOPS,
     linalg::NORMALISE,
     &[simplify::INLINE, simplify::SIMPLIFY],
     // Tensors become memrefs.
@@ -73,6 +75,7 @@ pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub target: Target,
     remarks: RefCell<Vec<(Span, String)>>,
+    refusal: RefCell<Option<Diagnostic>>,
 }
 
 impl<'a> Context<'a> {
@@ -88,6 +91,7 @@ impl<'a> Context<'a> {
             options,
             target: Target::of(options)?,
             remarks: RefCell::default(),
+            refusal: RefCell::default(),
         })
     }
 
@@ -99,6 +103,11 @@ impl<'a> Context<'a> {
     /// Tells the user what became of the op at `span`, or why nothing did.
     pub fn remark(&self, span: Span, text: impl Into<String>) {
         self.remarks.borrow_mut().push((span, text.into()));
+    }
+
+    /// Ends the compilation with an error once the current pass is done.
+    pub fn refuse(&self, error: Diagnostic) {
+        self.refusal.borrow_mut().get_or_insert(error);
     }
 
     /// The remarks by place, each once.
@@ -153,6 +162,9 @@ fn run_passes<'p>(
     let mut module = context.program.module.clone();
     for pass in passes {
         (pass.run)(&mut module, context);
+        if let Some(error) = context.refusal.take() {
+            return Err(Error::Refused(Box::new(error)));
+        }
         if verify_each {
             let mut diagnostics = Diagnostics::default();
             irjit_ir::verify::verify(&module, &mut diagnostics);

@@ -15,6 +15,7 @@
 //!   `shuffle`, `reduction`, `load`, `store`, `maskedload`, `maskedstore`, `expandload`,
 //!   `compressstore`, `gather` and `scatter`. These access consecutive addresses, whatever the
 //!   memref's strides.
+//! - `gpu.printf`.
 //! - The `llvm` ops on pointers and aggregates.
 //! - The `irjit` dialect, but for `own`.
 
@@ -24,6 +25,7 @@ pub(crate) mod check;
 pub(crate) mod complex;
 pub(crate) mod contraction;
 pub(crate) mod fuse;
+pub(crate) mod gpu;
 pub(crate) mod linalg;
 pub(crate) mod llvm_dialect;
 pub(crate) mod loops;

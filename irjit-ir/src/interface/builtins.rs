@@ -20,6 +20,10 @@ pub enum Builtin {
     PrintText(&'static str),
     /// Prints the C string that its pointer points to, which makes its callers unsafe.
     PrintString,
+    /// Prints its one memref of `f32` as a list.
+    PrintFloats,
+    /// Would make memory known to a GPU, which needs no telling.
+    Register,
     /// Counts the elements in which its two memrefs or tensors differ.
     VerifyMemRef {
         /// What they hold.
@@ -102,6 +106,8 @@ impl Builtin {
             ("printMemrefVector4x4xf32", [array], []) if is_matrix_of_4x4(array) => {
                 Self::PrintMemRef(PrintedElement::Vector4x4F32, PrintStyle::Ranked)
             }
+            ("mcuPrintFloat", [array], []) if is_list_of_floats(array) => Self::PrintFloats,
+            (_, [array, ..], []) if array.is_memref() && is_registration(name) => Self::Register,
             ("printFlops", [Type::Float(FloatKind::F64)], []) => Self::PrintFlops,
             ("rtclock", [], [Type::Float(FloatKind::F64)]) => Self::Clock,
             ("nanoTime", [], [int]) if is_64_bits(int) => Self::NanoTime,
@@ -152,6 +158,16 @@ fn element_named(suffix: &str, array: &Type) -> Option<PrintedElement> {
         actual.is_int_or_index() && ty.is_int_or_index() && actual.width() == ty.width();
     let is_array = array.is_memref() || array.is_tensor();
     (is_array && (*actual == ty || same_integer)).then_some(element)
+}
+
+fn is_list_of_floats(ty: &Type) -> bool {
+    ty.is_memref() && ty.rank() == 1 && *ty.element() == Type::F32
+}
+
+/// `mcuMemHostRegister`, `mgpuMemHostRegisterFloat` and their kin.
+fn is_registration(name: &str) -> bool {
+    let verb = name.strip_prefix("mcuMemHost").or_else(|| name.strip_prefix("mgpuMemHost"));
+    verb.is_some_and(|verb| verb.starts_with("Register") || verb.starts_with("Unregister"))
 }
 
 fn is_matrix_of_4x4(ty: &Type) -> bool {

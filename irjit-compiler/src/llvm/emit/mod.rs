@@ -209,6 +209,7 @@ impl<'c> Emitter<'c> {
             OpKind::Vector(kind) => self.vector_op(kind, op)?,
             OpKind::Irjit(Irjit::Parallel) => self.parallel(id)?,
             OpKind::Irjit(kind) => self.irjit(kind, op)?,
+            OpKind::Gpu(Gpu::Printf) => self.printf(op),
             OpKind::Llvm(_) => self.llvm_op(op)?,
             OpKind::Complex(Complex::Create) => self.parts_of_all(&op.operands),
             OpKind::Complex(Complex::Re) => vec![self.parts(op.operands[0])[0]],

@@ -1,6 +1,7 @@
 //! Output, and the other functions that irjit provides itself.
 
 use super::prelude::*;
+use irjit_ir::dialects::gpu::printf::{self, Piece};
 use irjit_ir::dialects::vector::Punctuation;
 use irjit_ir::interface::Builtin;
 
@@ -23,6 +24,57 @@ impl<'c> Emitter<'c> {
         });
     }
 
+    pub(super) fn printf(&self, op: &Operation) -> Parts<'c> {
+        let mut operands = op.operands.iter().map(|&operand| self.one(operand));
+        for piece in printf::pieces(op).unwrap_or_default() {
+            match piece {
+                Piece::Text(text) => self.print_text(&text),
+                Piece::Value(conversion) => {
+                    let value = operands.next().expect("each conversion has its operand");
+                    self.print_formatted(&conversion.to_string(), value);
+                }
+            }
+        }
+        vec![]
+    }
+
+    /// Prints one number by a conversion of C's, whose width and precision are below a thousand.
+    fn print_formatted(&self, conversion: &str, value: Val<'c>) {
+        const ROOM: i64 = 1536;
+        let (buffer, format) = (self.stack(ROOM as u64, 1), self.text(conversion.as_bytes()));
+        let ty = self.function_type(
+            &[self.ptr(), self.int_type(64), self.ptr()],
+            Some(self.i32()),
+            true,
+        );
+        let function = self.pointer_to(self.declare("snprintf", ty));
+        let length = self.call_pointer(ty, function, &[buffer, self.word(ROOM), format, value]);
+        let length = self.resize(length.expect("it has a result"), 64, true);
+        let fits = self.cmp_imm(Cmp::ULT, length, ROOM.into());
+        self.print_bytes(buffer, self.select(fits, length, self.word(0)));
+    }
+
+    /// `[1.000000e+00, 2.000000e+00]`
+    fn print_floats(&self, memref: irjit_ir::ir::Value) {
+        let (view, first) = (self.view(memref), [self.word(0)]);
+        let (next, element, done) = (self.join_like(&first), self.label(), self.label());
+        self.print_text(b"[");
+        self.jump(&next, &first);
+        let at = self.enter(&next)[0];
+        self.branch(self.cmp(Cmp::ULT, at, view.sizes[0]), element, done);
+        self.start(element);
+        self.print_bytes(
+            self.text(b", "),
+            self.select(self.is_zero(at), self.word(0), self.word(2)),
+        );
+        let address = self.element(view.data, 4, self.binary(Opcode::Mul, at, view.strides[0]));
+        let value = self.load(self.llvm_type(&Type::F32), address, 4);
+        self.print_formatted("%e", self.as_f64(&Type::F32, value));
+        self.jump(&next, &[self.binary_imm(Opcode::Add, at, 1)]);
+        self.start(done);
+        self.print_text(b"]\n");
+    }
+
     pub(super) fn builtin(&self, builtin: Builtin, name: &str, op: &Operation) -> Parts<'c> {
         let (context, args) = (self.frame.context, self.parts_of_all(&op.operands));
         let clock = || self.import_for(self.f64(), RuntimeFn::Clock.name(), &[]);
@@ -43,6 +95,8 @@ impl<'c> Emitter<'c> {
                     builtin == Builtin::PrintSigned,
                 );
             }
+            Builtin::Register => {}
+            Builtin::PrintFloats => self.print_floats(op.operands[0]),
             Builtin::PrintFlops => {
                 self.import_void(RuntimeFn::PrintFlops.name(), &[context, args[0]]);
             }

@@ -62,7 +62,7 @@ fn convert(b: &mut Builder, value: Value, element: &Type) -> Value {
 }
 
 /// The constant of type `ty` that changes nothing that it is combined with.
-pub(super) fn neutral(b: &mut Builder, kind: CombiningKind, ty: &Type) -> Value {
+pub(crate) fn neutral(b: &mut Builder, kind: CombiningKind, ty: &Type) -> Value {
     let sign_bit = BigInt::from(1) << ty.element().width().unwrap_or(1).saturating_sub(1);
     let wide = |value| Attr::big_int(value, ty.element().clone());
     match kind {

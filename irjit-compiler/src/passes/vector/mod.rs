@@ -18,6 +18,8 @@ mod transfer;
 mod unmask;
 mod window;
 
+pub(crate) use combine::neutral;
+
 use crate::passes::prelude::*;
 
 /// Removes `vector.mask`, before any pass can move an op out of one.

@@ -37,7 +37,16 @@ struct Reach {
     threaded: Option<Op>,
     /// Such an op in which threads meet.
     collective: Option<Op>,
+    /// An op that needs a launch, or that gives shared memory in one.
+    inlined: Option<Op>,
     launch: Option<Op>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    ops: usize,
+    /// How deeply regions and calls nest.
+    depth: usize,
 }
 
 struct Checker<'a> {
@@ -45,7 +54,7 @@ struct Checker<'a> {
     symbols: FxHashMap<Name, Op>,
     reach: FxHashMap<Op, Reach>,
     /// The size of each function with all inlined that must be. `None` while it is being measured.
-    sizes: FxHashMap<Op, Option<usize>>,
+    sizes: FxHashMap<Op, Option<Size>>,
 }
 
 /// Refuses what the compiler could not put into a launch.
@@ -83,6 +92,8 @@ impl Checker<'_> {
         let own = Reach {
             threaded: needs_launch(kind).then_some(op),
             collective: matches!(kind, OpKind::Gpu(it) if it.is_collective()).then_some(op),
+            inlined: (needs_launch(kind) || is_shared_memory(self.module, &self.module[op]))
+                .then_some(op),
             launch: (kind == Gpu::Launch.into()).then_some(op),
         };
         self.callee(op).and_then(|it| self.reach.get(&it).copied()).unwrap_or(own)
@@ -95,15 +106,16 @@ impl Checker<'_> {
             self.callee(op).into_iter().for_each(|it| callers.entry(it).or_default().push(op));
         }
         while let Some(op) = pending.pop() {
-            let Reach { threaded, collective, launch } = self.reach_of(op);
-            if threaded.or(launch).is_none() {
+            let Reach { threaded, collective, inlined, launch } = self.reach_of(op);
+            if inlined.or(launch).is_none() {
                 continue;
             }
             let scope = self.scope(op);
             let known = self.reach.entry(scope).or_default();
             let mut grew = false;
-            let fields = [&mut known.threaded, &mut known.collective, &mut known.launch];
-            for (known, new) in fields.into_iter().zip([threaded, collective, launch]) {
+            let fields =
+                [&mut known.threaded, &mut known.collective, &mut known.inlined, &mut known.launch];
+            for (known, new) in fields.into_iter().zip([threaded, collective, inlined, launch]) {
                 grew |= known.is_none() && new.is_some();
                 *known = known.or(new);
             }
@@ -138,34 +150,42 @@ impl Checker<'_> {
             let error = self.refuse(threaded, "in a function that is used as a value");
             return Err(error.with_note(op.span, "it is used here"));
         }
-        let Some(collective) = reach.collective else { return Ok(()) };
+        let Some(threaded) = reach.threaded else { return Ok(()) };
         let scope = self.scope(id);
         let mut around = module.ancestors(id).skip(1).take_while(|&it| it != scope);
-        match around.find(|&it| !is_control_flow(module[it].kind)) {
-            Some(it) => Err(self.refuse(collective, format_args!("inside `{}`", module[it].kind))),
+        let forbids = |op: &Operation| {
+            op.is(Gpu::AllReduce) || reach.collective.is_some() && !is_control_flow(op)
+        };
+        match around.find(|&it| forbids(&module[it])).map(|it| module[it].kind) {
+            Some(kind) => {
+                Err(self
+                    .refuse(reach.collective.unwrap_or(threaded), format_args!("inside `{kind}`")))
+            }
             None => Ok(()),
         }
     }
 
-    /// How many ops `scope` has once all is inlined that must be.
-    fn size(&mut self, scope: Op, depth: usize) -> Result<usize, Diagnostic> {
-        let mut size = 0;
+    /// The size of `scope`, which lies behind so many `calls`, once all is inlined that must be.
+    fn size(&mut self, scope: Op, calls: usize) -> Result<Size, Diagnostic> {
+        let (module, mut size) = (self.module, Size::default());
         self.sizes.insert(scope, None);
-        for op in self.module.walk(scope) {
-            let inlined = self.callee(op).zip(self.reach_of(op).threaded);
-            size += match inlined.map(|(it, threaded)| (it, threaded, self.sizes.get(&it).copied()))
-            {
-                None => 1,
-                Some((.., Some(Some(size)))) => size,
-                Some((_, it, Some(None))) => return Err(self.refuse(it, "in a recursive function")),
-                Some((_, it, None)) if depth >= MAX_DEPTH => {
-                    return Err(self.refuse(it, format_args!("behind over {MAX_DEPTH} calls")));
-                }
-                Some((callee, _, None)) => self.size(callee, depth + 1)?,
+        for op in module.walk(scope) {
+            size.ops += 1;
+            let Some((callee, cause)) = self.callee(op).zip(self.reach_of(op).inlined) else {
+                continue;
             };
-            if size > MAX_INLINED_OPS {
-                let limit = format!("that grows beyond the limit of {MAX_INLINED_OPS} ops");
-                return Err(self.refuse(scope, limit));
+            let inner = match self.sizes.get(&callee) {
+                Some(Some(known)) => *known,
+                Some(None) => return Err(self.refuse(cause, "in a recursive function")),
+                None if calls < MAX_DEPTH => self.size(callee, calls + 1)?,
+                None => Size { ops: 0, depth: MAX_DEPTH },
+            };
+            let depth = module.ancestors(op).take_while(|&it| it != scope).count();
+            size = Size { ops: size.ops + inner.ops, depth: size.depth.max(depth + inner.depth) };
+            if size.ops > MAX_INLINED_OPS || size.depth > MAX_DEPTH {
+                let limits = format!("{MAX_INLINED_OPS} ops or {MAX_DEPTH} levels");
+                return Err(self
+                    .refuse(op, format_args!("that takes a launch beyond the limit of {limits}")));
             }
         }
         self.sizes.insert(scope, Some(size));
@@ -174,12 +194,13 @@ impl Checker<'_> {
 }
 
 /// Whether the regions of an op are only branches and loops, in which threads can meet.
-fn is_control_flow(kind: OpKind) -> bool {
-    matches!(
-        kind,
-        OpKind::Scf(Scf::If | Scf::For | Scf::While | Scf::IndexSwitch | Scf::ExecuteRegion)
-            | OpKind::Scf(Scf::Parallel | Scf::Forall)
-            | OpKind::Affine(Affine::If | Affine::For | Affine::Parallel)
-            | OpKind::MemRef(MemRef::AllocaScope)
-    )
+fn is_control_flow(op: &Operation) -> bool {
+    op.is(Scf::Forall) && op.results.is_empty()
+        || matches!(
+            op.kind,
+            OpKind::Scf(Scf::If | Scf::For | Scf::While | Scf::IndexSwitch | Scf::ExecuteRegion)
+                | OpKind::Scf(Scf::Parallel)
+                | OpKind::Affine(Affine::If | Affine::For | Affine::Parallel)
+                | OpKind::MemRef(MemRef::AllocaScope)
+        )
 }

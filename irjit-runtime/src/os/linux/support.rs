@@ -47,6 +47,7 @@ pub(crate) fn support_routine(name: &str) -> Option<usize> {
         "memmove" => Some(libc::memmove as _),
         "memset" => Some(libc::memset as _),
         "memcmp" | "bcmp" => Some(libc::memcmp as _),
+        "snprintf" => Some(libc::snprintf as _),
         "strlen" => Some(libc::strlen as _),
         "roundeven" => Some(round_even_f64 as _),
         "roundevenf" => Some(round_even_f32 as _),
