@@ -60,7 +60,13 @@ pub fn lower(
     emit: Emit,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
-    let context = Context::new(program, unit, options)?;
+    let device_code = match (emit, unit) {
+        (Emit::Ptx, _) => DeviceCode::Required,
+        (_, Unit::Library) => DeviceCode::None,
+        _ => options.device_code,
+    };
+    let options = Options { device_code, ..options.clone() };
+    let context = Context::new(program, unit, &options)?;
     llvm::emit(&pipeline::run(&context, None)?, &context, emit)
 }
 

@@ -28,6 +28,8 @@ pub enum Emit {
     Object,
     /// C declarations of what the object defines.
     Header,
+    /// The PTX of every launch, which is empty if there is none.
+    Ptx,
 }
 
 /// Which launches get code for a CUDA device. Each has code for the CPU in any case.

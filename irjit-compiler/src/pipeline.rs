@@ -1,5 +1,7 @@
 //! The order of the passes.
 
+#[cfg(feature = "cuda")]
+use crate::passes::device;
 use crate::passes::{
     boundary, bufferize, check, complex, contraction, fuse, gpu, linalg, llvm_dialect, loops, math,
     memory, normalise, simplify, vector,
@@ -18,6 +20,8 @@ const PIPELINE: &[&[Pass]] = &[
     &[simplify::PRUNE],
     normalise::DIALECTS,
     gpu::NORMALISE,
+    #[cfg(feature = "cuda")]
+    &[device::OUTLINE],
     gpu::TO_LOOPS,
     linalg::NORMALISE,
     &[simplify::INLINE, simplify::SIMPLIFY],
@@ -47,6 +51,23 @@ const PIPELINE: &[&[Pass]] = &[
     &[simplify::SIMPLIFY],
 ];
 
+/// What `outline-kernels` runs on each kernel for a device: the same checks, and no scheduling.
+#[cfg(feature = "cuda")]
+const DEVICE_PIPELINE: &[&[Pass]] = &[
+    linalg::NORMALISE,
+    &[simplify::SIMPLIFY],
+    vector::PASSES,
+    complex::PASSES,
+    check::INSERT,
+    &[simplify::SIMPLIFY, memory::SKIP_ZEROING],
+    linalg::TO_LOOPS,
+    &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
+    math::PASSES,
+    &[math::FOR_DEVICE, memory::LOWER_COPIES, simplify::SIMPLIFY],
+];
+#[cfg(not(feature = "cuda"))]
+const DEVICE_PIPELINE: &[&[Pass]] = &[];
+
 /// One step from valid IR to valid IR.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass {
@@ -74,8 +95,12 @@ pub(crate) struct Context<'a> {
     pub unit: Unit<'a>,
     pub options: &'a Options,
     pub target: Target,
+    /// The device's form of each launch that has one, by the number in its `irjit.launch`.
+    #[cfg(feature = "cuda")]
+    pub kernels: RefCell<Vec<device::Kernel>>,
     remarks: RefCell<Vec<(Span, String)>>,
-    refusal: RefCell<Option<Diagnostic>>,
+    /// Why the pipeline must stop after the present pass.
+    error: RefCell<Option<Error>>,
 }
 
 impl<'a> Context<'a> {
@@ -85,14 +110,44 @@ impl<'a> Context<'a> {
         {
             return Err(Error::Options(format!("there is no function `@{symbol}` with a body")));
         }
-        Ok(Self {
+        if options.device_code == crate::DeviceCode::Required && !cfg!(feature = "cuda") {
+            return Err(Error::Unavailable("irjit was built without its `cuda` feature".into()));
+        }
+        Ok(Self::with_target(program, unit, options, Target::of(options)?))
+    }
+
+    fn with_target(
+        program: &'a Program,
+        unit: Unit<'a>,
+        options: &'a Options,
+        target: Target,
+    ) -> Self {
+        Self {
             program,
             unit,
             options,
-            target: Target::of(options)?,
+            target,
+            #[cfg(feature = "cuda")]
+            kernels: RefCell::default(),
             remarks: RefCell::default(),
-            refusal: RefCell::default(),
-        })
+            error: RefCell::default(),
+        }
+    }
+
+    /// The context in which kernels are compiled for a device. Nobody hears its remarks.
+    #[cfg(feature = "cuda")]
+    pub fn for_device(&self) -> Self {
+        Self::with_target(self.program, self.unit, self.options, self.target.of_device())
+    }
+
+    /// Makes the pipeline stop after the present pass. The first error is kept.
+    pub fn fail(&self, error: Error) {
+        self.error.borrow_mut().get_or_insert(error);
+    }
+
+    /// As [`Self::fail`], for a part of the program that cannot be compiled.
+    pub fn refuse(&self, diagnostic: Diagnostic) {
+        self.fail(Error::Refused(Box::new(diagnostic)));
     }
 
     /// The convention towards C.
@@ -103,11 +158,6 @@ impl<'a> Context<'a> {
     /// Tells the user what became of the op at `span`, or why nothing did.
     pub fn remark(&self, span: Span, text: impl Into<String>) {
         self.remarks.borrow_mut().push((span, text.into()));
-    }
-
-    /// Ends the compilation with an error once the current pass is done.
-    pub fn refuse(&self, error: Diagnostic) {
-        self.refusal.borrow_mut().get_or_insert(error);
     }
 
     /// The remarks by place, each once.
@@ -146,28 +196,43 @@ fn position(name: &str) -> Result<usize, Error> {
 /// Runs the pipeline on a copy of the program, to its end or up to and including the pass `last`.
 pub(crate) fn run(context: &Context, last: Option<&str>) -> Result<Module, Error> {
     let count = last.map_or(Ok(usize::MAX), |name| position(name).map(|at| at + 1))?;
-    run_passes(context, passes().take(count).filter(|pass| pass.from <= context.options.opt_level))
-}
-
-/// Runs one pass on a copy of the program.
-pub(crate) fn run_one(context: &Context, name: &str) -> Result<Module, Error> {
-    run_passes(context, passes().skip(position(name)?).take(1))
-}
-
-fn run_passes<'p>(
-    context: &Context,
-    passes: impl Iterator<Item = &'p Pass>,
-) -> Result<Module, Error> {
-    let verify_each = std::env::var_os("IRJIT_VERIFY_PASSES").is_some();
     let mut module = context.program.module.clone();
+    let wanted = |pass: &&Pass| pass.from <= context.options.opt_level;
+    run_passes(&mut module, context, &mut passes().take(count).filter(wanted))?;
+    Ok(module)
+}
+
+/// Runs one pass on a copy of the program. It may be one that only devices have.
+pub(crate) fn run_one(context: &Context, name: &str) -> Result<Module, Error> {
+    let mut module = context.program.module.clone();
+    let for_device = DEVICE_PIPELINE.iter().copied().flatten().find(|pass| pass.name == name);
+    let pass = position(name)
+        .map(|at| passes().nth(at))
+        .or_else(|error| for_device.map(Some).ok_or(error))?;
+    run_passes(&mut module, context, &mut pass.into_iter())?;
+    Ok(module)
+}
+
+/// Runs the device's passes on the kernel that `module` has as its root.
+#[cfg(feature = "cuda")]
+pub(crate) fn run_for_device(module: &mut Module, context: &Context) -> Result<(), Error> {
+    let passes = DEVICE_PIPELINE.iter().copied().flatten();
+    let wanted = |pass: &&Pass| pass.from <= context.options.opt_level;
+    run_passes(module, &context.for_device(), &mut passes.filter(wanted))
+}
+
+fn run_passes(
+    module: &mut Module,
+    context: &Context,
+    passes: &mut dyn Iterator<Item = &Pass>,
+) -> Result<(), Error> {
+    let verify_each = std::env::var_os("IRJIT_VERIFY_PASSES").is_some();
     for pass in passes {
-        (pass.run)(&mut module, context);
-        if let Some(error) = context.refusal.take() {
-            return Err(Error::Refused(Box::new(error)));
-        }
+        (pass.run)(module, context);
+        context.error.take().map_or(Ok(()), Err)?;
         if verify_each {
             let mut diagnostics = Diagnostics::default();
-            irjit_ir::verify::verify(&module, &mut diagnostics);
+            irjit_ir::verify::verify(module, &mut diagnostics);
             if diagnostics.has_errors() {
                 let errors = diagnostics.render(&context.program.source, false);
                 return Err(Error::Internal(format!(
@@ -177,5 +242,5 @@ fn run_passes<'p>(
             }
         }
     }
-    Ok(module)
+    Ok(())
 }

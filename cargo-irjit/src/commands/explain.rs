@@ -5,7 +5,7 @@ use crate::report::{MessageFormat, compiler_error, place};
 use crate::runner::entry;
 use crate::subject::Subject;
 use anyhow::Result;
-use irjit_compiler::{Options, Unit};
+use irjit_compiler::{DeviceCode, Options, Unit};
 use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
 
@@ -27,7 +27,11 @@ impl Explain {
         let (source, name) = self.subject.read()?;
         let program = MessageFormat::Human.load(&source)?;
         let cpu = self.cpu.filter(|name| !name.is_empty());
-        let options = Options { cpu, ..self.subject.codegen.options() };
+        let options = Options {
+            cpu,
+            device_code: DeviceCode::WherePossible,
+            ..self.subject.codegen.options()
+        };
         if name.is_some() {
             return explain(&program, entry::choose(&program, name.as_deref())?, &options);
         }

@@ -72,6 +72,8 @@ enum Form {
     Obj,
     /// C declarations of what the object defines
     Header,
+    /// What a CUDA device runs of each `gpu` launch
+    Ptx,
 }
 
 fn arch_of(triple: &str) -> Result<Arch, String> {
@@ -99,6 +101,9 @@ impl Lower {
             None => MessageFormat::Human.load(&source)?,
         };
         let bytes = self.compile(&program).map_err(|error| compiler_error(&source, error))?;
+        if self.emit == Form::Ptx && bytes.is_empty() {
+            return Err(usage("there is no PTX, as nothing here launches a `gpu` kernel"));
+        }
         output::write(self.output.as_deref(), &bytes)
     }
 
@@ -115,6 +120,7 @@ impl Lower {
             Form::Asm => Emit::Assembly,
             Form::Obj => Emit::Object,
             Form::Header => Emit::Header,
+            Form::Ptx => Emit::Ptx,
         };
         irjit_compiler::lower(program, unit, emit, &options)
     }

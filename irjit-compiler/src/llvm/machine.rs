@@ -50,15 +50,14 @@ pub(super) struct Machine {
     pub target: TargetMachine,
     /// The CPU whose timings guide the code.
     pub tuning: String,
-    level: OptLevel,
 }
 
 impl Machine {
     pub fn new(llvm: &'static Llvm, target: &Target, level: OptLevel) -> Result<Self, Error> {
-        let triple = TargetTriple::create(match target.arch {
+        let triple = match target.arch {
             Arch::X86_64 => "x86_64-unknown-linux-gnu",
             Arch::Aarch64 => "aarch64-unknown-linux-gnu",
-        });
+        };
         let effort = match (level, target.arch) {
             (OptLevel::O0, Arch::X86_64) => OptimizationLevel::None,
             // With no optimisation, aarch64 has another instruction selector, which knows fewer types.
@@ -67,31 +66,37 @@ impl Machine {
             (OptLevel::O3, _) => OptimizationLevel::Aggressive,
         };
         let features: Vec<_> = target.features.iter().map(|name| format!("+{name}")).collect();
-        let (cpu, features) = (target.baseline(), features.join(","));
+        let tuning = if target.cpu == Target::NATIVE { &llvm.host_cpu } else { &target.cpu };
+        Self::of(llvm, [triple, target.baseline(), &features.join(","), tuning], effort)
+    }
+
+    pub fn of(
+        llvm: &'static Llvm,
+        [triple, cpu, features, tuning]: [&str; 4],
+        effort: OptimizationLevel,
+    ) -> Result<Self, Error> {
+        let triple = TargetTriple::create(triple);
         let machine = targets::Target::from_triple(&triple)
             .map_err(|error| Error::Unavailable(error.to_string()))?
-            .create_target_machine(
-                &triple,
-                cpu,
-                &features,
-                effort,
-                RelocMode::PIC,
-                CodeModel::Small,
-            )
+            .create_target_machine(&triple, cpu, features, effort, RelocMode::PIC, CodeModel::Small)
             .ok_or_else(|| Error::Unavailable(format!("LLVM cannot compile for {triple}")))?;
-        let tuning = if target.cpu == Target::NATIVE { &llvm.host_cpu } else { &target.cpu };
-        Ok(Self { llvm, target: machine, tuning: tuning.clone(), level })
+        Ok(Self { llvm, target: machine, tuning: tuning.into() })
     }
 
     /// Runs a short list of passes: irjit's own have inlined and scheduled already, and the time of
     /// a first call counts. No other inlining may happen, as the stack checks rely on the frames.
-    pub fn optimise(&self, module: &Module) -> Result<(), Error> {
-        module.verify().map_err(|error| Error::Internal(format!("invalid LLVM IR: {error}")))?;
-        let passes = match self.level {
+    pub fn optimise(&self, module: &Module, level: OptLevel) -> Result<(), Error> {
+        let passes = match level {
             OptLevel::O0 => vec!["sroa"],
             OptLevel::O1 => CLEAN.to_vec(),
             OptLevel::O2 | OptLevel::O3 => [CLEAN, LOOPS, VECTORISE].concat(),
         };
+        self.run(module, &passes)
+    }
+
+    /// Verifies `module`, and runs `passes` on each function.
+    pub fn run(&self, module: &Module, passes: &[&str]) -> Result<(), Error> {
+        module.verify().map_err(|error| Error::Internal(format!("invalid LLVM IR: {error}")))?;
         let pipeline = format!("always-inline,function({})", passes.join(","));
         module
             .run_passes(&pipeline, &self.target, PassBuilderOptions::create())

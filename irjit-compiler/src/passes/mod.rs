@@ -24,6 +24,8 @@ pub(crate) mod bufferize;
 pub(crate) mod check;
 pub(crate) mod complex;
 pub(crate) mod contraction;
+#[cfg(feature = "cuda")]
+pub(crate) mod device;
 pub(crate) mod fuse;
 pub(crate) mod gpu;
 pub(crate) mod linalg;

@@ -42,6 +42,13 @@ impl Target {
         Ok(Self { arch, cpu, features })
     }
 
+    /// What passes should take a CUDA device for: it fuses, and converts `f16`, as a CPU with these
+    /// features does.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn of_device(&self) -> Self {
+        Self { features: vec!["f16c".into(), "fma".into()], ..self.clone() }
+    }
+
     /// The CPU that has only what every CPU of the architecture has.
     pub(crate) fn baseline(&self) -> &'static str {
         cpus::baseline(self.arch)

@@ -17,6 +17,14 @@ keyword_enum! {
     }
 }
 
+keyword_enum! {
+    /// One of the numbers that tell a device's thread where it is.
+    Coordinate "a coordinate" in Storage::Int(32); {
+        BlockX "block_x", BlockY "block_y", BlockZ "block_z",
+        ThreadX "thread_x", ThreadY "thread_y", ThreadZ "thread_z",
+    }
+}
+
 /// Unit attributes that passes leave for later passes and for the emitter.
 pub mod mark {
     /// On an allocation: every element is written before it is read, so it need not be zeroed.
@@ -125,5 +133,51 @@ dialect! {
             .results(&[one("result", ANY)])
             .attrs(&[required_attr("name", AttrKind::STRING)])
             .format("$name($operands) attr-dict : functional-type($operands, $result)"),
+
+        /// Whether the runtime wants this `kernel` to run on a device. Asking may fail the call.
+        UsesDevice "uses_device" => internal(Effects::Observable)
+            .results(&[one("result", I1)])
+            .attrs(&[required_attr("kernel", AttrKind::I64)])
+            .format("$kernel attr-dict"),
+        /// Runs a `kernel` on the device, and waits for it. The `sizes` are the grid's, the block's
+        /// and the bytes of shared memory. The other operands are its arguments.
+        Launch "launch" => internal(Effects::Observable)
+            .operands(&[
+                many("sizes", INDEX),
+                many("values", ANY),
+                many("read", MEMREF).read(),
+                many("written", MEMREF).written(),
+            ])
+            .attrs(&[required_attr("kernel", AttrKind::I64)])
+            .format(
+                "$kernel [$sizes] {values($values : type($values))} {read($read : type($read))} \
+                 {written($written : type($written))} attr-dict",
+            ),
+        /// On a device: one of the thread's coordinates, which is known to be `below` a number.
+        Coordinate "coordinate" => internal(Effects::Pure)
+            .results(&[one("result", INDEX)])
+            .attrs(&[
+                required_attr("which", AttrKind::keyword(Coordinate::DEF)),
+                required_attr("below", AttrKind::I64),
+            ])
+            .format("$which below $below attr-dict"),
+        /// On a device: dense elements of the block's shared memory, from the byte `start` on.
+        Shared "shared" => internal(Effects::Pure)
+            .operands(&[many("sizes", INDEX)])
+            .results(&[one("result", RANKED_MEMREF)])
+            .attrs(&[required_attr("start", AttrKind::I64)])
+            .format("$start [$sizes] attr-dict : type($result)"),
+        /// On a device: waits for the block's threads that have not ended.
+        Barrier "barrier" => internal(Effects::Observable).format("attr-dict"),
+        /// On a device: the mask of those `lanes` in which the condition holds. All of them run it.
+        Ballot "ballot" => internal(Effects::Observable)
+            .operands(&[one("lanes", I32), one("condition", I1)])
+            .results(&[one("result", I32)])
+            .format("$lanes, $condition attr-dict"),
+        /// On a device: the `value` of the lane `source`, one of the `lanes`. All of them run it.
+        Shuffle "shuffle" => internal(Effects::Observable)
+            .operands(&[one("lanes", I32), one("value", ANY), one("source", I32)])
+            .results(&[one("result", ANY).same_as("value")])
+            .format("$lanes, $value, $source attr-dict : type($value)"),
     }
 }

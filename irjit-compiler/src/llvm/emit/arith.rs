@@ -176,7 +176,8 @@ impl<'c> Emitter<'c> {
             return self.binary(opcode, lhs, rhs);
         }
         self.per_lane(&[lhs, rhs], &|args| {
-            if self.has_runtime() && bits <= 128 {
+            // For a device, LLVM writes the loop at any width.
+            if self.on_device() || self.has_runtime() && bits <= 128 {
                 return self.binary(opcode, args[0], args[1]);
             }
             let function = self.long_division(opcode, args[0].get_type());

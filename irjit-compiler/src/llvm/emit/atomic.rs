@@ -8,13 +8,16 @@ use super::types::stored_size;
 use inkwell::AtomicRMWBinOp as Update;
 use irjit_ir::dialects::arith::AtomicKind;
 
-const ORDERING: AtomicOrdering = AtomicOrdering::AcquireRelease;
-
 fn is_atomic(ty: &Type) -> bool {
     ty.width().is_some_and(|width| width <= 64)
 }
 
 impl<'c> Emitter<'c> {
+    /// On a device, as in CUDA, an update orders no other access.
+    fn ordering(&self) -> AtomicOrdering {
+        if self.on_device() { AtomicOrdering::Monotonic } else { AtomicOrdering::AcquireRelease }
+    }
+
     pub(super) fn atomic_rmw(&mut self, op: &'c Operation) -> Emitted<'c> {
         let [value, memref] = op.first_operands();
         let (ty, operand) = (self.ty(value), self.parts(value).to_vec());
@@ -22,7 +25,7 @@ impl<'c> Emitter<'c> {
         let kind = op.attrs.keyword("kind").unwrap_or(AtomicKind::Assign);
         let whole_bytes = ty.is_int_or_index() && matches!(ty.width(), Some(8 | 16 | 32 | 64));
         if let Some(update) = instruction(kind).filter(|_| whole_bytes) {
-            return Ok(vec![self.update_atomic(update, address, operand[0], ORDERING)]);
+            return Ok(vec![self.update_atomic(update, address, operand[0], self.ordering())]);
         }
         self.update(ty, address, |this, old| {
             Ok(match kind.combiner() {
@@ -59,7 +62,8 @@ impl<'c> Emitter<'c> {
         let new = next(self, &[old])?[0];
         let new = self.bitcast(self.stored(ty, new), bits);
         let (pointer, relaxed) = (address.into_pointer_value(), AtomicOrdering::Monotonic);
-        let outcome = built(self.builder.build_cmpxchg(pointer, seen, new, ORDERING, relaxed));
+        let outcome =
+            built(self.builder.build_cmpxchg(pointer, seen, new, self.ordering(), relaxed));
         let outcome = self.fields(outcome.into());
         self.branch(outcome[1], done, self.edge(&attempt, &outcome[..1]));
         self.start(done);

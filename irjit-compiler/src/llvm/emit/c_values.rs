@@ -198,7 +198,7 @@ impl<'c> Emitter<'c> {
 
         self.start(fresh);
         let [first, bytes] = self.extent(&view);
-        let [block, start] = self.allocate(bytes, 1, false);
+        let [block, start] = self.allocate(RuntimeFn::Allocate, bytes, 1, false);
         self.copy_bytes(start, first, bytes);
         let data =
             self.element(start, 1, self.sub(self.address_of(view.data), self.address_of(first)));

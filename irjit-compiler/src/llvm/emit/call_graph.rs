@@ -24,6 +24,7 @@ struct Needs {
     checked: bool,
 }
 
+#[derive(Default)]
 pub(super) struct CallGraph {
     needs: FxHashMap<Op, Needs>,
     /// The functions that each one calls or takes the address of.

@@ -39,7 +39,7 @@ impl<'c> Emitter<'c> {
             let op = &ir[ir.terminator(block)];
             emitted.insert(block);
             if op.successors.iter().any(|successor| emitted.contains(successor)) {
-                self.poll();
+                self.poll_in(region);
             }
             match op.kind {
                 OpKind::Cf(kind) => self.branch_op(kind, op, &joins),
@@ -121,7 +121,7 @@ impl<'c> Emitter<'c> {
         let (head, body, done) = (self.join_for(&op.operands), self.label(), self.label());
         self.jump(&head, &self.parts_of_all(&op.operands));
         let args = self.enter(&head);
-        self.poll();
+        self.poll_in(op.regions[0]);
         let passed = self.straight_block(self.ir.entry(op.regions[0]), &args)?;
         self.branch(passed[0], body, done);
         self.start(body);

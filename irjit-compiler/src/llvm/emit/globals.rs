@@ -52,10 +52,11 @@ impl<'c> Emitter<'c> {
         let flags = if global.mutable { 0 } else { MemoryBlock::CONSTANT };
         let len = self.word(global.size as i64);
         let is_small = global.size <= SMALL_BYTES && global.alignment <= OBJECT_ALIGNMENT;
-        let start = if self.unit.unit == Unit::Library {
-            self.library_global(op, &global)?
-        } else if is_small && !global.mutable {
+        let is_library = self.unit.unit == Unit::Library;
+        let start = if self.on_device() || is_small && !global.mutable && !is_library {
             self.private_constant(self.contents(&global), global.alignment)
+        } else if is_library {
+            self.library_global(op, &global)?
         } else {
             let start = self.import_data(&format!("{GLOBAL_PREFIX}{}", global.name));
             self.tables.globals.push(global);

@@ -3,6 +3,7 @@
 use super::World;
 use super::prelude::*;
 use super::types::stored_size;
+use crate::passes::gpu::ON_DEVICE;
 use inkwell::AtomicRMWBinOp as Update;
 use inkwell::attributes::AttributeLoc;
 use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
@@ -28,13 +29,15 @@ impl<'c> Emitter<'c> {
         let message = format!("an allocation of {shape} elements is too large");
         self.require(fits, TrapKind::Allocation, &message, &sizes);
         let alignment = op.attrs.int("alignment").unwrap_or(1);
-        let memory = self.allocate(bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
+        let service = if op.attrs.has(ON_DEVICE) { RuntimeFn::AllocateForDevice } else { RuntimeFn::Allocate };
+let memory = self.allocate(service, bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
         self.view_parts(ty, &self.dense_view(ty, memory, sizes))
     }
 
     /// A counted block of at most `isize::MAX` bytes, and its first byte.
     pub(super) fn allocate(
         &mut self,
+ service: RuntimeFn,
         bytes: Val<'c>,
         alignment: i64,
         zeroed: bool,
@@ -43,7 +46,7 @@ impl<'c> Emitter<'c> {
         let block = if self.has_runtime() {
             let zeroed = self.int(self.i32(), zeroed.into());
             let args = [self.frame.context, bytes, self.word(alignment), zeroed];
-            let block = self.import_for(self.ptr(), RuntimeFn::Allocate.name(), &args);
+            let block = self.import_for(self.ptr(), service.name(), &args);
             self.require_memory(block, bytes);
             block
         } else {

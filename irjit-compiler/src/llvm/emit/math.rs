@@ -3,9 +3,7 @@
 use super::arith::liberties;
 use super::prelude::*;
 use super::types::is_half;
-
-/// The largest constant exponent for which a power is a few products.
-const SMALL_EXPONENT: u64 = 8;
+use crate::passes::math::small_exponent;
 
 impl<'c> Emitter<'c> {
     pub(super) fn math(&self, kind: Math, op: &Operation) -> Parts<'c> {
@@ -90,13 +88,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn float_power(&self, ty: &Type, base: Val<'c>, exponent: Value) -> Val<'c> {
-        let constant = match self.ir.constant(exponent) {
-            Some(Attr::Dense(dense)) if dense.is_splat() => dense.get(0).as_int(),
-            _ => self.ir.constant_int(exponent),
-        };
-        if let Some(count) =
-            constant.and_then(|it| u64::try_from(it).ok()).filter(|&it| it <= SMALL_EXPONENT)
-        {
+        if let Some(count) = small_exponent(self.ir, exponent) {
             return self.float_op(ty, &[base], |args| {
                 let one = self.float(args[0].get_type(), 1.0);
                 (0..u64::BITS - count.leading_zeros()).rev().fold(one, |power, bit| {

@@ -12,6 +12,8 @@ mod call;
 mod call_graph;
 mod control;
 mod convert;
+#[cfg(feature = "cuda")]
+pub(super) mod device;
 mod globals;
 mod heap;
 mod llvm_dialect;
@@ -59,6 +61,8 @@ type Emitted<'c> = Result<Parts<'c>, Error>;
 pub(super) struct Tables {
     pub traps: Vec<Trap>,
     pub globals: Vec<Global>,
+    /// The device's code, which the object holds as data.
+    pub ptx: Vec<u8>,
 }
 
 /// What stands behind the code.
@@ -68,12 +72,15 @@ enum World {
     Runtime,
     /// Only libc: a failed check aborts, and a function value is a C function pointer.
     C,
+    /// Nothing: this is a thread of a CUDA device, which a failed check ends.
+    #[cfg(feature = "cuda")]
+    Device,
 }
 
 /// The state of the LLVM function that is being filled.
 struct Frame<'c> {
     world: World,
-    /// The call's context, which is null in [`World::C`].
+    /// The call's context, which is null where there is no runtime.
     context: Val<'c>,
     values: FxHashMap<Value, Parts<'c>>,
     /// The block that returns a failure, once one is needed.
@@ -99,6 +106,8 @@ struct Emitter<'c> {
     records: FxHashMap<Op, Val<'c>>,
     /// The block and the first byte of each global that is used.
     globals: FxHashMap<Op, [Val<'c>; 2]>,
+    #[cfg(feature = "cuda")]
+    device: device::State<'c>,
     frame: Frame<'c>,
     /// The source of what is being emitted, which a failed check names.
     span: Span,
@@ -112,34 +121,19 @@ impl<'c> std::ops::Deref for Emitter<'c> {
     }
 }
 
-/// Fills `code` with the unit.
+/// Fills `code` with the unit. `tables` has what its kernels for a device have put there.
 pub(super) fn translate<'c>(
     ir: &'c Module,
     unit: &'c Context<'c>,
     code: Code<'c>,
+    tables: Tables,
 ) -> Result<(Code<'c>, Tables), Error> {
-    let world = if unit.unit == Unit::Library { World::C } else { World::Runtime };
-    let symbols = ir.symbols(ir.root);
-    let mut emitter = Emitter {
-        frame: Frame { world, context: code.null(), values: FxHashMap::default(), failed: None },
-        graph: CallGraph::of(ir, &symbols, unit.options.opt_level),
-        code,
-        ir,
-        unit,
-        symbols,
-        tables: Tables::default(),
-        trap_numbers: FxHashMap::default(),
-        functions: FxHashMap::default(),
-        pending: Vec::new(),
-        c_functions: FxHashMap::default(),
-        records: FxHashMap::default(),
-        globals: FxHashMap::default(),
-        span: Span::default(),
-    };
+    let graph = CallGraph::of(ir, &ir.symbols(ir.root), unit.options.opt_level);
+    let mut emitter = Emitter::new(ir, unit, code, graph, tables);
     emitter.refuse_huge_signatures()?;
-    match world {
-        World::Runtime => emitter.entry_point()?,
-        World::C => emitter.library()?,
+    match unit.unit {
+        Unit::Entry(_) => emitter.entry_point()?,
+        Unit::Library => emitter.library()?,
     }
     while let Some((function, world)) = emitter.pending.pop() {
         emitter.function_body(function, world)?;
@@ -148,6 +142,39 @@ pub(super) fn translate<'c>(
 }
 
 impl<'c> Emitter<'c> {
+    fn new(
+        ir: &'c Module,
+        unit: &'c Context<'c>,
+        code: Code<'c>,
+        graph: CallGraph,
+        tables: Tables,
+    ) -> Self {
+        let world = if unit.unit == Unit::Library { World::C } else { World::Runtime };
+        Self {
+            frame: Frame {
+                world,
+                context: code.null(),
+                values: FxHashMap::default(),
+                failed: None,
+            },
+            graph,
+            code,
+            ir,
+            unit,
+            symbols: ir.symbols(ir.root),
+            trap_numbers: tables.traps.iter().cloned().zip(0..).collect(),
+            tables,
+            functions: FxHashMap::default(),
+            pending: Vec::new(),
+            c_functions: FxHashMap::default(),
+            records: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            #[cfg(feature = "cuda")]
+            device: device::State::default(),
+            span: Span::default(),
+        }
+    }
+
     /// Fills `function` by `fill`, which gets its parameters, and comes back to the present place.
     /// Where there is a runtime, the first parameter is the context.
     fn inside<T>(
@@ -171,6 +198,10 @@ impl<'c> Emitter<'c> {
 
     fn has_runtime(&self) -> bool {
         self.frame.world == World::Runtime
+    }
+
+    fn on_device(&self) -> bool {
+        !matches!(self.frame.world, World::Runtime | World::C)
     }
 
     fn ty(&self, value: Value) -> &'c Type {
@@ -200,6 +231,11 @@ impl<'c> Emitter<'c> {
     fn op(&mut self, id: Op) -> Result<(), Error> {
         let op = &self.ir[id];
         self.span = op.span;
+        #[cfg(feature = "cuda")]
+        if let Some(parts) = self.device_op(id)? {
+            self.define(&op.results, &parts);
+            return Ok(());
+        }
         let parts = match op.kind {
             OpKind::Arith(kind) => self.arith(kind, op)?,
             OpKind::Math(kind) => self.math(kind, op),

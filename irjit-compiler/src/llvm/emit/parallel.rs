@@ -10,7 +10,7 @@ impl<'c> Emitter<'c> {
     pub(super) fn thread_count(&self) -> Val<'c> {
         match self.frame.world {
             World::Runtime => self.import_for(self.i64(), RuntimeFn::ThreadCount.name(), &[]),
-            World::C => self.word(1),
+            _ => self.word(1),
         }
     }
 

@@ -41,7 +41,7 @@ impl<'c> Emitter<'c> {
 
     /// Ends the block by failing the call, with one of `values` between each two `fragments`.
     pub(super) fn fail(&mut self, kind: TrapKind, fragments: Vec<String>, values: &[Val<'c>]) {
-        if !self.has_runtime() {
+        if self.frame.world == super::World::C {
             return self.abort(&fragments, values);
         }
         let position = self.unit.program.source.position_in_text(self.span);
@@ -51,6 +51,10 @@ impl<'c> Emitter<'c> {
             traps.push(trap.clone());
             traps.len() - 1
         });
+        #[cfg(feature = "cuda")]
+        if self.on_device() {
+            return self.fail_on_device(number, values);
+        }
         let number = self.int(self.i32(), number as i64);
         self.call(self.reporter(values.len()), &[&[self.frame.context, number], values].concat());
         let failed = self.failed();
@@ -122,6 +126,15 @@ impl<'c> Emitter<'c> {
             let field = self.at_byte(self.frame.context, offset_of!(CallContext, cancelled));
             let flag = self.load(self.ptr(), field, 8);
             self.propagate(self.load_atomic(self.int_type(8), flag, AtomicOrdering::Monotonic));
+        }
+    }
+
+    /// As [`Self::poll`], in a loop with no known end that is in `region` or in its op's others.
+    pub(super) fn poll_in(&mut self, region: Region) {
+        match self.ir[region].parent {
+            #[cfg(feature = "cuda")]
+            Some(repeated) if self.on_device() => self.poll_on_device(repeated),
+            _ => self.poll(),
         }
     }
 

@@ -207,9 +207,13 @@ impl<'c> Emitter<'c> {
 
     /// A [`Lent`](irjit_abi::memory::Lent) on the stack.
     fn lent(&self, view: &View<'c>) -> Val<'c> {
+        self.stack_words(&self.lent_fields(view))
+    }
+
+    pub(super) fn lent_fields(&self, view: &View<'c>) -> [Val<'c>; 5] {
         let [element_size, rank] = [view.element_size as i64, view.sizes.len() as i64];
         let (sizes, strides) = (self.stack_words(&view.sizes), self.stack_words(&view.strides));
-        self.stack_words(&[view.data, self.word(element_size), self.word(rank), sizes, strides])
+        [view.data, self.word(element_size), self.word(rank), sizes, strides]
     }
 
     pub(super) fn block_start(&self, block: Val<'c>) -> Val<'c> {
@@ -231,7 +235,7 @@ impl<'c> Emitter<'c> {
 
     fn is_lent(&self, view: &View<'c>) -> Val<'c> {
         if !self.has_runtime() {
-            // C lends the gaps as well, so `capacity` has said all.
+            // C lends the gaps as well, and a device gets none, so `capacity` has said all.
             return self.bool(false);
         }
         let lent =

@@ -35,6 +35,13 @@ pub(super) fn load(path: &Path) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether the library that is bound has the NVPTX target. The caller excludes other threads.
+pub(super) fn has_nvptx() -> bool {
+    let slot = NAMES.split('\0').position(|name| name == "LLVMInitializeNVPTXTarget");
+    // SAFETY: there is a slot for each name, and nothing writes them now.
+    slot.is_some_and(|slot| !unsafe { SLOTS[slot] }.is_null())
+}
+
 fn check_version(get_version: *mut c_void) -> Result<(), String> {
     type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
     if get_version.is_null() {

@@ -27,6 +27,8 @@ pub struct Llvm {
     pub version: [u32; 3],
     /// Its name for this machine's CPU.
     pub host_cpu: String,
+    /// Whether it can make PTX.
+    pub has_nvptx: bool,
 }
 
 /// The LLVM in use, which the first call opens: the one that `IRJIT_LLVM` names, else the Rust
@@ -43,9 +45,19 @@ pub fn open() -> Result<&'static Llvm, Error> {
     let parts = InitializationConfig { asm_parser: false, disassembler: false, ..<_>::default() };
     Target::initialize_x86(&parts);
     Target::initialize_aarch64(&parts);
+    let has_nvptx = has_nvptx();
+    if has_nvptx && cfg!(feature = "cuda") {
+        Target::initialize_nvptx(&parts);
+    }
     let (major, minor, patch) = inkwell::support::get_llvm_version();
     let host_cpu = TargetMachine::get_host_cpu_name().to_string();
-    Ok(OPENED.get_or_init(|| Llvm { path, origin, version: [major, minor, patch], host_cpu }))
+    Ok(OPENED.get_or_init(|| Llvm {
+        path,
+        origin,
+        version: [major, minor, patch],
+        host_cpu,
+        has_nvptx,
+    }))
 }
 
 #[cfg(feature = "link-llvm")]
@@ -61,4 +73,12 @@ fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
 #[cfg(not(any(runs_kernels, feature = "link-llvm")))]
 fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
     Err("irjit opens LLVM only on Linux, on x86-64 and aarch64".into())
+}
+
+#[cfg(all(runs_kernels, not(feature = "link-llvm")))]
+use load::has_nvptx;
+
+#[cfg(not(all(runs_kernels, not(feature = "link-llvm"))))]
+fn has_nvptx() -> bool {
+    true
 }

@@ -44,6 +44,11 @@ fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
     if !is_loop || module.walk(id).nth(LARGEST_LOOP).is_some() {
         return None;
     }
+    // A device's threads might choose different versions, and they must meet in one place.
+    let meets = |op: Op| matches!(module[op].kind, OpKind::Irjit(Irjit::Barrier | Irjit::Shuffle));
+    if module.walk(id).any(meets) {
+        return None;
+    }
     let order = Order::of(module, id);
     let (mut guard, mut guarded) = (Guard::ALWAYS, FxHashSet::default());
     for check in live_checks(module, id) {

@@ -104,6 +104,17 @@ impl<'s> Expr<'s> {
         Self { value, ..self }
     }
 
+    /// As [`Self::then`], for several results.
+    #[cfg(feature = "cuda")]
+    pub fn then_several<const N: usize>(
+        self,
+        build: impl Fn(&mut Builder, Value) -> Values,
+    ) -> [Self; N] {
+        let mut values = Values::new();
+        self.sink.with(&mut |b| values = build(b, self.value));
+        std::array::from_fn(|at| Self { value: values[at], ..self })
+    }
+
     pub fn element(self) -> Type {
         let mut element = Type::None;
         self.sink.with(&mut |b| element = b.ty(self.value).element().clone());

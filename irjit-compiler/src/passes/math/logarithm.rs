@@ -29,7 +29,7 @@ const DOUBLE: &[f64] = &[
 ];
 
 /// `n` and `f` for a positive, normal number.
-fn split(x: Expr) -> (Expr, Expr) {
+pub(super) fn split(x: Expr) -> (Expr, Expr) {
     let (bits, shift) = (x.bits(), Format::of(x).fraction_bits);
     let n = (bits - x.like(FRAC_1_SQRT_2).bits()) >> shift;
     let f = (bits - (n << shift)).as_float() - 1.0;
@@ -39,7 +39,7 @@ fn split(x: Expr) -> (Expr, Expr) {
 }
 
 /// `log`, the logarithm of `x` where that is positive and finite, with its values elsewhere.
-fn with_special_cases<'s>(log: Expr<'s>, x: Expr<'s>) -> Expr<'s> {
+pub(super) fn with_special_cases<'s>(log: Expr<'s>, x: Expr<'s>) -> Expr<'s> {
     log.or_if(!x.lt(f64::INFINITY), x)
         .or_if(x.eq(0.0), f64::NEG_INFINITY)
         .or_if(x.lt(0.0), f64::NAN)

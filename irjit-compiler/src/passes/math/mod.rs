@@ -3,10 +3,15 @@
 //! No formula has a branch, a table or a fast-math flag, so a value's result is the same in a
 //! vector and alone, at every level of optimisation. `docs/math.md` has their error bounds.
 
+#[cfg(feature = "cuda")]
+mod device;
 mod exponential;
 pub(crate) mod expr;
 mod logarithm;
 mod sine;
+
+#[cfg(feature = "cuda")]
+pub(crate) use device::{FOR_DEVICE, is_device_instruction};
 
 use crate::passes::prelude::*;
 use expr::{Expr, Term};
@@ -38,6 +43,16 @@ fn is_inlined(kind: Math, element: &Type) -> bool {
     matches!(kind, Exp | Exp2 | ExpM1 | Log | Tanh)
         || *element != Type::F64
             && matches!(kind, Log2 | Log10 | Log1p | PowF | Erf | Sin | Cos | SinCos)
+}
+
+/// The exponent of a `math.fpowi`, if it is so small a constant that the power is a few products.
+pub(crate) fn small_exponent(module: &Module, exponent: Value) -> Option<u64> {
+    const LARGEST: u64 = 8;
+    let constant = match module.constant(exponent) {
+        Some(Attr::Dense(dense)) if dense.is_splat() => dense.get(0).as_int(),
+        _ => module.constant_int(exponent),
+    };
+    u64::try_from(constant?).ok().filter(|&it| it <= LARGEST)
 }
 
 /// The functions, on `f32` and `f64`.

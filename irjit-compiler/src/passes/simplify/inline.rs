@@ -76,7 +76,8 @@ fn is_worth_inlining(module: &Module, graph: &SymbolGraph, function: Op) -> bool
         && !args.iter().any(|&arg| is_argument_marked(module, arg, mark::NO_ALIAS))
 }
 
-fn inline(b: &mut Builder, callee: Op, call: &Operation) -> Values {
+/// Builds what `call` does, and gives its results.
+pub(crate) fn inline(b: &mut Builder, callee: Op, call: &Operation) -> Values {
     let entry = b.body(callee);
     if b.blocks(callee).count() == 1 && b[b.terminator(entry)].is(Func::Return) {
         return b.copy_body(entry, &call.operands);

@@ -5,6 +5,9 @@ mod inline;
 mod local;
 mod same_shape;
 
+#[cfg(feature = "cuda")]
+pub(crate) use inline::inline as inline_call;
+
 use crate::Unit;
 use crate::passes::prelude::*;
 use irjit_ir::analysis::symbols::SymbolGraph;

@@ -1,0 +1,151 @@
+//! The ops that only a device has, and those that it does its own way.
+
+use crate::llvm::emit::prelude::*;
+use inkwell::AtomicRMWBinOp as Update;
+use inkwell::intrinsics::Intrinsic;
+use irjit_ir::dialects::arith::AtomicKind;
+use irjit_ir::dialects::irjit::Coordinate;
+
+impl<'c> Emitter<'c> {
+    /// The results of `id`, unless it is emitted as for a CPU.
+    pub(in crate::llvm::emit) fn device_op(&mut self, id: Op) -> Result<Option<Parts<'c>>, Error> {
+        let op = &self.ir[id];
+        match op.kind {
+            OpKind::Irjit(Irjit::UsesDevice) => return Ok(Some(vec![self.uses_device(op)])),
+            OpKind::Irjit(Irjit::Launch) => self.launch(op),
+            _ if !self.on_device() => return Ok(None),
+            OpKind::Irjit(Irjit::Barrier) => self.barrier(),
+            OpKind::Gpu(Gpu::Printf) => self.device_printf(op),
+            OpKind::MemRef(MemRef::Prefetch) => {}
+            _ => return self.device_value(id).transpose(),
+        }
+        Ok(Some(vec![]))
+    }
+
+    fn device_value(&mut self, id: Op) -> Option<Emitted<'c>> {
+        let op = &self.ir[id];
+        Some(Ok(match op.kind {
+            OpKind::Irjit(Irjit::Coordinate) => vec![self.coordinate(op)?],
+            OpKind::Irjit(Irjit::Shared) => self.shared(op),
+            OpKind::Irjit(Irjit::Ballot) => {
+                vec![self.nvvm("vote.ballot.sync", &self.parts_of_all(&op.operands))]
+            }
+            OpKind::Irjit(Irjit::Shuffle) => self.exchange(op),
+            OpKind::MemRef(MemRef::AtomicRmw) => return self.device_atomic(op),
+            _ if self.device.races.racing.contains(&id) => return Some(self.racing_load(id)),
+            _ => return None,
+        }))
+    }
+
+    fn nvvm(&self, name: &str, args: &[Val<'c>]) -> Val<'c> {
+        self.intrinsic_for(&format!("nvvm.{name}"), &[], args).try_as_basic_value().unwrap_basic()
+    }
+
+    fn coordinate(&self, op: &Operation) -> Option<Val<'c>> {
+        let register = match op.attrs.keyword("which")? {
+            Coordinate::BlockX => "ctaid.x",
+            Coordinate::BlockY => "ctaid.y",
+            Coordinate::BlockZ => "ctaid.z",
+            Coordinate::ThreadX => "tid.x",
+            Coordinate::ThreadY => "tid.y",
+            Coordinate::ThreadZ => "tid.z",
+        };
+        let value = self.nvvm(&format!("read.ptx.sreg.{register}"), &[]);
+        let range = [0, op.attrs.int("below")?].map(|it| self.int(self.i32(), it).into());
+        let read = value.into_int_value().as_instruction()?;
+        _ = read
+            .set_metadata(self.context.metadata_node(&range), self.context.get_kind_id("range"));
+        Some(self.resize(value, 64, false))
+    }
+
+    fn shared(&self, op: &Operation) -> Parts<'c> {
+        let ty = self.ty(op.result());
+        let data =
+            self.element(self.shared_memory(), 1, self.word(op.attrs.int("start").unwrap_or(0)));
+        let parts = [&[self.null(), data], &self.parts_of_all(&op.operands)[..]].concat();
+        self.view_parts(ty, &self.in_own_block(self.view_from(ty, &parts)))
+    }
+
+    /// The kind of barrier that a subgroup's lanes may reach apart. LLVM 21 renamed it.
+    fn barrier(&self) {
+        let is_new = Intrinsic::find("llvm.nvvm.barrier.cta.sync.all").is_some();
+        let name = if is_new { "nvvm.barrier.cta.sync.all" } else { "nvvm.barrier.sync" };
+        self.intrinsic_for(name, &[], &[self.int(self.i32(), 0)]);
+    }
+
+    /// `irjit.shuffle`
+    fn exchange(&self, op: &Operation) -> Parts<'c> {
+        let [lanes, value, source] = op.first_operands();
+        let (lanes, source, last) = (self.one(lanes), self.one(source), self.int(self.i32(), 31));
+        let exchange = |&part: &Val<'c>| {
+            let one = |word| self.nvvm("shfl.sync.idx.i32", &[lanes, word, source, last]);
+            let words: Parts = self.split_bits(part, 32).into_iter().map(one).collect();
+            self.join_bits(&words, part.get_type())
+        };
+        self.parts(value).iter().map(exchange).collect()
+    }
+
+    /// `vprintf` takes its values in a buffer, each aligned to its size.
+    fn device_printf(&self, op: &Operation) {
+        let values = self.parts_of_all(&op.operands);
+        let mut buffer = self.null();
+        if !values.is_empty() {
+            let all = self.aggregate(&values);
+            buffer = self.stack(self.size_of(all.get_type()), 8);
+            self.store(all, buffer, 8);
+        }
+        let format = op.attrs.get("format").and_then(Attr::as_bytes).unwrap_or_default();
+        self.import_for(self.i32(), "vprintf", &[self.text(format), buffer]);
+    }
+
+    /// See [`Races`](crate::passes::device::Races).
+    fn racing_load(&mut self, id: Op) -> Emitted<'c> {
+        let (op, earlier) = (&self.ir[id], self.here().get_last_instruction());
+        let parts = match op.kind {
+            OpKind::Vector(kind) => self.vector_op(kind, op)?,
+            _ => self.memref(MemRef::Load, op)?,
+        };
+        if self.device.races.deciding.contains(&id) {
+            let last = self.here().get_last_instruction();
+            let new = std::iter::successors(last, |it| it.get_previous_instruction());
+            let loads = new.take_while(|&it| Some(it) != earlier);
+            loads
+                .filter(|it| it.get_opcode() == Opcode::Load)
+                .for_each(|it| _ = it.set_volatile(true));
+        }
+        Ok(parts.into_iter().map(|part| self.freeze(part)).collect())
+    }
+
+    /// The updates that are one instruction on a device, but not on a CPU.
+    fn device_atomic(&mut self, op: &'c Operation) -> Option<Emitted<'c>> {
+        let [value, memref] = op.first_operands();
+        let (ty, operand) = (self.ty(value), self.one(value));
+        let update =
+            match op.attrs.keyword("kind").filter(|_| matches!(ty.width(), Some(32 | 64)))? {
+                AtomicKind::AddF => Update::FAdd,
+                AtomicKind::MaxS => Update::Max,
+                AtomicKind::MinS => Update::Min,
+                AtomicKind::MaxU => Update::UMax,
+                AtomicKind::MinU => Update::UMin,
+                _ => return None,
+            };
+        let instruction = |this: &Self| {
+            let address = this.element_address(memref, op.group(2));
+            vec![this.update_atomic(update, address, operand, AtomicOrdering::Monotonic)]
+        };
+        if *ty != Type::F32 {
+            return Some(Ok(instruction(self)));
+        }
+        // The instruction takes subnormal numbers for zero. Beside a term of this size, they are
+        // rounded away in any case, and no sum is one.
+        let least = self.float(self.f32(), 2f64.powi(-100));
+        let (small, done) = (self.label(), self.join_like(&[operand]));
+        self.expect(self.cmp_float(FloatCmp::UGE, self.magnitude(operand), least), small);
+        self.jump(&done, &instruction(self));
+        self.start(small);
+        Some(self.atomic_rmw(op).map(|old| {
+            self.jump(&done, &old);
+            self.enter(&done)
+        }))
+    }
+}

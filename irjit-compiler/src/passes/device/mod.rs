@@ -1,0 +1,117 @@
+//! Gives each `gpu.launch` a second form, which runs on a CUDA device.
+//!
+//! A copy of the launch becomes a [`Kernel`]: one function, with all that it calls inlined, in a
+//! `builtin.module` of its own. That lies in the same arena as the program, but outside its root, so
+//! no pass for the CPU sees it. It goes through the device's passes at once, and what is left shows
+//! whether the device can run it. If so, the host chooses between the two forms at run time.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `outline` | Copies a launch into a function |
+//! | `block` | A thread's coordinates, and the memory that its block shares |
+//! | `collectives` | Shuffles and reductions |
+//! | `support` | What a device can run. LLVM would end the process on the rest |
+//! | `host` | The arguments of a kernel, and the choice between the forms |
+//! | `flow`, `races` | Where values go, and which loads other threads can change |
+
+mod block;
+mod collectives;
+mod flow;
+mod host;
+mod outline;
+mod races;
+mod support;
+
+pub(crate) use races::Races;
+
+use crate::passes::prelude::*;
+use crate::{DeviceCode, pipeline};
+use irjit_ir::{Diagnostic, Span};
+
+pub(crate) const OUTLINE: Pass = Pass::required("outline-kernels", run);
+
+/// The device's form of a launch.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    /// The `builtin.module` that holds its function and its constants.
+    pub root: Op,
+    /// A `func.func`, whose arguments are those of an `irjit.launch`.
+    pub function: Op,
+    /// The sizes of its blocks, if they are constants.
+    pub block: Option<[i64; 3]>,
+}
+
+/// Why a launch cannot run on a device.
+struct Obstacle {
+    span: Span,
+    /// A noun phrase.
+    what: String,
+}
+
+impl Obstacle {
+    fn at(op: &Operation, what: impl Into<String>) -> Self {
+        Self { span: op.span, what: what.into() }
+    }
+}
+
+fn run(module: &mut Module, context: &Context) {
+    if context.options.device_code == DeviceCode::None {
+        return;
+    }
+    let launches: Vec<_> =
+        module.walk(module.root).filter(|&op| module[op].is(Gpu::Launch)).collect();
+    if launches.is_empty() {
+        return;
+    }
+    let (symbols, mut calls) = (module.symbols(module.root), FxHashMap::default());
+    for launch in launches {
+        let span = module[launch].span;
+        match prepare(module, context, &symbols, launch) {
+            Ok(call) => {
+                context.remark(span, "runs on a CUDA device where one is in use");
+                calls.insert(launch, call);
+            }
+            Err(obstacle) if context.options.device_code == DeviceCode::Required => {
+                let message = format!("{} on a CUDA device", obstacle.what);
+                let refusal = Diagnostic::unsupported(obstacle.span, message)
+                    .with_note(span, "this launch can run only on the CPU");
+                return context.refuse(refusal);
+            }
+            Err(Obstacle { span: place, what }) => {
+                let line = context.program.source.position(place).line;
+                let text =
+                    format!("always runs on the CPU: a device cannot run {what} (line {line})");
+                context.remark(span, text);
+            }
+        }
+    }
+    rewrite_inner_first(module, module.root, |b, launch| {
+        calls.remove(&launch)?.double(b, launch);
+        Some(Values::new())
+    });
+}
+
+/// Makes the kernel for `launch`, and says how to call it. The launch itself stays as it is.
+fn prepare(
+    module: &mut Module,
+    context: &Context,
+    symbols: &FxHashMap<Name, Op>,
+    launch: Op,
+) -> Result<host::Call, Obstacle> {
+    if context.options.cancellable {
+        return Err(Obstacle::at(&module[launch], "a call that can be cancelled"));
+    }
+    let number = context.kernels.borrow().len();
+    let outlined = outline::outline(module, symbols, launch, number)?;
+    let Kernel { root, function, .. } = outlined.kernel;
+
+    let host_root = std::mem::replace(&mut module.root, root);
+    let lowered = pipeline::run_for_device(module, context);
+    module.root = host_root;
+    lowered.unwrap_or_else(|error| context.fail(error));
+
+    support::admit_core(module, function)?;
+    let call = host::Call::of(module, &outlined, number)?;
+    context.kernels.borrow_mut().push(outlined.kernel);
+    Ok(call)
+}
