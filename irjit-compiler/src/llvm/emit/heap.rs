@@ -29,15 +29,19 @@ impl<'c> Emitter<'c> {
         let message = format!("an allocation of {shape} elements is too large");
         self.require(fits, TrapKind::Allocation, &message, &sizes);
         let alignment = op.attrs.int("alignment").unwrap_or(1);
-        let service = if op.attrs.has(ON_DEVICE) { RuntimeFn::AllocateForDevice } else { RuntimeFn::Allocate };
-let memory = self.allocate(service, bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
+        let service = if op.attrs.has(ON_DEVICE) {
+            RuntimeFn::AllocateForDevice
+        } else {
+            RuntimeFn::Allocate
+        };
+        let memory = self.allocate(service, bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
         self.view_parts(ty, &self.dense_view(ty, memory, sizes))
     }
 
     /// A counted block of at most `isize::MAX` bytes, and its first byte.
     pub(super) fn allocate(
         &mut self,
- service: RuntimeFn,
+        service: RuntimeFn,
         bytes: Val<'c>,
         alignment: i64,
         zeroed: bool,

@@ -145,7 +145,10 @@ impl Lowering<'_> {
                 self.block(b, after, &mut |b| b.load(staying, &[]))?;
             }
             _ => {
-                return Err(Obstacle::at(&op, format!("a shuffle or a reduction in `{}`", op.kind)));
+                return Err(Obstacle::at(
+                    &op,
+                    format!("a shuffle or a reduction in `{}`", op.kind),
+                ));
             }
         }
         Ok(())

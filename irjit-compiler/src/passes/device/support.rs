@@ -108,7 +108,9 @@ fn place_allocations(
                 format!("more than {} KiB of memory for a thread", PRIVATE_BYTES >> 10),
             )
         })?;
-        if bytes > 0 && handed_on.contains(&op.result()) && module.ancestors(id).any(|it| may_repeat(module, it))
+        if bytes > 0
+            && handed_on.contains(&op.result())
+            && module.ancestors(id).any(|it| may_repeat(module, it))
         {
             return Err(Obstacle::at(op, "an allocation that outlives a round of its loop"));
         }
