@@ -3,6 +3,7 @@
 use crate::failure::{Failure, usage};
 use crate::output;
 use anyhow::Result;
+use irjit_ir::diagnostic::Details;
 use irjit_ir::{Diagnostic, Program, Source, Span};
 use serde_json::{Value, json};
 
@@ -118,7 +119,7 @@ impl Message<'_> {
     }
 
     fn as_json(&self) -> Value {
-        let Diagnostic { span, notes, help, .. } = self.diagnostic;
+        let Details { span, notes, help, .. } = &**self.diagnostic;
         let notes = notes.iter().map(|(span, note)| self.span_as_json(*span, Some(note)));
         let help = help.iter().map(|help| {
             json!({

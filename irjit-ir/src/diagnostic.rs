@@ -14,9 +14,28 @@ pub enum Severity {
     Warning,
 }
 
-/// One message.
+/// One message. It dereferences to its [`Details`], which are boxed because nearly every function
+/// of the parser and the verifier may return one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
+pub struct Diagnostic(Box<Details>);
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+/// The parts of a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Details {
     /// What it means for the program.
     pub severity: Severity,
     /// What it is about.
@@ -37,7 +56,7 @@ impl Diagnostic {
             message.truncate(message.floor_char_boundary(LONGEST));
             message.push('…');
         }
-        Self { severity, span, message, help: None, notes: Vec::new() }
+        Self(Box::new(Details { severity, span, message, help: None, notes: Vec::new() }))
     }
 
     /// An error in the MLIR.

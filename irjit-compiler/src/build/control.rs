@@ -2,14 +2,14 @@
 
 use crate::passes::prelude::*;
 
+// The methods that take closures are compiled once for each caller, so they leave all that they can
+// to those that take none.
 impl Builder<'_> {
     /// A region of one block. `fill` gets its arguments, and ends it with a terminator.
     pub fn region(&mut self, args: &[Type], fill: impl FnOnce(&mut Builder, &[Value])) -> Region {
-        let region = self.new_region();
-        let block = self.new_block(region, args.iter().cloned());
-        let args = self[block].args.clone();
-        fill(&mut self.at_end_of(block), &args);
-        region
+        let (mut inside, args) = self.begin_region(args);
+        fill(&mut inside, &args);
+        inside.current_region()
     }
 
     /// A region of one block that ends in an `scf.yield` of what `fill` gives.
@@ -18,10 +18,26 @@ impl Builder<'_> {
         args: &[Type],
         fill: impl FnOnce(&mut Builder, &[Value]) -> Values,
     ) -> Region {
-        self.region(args, |b, args| {
-            let results = fill(b, args);
-            b.build(NewOp::new(Scf::Yield).group(&results));
-        })
+        let (mut inside, args) = self.begin_region(args);
+        let results = fill(&mut inside, &args);
+        inside.end_with_yield(results)
+    }
+
+    /// A builder for the one block of a new region, and the block's arguments.
+    fn begin_region(&mut self, args: &[Type]) -> (Builder<'_>, Values) {
+        let region = self.new_region();
+        let block = self.new_block(region, args.iter().cloned());
+        let args = self[block].args.clone();
+        (self.at_end_of(block), args)
+    }
+
+    fn current_region(&self) -> Region {
+        self[self.block].parent
+    }
+
+    fn end_with_yield(mut self, results: Values) -> Region {
+        self.build(NewOp::new(Scf::Yield).group(&results));
+        self.current_region()
     }
 
     /// An `scf.for` over `[lower, upper, step]`. `body` gets the counter and the carried values,
@@ -32,10 +48,20 @@ impl Builder<'_> {
         inits: &[Value],
         body: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
     ) -> Op {
+        let (mut inside, counter, carried) = self.begin_for(range, inits);
+        let next = body(&mut inside, counter, &carried);
+        let region = inside.end_with_yield(next);
+        self.end_for(range, inits, region)
+    }
+
+    fn begin_for(&mut self, range: [Value; 3], inits: &[Value]) -> (Builder<'_>, Value, Values) {
+        let (inside, mut args) = self.begin_region(&self.types(&[&range[..1], inits].concat()));
+        (inside, args.remove(0), args)
+    }
+
+    fn end_for(&mut self, range: [Value; 3], inits: &[Value], body: Region) -> Op {
         let types = self.types(inits);
-        let args = [&[self.ty(range[0]).clone()], &types[..]].concat();
-        let region = self.yielding_region(&args, |b, args| body(b, args[0], &args[1..]));
-        self.build(NewOp::new(Scf::For).operands(&range).group(inits).results(types).region(region))
+        self.build(NewOp::new(Scf::For).operands(&range).group(inits).results(types).region(body))
     }
 
     /// The results of [`Self::for_op`].
@@ -76,13 +102,25 @@ impl Builder<'_> {
         yes: impl FnOnce(&mut Builder) -> Values,
         no: impl FnOnce(&mut Builder) -> Values,
     ) -> Values {
-        match self.constant(condition).and_then(Attr::as_bool) {
+        match self.constant_bool(condition) {
             Some(true) => return yes(self),
             Some(false) => return no(self),
             None => {}
         }
-        let yes = self.yielding_region(&[], |b, _| yes(b));
-        let no = self.yielding_region(&[], |b, _| no(b));
+        let mut inside = self.begin_side();
+        let results = yes(&mut inside);
+        let yes = inside.end_with_yield(results);
+        let mut inside = self.begin_side();
+        let results = no(&mut inside);
+        let no = inside.end_with_yield(results);
+        self.end_if(condition, yes, no)
+    }
+
+    fn begin_side(&mut self) -> Builder<'_> {
+        self.begin_region(&[]).0
+    }
+
+    fn end_if(&mut self, condition: Value, yes: Region, no: Region) -> Values {
         let types = self.types(&self[self.terminator(self.entry(yes))].operands);
         self.values(NewOp::new(Scf::If).operand(condition).results(types).region(yes).region(no))
     }

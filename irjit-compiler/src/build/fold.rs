@@ -2,6 +2,7 @@
 //!
 //! A fold never hides a failure: it leaves alone whatever its check would refuse.
 
+use crate::analysis::roots::without_casts;
 use crate::passes::prelude::*;
 
 /// What an op's one result is known to be.
@@ -35,8 +36,9 @@ pub(crate) fn fold(
             size(module, memref, usize::try_from(module.constant_int(dim)?).ok()?)
         }
         (OpKind::MemRef(MemRef::Rank), &[memref]) => {
-            let ty =
-                module.ty(through_casts(module, memref).find(|&it| !module.ty(it).is_unranked())?);
+            let mut types =
+                [memref, without_casts(module, memref)].into_iter().map(|it| module.ty(it));
+            let ty = types.find(|ty| !ty.is_unranked())?;
             Some(Folded::Constant(Attr::index(ty.rank() as i64)))
         }
         (OpKind::MemRef(MemRef::Cast) | OpKind::Vector(Vector::ShapeCast), &[source]) => {
@@ -58,12 +60,6 @@ pub(crate) fn fold(
 
 fn stated_or(stated: Option<i64>, operand: impl FnOnce() -> Option<Value>) -> Option<Folded> {
     stated.map(|it| Folded::Constant(Attr::index(it))).or_else(|| operand().map(Folded::Value))
-}
-
-fn through_casts(module: &Module, memref: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(Some(memref), |&it| {
-        Some(module.defined_by(it, MemRef::Cast)?.operands[0])
-    })
 }
 
 fn size(module: &Module, memref: Value, dim: usize) -> Option<Folded> {

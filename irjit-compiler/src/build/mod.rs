@@ -127,7 +127,7 @@ impl<'m> Builder<'m> {
         fragments: impl IntoIterator<Item = &'t str>,
         values: &[Value],
     ) {
-        if self.constant(condition).and_then(Attr::as_bool) != Some(true) {
+        if self.constant_bool(condition) != Some(true) {
             let message = Attr::array(fragments.into_iter().map(Attr::str));
             let check = NewOp::new(Irjit::Check).operand(condition).group(values);
             self.build(check.attr("hazard", hazard).attr("message", message));

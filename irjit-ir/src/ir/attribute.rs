@@ -219,30 +219,39 @@ impl Attrs {
     }
 
     /// Most lists are short, and there the lengths of the names settle most comparisons.
+    #[inline]
     fn position(&self, name: &str) -> Option<usize> {
         if self.0.len() > 8 {
             self.find(name).ok()
         } else {
-            self.0.iter().position(|(key, _)| key == name)
+            self.0.iter().position(|(key, _)| key.len() == name.len() && key == name)
         }
     }
 
     /// The attribute called `name`.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Attr> {
         self.position(name).map(|at| &self.0[at].1)
     }
 
     /// Whether there is an attribute called `name`.
+    #[inline]
     pub fn has(&self, name: &str) -> bool {
         self.position(name).is_some()
     }
 
     /// Sets an attribute, and returns the one that it replaces.
     pub fn set(&mut self, name: &str, value: impl Into<Attr>) -> Option<Attr> {
+        self.replace(name, value.into())
+    }
+
+    fn replace(&mut self, name: &str, value: Attr) -> Option<Attr> {
         match self.find(name) {
-            Ok(at) => Some(std::mem::replace(&mut self.0[at].1, value.into())),
+            Ok(at) => Some(std::mem::replace(&mut self.0[at].1, value)),
             Err(at) => {
-                self.0.insert(at, (Name::new(name), value.into()));
+                // Most ops that have an attribute have just one.
+                self.0.reserve_exact(usize::from(self.0.is_empty()));
+                self.0.insert(at, (Name::new(name), value));
                 None
             }
         }
@@ -272,6 +281,7 @@ impl Attrs {
     }
 
     /// The string called `name`.
+    #[inline]
     pub fn str(&self, name: &str) -> Option<&str> {
         self.get(name)?.as_str()
     }

@@ -14,6 +14,7 @@ mod module;
 mod operation;
 mod shape;
 mod types;
+mod walk;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, Constraint as SetConstraint, IntegerSet};
 pub use attribute::{Attr, Attrs, Name, wrap_int};

@@ -3,6 +3,7 @@
 //! There are no use lists. A pass takes a block's operations out and puts back what it wants, which
 //! keeps every pass linear. What is not put back stays in the arena, unreachable.
 
+use super::walk::{Blocks, Walk};
 use super::{Attr, Block, Name, NewOp, Op, Operation, Region, Type, Value, Values};
 use crate::dialects::{Builtin, OpKind};
 use crate::source::Span;
@@ -71,12 +72,14 @@ macro_rules! index_by {
         impl Index<$id> for Module {
             type Output = $data;
 
+            #[inline]
             fn index(&self, id: $id) -> &$data {
                 &self.$arena[id.index()]
             }
         }
 
         impl IndexMut<$id> for Module {
+            #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $data {
                 &mut self.$arena[id.index()]
             }
@@ -164,6 +167,11 @@ impl Module {
         self.constant(value)?.as_int()
     }
 
+    /// The value of a constant `true` or `false`.
+    pub fn constant_bool(&self, value: Value) -> Option<bool> {
+        self.constant(value)?.as_bool()
+    }
+
     /// The operation whose region holds a block.
     pub fn owner(&self, block: Block) -> Option<Op> {
         self[self[block].parent].parent
@@ -187,27 +195,23 @@ impl Module {
 
     /// The blocks of all the regions of `op`.
     pub fn blocks(&self, op: Op) -> impl DoubleEndedIterator<Item = Block> {
-        self[op].regions.iter().flat_map(|&region| self[region].blocks.iter().copied())
+        Blocks::of(self, op)
     }
 
     /// `op` and every operation inside it, in the order written.
     pub fn walk(&self, op: Op) -> impl Iterator<Item = Op> {
-        let mut pending = vec![op];
-        std::iter::from_fn(move || {
-            let op = pending.pop()?;
-            for &region in self[op].regions.iter().rev() {
-                for &block in self[region].blocks.iter().rev() {
-                    pending.extend(self[block].ops.iter().rev());
-                }
-            }
-            Some(op)
-        })
+        Walk::from(self, op)
     }
 
     /// The operations directly inside `table` that have a `sym_name`, by that name.
     pub fn symbols(&self, table: Op) -> FxHashMap<Name, Op> {
         let ops = self.blocks(table).flat_map(|block| self[block].ops.iter().copied());
         ops.filter_map(|op| Some((self[op].attrs.str("sym_name")?.into(), op))).collect()
+    }
+
+    /// Whether any value, reachable or not, has a type that passes `test`.
+    pub fn has_value_of(&self, test: fn(&Type) -> bool) -> bool {
+        self.values.iter().any(|value| test(&value.ty))
     }
 
     /// An upper bound on [`Value::index`], for dense side tables.
@@ -232,8 +236,10 @@ impl Module {
     /// Adds an empty block to the end of a region.
     pub fn new_block(&mut self, parent: Region, args: impl IntoIterator<Item = Type>) -> Block {
         let block = Block::new(self.blocks.len());
-        let args = args.into_iter().map(|ty| self.new_value(ty, Def::Argument(block))).collect();
-        self.blocks.push(BlockData { args, ops: Vec::new(), parent });
+        self.blocks.push(BlockData { args: Values::new(), ops: Vec::new(), parent });
+        for ty in args {
+            self.add_argument(block, ty);
+        }
         self[parent].blocks.push(block);
         block
     }
@@ -263,8 +269,10 @@ impl Module {
         let op = Op::new(self.ops.len());
         let NewOp { kind, operands, mut segments, result_types, attrs, regions, successors } = new;
         segments.resize(segments.len().max(kind.def().operands.len()), 0);
-        let results =
-            result_types.into_iter().map(|ty| self.new_value(ty, Def::Result(op))).collect();
+        let mut results = Values::new();
+        for ty in result_types {
+            results.push(self.new_value(ty, Def::Result(op)));
+        }
         for &region in &regions {
             self[region].parent = Some(op);
         }

@@ -63,6 +63,7 @@ impl Mixed {
 
 impl Operation {
     /// The op's entry in its dialect's table.
+    #[inline]
     pub fn def(&self) -> &'static OpDef {
         self.kind.def()
     }
@@ -84,8 +85,9 @@ impl Operation {
 
     /// Where in `operands` the group numbered `group` lies.
     pub fn group_range(&self, group: usize) -> std::ops::Range<usize> {
-        let start = self.segments[..group].iter().sum::<u32>() as usize;
-        start..start + self.segments[group] as usize
+        let segments = &self.segments[..];
+        let start = segments[..group].iter().map(|&size| size as usize).sum();
+        start..start + segments[group] as usize
     }
 
     /// The operands of the group numbered `group`.
@@ -102,15 +104,23 @@ impl Operation {
     pub fn slot_values(&self, slot: usize) -> &[Value] {
         let def = self.def();
         let Some(group) = slot.checked_sub(def.operands.len()) else { return self.group(slot) };
+        if def.results.len() == 1 {
+            return &self.results;
+        }
         let Some(sizes) = group_sizes(def.results, self.results.len()) else { return &[] };
         &self.results[sizes[..group].iter().sum::<u32>() as usize..][..sizes[group] as usize]
     }
 
     /// Each operand with the slot that it fills.
     pub fn slotted_operands(&self) -> impl Iterator<Item = (&'static Slot, Value)> {
-        let sizes = self.def().operands.iter().zip(&self.segments);
-        let slots = sizes.flat_map(|(slot, &size)| std::iter::repeat_n(slot, size as usize));
-        slots.zip(self.operands.iter().copied())
+        let (slots, mut group, mut end) = (self.def().operands, 0, 0);
+        self.operands.iter().enumerate().map_while(move |(at, &operand)| {
+            while end <= at {
+                end += *self.segments.get(group)? as usize;
+                group += 1;
+            }
+            Some((slots.get(group - 1)?, operand))
+        })
     }
 
     /// Replaces the operands of the group numbered `group`.

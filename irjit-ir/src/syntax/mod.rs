@@ -97,7 +97,16 @@ pub(crate) const SEGMENT_SIZES: &str = "operandSegmentSizes";
 
 /// Whether `byte` may stand in a bare word after its first letter.
 fn continues_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    static ANSWERS: [bool; 256] = {
+        let (mut answers, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            answers[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+            byte += 1;
+        }
+        answers
+    };
+    ANSWERS[usize::from(byte)]
 }
 
 /// Whether a bare word may begin with `byte`.

@@ -93,7 +93,8 @@ macro_rules! keyword_enum {
 
             fn from_attr(attr: &$crate::ir::Attr) -> Option<Self> {
                 let number = Self::DEF.number(attr)?;
-                [$(Self::$case,)*].into_iter().find(|&case| case as u32 == number)
+                $(if number == Self::$case as u32 { return Some(Self::$case) })*
+                None
             }
         }
     };

@@ -228,7 +228,7 @@ impl OpDef {
 
     /// The number of the slot called `name`, among those of operands and then of results.
     pub fn slot_number(&self, name: &str) -> Option<usize> {
-        self.operands.iter().chain(self.results).position(|slot| slot.name == name)
+        (0..self.operands.len() + self.results.len()).find(|&at| self.slot(at).name == name)
     }
 
     /// The slot with this number.
@@ -271,19 +271,22 @@ macro_rules! dialect {
             /// Every op of the dialect.
             pub const ALL: &[Self] = &[$(Self::$op,)*];
 
+            /// The rows of the table, in the order of [`Self::ALL`].
+            const ROWS: &[$crate::table::OpDef] = {
+                static ROWS: [$crate::table::OpDef; $dialect::ALL.len()] = [$($def,)*];
+                &ROWS
+            };
+
             /// The op's full name.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$op => concat!($prefix, ".", $name),)* }
+                const NAMES: &[&str] = &[$(concat!($prefix, ".", $name),)*];
+                NAMES[self as usize]
             }
 
             /// The op's row of the table.
+            #[inline]
             pub fn def(self) -> &'static $crate::table::OpDef {
-                match self {$(
-                    Self::$op => {
-                        static DEF: $crate::table::OpDef = $def;
-                        &DEF
-                    }
-                )*}
+                &Self::ROWS[self as usize]
             }
         }
     };

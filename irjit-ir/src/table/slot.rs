@@ -29,12 +29,12 @@ impl Arity {
 /// How `total` values fill `slots`, if they do. The first slot of varying size takes all spare ones.
 pub fn group_sizes(slots: &[Slot], total: usize) -> Option<SmallVec<[u32; 4]>> {
     let mut spare = total.checked_sub(slots.iter().filter(|it| it.arity == Arity::One).count())?;
-    let size = |slot: &Slot| {
+    let mut sizes = SmallVec::new();
+    for slot in slots {
         let size = if slot.arity == Arity::One { 1 } else { std::mem::take(&mut spare) };
-        slot.arity.allows(size).then_some(size as u32)
-    };
-    let sizes = slots.iter().map(size).collect::<Option<_>>();
-    sizes.filter(|_| spare == 0)
+        sizes.push(slot.arity.allows(size).then_some(size as u32)?);
+    }
+    (spare == 0).then_some(sizes)
 }
 
 /// What an op does with the memory behind a memref operand. On other types only `Carried` matters.

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
 use crate::dialects::{OpKind, bufferization};
 use crate::ir::{Attr, Module, Name, Op, Operation, Type, Value};
 use crate::limits::MAX_ERRORS;
-use crate::table::Traits;
+use crate::table::{OpDef, Traits};
 use dominance::Dominance;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Display;
@@ -30,6 +30,8 @@ pub struct Subject<'a> {
     pub module: &'a Module,
     /// The op's id.
     pub id: Op,
+    operation: &'a Operation,
+    def: &'static OpDef,
     symbols: &'a SymbolTables,
 }
 
@@ -37,11 +39,16 @@ impl std::ops::Deref for Subject<'_> {
     type Target = Operation;
 
     fn deref(&self) -> &Operation {
-        &self.module[self.id]
+        self.operation
     }
 }
 
 impl Subject<'_> {
+    /// The op's row of the table.
+    pub fn def(&self) -> &'static OpDef {
+        self.def
+    }
+
     /// The type of a value.
     pub fn ty(&self, value: Value) -> &Type {
         self.module.ty(value)
@@ -86,9 +93,11 @@ impl Subject<'_> {
         other: impl Display,
         needed: &[Type],
     ) -> Verdict {
-        same_types(values.iter().map(|&value| self.ty(value)), needed.iter()).map_err(
-            |(found, needed)| self.invalid(format!("{verb} {found}, but {other} {needed}")),
-        )
+        if values.iter().map(|&value| self.ty(value)).eq(needed) {
+            return Ok(());
+        }
+        let (found, needed) = (in_words(&self.module.types(values)), in_words(needed));
+        Err(self.invalid(format_args!("{verb} {found}, but {other} {needed}")))
     }
 
     /// An error about this op. The message follows its name: "needs 2 indices, but has 1".
@@ -128,6 +137,12 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
     errors.into_iter().take(MAX_ERRORS).for_each(|error| diagnostics.push(error));
 }
 
+fn keeps_to_row(op: &Subject<'_>) -> Verdict {
+    support::check(op)?;
+    row::check(op)?;
+    structure::check(op)
+}
+
 /// The symbols in each symbol table.
 type SymbolTables = FxHashMap<Op, FxHashMap<Name, Op>>;
 
@@ -160,7 +175,8 @@ struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     fn subject(&self, id: Op) -> Subject<'a> {
-        Subject { module: self.module, id, symbols: self.symbols }
+        let (module, operation) = (self.module, &self.module[id]);
+        Subject { module, id, operation, def: operation.def(), symbols: self.symbols }
     }
 
     fn run(&mut self) {
@@ -168,8 +184,7 @@ impl<'a> Verifier<'a> {
         let mut symbols_are_sound = true;
         for id in module.walk(root) {
             let op = self.subject(id);
-            let mut checks = [support::check, row::check, structure::check].into_iter();
-            if let Err(error) = checks.try_for_each(|check| check(&op)) {
+            if let Err(error) = keeps_to_row(&op) {
                 symbols_are_sound &= !op.def().has(Traits::SYMBOL) || self.has_sound_row(id);
                 self.errors.push(error);
                 let around =
@@ -229,20 +244,10 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// Fails with the two lists in words unless they are equal.
-fn same_types<'t>(
-    found: impl Iterator<Item = &'t Type> + Clone,
-    needed: impl Iterator<Item = &'t Type> + Clone,
-) -> Result<(), (String, String)> {
-    let words = |types: Vec<String>| match types.join(", ") {
+/// "`i32, f32`", or "nothing".
+fn in_words(types: &[Type]) -> String {
+    match Vec::from_iter(types.iter().map(Type::to_string)).join(", ") {
         list if list.is_empty() => "nothing".to_owned(),
         list => format!("`{list}`"),
-    };
-    match found.clone().eq(needed.clone()) {
-        true => Ok(()),
-        false => Err((
-            words(found.map(Type::to_string).collect()),
-            words(needed.map(Type::to_string).collect()),
-        )),
     }
 }

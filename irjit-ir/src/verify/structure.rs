@@ -1,11 +1,12 @@
 //! Where an op stands, what its regions hold, and how values pass between blocks.
 
-use super::{Subject, Verdict};
+use super::{Subject, Verdict, in_words};
 use crate::diagnostic::{Diagnostic, count};
 use crate::dialects::OpKind;
-use crate::ir::{Block, Def, Module, Operation, Region, Value};
+use crate::ir::{Block, Def, Module, Operation, Region, Value, Values};
 use crate::require;
 use crate::table::{Arity, Blocks, Flow, RegionDef, Role, Traits};
+use std::fmt::Display;
 
 pub(super) fn check(op: &Subject<'_>) -> Verdict {
     place(op)?;
@@ -36,9 +37,10 @@ fn place(op: &Subject<'_>) -> Verdict {
     require!(op, is_last || !def.has(Traits::TERMINATOR), "must be the last op of its block");
     let in_table = module[parent].def().has(Traits::SYMBOL_TABLE);
     require!(op, in_table || !def.has(Traits::SYMBOL), "must stand directly in a module");
-    if def.attr("sym_visibility").is_some() {
-        let known =
-            matches!(op.attrs.str("sym_visibility"), None | Some("public" | "private" | "nested"));
+    if let Some(visibility) = op.attrs.str("sym_visibility")
+        && def.attr("sym_visibility").is_some()
+    {
+        let known = matches!(visibility, "public" | "private" | "nested");
         require!(op, known, "must be \"public\", \"private\" or \"nested\"");
     }
     Ok(())
@@ -116,15 +118,15 @@ fn flow(op: &Subject<'_>) -> Verdict {
         return Ok(());
     }
     let carried = op.slotted_operands().filter(|(slot, _)| slot.role == Role::Carried);
-    let carried: Vec<_> = carried.map(|(_, value)| value).collect();
-    let results = format!("its `{}`", op.kind);
+    let carried: Values = carried.map(|(_, value)| value).collect();
+    let results = format_args!("its `{}`", op.kind);
     let entry_args =
         |at: usize| module[op.regions[at]].blocks.first().map_or(&[][..], |&it| &module[it].args);
     let leave = |at: usize, to: &[Value]| {
         exits(module, op.regions[at]).try_for_each(|exit| {
             let passed =
                 exit.segments.len().checked_sub(1).map_or(&[][..], |last| exit.group(last));
-            agree(module, exit, passed, to, &results)
+            agree(module, exit, passed, to, results)
         })
     };
     match op.def().flow {
@@ -162,11 +164,12 @@ fn agree(
     from: &Operation,
     passed: &[Value],
     taken: &[Value],
-    receiver: &str,
+    receiver: impl Display,
 ) -> Verdict {
-    let types = |values| Iterator::map(<[Value]>::iter(values), |&value| module.ty(value));
-    super::same_types(types(passed), types(taken)).map_err(|(passed, taken)| {
-        let message = format!("`{}` passes {passed}, but {receiver} takes {taken}", from.kind);
-        Diagnostic::invalid(from.span, message)
-    })
+    if passed.iter().map(|&it| module.ty(it)).eq(taken.iter().map(|&it| module.ty(it))) {
+        return Ok(());
+    }
+    let (passed, taken) = (in_words(&module.types(passed)), in_words(&module.types(taken)));
+    let message = format!("`{}` passes {passed}, but {receiver} takes {taken}", from.kind);
+    Err(Diagnostic::invalid(from.span, message))
 }

@@ -3,27 +3,35 @@
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::build::fold::fold;
 use crate::passes::prelude::*;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
 
 /// What makes two computations the same.
 #[derive(PartialEq, Eq, Hash)]
-struct Key {
+struct Key<'m> {
     kind: OpKind,
-    operands: Values,
-    attrs: Attrs,
-    types: Vec<Type>,
+    operands: &'m [Value],
+    attrs: Option<&'m Attrs>,
+    types: SmallVec<[&'m Type; 2]>,
 }
 
 pub(super) fn simplify(module: &mut Module, function: Op) {
-    let mut known = FxHashMap::<Key, Op>::default();
+    // The latest op with each hash of a key. Whole keys would soon outgrow the CPU's caches.
+    let mut known = FxHashMap::<u64, Op>::default();
     rewrite(module, function, |b, id| {
         if let Some(values) = fold_op(b, id) {
             return Some(values);
         }
-        let key = key_of(b, &b[id])?;
-        if let Some(&earlier) = known.get(&key).filter(|&&earlier| is_visible(b, earlier)) {
+        if !is_shareable(b, &b[id]) {
+            return None;
+        }
+        let hash = FxBuildHasher.hash_one(key_of(b, id));
+        let earlier = *known.entry(hash).or_insert(id);
+        if earlier != id && key_of(b, earlier) == key_of(b, id) && is_visible(b, earlier) {
             return Some(b[earlier].results.clone());
         }
-        known.insert(key, id);
+        known.insert(hash, id);
         let target = hoisting_target(b, &b[id])?;
         b.push(target, id);
         Some(b[id].results.clone())
@@ -32,7 +40,7 @@ pub(super) fn simplify(module: &mut Module, function: Op) {
 
 fn fold_op(b: &mut Builder, id: Op) -> Option<Values> {
     let op = &b[id];
-    let condition = || b.constant(op.operands[0]).and_then(Attr::as_bool);
+    let condition = || b.constant_bool(op.operands[0]);
     match op.kind {
         OpKind::Irjit(Irjit::Check) => condition()?.then(Values::new),
         OpKind::Scf(Scf::If) => {
@@ -68,18 +76,21 @@ fn fold_op(b: &mut Builder, id: Op) -> Option<Values> {
     }
 }
 
-fn key_of(module: &Module, op: &Operation) -> Option<Key> {
+fn is_shareable(module: &Module, op: &Operation) -> bool {
     // Sharing a tensor would force a copy on whoever updates it.
     let gives_tensor = op.results.iter().any(|&result| module.ty(result).is_tensor());
-    if !is_computation(op) || !op.regions.is_empty() || gives_tensor {
-        return None;
-    }
+    is_computation(op) && op.regions.is_empty() && !gives_tensor
+}
+
+fn key_of(module: &Module, id: Op) -> Key<'_> {
+    let op = &module[id];
     let (operands, attrs) = match op.kind {
         // Once a condition is checked, no later check of it can fail, whatever its message.
-        OpKind::Irjit(Irjit::Check) => (op.operands[..1].into(), Attrs::default()),
-        _ => (op.operands.clone(), op.attrs.clone()),
+        OpKind::Irjit(Irjit::Check) => (&op.operands[..1], None),
+        _ => (&op.operands[..], Some(&op.attrs)),
     };
-    Some(Key { kind: op.kind, operands, attrs, types: module.types(&op.results) })
+    let types = op.results.iter().map(|&result| module.ty(result)).collect();
+    Key { kind: op.kind, operands, attrs, types }
 }
 
 /// The builder's block, then each block around it within its function.

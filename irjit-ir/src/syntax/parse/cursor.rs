@@ -78,20 +78,26 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether this keyword or punctuation comes next.
+    #[inline]
     pub fn at(&self, token: &str) -> bool {
-        let token = token.as_bytes();
-        if self.peek() != token[0] || !self.text.as_bytes()[self.next..].starts_with(token) {
+        self.peek() == token.as_bytes()[0] && self.at_all_of(token.as_bytes())
+    }
+
+    /// As [`Self::at`], once the first byte is known to match.
+    fn at_all_of(&self, token: &[u8]) -> bool {
+        if (1..token.len()).any(|at| self.byte(self.next + at) != token[at]) {
             return false;
         }
         let after = self.byte(self.next + token.len());
         match token {
             b"-" => after != b'>',
-            b"{" => !self.rest().starts_with("{-#"),
+            b"{" => after != b'-' || self.byte(self.next + 2) != b'#',
             _ => !(begins_word(token[0]) && continues_word(after)),
         }
     }
 
     /// Takes this keyword or punctuation if it comes next.
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -226,10 +232,10 @@ impl<'a> Parser<'a> {
         if at < bytes.len() { bytes[at] } else { 0 }
     }
 
-    /// How many bytes from `start` on pass `test`, which must refuse zero.
+    /// How many bytes from `start` on pass `test`.
     pub(super) fn run(&self, start: usize, test: impl Fn(u8) -> bool) -> usize {
-        let mut end = start;
-        while test(self.byte(end)) {
+        let (bytes, mut end) = (self.text.as_bytes(), start);
+        while end < bytes.len() && test(bytes[end]) {
             end += 1;
         }
         end - start

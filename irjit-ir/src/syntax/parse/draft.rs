@@ -116,11 +116,16 @@ impl Draft {
     }
 
     pub(crate) fn add_operands(&mut self, at: usize, operands: impl IntoIterator<Item = Operand>) {
-        self.groups[at].operands.extend(operands);
+        for operand in operands {
+            self.groups[at].operands.push(operand);
+        }
     }
 
     pub(crate) fn add_types(&mut self, at: usize, types: impl IntoIterator<Item = Type>) {
-        self.groups[at].types.get_or_insert_default().extend(types);
+        let known = self.groups[at].types.get_or_insert_default();
+        for ty in types {
+            known.push(ty);
+        }
     }
 
     /// Empties a group, and gives its operands with their types.
@@ -154,6 +159,14 @@ impl Draft {
     }
 }
 
+fn repeated(ty: Type, count: usize) -> Types {
+    let mut types = Types::new();
+    for ty in std::iter::repeat_n(ty, count) {
+        types.push(ty);
+    }
+    types
+}
+
 impl Parser<'_> {
     /// Looks up the draft's operands, and works out the types that it lacks.
     pub(crate) fn complete(&mut self, draft: &mut Draft) -> Parsed<NewOp> {
@@ -166,7 +179,9 @@ impl Parser<'_> {
                 if types.is_none() && def.slot(at).arity == Arity::One {
                     return Err(draft.invalid(format!("has no type for `{}`", def.slot(at).name)));
                 }
-                new.result_types.extend(types.iter().flatten().cloned());
+                for ty in types.as_deref().unwrap_or_default() {
+                    new.result_types.push(ty.clone());
+                }
                 continue;
             }
             if let Some(types) = types.as_ref().filter(|types| types.len() != operands.len()) {
@@ -193,7 +208,7 @@ impl Parser<'_> {
         let mut types = match slot.constraint.only {
             _ if at < def.operands.len() && draft.size(at) == 0 => Some(Types::new()),
             Some(only) if matches!(slot.rule, TypeRule::Free) => {
-                Some(Types::from_elem(only(), draft.size(at)))
+                Some(repeated(only(), draft.size(at)))
             }
             _ if fuel > 0 => self.derive(draft, at, slot, fuel - 1)?,
             _ => None,
@@ -237,6 +252,6 @@ impl Parser<'_> {
             None => draft.attrs.get(source).and_then(Attr::carried_type),
         };
         let ty = ty.map(|ty| apply(draft, &ty)).transpose()?;
-        Ok(ty.map(|ty| Types::from_elem(ty, draft.size(at))))
+        Ok(ty.map(|ty| repeated(ty, draft.size(at))))
     }
 }

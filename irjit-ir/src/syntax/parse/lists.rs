@@ -7,8 +7,8 @@ use crate::syntax::Parsed;
 impl Parser<'_> {
     /// One or more items with commas between them.
     pub fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.eat(",") {
+        let mut items = Vec::new();
+        while items.is_empty() || self.eat(",") {
             items.push(item(self)?);
         }
         Ok(items)
@@ -23,11 +23,12 @@ impl Parser<'_> {
     ) -> Parsed<Vec<T>> {
         self.expect(open)?;
         let items = if self.at(close) { Vec::new() } else { self.separated(item)? };
-        if self.eat(close) {
-            Ok(items)
-        } else {
-            Err(self.expected(format_args!("`,` or `{close}`")))
-        }
+        self.end_list(close)?;
+        Ok(items)
+    }
+
+    fn end_list(&mut self, close: &str) -> Parsed {
+        if self.eat(close) { Ok(()) } else { Err(self.expected(format_args!("`,` or `{close}`"))) }
     }
 
     /// `%a, %b`, or nothing. A comma that no value follows is left.

@@ -72,11 +72,14 @@ impl Parser<'_> {
 
     /// Gives the op whose results the text names, unless it is skipped.
     fn custom_op(&mut self, named_results: usize) -> Parsed<Option<Op>> {
-        let (name, span) = (self.peek_word(), self.here());
+        let (name, mark) = (self.peek_word(), self.mark());
         if name.is_empty() {
-            return Err(Diagnostic { span, ..self.expected("an op") });
+            let mut error = self.expected("an op");
+            error.span = self.here();
+            return Err(error);
         }
         self.advance(name.len());
+        let span = self.since(mark);
         if let Some(op) = upgrade::custom_op(self, upgrade::Spelling { name, span, named_results })?
         {
             return Ok(Some(op));

@@ -164,6 +164,9 @@ impl<'a> Parser<'a> {
     pub(super) fn close_region(&mut self) {
         let Some(Scope { values, labels, broken, .. }) = self.scopes.pop() else { return };
         self.names.forget(&values);
+        if labels.is_empty() {
+            return;
+        }
         let mut missing: Vec<_> = labels.iter().filter(|(_, label)| !label.defined).collect();
         missing.sort_by_key(|(_, label)| label.span);
         for (name, label) in missing {
