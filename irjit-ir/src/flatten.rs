@@ -13,22 +13,27 @@ use smol_str::format_smolstr;
 pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
     let ops: Vec<_> =
         module.walk(module.root).filter(|&op| !module[op].regions.is_empty()).collect();
-    for region in ops.iter().flat_map(|&op| module[op].regions.clone()).collect::<Vec<_>>() {
-        if module[region].blocks.len() > 1 {
-            let reached = FxHashSet::from_iter(cfg::reverse_postorder(module, region));
-            module[region].blocks.retain(|block| reached.contains(block));
+    for &op in &ops {
+        for region in module[op].regions.clone() {
+            if module[region].blocks.len() > 1 {
+                let reached = FxHashSet::from_iter(cfg::reverse_postorder(module, region));
+                module[region].blocks.retain(|block| reached.contains(block));
+            }
         }
     }
-    let mut nested: Vec<_> =
-        ops[1..].iter().copied().filter(|&op| is_module(&module[op])).collect();
+    let modules = ops[1..].iter().copied().filter(|&op| is_module(&module[op]));
     // What Rust can call has the first claim to a name.
-    nested.sort_by_key(|&op| module[op].is(Gpu::Module));
+    let (on_device, mut nested): (Vec<_>, Vec<_>) =
+        modules.partition(|&op| module[op].is(Gpu::Module));
+    nested.extend(on_device);
     let launches = gpu::KernelLaunches::of(module);
-    let mut taken = module.symbols(module.root);
-    taken.retain(|_, op| !module[*op].is(Gpu::Module));
-    let mut hoister = Hoister { taken, module, diagnostics, suffix: 0 };
-    for op in nested {
-        hoister.hoist(op);
+    if !nested.is_empty() {
+        let mut taken = module.symbols(module.root);
+        taken.retain(|_, op| !module[*op].is(Gpu::Module));
+        let mut hoister = Hoister { taken, module, diagnostics, suffix: 0 };
+        for op in nested {
+            hoister.hoist(op);
+        }
     }
     launches.rewrite(module);
     let top = module.top();

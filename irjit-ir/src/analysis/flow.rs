@@ -1,15 +1,13 @@
 //! How values pass through views, branches and regions.
 
-use crate::ir::{Module, Op, Value, Values};
+use crate::ir::{Module, Op, Value};
 use crate::table::{Flow, Role};
 
 /// Calls `edge(from, to)` wherever `op` may let `to` be `from`, or a view of it. Calls of functions
 /// are left to the caller.
 pub fn edges(module: &Module, id: Op, edge: &mut dyn FnMut(Value, Value)) {
     let op = &module[id];
-    let with_role =
-        |role| op.slotted_operands().filter(move |(slot, _)| slot.role == role).map(|it| it.1);
-    let viewed: Values = with_role(Role::Viewed).collect();
+    let viewed = op.operands_with(Role::Viewed);
     if viewed.len() > 1 && viewed.len() == op.results.len() {
         pair(&viewed, &op.results, edge);
     } else if let Some(&result) = op.results.first() {
@@ -24,7 +22,7 @@ pub fn edges(module: &Module, id: Op, edge: &mut dyn FnMut(Value, Value)) {
     if op.def().flow == Flow::None {
         return;
     }
-    let carried: Values = with_role(Role::Carried).collect();
+    let carried = op.operands_with(Role::Carried);
     let ends = module.blocks(id).filter_map(|block| module[block].ops.last());
     let exits: Vec<_> =
         ends.map(|&end| &module[end]).filter(|end| end.successors.is_empty()).collect();

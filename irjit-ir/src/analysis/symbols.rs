@@ -2,28 +2,33 @@
 
 use crate::ir::{Attr, Module, Name, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+type Edges = FxHashMap<Op, SmallVec<[Op; 4]>>;
 
 /// The references among the functions, globals and other symbols at the top of a module.
 #[derive(Debug)]
 pub struct SymbolGraph {
     /// The symbols by name.
     pub symbols: FxHashMap<Name, Op>,
-    targets: FxHashMap<Op, Vec<Op>>,
-    referrers: FxHashMap<Op, Vec<Op>>,
+    targets: Edges,
+    referrers: Edges,
 }
 
 impl SymbolGraph {
     /// Finds every reference.
     pub fn of(module: &Module) -> Self {
         let symbols = module.symbols(module.root);
-        let (mut targets, mut referrers) = (FxHashMap::default(), FxHashMap::default());
+        let (mut targets, mut referrers) = (Edges::default(), Edges::default());
         for &symbol in &module[module.top()].ops {
-            for (_, attr) in module.walk(symbol).flat_map(|op| module[op].attrs.iter()) {
-                if let Attr::Symbol(path) = attr
-                    && let Some(&target) = path.first().and_then(|name| symbols.get(name))
-                {
-                    targets.entry(symbol).or_insert_with(Vec::new).push(target);
-                    referrers.entry(target).or_insert_with(Vec::new).push(symbol);
+            for op in module.walk(symbol) {
+                for (_, attr) in module[op].attrs.iter() {
+                    if let Attr::Symbol(path) = attr
+                        && let Some(&target) = path.first().and_then(|name| symbols.get(name))
+                    {
+                        targets.entry(symbol).or_default().push(target);
+                        referrers.entry(target).or_default().push(symbol);
+                    }
                 }
             }
         }
@@ -32,12 +37,12 @@ impl SymbolGraph {
 
     /// The symbols that `symbol` names, once for each time.
     pub fn targets(&self, symbol: Op) -> &[Op] {
-        self.targets.get(&symbol).map_or(&[], Vec::as_slice)
+        self.targets.get(&symbol).map_or(&[], SmallVec::as_slice)
     }
 
     /// The symbols that name `symbol`, once for each time.
     pub fn referrers(&self, symbol: Op) -> &[Op] {
-        self.referrers.get(&symbol).map_or(&[], Vec::as_slice)
+        self.referrers.get(&symbol).map_or(&[], SmallVec::as_slice)
     }
 
     /// `symbol` and all that it reaches.

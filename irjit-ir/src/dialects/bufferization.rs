@@ -167,6 +167,9 @@ pub fn verify_attrs(op: &Subject<'_>) -> Verdict {
     fn ours(attrs: &Attrs) -> impl Iterator<Item = (&str, &Attr)> {
         attrs.iter().filter_map(|(name, value)| Some((name.strip_prefix("bufferization.")?, value)))
     }
+    if op.attrs.is_empty() {
+        return Ok(());
+    }
     let manages_memory = op.def().effects == Effects::Allocates || op.is(super::MemRef::Dealloc);
     for (name, _) in ours(&op.attrs) {
         require!(

@@ -53,7 +53,9 @@ macro_rules! op_kinds {
             /// Every op of every dialect.
             pub fn all() -> impl Iterator<Item = Self> {
                 let mut all = Vec::new();
-                $(all.extend($dialect::ALL.iter().copied().map(Self::$dialect));)*
+                $(for &op in $dialect::ALL {
+                    all.push(Self::$dialect(op));
+                })*
                 all.into_iter()
             }
 
@@ -63,8 +65,11 @@ macro_rules! op_kinds {
             }
 
             /// The op's row of its dialect's table.
+            #[inline]
             pub fn def(self) -> &'static OpDef {
-                match self { $(Self::$dialect(op) => op.def(),)* }
+                let (rows, at) =
+                    match self { $(Self::$dialect(op) => ($dialect::ROWS, op as usize),)* };
+                &rows[at]
             }
         }
 

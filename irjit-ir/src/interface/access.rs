@@ -10,17 +10,16 @@ use super::{Access, Provider, function_type};
 use crate::analysis::flow;
 use crate::analysis::symbols::{SymbolGraph, closure};
 use crate::dialects::{Func, MemRef};
-use crate::ir::{Attr, FunctionType, Module, Op, Operation, Type, Value};
+use crate::ir::{Attr, FunctionType, Module, Op, Operation, Type, Value, Values};
 use crate::table::{Effects, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
 
 /// What a call does to its memref arguments, by position.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Summary {
-    written: BTreeSet<usize>,
+    written: FxHashSet<usize>,
     /// Pairs of an argument and a result that may view it.
-    returned: BTreeSet<(usize, usize)>,
+    returned: FxHashSet<(usize, usize)>,
 }
 
 impl Summary {
@@ -32,7 +31,7 @@ impl Summary {
 
 /// For each value, those that it may be.
 #[derive(Default)]
-struct Sources(FxHashMap<Value, Vec<Value>>);
+struct Sources(FxHashMap<Value, Values>);
 
 impl Sources {
     fn add(&mut self, from: Value, to: Value) {
@@ -40,18 +39,19 @@ impl Sources {
     }
 
     fn of(&self, values: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
-        closure(values, |value| self.0.get(&value).map_or(&[], Vec::as_slice))
+        closure(values, |value| self.0.get(&value).map_or(&[], Values::as_slice))
     }
 }
 
 pub(super) struct AccessAnalysis<'a> {
     module: &'a Module,
     graph: &'a SymbolGraph,
+    /// Those that say nothing are left out.
     summaries: FxHashMap<Op, Summary>,
     /// Where function values come from, across calls.
     function_sources: Sources,
     /// The functions whose address is taken.
-    taken: BTreeSet<Op>,
+    taken: FxHashSet<Op>,
     /// What Rust's closures declare, for each type.
     declared: FxHashMap<FunctionType, Summary>,
     /// Whether the module could write through an address that it extracts.
@@ -70,23 +70,38 @@ impl<'a> AccessAnalysis<'a> {
             graph,
             summaries: FxHashMap::default(),
             function_sources: Sources::default(),
-            taken: BTreeSet::new(),
+            taken: FxHashSet::default(),
             declared: FxHashMap::default(),
             uses_pointers,
         };
-        let indirect_callers: Vec<Op> =
-            functions.iter().copied().filter(|&it| analysis.trace_function_values(it)).collect();
-        let mut pending: BTreeSet<Op> = functions.iter().copied().collect();
-        while let Some(function) = pending.pop_first() {
-            let summary = analysis.summarise(function);
-            if analysis.summaries.get(&function) != Some(&summary) {
-                pending.extend(graph.referrers(function));
-                pending
-                    .extend(indirect_callers.iter().filter(|_| analysis.taken.contains(&function)));
-                analysis.summaries.insert(function, summary);
-            }
+        functions.iter().for_each(|&function| analysis.note_closures(function));
+        let mut indirect_callers = Vec::new();
+        if module.has_value_of(|ty| ty.as_function().is_some()) {
+            indirect_callers
+                .extend(functions.iter().filter(|&&it| analysis.trace_function_values(it)));
         }
+        analysis.settle(functions, &indirect_callers);
         analysis
+    }
+
+    /// Summarises each function, and again whenever something that it may call has changed.
+    fn settle(&mut self, functions: &[Op], indirect_callers: &[Op]) {
+        let mut round = functions.to_vec();
+        while !round.is_empty() {
+            let (mut stale, mut queued) = (Vec::new(), FxHashSet::default());
+            for function in round {
+                let summary = self.summarise(function);
+                if summary == *self.summaries.get(&function).unwrap_or(&Summary::default()) {
+                    continue;
+                }
+                self.summaries.insert(function, summary);
+                let indirect = if self.taken.contains(&function) { indirect_callers } else { &[] };
+                for &caller in self.graph.referrers(function).iter().chain(indirect) {
+                    stale.extend(queued.insert(caller).then_some(caller));
+                }
+            }
+            round = stale;
+        }
     }
 
     /// What `function` may do to its argument at `position`.
@@ -101,17 +116,20 @@ impl<'a> AccessAnalysis<'a> {
         Access::from_written(self.any_of_type(ty).written.contains(&position))
     }
 
-    /// Records how function values move in `function`, and says whether it calls any.
-    fn trace_function_values(&mut self, function: Op) -> bool {
-        let module = self.module;
-        for (position, ty) in
-            function_type(&module[function]).unwrap_or_default().inputs.iter().enumerate()
-        {
+    /// Records what the closures that `function` takes are declared to do.
+    fn note_closures(&mut self, function: Op) {
+        let op = &self.module[function];
+        for (position, ty) in function_type(op).unwrap_or_default().inputs.iter().enumerate() {
             if let Some(ty) = ty.as_function() {
-                let declared = declared_by(&module[function], position);
+                let declared = declared_by(op, position);
                 self.declared.entry(FunctionType::clone(ty)).or_default().absorb(&declared);
             }
         }
+    }
+
+    /// Records how function values move in `function`, and says whether it calls any.
+    fn trace_function_values(&mut self, function: Op) -> bool {
+        let module = self.module;
         for id in module.walk(function) {
             let (op, callee) = (&module[id], self.named_function(&module[id]));
             self.taken.extend(callee.filter(|_| op.is(Func::Constant)));
@@ -140,14 +158,14 @@ impl<'a> AccessAnalysis<'a> {
 
     fn summarise(&self, function: Op) -> Summary {
         let (module, op) = (self.module, &self.module[function]);
-        let inputs = function_type(op).unwrap_or_default().inputs;
+        let inputs = &function_type(op).unwrap_or_default().inputs;
         let pinned = |position| attributes::access(op.arg_attrs(position)?.get(ACCESS)?);
         let memrefs = (0..inputs.len()).filter(|&position| inputs[position].is_memref());
         if module.is_declaration(function) {
             let default =
                 Access::from_written(matches!(Provider::fixed_for(op), Some(Provider::C)));
             let written = memrefs.filter(|&at| pinned(at).unwrap_or(default) == Access::Write);
-            return Summary { written: written.collect(), returned: BTreeSet::new() };
+            return Summary { written: written.collect(), ..Summary::default() };
         }
         let mut summary = Summary::default();
         if memrefs.clone().next().is_none() {
@@ -188,6 +206,9 @@ impl<'a> AccessAnalysis<'a> {
                     .returned
                     .iter()
                     .for_each(|&(arg, result)| sources.add(args[arg], op.results[result]));
+                continue;
+            }
+            if !op.operands.iter().any(|&operand| module.ty(operand).is_memref()) {
                 continue;
             }
             // Memory that is handed to an op with no stated role for it is out of sight.
@@ -244,7 +265,7 @@ pub(super) fn declared_access(function: &Operation, position: usize) -> Vec<Acce
 fn declared_by(function: &Operation, position: usize) -> Summary {
     let access = declared_access(function, position);
     let written = (0..access.len()).filter(|&at| access[at] == Access::Write).collect();
-    Summary { written, returned: BTreeSet::new() }
+    Summary { written, ..Summary::default() }
 }
 
 fn exits(module: &Module, function: Op) -> impl Iterator<Item = &Operation> {

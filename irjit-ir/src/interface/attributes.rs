@@ -2,7 +2,7 @@
 
 use super::{Access, Convention};
 use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
-use crate::ir::{Attr, Attrs, Module, Op, Type};
+use crate::ir::{Attr, Attrs, Module, Type};
 use crate::source::Span;
 
 /// `uN` in Rust for a signless integer or element.
@@ -56,19 +56,34 @@ pub(super) fn convention(attr: &Attr) -> Option<Convention> {
 pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
     for id in module.walk(module.root) {
         let op = &module[id];
-        let mut check = |attrs: Option<&Attrs>, place| {
-            let ours =
-                attrs.into_iter().flat_map(Attrs::iter).filter(|it| it.0.starts_with("irjit."));
-            ours.filter_map(|(name, value)| fault(name, value, place, op.span))
-                .for_each(|error| diagnostics.push(error));
-        };
-        let ty = super::function_type(op).unwrap_or_default();
-        check(Some(&op.attrs), place_of(module, id));
-        for (position, input) in ty.inputs.iter().enumerate() {
-            check(op.arg_attrs(position), Place::Argument(input));
+        if op.attrs.is_empty() {
+            continue;
         }
-        for (position, result) in ty.results.iter().enumerate() {
-            check(op.result_attrs(position), Place::Result(result));
+        let mut check = |attrs: Option<&Attrs>, place| {
+            let Some(attrs) = attrs else { return };
+            for (name, value) in attrs.iter() {
+                if name.starts_with("irjit.")
+                    && let Some(error) = fault(name, value, place, op.span)
+                {
+                    diagnostics.push(error);
+                }
+            }
+        };
+        let ty = super::function_type(op);
+        let place = match ty {
+            _ if id == module.root => Place::Module,
+            Some(_) if module.is_declaration(id) => Place::Declaration,
+            Some(_) => Place::Definition,
+            None => Place::Other,
+        };
+        check(Some(&op.attrs), place);
+        if let Some(ty) = ty {
+            for (position, input) in ty.inputs.iter().enumerate() {
+                check(op.arg_attrs(position), Place::Argument(input));
+            }
+            for (position, result) in ty.results.iter().enumerate() {
+                check(op.result_attrs(position), Place::Result(result));
+            }
         }
         if op.symbol_name().starts_with("irjit.") {
             let message =
@@ -79,15 +94,6 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
             diagnostics
                 .push(Diagnostic::invalid(op.span, format!("`{HOST}` contradicts `{EXTERN_C}`")));
         }
-    }
-}
-
-fn place_of(module: &Module, op: Op) -> Place<'static> {
-    match super::function_type(&module[op]) {
-        _ if op == module.root => Place::Module,
-        Some(_) if module.is_declaration(op) => Place::Declaration,
-        Some(_) => Place::Definition,
-        None => Place::Other,
     }
 }
 

@@ -16,8 +16,10 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::dialects::{Func, Gpu};
 use crate::ir::{FunctionType, LlvmType, Module, Name, Op, Operation, Type};
 use crate::source::{Source, Span};
+use crate::table::Traits;
 use access::AccessAnalysis;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// A module's functions, in the order written.
 #[derive(Clone, Debug, Default)]
@@ -169,12 +171,12 @@ impl Kernel {
     fn new(module: &Module, id: Op, source: &Source, access: &AccessAnalysis) -> Self {
         let op = &module[id];
         let ty = function_type(op).unwrap_or_default();
-        let positions = 0..ty.inputs.len();
+        let (symbol, positions) = (Name::new(op.symbol_name()), 0..ty.inputs.len());
         let is_specialized =
             |&at: &usize| op.arg_attrs(at).is_some_and(|it| it.has(attributes::SPECIALIZE));
         Self {
-            symbol: op.symbol_name().into(),
-            name: op.attrs.str(attributes::NAME).unwrap_or(op.symbol_name()).into(),
+            name: op.attrs.str(attributes::NAME).map_or_else(|| symbol.clone(), Name::new),
+            symbol,
             span: op.span,
             public: op.is(Func::Func) && op.is_public(),
             docs: docs_above(source, op.span),
@@ -186,7 +188,7 @@ impl Kernel {
             access: positions.clone().map(|at| access.of_argument(id, at)).collect(),
             specialized: positions.filter(is_specialized).collect(),
             signature: signature::of(module, id, &ty, access),
-            ty: Type::Function(ty.into()),
+            ty: Type::Function(ty),
             hazard: None,
             imports: Vec::new(),
             uses_gpu: false,
@@ -215,7 +217,7 @@ impl Provider {
         if declaration.attrs.has(attributes::HOST) {
             return None;
         }
-        let builtin = Builtin::find(declaration.symbol_name(), &function_type(declaration)?);
+        let builtin = Builtin::find(declaration.symbol_name(), &*function_type(declaration)?);
         match builtin {
             _ if declaration.attrs.has(attributes::EXTERN_C) => Some(Self::C),
             Some(builtin) => Some(Self::Builtin(builtin)),
@@ -225,20 +227,19 @@ impl Provider {
 }
 
 /// The type of a function of any dialect.
-fn function_type(op: &Operation) -> Option<FunctionType> {
-    let ty = op
-        .attrs
-        .get("function_type")
-        .filter(|_| !op.regions.is_empty() && op.attrs.has("sym_name"))?;
-    match ty.as_type()? {
-        Type::Function(ty) => Some(FunctionType::clone(ty)),
+fn function_type(op: &Operation) -> Option<Arc<FunctionType>> {
+    if op.regions.is_empty() || !op.def().has(Traits::SYMBOL) {
+        return None;
+    }
+    match op.attrs.get("function_type")?.as_type()? {
+        Type::Function(ty) => Some(ty.clone()),
         Type::Llvm(ty) => {
             let LlvmType::Function { inputs, result, .. } = &**ty else { return None };
             let is_void = matches!(result, Type::Llvm(result) if **result == LlvmType::Void);
-            Some(FunctionType {
+            Some(Arc::new(FunctionType {
                 inputs: inputs.clone(),
                 results: Vec::from_iter((!is_void).then(|| result.clone())),
-            })
+            }))
         }
         _ => None,
     }

@@ -205,8 +205,16 @@ impl Module {
 
     /// The operations directly inside `table` that have a `sym_name`, by that name.
     pub fn symbols(&self, table: Op) -> FxHashMap<Name, Op> {
-        let ops = self.blocks(table).flat_map(|block| self[block].ops.iter().copied());
-        ops.filter_map(|op| Some((self[op].attrs.str("sym_name")?.into(), op))).collect()
+        let mut symbols = FxHashMap::default();
+        for block in self.blocks(table) {
+            symbols.reserve(self[block].ops.len());
+            for &op in &self[block].ops {
+                if let Some(Attr::Str(name)) = self[op].attrs.get("sym_name") {
+                    symbols.insert(name.clone(), op);
+                }
+            }
+        }
+        symbols
     }
 
     /// Whether any value, reachable or not, has a type that passes `test`.

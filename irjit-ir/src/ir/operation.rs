@@ -3,7 +3,7 @@
 use super::{Attr, Attrs, Block, Extent, Region, Type, Value};
 use crate::dialects::OpKind;
 use crate::source::Span;
-use crate::table::{OpDef, Slot, group_sizes};
+use crate::table::{OpDef, Role, Slot, group_sizes};
 use smallvec::SmallVec;
 
 /// A short list of values.
@@ -121,6 +121,17 @@ impl Operation {
             }
             Some((slots.get(group - 1)?, operand))
         })
+    }
+
+    /// The operands of the groups that have `role`.
+    pub fn operands_with(&self, role: Role) -> Values {
+        let mut operands = Values::new();
+        for (group, slot) in self.def().operands.iter().enumerate() {
+            if slot.role == role {
+                operands.extend_from_slice(self.group(group));
+            }
+        }
+        operands
     }
 
     /// Replaces the operands of the group numbered `group`.

@@ -272,7 +272,7 @@ macro_rules! dialect {
             pub const ALL: &[Self] = &[$(Self::$op,)*];
 
             /// The rows of the table, in the order of [`Self::ALL`].
-            const ROWS: &[$crate::table::OpDef] = {
+            pub(crate) const ROWS: &[$crate::table::OpDef] = {
                 static ROWS: [$crate::table::OpDef; $dialect::ALL.len()] = [$($def,)*];
                 &ROWS
             };

@@ -153,8 +153,8 @@ fn symbol_tables(module: &Module, errors: &mut Vec<Diagnostic>) -> SymbolTables 
         let symbols = tables.entry(table).or_default();
         for &op in module.blocks(table).flat_map(|block| &module[block].ops) {
             pending.extend(module[op].def().has(Traits::SYMBOL_TABLE).then_some(op));
-            let Some(name) = module[op].attrs.str("sym_name") else { continue };
-            let first = *symbols.entry(name.into()).or_insert(op);
+            let Some(Attr::Str(name)) = module[op].attrs.get("sym_name") else { continue };
+            let first = *symbols.entry(name.clone()).or_insert(op);
             if first != op {
                 let error =
                     Diagnostic::invalid(module[op].span, format!("`@{name}` is defined twice"));

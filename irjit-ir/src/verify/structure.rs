@@ -3,7 +3,7 @@
 use super::{Subject, Verdict, in_words};
 use crate::diagnostic::{Diagnostic, count};
 use crate::dialects::OpKind;
-use crate::ir::{Block, Def, Module, Operation, Region, Value, Values};
+use crate::ir::{Block, Def, Module, Operation, Region, Value};
 use crate::require;
 use crate::table::{Arity, Blocks, Flow, RegionDef, Role, Traits};
 use std::fmt::Display;
@@ -117,8 +117,7 @@ fn flow(op: &Subject<'_>) -> Verdict {
     if op.def().flow == Flow::None {
         return Ok(());
     }
-    let carried = op.slotted_operands().filter(|(slot, _)| slot.role == Role::Carried);
-    let carried: Values = carried.map(|(_, value)| value).collect();
+    let carried = op.operands_with(Role::Carried);
     let results = format_args!("its `{}`", op.kind);
     let entry_args =
         |at: usize| module[op.regions[at]].blocks.first().map_or(&[][..], |&it| &module[it].args);

@@ -3,7 +3,7 @@
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::dialects::{Builtin, Func, gpu};
-use crate::ir::{Attr, LlvmType, Type};
+use crate::ir::{Attr, LlvmType, Type, Value};
 use crate::limits::MAX_PASSED_LANES;
 use crate::table::Traits;
 
@@ -38,18 +38,24 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
     if op.is(Func::Func) && module.is_declaration(op.id) {
         return Ok(());
     }
-    let args = op
-        .regions
+    value_flaw(op)
+        .or_else(|| declared_flaw(op))
+        .map_or(Ok(()), |flaw| Err(Diagnostic::unsupported(op.span, flaw)))
+}
+
+/// The flaw in the type of an operand, a result or an argument of a block.
+fn value_flaw(op: &Subject<'_>) -> Option<String> {
+    let among = |values: &[Value]| values.iter().find_map(|&value| flaw(op.ty(value)));
+    among(&op.operands)
+        .or_else(|| among(&op.results))
+        .or_else(|| op.module.blocks(op.id).find_map(|block| among(&op.module[block].args)))
+}
+
+/// The flaw in a type that an inherent attribute holds.
+fn declared_flaw(op: &Subject<'_>) -> Option<String> {
+    op.attrs
         .iter()
-        .flat_map(|&region| &module[region].blocks)
-        .flat_map(|&it| &module[it].args);
-    let values = op.operands.iter().chain(&op.results).chain(args).map(|&value| op.ty(value));
-    let declared =
-        op.def().attrs.iter().filter_map(|def| op.attrs.get(def.name).and_then(Attr::as_type));
-    match values.chain(declared).find_map(flaw) {
-        Some(flaw) => Err(Diagnostic::unsupported(op.span, flaw)),
-        None => Ok(()),
-    }
+        .find_map(|(name, attr)| flaw(attr.as_type()?).filter(|_| op.def().attr(name).is_some()))
 }
 
 /// Whether a function type has a vector too long for LLVM. A private function's own are kept in memory.
