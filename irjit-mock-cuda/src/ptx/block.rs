@@ -29,13 +29,14 @@ fn indices([x, y, z]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 pub fn run(launch: &Launch, global: &mut Memory) -> Result {
     let Launch { module, grid, block, arguments, .. } = launch;
     let entry = &module.functions[launch.entry];
+    let mut world = World { module, global, shared: Vec::new(), uses: Default::default() };
     indices(*grid).try_for_each(|block_id| {
         let threads = indices(*block).zip(0..).map(|(id, number)| {
             let specials = [&id[..], block, &block_id, grid, &[number % WARP as u32]].concat();
             Thread::new(entry, arguments, specials.try_into().expect("one for each"))
         });
-        let shared = vec![JUNK; launch.shared_bytes as usize];
-        run_block(&mut threads.collect::<Result<Vec<_>>>()?, &mut World { module, global, shared })
+        world.shared = vec![JUNK; launch.shared_bytes as usize];
+        run_block(&mut threads.collect::<Result<Vec<_>>>()?, &mut world)
             .map_err(|fault| format!("block {block_id:?} of `{}`: {fault}", entry.name))
     })
 }

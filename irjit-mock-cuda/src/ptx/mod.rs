@@ -213,6 +213,7 @@ mod tests {
     fn faults_are_told() {
         for (body, fault) in [
             ("st.global.u32 [%a+8], 0;", "not in the card's memory"),
+            ("ld.global.nc.u32 %v, [%a]; st.global.u8 [%a+3], 0;", "both written and read"),
             ("ld.global.u32 %v, [%a+2];", "misaligned"),
             ("ld.shared.u32 %v, [pool+4];", "outside shared or local memory"),
             ("@%p barrier.sync 0; @!%p bar.warp.sync 3;", "wait for ever"),

@@ -161,8 +161,8 @@ impl<'t> Parser<'t> {
     fn global(&mut self, memory: &mut Memory) -> Result {
         let Declaration { name, element, bytes, .. } = self.declaration()?;
         let values = match self.eat("=") {
-            true if self.eat("{") => self.list("}", Self::number)?,
-            true => vec![self.number()?],
+            true if self.eat("{") => self.list("}", Self::initial_value)?,
+            true => vec![self.initial_value()?],
             false => vec![],
         };
         let address = memory.allocate(Kind::Device, bytes);
@@ -173,6 +173,16 @@ impl<'t> Parser<'t> {
         }
         self.names.insert(name.into(), Operand::Constant(address));
         self.expect(";")
+    }
+
+    /// `7`, `name` or `generic(name)+8`
+    fn initial_value(&mut self) -> Result<u64> {
+        self.eat("generic");
+        let operand = self.operand()?;
+        let [Operand::Constant(value)] = *thread::items(&operand) else {
+            return Err(format!("{operand:?} is no constant"));
+        };
+        Ok(value.wrapping_add(if self.eat("+") { self.number()? } else { 0 }))
     }
 
     /// Declares a local variable or a parameter.

@@ -3,6 +3,7 @@
 use super::compute::{self, compute};
 use super::*;
 use crate::memory::{JUNK, Memory};
+use std::collections::HashMap;
 
 /// Where shared and local memory lie among generic addresses.
 const SHARED_WINDOW: u64 = 0x6000_0000_0000_0000;
@@ -15,11 +16,24 @@ const MOST_LOCAL_BYTES: usize = 512 << 10;
 
 pub const JUNK_WORD: u64 = u64::from_ne_bytes([JUNK; 8]);
 
-/// What a block's threads share.
+/// What a launch's threads share.
 pub(super) struct World<'w> {
     pub module: &'w Module,
     pub global: &'w mut Memory,
+    /// That of the block which is running.
     pub shared: Vec<u8>,
+    /// Each byte that has been written or read by `ld.nc`, and whether it was written.
+    pub uses: HashMap<u64, bool>,
+}
+
+impl World<'_> {
+    /// `ld.nc` promises that the kernel never writes what it reads.
+    fn note_use(&mut self, mut bytes: Range<u64>, is_write: bool) -> Result {
+        match bytes.find(|&byte| *self.uses.entry(byte).or_insert(is_write) != is_write) {
+            Some(byte) => Err(format!("{byte:#x} is both written and read by `ld.nc`")),
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -226,7 +240,11 @@ impl<'m> Thread<'m> {
         values.iter_mut().zip(given).for_each(|(value, operand)| *value = self.get(operand));
         let lanes =
             if instruction.has(Flag::v4) { 4 } else { 1 + usize::from(instruction.has(Flag::v2)) };
-        let bytes = self.bytes(world, address, lanes * ty.bytes())?;
+        let (len, is_write) = (lanes * ty.bytes(), instruction.opcode != Opcode::ld);
+        if !is_windowed && (is_write || instruction.has(Flag::nc)) {
+            world.note_use(address..address.wrapping_add(len as u64), is_write)?;
+        }
+        let bytes = self.bytes(world, address, len)?;
         match instruction.opcode {
             Opcode::st => {
                 bytes.chunks_mut(ty.bytes()).zip(values).for_each(|(to, it)| put_word(to, it))
