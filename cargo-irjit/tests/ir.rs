@@ -11,6 +11,8 @@ use support::{Finished, finish, has_tool, irjit};
 
 const UPSTREAM: &str = "mlir-opt-22";
 
+const ON_CARD: [&str; 2] = ["--device", "cuda"];
+
 type Outcome<T = ()> = Result<T, Failed>;
 
 fn main() {
@@ -83,6 +85,10 @@ impl Test {
 
     fn command(&self, subcommand: &str, args: &[&str], status: i32) -> Outcome<Finished> {
         let mut command = irjit();
+        if args.ends_with(&ON_CARD) && std::env::var_os("IRJIT_TEST_CARD").is_none() {
+            #[cfg(target_os = "linux")]
+            irjit_mock_cuda::install(&mut command, self.folder.path());
+        }
         command.current_dir(&self.folder).args([subcommand, &self.file]).args(args);
         let finished = finish(&mut command, "");
         require(finished.status == Some(status), || {
@@ -138,7 +144,7 @@ impl Test {
     fn step(&self, step: &Step) -> Outcome {
         let args: Vec<&str> = step.args.iter().map(String::as_str).collect();
         let output = match step.action {
-            Action::Run => return ["-O0", "-O3"].iter().try_for_each(|at| self.execute(step, at)),
+            Action::Run => return self.execute_everywhere(step),
             Action::Lower => self.command("lower", &args, 0)?.stdout,
             Action::Refuse => self.command("lower", &args, 1)?.stderr,
             Action::Explain => self.command("explain", &args, 0)?.stdout,
@@ -154,8 +160,20 @@ impl Test {
         })
     }
 
-    fn execute(&self, step: &Step, level: &str) -> Outcome {
-        let args: Vec<&str> = step.args.iter().map(String::as_str).chain([level]).collect();
+    fn execute_everywhere(&self, step: &Step) -> Outcome {
+        let is_for_card = self.case.text.contains("gpu.launch") && !self.case.not_on_card;
+        for level in ["-O0", "-O3"] {
+            self.execute(step, &[level])?;
+            if is_for_card {
+                self.execute(step, &[&[level], &ON_CARD[..]].concat())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn execute(&self, step: &Step, flags: &[&str]) -> Outcome {
+        let args: Vec<&str> =
+            step.args.iter().map(String::as_str).chain(flags.iter().copied()).collect();
         let finished = self.command("run", &args, self.case.failure.is_some().into())?;
         let run = format!("`run {}`", args.join(" "));
         if let Some(Message { line, text, .. }) = &self.case.failure {

@@ -1,6 +1,6 @@
 //! Users' crates, built by cargo and run where there is no LLVM.
 
-use crate::sandbox::{NO_LLVM, SAXPY, Sandbox};
+use crate::sandbox::{CUDA, NO_LLVM, SAXPY, Sandbox};
 use crate::support::{Finished, finish};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,6 +46,26 @@ impl Crate {
         Self { name, sandbox }
     }
 
+    fn with_build_script(name: &'static str) -> Self {
+        let plugin = format!(
+            "[build-dependencies]\nirjit-build.path = {:?}",
+            checkout().join("irjit-build")
+        );
+        let user = Self::new(name, false, &plugin);
+        let script =
+            "fn main() -> Result<(), irjit_build::Error> { irjit_build::Build::new().run() }";
+        user.sandbox.write("build.rs", script);
+        user
+    }
+
+    /// Has the example's `gpu.launch` in place of its loop.
+    fn launching(self) -> Self {
+        self.sandbox
+            .write("saxpy.mlir", std::fs::read(checkout().join("examples/gpu.mlir")).unwrap());
+        self.sandbox.write("src/main.rs", MAIN.replace("[0.0; 3]", "[0.0]"));
+        self
+    }
+
     fn cargo(&self, args: &str) -> Finished {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(args.split(' ')).current_dir(self.sandbox.path(""));
@@ -53,10 +73,11 @@ impl Crate {
         finish(cargo.env("CARGO_TERM_COLOR", "never"), "")
     }
 
-    /// Runs the last build with no LLVM and no cache, unless `settings` say otherwise.
+    /// Runs the last build with the mock driver, and no LLVM and no cache unless `settings` say otherwise.
     fn execute(&self, settings: &[(&str, &str)]) -> Finished {
         let mut binary = Command::new(target_folder().join("debug").join(self.name));
         binary.env_clear().envs([NO_LLVM, ("IRJIT_CACHE", "off"), ("IRJIT_LOG", "1")]);
+        irjit_mock_cuda::install(&mut binary, &self.sandbox.path(""));
         finish(binary.envs(settings.iter().copied()).current_dir(self.sandbox.path("")), "")
     }
 
@@ -120,11 +141,7 @@ fn the_jit_the_cache_and_new_artifacts_agree() {
 
 #[test]
 fn a_build_script_lowers_again_exactly_when_it_must() {
-    let plugin =
-        format!("[build-dependencies]\nirjit-build.path = {:?}", checkout().join("irjit-build"));
-    let user = Crate::new("scripted", false, &plugin);
-    let script = "fn main() -> Result<(), Box<dyn std::error::Error>> { Ok(irjit_build::Build::new().run()?) }";
-    user.sandbox.write("build.rs", script);
+    let user = Crate::with_build_script("scripted");
     user.has_no_llvm_in_its_graph();
     user.cargo("build").exits(0);
     user.execute(&[]).exits(0).shows("[7.0, 9.0]").says("pre-lowered");
@@ -139,6 +156,27 @@ fn a_build_script_lowers_again_exactly_when_it_must() {
 
     user.sandbox.write("saxpy.mlir", SAXPY.replace("addf", "addi"));
     user.cargo("build").exits(101).says("saxpy.mlir:8:");
+}
+
+#[test]
+fn artifacts_with_ptx_run_with_and_without_the_cuda_feature() {
+    let user = Crate::new("launching", false, "").launching();
+    user.sandbox.irjit("lower").exits(0);
+    user.cargo("build").exits(0);
+    let on_cpu = user.execute(&[("MOCK_CUDA_TRACE", "1")]);
+    on_cpu.exits(0).shows("[7.0, 9.0]\nsaxpy.mlir:13:");
+    user.execute(&[CUDA]).exits(101).says("Unavailable").says("without its `cuda` feature");
+
+    user.cargo("build --features irjit/cuda").exits(0);
+    user.execute(&[("MOCK_CUDA_TRACE", "1")]).prints(&on_cpu.stdout).says("cuLaunchKernel");
+}
+
+#[test]
+fn code_without_ptx_is_no_answer_to_a_request_for_the_card() {
+    let user = Crate::with_build_script("no-ptx").launching();
+    user.cargo("build --features irjit/cuda").exits(0);
+    user.execute(&[]).exits(0).shows("[7.0, 9.0]").says("for the CPU alone");
+    user.execute(&[CUDA]).exits(101).says("Unavailable").says("for the CPU alone");
 }
 
 /// `docs/artifact-format.md` says how the fixture is made.

@@ -5,6 +5,7 @@
 
 mod cache;
 mod deploy;
+mod device;
 mod files;
 mod run;
 mod sandbox;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub const NO_LLVM: (&str, &str) = ("IRJIT_LLVM", "/nowhere/libLLVM.so");
+pub const CUDA: (&str, &str) = ("IRJIT_DEVICE", "cuda");
 
 pub const SAXPY: &str = "\
 func.func @saxpy(%a: f32, %x: memref<?xf32>, %y: memref<?xf32>) {

@@ -14,6 +14,8 @@ pub struct Case {
     pub steps: Vec<Step>,
     /// Whether `mlir-opt` is known to reject it.
     pub not_upstream: bool,
+    /// Whether its launches cannot run on a card, or may give other answers there.
+    pub not_on_card: bool,
     /// Expectations that make no sense where they stand.
     pub mistakes: Vec<String>,
 }
@@ -83,6 +85,7 @@ impl Case {
             ("error" | "warning", _) => self.diagnostics.push(message()),
             ("fails", _) if self.failure.is_none() => self.failure = Some(message()),
             ("not-upstream", _) => self.not_upstream = true,
+            ("not-on-card", _) => self.not_on_card = true,
             ("run", _) => self.steps.push(step(Action::Run)),
             ("lower", _) => self.steps.push(step(Action::Lower)),
             ("refuse", _) => self.steps.push(step(Action::Refuse)),

@@ -1,0 +1,149 @@
+//! The choice of device, and what happens when the driver says no. The driver is the mock.
+
+use crate::sandbox::{CUDA, NO_LLVM, Sandbox, constant};
+use crate::support::{Finished, finish};
+use std::path::Path;
+
+/// `@main` counts the threads of a launch, which is on line 4.
+const COUNT: &str = "\
+func.func @main(%blocks: index, %bytes: i32) -> i32 {
+  %c1 = arith.constant 1 : index
+  %total = memref.alloc() : memref<i32>
+  gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %blocks, %gz = %c1)
+             threads(%i, %j, %k) in (%sx = %c1, %sy = %c1, %sz = %c1)
+             dynamic_shared_memory_size %bytes {
+    %one = arith.constant 1 : i32
+    %old = memref.atomic_rmw addi %one, %total[] : (i32, memref<i32>) -> i32
+    gpu.terminator
+  }
+  %count = memref.load %total[] : memref<i32>
+  return %count : i32
+}
+";
+
+const RUN: &str = "run count.mlir --input 3 --input 0";
+const NO_CARD: (&str, &str) = ("MOCK_CUDA_FAIL", "cuInit:100");
+
+fn sandbox() -> Sandbox {
+    Sandbox::with(&[("count.mlir", COUNT), ("plain.mlir", &constant("main", "1", "i32"))])
+}
+
+impl Sandbox {
+    /// Runs the command with the mock driver, which names its calls on standard error.
+    fn with_driver(&self, settings: &[(&str, &str)], args: &str) -> Finished {
+        let mut command = self.command(args);
+        irjit_mock_cuda::install(&mut command, &self.path(""));
+        command.env_remove("IRJIT_DEVICE").env("MOCK_CUDA_TRACE", "1");
+        finish(command.envs(settings.iter().copied()), "")
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    fn never_calls(&self, function: &str) -> &Self {
+        assert!(!self.stderr.contains(function), "`{function}` was called: {self}");
+        self
+    }
+}
+
+#[test]
+fn the_card_is_used_unless_the_cpu_is_asked_for() {
+    let (sandbox, cpu) = (sandbox(), ("IRJIT_DEVICE", "cpu"));
+    sandbox.with_driver(&[], RUN).prints("3\n").says("cuLaunchKernel").says("cuModuleUnload");
+    sandbox.with_driver(&[cpu], RUN).prints("3\n").never_calls("cuInit");
+    sandbox
+        .with_driver(&[CUDA], &format!("{RUN} --device cpu"))
+        .prints("3\n")
+        .never_calls("cuInit");
+    sandbox
+        .with_driver(&[cpu], &format!("{RUN} --device cuda"))
+        .prints("3\n")
+        .says("cuLaunchKernel");
+    sandbox.with_driver(&[], "doctor").exits(0).shows("mock card, compute capability 8.6");
+}
+
+#[test]
+fn a_kernel_without_gpu_ops_never_opens_the_driver() {
+    sandbox().with_driver(&[CUDA], "run plain.mlir").prints("1\n").never_calls("cuInit");
+}
+
+#[test]
+fn a_wrong_name_is_an_error() {
+    let (sandbox, wrong) = (sandbox(), ("IRJIT_DEVICE", "gpu"));
+    let complaint = "IRJIT_DEVICE is `gpu`, but must be `cpu` or `cuda`";
+    sandbox.with_driver(&[wrong], RUN).exits(1).says(complaint);
+    sandbox.with_driver(&[wrong], "doctor").exits(1).shows(complaint);
+    sandbox.with_driver(&[], &format!("{RUN} --device gpu")).exits(2);
+}
+
+#[test]
+fn a_card_that_cannot_be_used_is_passed_over_unless_it_was_asked_for() {
+    let sandbox = sandbox();
+    for (trouble, reason) in [
+        (NO_CARD, "CUDA_ERROR_NO_DEVICE"),
+        (("MOCK_CUDA_ATTRIBUTE", "75:6"), "compute capability 6.6, and irjit needs 7.0"),
+        (("MOCK_CUDA_FAIL", "cuModuleLoadDataEx:222"), "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"),
+    ] {
+        sandbox.with_driver(&[trouble], RUN).prints("3\n").never_calls("cuLaunchKernel");
+        sandbox.with_driver(&[trouble, CUDA], RUN).exits(1).says(reason);
+    }
+    sandbox
+        .with_driver(&[NO_CARD], "run plain.mlir --device cuda")
+        .exits(1)
+        .says("none can be used");
+    sandbox.with_driver(&[NO_CARD], "doctor").exits(0).shows("the CPU, because");
+    sandbox.with_driver(&[NO_CARD, CUDA], "doctor").exits(1).shows("PROBLEM");
+}
+
+#[test]
+fn a_driver_that_lacks_a_function_is_no_driver() {
+    let sandbox = sandbox();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let library = maps.split_whitespace().find(|word| word.contains("/libc.so")).unwrap();
+    let run = |device: &str| {
+        let mut command = sandbox.command(RUN);
+        irjit_mock_cuda::install_library(&mut command, &sandbox.path(""), Path::new(library));
+        finish(command.env("IRJIT_DEVICE", device), "")
+    };
+    run("").prints("3\n");
+    run("cuda").exits(1).says("the CUDA driver lacks `cuInit`");
+}
+
+#[test]
+fn an_error_of_the_driver_names_the_launch() {
+    let sandbox = sandbox();
+    for (function, code, name) in [
+        ("cuModuleLoadDataEx", 218, "CUDA_ERROR_INVALID_PTX"),
+        ("cuFuncSetAttribute", 1, "CUDA_ERROR_INVALID_VALUE"),
+        ("cuMemAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"),
+        ("cuMemcpyHtoD", 1, "CUDA_ERROR_INVALID_VALUE"),
+        ("cuLaunchKernel", 12345, "error 12345"),
+        ("cuStreamSynchronize", 700, "CUDA_ERROR_ILLEGAL_ADDRESS"),
+        ("cuMemcpyDtoH", 1, "CUDA_ERROR_INVALID_VALUE"),
+    ] {
+        let failed = sandbox.with_driver(&[("MOCK_CUDA_FAIL", &format!("{function}:{code}"))], RUN);
+        failed.exits(1).says("count.mlir:4:").says(&format!("`{function}` failed with {name}"));
+    }
+}
+
+#[test]
+fn sizes_beyond_the_cards_limits_are_errors() {
+    let sandbox = sandbox();
+    let few_blocks = ("MOCK_CUDA_ATTRIBUTE", "6:2");
+    (sandbox.with_driver(&[few_blocks], RUN).exits(1).never_calls("cuLaunchKernel"))
+        .says("count.mlir:4:")
+        .says("3 blocks in y, but the device allows at most 2");
+    let with_bytes = |bytes| format!("run count.mlir --input 3 --input {bytes}");
+    sandbox.with_driver(&[], &with_bytes(90_000)).prints("3\n");
+    (sandbox.with_driver(&[], &with_bytes(110_000)).exits(1).never_calls("cuLaunchKernel"))
+        .says("bytes of workgroup memory per block, but the device allows at most 101376");
+}
+
+#[test]
+fn the_cache_keeps_code_for_the_card_apart_from_code_for_the_cpu() {
+    let sandbox = sandbox();
+    let cache = ("IRJIT_CACHE", "cache");
+    sandbox.with_driver(&[cache, NO_CARD], RUN).prints("3\n");
+    sandbox.with_driver(&[cache], RUN).prints("3\n").says("cuLaunchKernel");
+    sandbox.with_driver(&[cache, NO_LLVM], RUN).prints("3\n").says("cuLaunchKernel");
+}
