@@ -57,13 +57,14 @@ impl Driver<'_> {
     }
 
     fn visit_regions(&mut self, module: &mut Module, op: Op) {
-        for region in module[op].regions.clone() {
+        for at in 0..module[op].regions.len() {
+            let region = module[op].regions[at];
             if module[region].blocks.len() > 1 {
                 // Definitions must come before their uses. Unreachable blocks go.
                 module[region].blocks = reverse_postorder(module, region).into();
             }
-            for block in module[region].blocks.clone() {
-                self.visit_block(module, block);
+            for at in 0..module[region].blocks.len() {
+                self.visit_block(module, module[region].blocks[at]);
             }
         }
     }
@@ -71,8 +72,11 @@ impl Driver<'_> {
     fn visit_block(&mut self, module: &mut Module, block: Block) {
         let mut pending = module.take_ops(block);
         pending.reverse();
+        module[block].ops.reserve(pending.len());
         while let Some(op) = pending.pop() {
-            self.update_operands(&mut module[op]);
+            if !self.replaced.is_empty() {
+                self.update_operands(&mut module[op]);
+            }
             if self.inner_first {
                 self.visit_regions(module, op);
             }

@@ -194,6 +194,7 @@ impl Module {
     }
 
     /// The blocks of all the regions of `op`.
+    #[inline]
     pub fn blocks(&self, op: Op) -> impl DoubleEndedIterator<Item = Block> {
         Blocks::of(self, op)
     }
@@ -300,6 +301,7 @@ impl Module {
     }
 
     /// Puts an operation at the end of a block.
+    #[inline]
     pub fn push(&mut self, block: Block, op: Op) {
         self[op].parent = Some(block);
         self[block].ops.push(op);

@@ -11,9 +11,14 @@ pub type Values = SmallVec<[Value; 4]>;
 
 /// An operation. Cloning one is cheap, and frees a pass to change the module while it reads it.
 #[derive(Clone, Debug)]
+#[repr(C)] // What every walk reads comes first, where it tends to share a cache line.
 pub struct Operation {
     /// Which op it is.
     pub kind: OpKind,
+    /// The block that it is in.
+    pub parent: Option<Block>,
+    /// The regions.
+    pub regions: SmallVec<[Region; 2]>,
     /// The operands of all groups, one group after another.
     pub operands: Values,
     /// How many operands each of the definition's groups has.
@@ -22,12 +27,8 @@ pub struct Operation {
     pub results: Values,
     /// The attributes, inherent and discardable alike.
     pub attrs: Attrs,
-    /// The regions.
-    pub regions: SmallVec<[Region; 2]>,
     /// The blocks that it may branch to.
     pub successors: SmallVec<[Block; 2]>,
-    /// The block that it is in.
-    pub parent: Option<Block>,
     /// The source that it came from.
     pub span: Span,
 }
@@ -85,9 +86,11 @@ impl Operation {
 
     /// Where in `operands` the group numbered `group` lies.
     pub fn group_range(&self, group: usize) -> std::ops::Range<usize> {
-        let segments = &self.segments[..];
-        let start = segments[..group].iter().map(|&size| size as usize).sum();
-        start..start + segments[group] as usize
+        let mut range = 0..0;
+        for &size in &self.segments[..=group] {
+            range = range.end..range.end + size as usize;
+        }
+        range
     }
 
     /// The operands of the group numbered `group`.

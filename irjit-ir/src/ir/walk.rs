@@ -77,12 +77,15 @@ impl<'m> Walk<'m> {
 impl Iterator for Walk<'_> {
     type Item = Op;
 
+    #[inline]
     fn next(&mut self) -> Option<Op> {
         if self.ops.is_empty() {
             self.ops = self.later.pop().unwrap_or_default();
         }
         let op = self.first.take().or_else(|| self.ops.split_off_first().copied())?;
-        self.enter(op);
+        if !self.module[op].regions.is_empty() {
+            self.enter(op);
+        }
         Some(op)
     }
 }

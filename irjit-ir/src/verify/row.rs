@@ -19,7 +19,7 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
         }
     }
     for at in slots {
-        type_rule(op, def.slot(at), op.slot_values(at))?;
+        type_rule(op, at)?;
     }
     if def.has(Traits::ELEMENTWISE) { elementwise(op) } else { Ok(()) }
 }
@@ -53,9 +53,10 @@ fn attributes(op: &Subject<'_>) -> Verdict {
     Ok(())
 }
 
-fn type_rule(op: &Subject<'_>, slot: &Slot, values: &[Value]) -> Verdict {
+fn type_rule(op: &Subject<'_>, at: usize) -> Verdict {
+    let slot = op.def().slot(at);
     let TypeRule::Derived { source, derive } = slot.rule else { return Ok(()) };
-    let name = slot.name;
+    let (name, values) = (slot.name, op.slot_values(at));
     let follows = |value: Value, from: &Type| {
         let (ty, Some(needed)) = (op.ty(value), derive(from)) else {
             return Err(op.invalid(format!("cannot take `{from}` for `{source}`")));

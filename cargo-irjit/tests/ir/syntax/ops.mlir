@@ -78,6 +78,21 @@ module @inner {
 }
 
 // -----
+ml_program.global private mutable @seed(dense<0> : tensor<i64>) : tensor<i64> // warning: is skipped
+"ml_program.global"() <{sym_name = "steps", sym_visibility = "private", type = tensor<i32>, value = dense<1> : tensor<i32>}> : () -> ()
+func.func @kept() {
+  return
+}
+
+// -----
+ml_program.global public @shown(dense<0> : tensor<i64>) : tensor<i64> // error: not supported: `ml_program.global`
+ml_program.global private @seed(dense<0> : tensor<i64>) : tensor<i64> // warning: is skipped
+func.func @reads() {
+  %seed = ml_program.global_load_const @seed : tensor<i64> // error: not supported: `ml_program.global_load_const`
+  return
+}
+
+// -----
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op) { // warning: is skipped
     %0 = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op

@@ -3,20 +3,25 @@
 use crate::analysis::effects::{is_speculatable, may_write};
 use crate::passes::prelude::*;
 
-pub(super) fn remove(module: &mut Module, function: Op) {
-    sweep(module, function, &mut FxHashSet::default());
+/// `used` says by [`Value::index`] which values have a use. The functions of a module share it.
+pub(super) fn remove(module: &mut Module, function: Op, used: &mut Vec<bool>) {
+    used.resize(module.value_capacity(), false);
+    sweep(module, function, used);
 }
 
 /// Goes backwards, so that it meets each use before its definition. Blocks are in order of
 /// dominance, as the rewrite driver leaves them.
-fn sweep(module: &mut Module, scope: Op, used: &mut FxHashSet<Value>) {
+fn sweep(module: &mut Module, scope: Op, used: &mut [bool]) {
     for block in module.blocks(scope).rev().collect::<Vec<_>>() {
-        let mut kept = Vec::new();
-        for id in module.take_ops(block).into_iter().rev() {
+        let ops = module.take_ops(block);
+        let mut kept = Vec::with_capacity(ops.len());
+        for id in ops.into_iter().rev() {
             let op = &module[id];
-            if op.results.iter().any(|result| used.contains(result)) || !is_removable(module, op) {
-                used.extend(op.operands.iter().copied());
-                sweep(module, id, used);
+            if op.results.iter().any(|result| used[result.index()]) || !is_removable(module, op) {
+                op.operands.iter().for_each(|operand| used[operand.index()] = true);
+                if !op.regions.is_empty() {
+                    sweep(module, id, used);
+                }
                 kept.push(id);
             }
         }

@@ -15,10 +15,11 @@ use irjit_ir::analysis::symbols::SymbolGraph;
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
 pub(crate) const INLINE: Pass = Pass::optimising("inline", inline::run);
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
+    let mut used = Vec::new();
     for function in module.functions() {
         same_shape::forward_sizes(module, function);
         local::simplify(module, function);
-        dead_code::remove(module, function);
+        dead_code::remove(module, function, &mut used);
     }
 });
 

@@ -6,9 +6,13 @@ use crate::passes::prelude::*;
 /// Makes each `memref.dim` ask the earliest memref that has its answer. Equal sizes can then be one
 /// value, and a size can leave the loop that carries its memref.
 pub(super) fn forward_sizes(module: &mut Module, function: Op) {
+    let dims: Vec<_> = module.walk(function).filter(|&op| module[op].is(MemRef::Dim)).collect();
+    if dims.is_empty() {
+        return;
+    }
     let mut same = SameShape(ValueMap::default());
     same.visit(module, function);
-    for id in module.walk(function).filter(|&op| module[op].is(MemRef::Dim)).collect::<Vec<_>>() {
+    for id in dims {
         let op = &module[id];
         if fold(module, op.kind, &op.operands, &op.attrs, &Type::Index).is_none() {
             module[id].operands[0] = same.origin(op.operands[0]);

@@ -85,12 +85,30 @@ impl Parser<'_> {
             return Ok(Some(op));
         }
         let Some(kind) = OpKind::from_spelling(name) else {
-            return self.unknown_op(name, span).map(|()| None);
+            return self.foreign_op(name, span);
         };
         let mut draft = Box::new(Draft::new(kind, span));
         draft.named_results = named_results;
         self.custom_form(&mut draft)?;
         self.emit(&mut draft).map(Some)
+    }
+
+    /// Skips or refuses an op that is in no table.
+    fn foreign_op(&mut self, name: &str, span: Span) -> Parsed<Option<Op>> {
+        // Exports from PyTorch begin with such a global. Any op that uses it is refused.
+        if name == "ml_program.global" && self.in_symbol_table() {
+            let (start, says_private) = (self.checkpoint(), self.at("private"));
+            self.skip_op();
+            let text = self.slice(self.since(span.start as usize));
+            if says_private || text.contains(r#"sym_visibility = "private""#) {
+                let message =
+                    "this `ml_program.global` is skipped: no op that irjit runs can use it";
+                self.warn_once(Diagnostic::warning(span, message));
+                return Ok(None);
+            }
+            self.restore(start);
+        }
+        self.unknown_op(name, span).map(|()| None)
     }
 
     /// Parses what follows the name of the op `draft.kind`.
@@ -165,7 +183,7 @@ impl Parser<'_> {
         let name = self.raw_string()?;
         let span = self.since(mark);
         let kind = OpKind::from_name(name).or_else(|| upgrade::generic_name(self, name, span));
-        let Some(kind) = kind else { return self.unknown_op(name, span).map(|()| None) };
+        let Some(kind) = kind else { return self.foreign_op(name, span) };
         let mut draft = Box::new(Draft::new(kind, span));
         self.check_audience(&draft)?;
         let operands = self.generic_head(&mut draft)?;
