@@ -2,8 +2,9 @@
 //!
 //! On tensors, an elementwise producer moves into its consumer's body. On memrefs, neighbouring
 //! generics share their loops as far as their dependences allow, and temporaries shrink to what
-//! one iteration needs.
+//! one iteration needs. A generic that stays alone has its own loops joined.
 
+mod collapse;
 mod member;
 mod nest;
 mod prepare;
@@ -17,4 +18,7 @@ pub(crate) const TENSORS: &[Pass] = &[
     Pass::optimising("fuse-producers", producers::run),
 ];
 
-pub(crate) const LOOPS: &[Pass] = &[Pass::optimising("fuse-loops", sequences::run)];
+pub(crate) const LOOPS: &[Pass] = &[
+    Pass::optimising("fuse-loops", sequences::run),
+    Pass::optimising("collapse-loops", collapse::run),
+];

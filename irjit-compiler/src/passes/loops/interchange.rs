@@ -2,7 +2,7 @@
 //! no order does that for every access, as in a transposition, both loops are cut into strips.
 
 use super::nest::{Stride, is_innermost, open_loop, varying_values};
-use crate::analysis::dependence::{Accesses, Loop, may_meet};
+use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
 use crate::analysis::effects::is_speculatable;
 use crate::passes::prelude::*;
 use std::cmp::Ordering;
@@ -13,8 +13,10 @@ const SHORTEST: i64 = 8;
 const ROUNDS: usize = 4;
 /// How many rows a tile writes to. Their cache lines and pages should stay at hand.
 const ROWS: i64 = 512;
-/// Rows that are no longer than this are not cut.
-const SHORT_ROW: i64 = 256;
+/// Rows are not cut if what one of them crosses lies within this many bytes.
+const COMPACT_BYTES: i64 = 256 << 10;
+/// Stands for a stride that cannot be known before the loops.
+const GUESSED_STRIDE: i64 = 256;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut loops: Vec<_> =
@@ -89,7 +91,6 @@ pub(super) fn tile(module: &mut Module, context: &Context) {
         let (outer, inner) = perfect_pair(b, op)?;
         if !is_innermost(b, inner.op)
             || [outer, inner].iter().any(|it| it.constant_step(b) != Some(1))
-            || inner.trips(b).is_some_and(|trips| trips <= SHORT_ROW)
         {
             return None;
         }
@@ -100,19 +101,34 @@ pub(super) fn tile(module: &mut Module, context: &Context) {
         if columns < 2 || !pair.can_swap(b) {
             return None;
         }
+        let length = inner.length_from(b, inner.lower);
+        let stride = stride_along(b, outer, inner, &pair.accesses.list[crossing]);
+        let crossed = b.mul(length, stride);
+        let is_short = b.cmp_imm(IntPredicate::Ule, crossed, COMPACT_BYTES / bytes as i64);
+        if b.constant(is_short).and_then(Attr::as_bool) == Some(true) {
+            return None;
+        }
         context.remark(b.span, format!("tiled, {ROWS} by {columns}"));
         for (access, strides) in pair.accesses.list.iter().zip(&pair.strides) {
             if access.writes && *strides == [Stride::Other, Stride::Unit] {
                 super::prefetch::next_line(b, access);
             }
         }
-        let length = inner.length_from(b, inner.lower);
-        let is_short = b.cmp_imm(IntPredicate::Ule, length, SHORT_ROW);
-        let [rows, whole, columns] = [ROWS, SHORT_ROW, columns].map(|it| b.index(it));
+        let [rows, columns] = [ROWS, columns].map(|it| b.index(it));
+        let whole = b.max(length, columns);
         let columns = b.select(is_short, whole, columns);
         for_strips(b, outer, rows, |b| for_strips(b, inner, columns, |b| b.append(op)));
         Some(Values::new())
     });
+}
+
+/// About how many elements `access` moves in a step of `inner`, as a value from before `outer`.
+fn stride_along(b: &mut Builder, outer: Loop, inner: Loop, access: &Access) -> Value {
+    let moves = access.indices.iter().flatten().position(|it| it.coefficient(inner.counter) != 0);
+    match moves.filter(|_| outer.is_given(b, access.memref)) {
+        Some(dim) => b.strides(access.memref)[dim],
+        None => b.index(GUESSED_STRIDE),
+    }
 }
 
 /// Appends a loop over strips of the range of `counted`, which from then on runs over one strip.
