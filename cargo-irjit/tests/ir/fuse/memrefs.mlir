@@ -99,3 +99,17 @@ func.func @f(%x: memref<2xi32>, %y: memref<2xi32>, %n: index) {
   }
   return
 }
+
+// -----
+
+// A window of size one does not make its input as short as its output.
+// run: --input 6xf32=1,2,3,4,5,6 --input 1xf32=1 --input 3xf32=0 --input 6xf32=0 --expect 3xf32=1,2,3 --expect 6xf32=2,4,6,8,10,12
+func.func @main(%x: memref<?xf32>, %k: memref<1xf32>, %y: memref<?xf32>, %z: memref<?xf32>) {
+  linalg.generic {indexing_maps=[affine_map<(i,j)->(i+j)>, affine_map<(i,j)->(j)>, affine_map<(i,j)->(i)>], iterator_types=["parallel","reduction"]} ins(%x, %k: memref<?xf32>, memref<1xf32>) outs(%y: memref<?xf32>) {
+  ^bb0(%a: f32, %w: f32, %b: f32):
+    %s = arith.maximumf %a, %b : f32
+    linalg.yield %s : f32
+  }
+  linalg.add ins(%x, %x : memref<?xf32>, memref<?xf32>) outs(%z : memref<?xf32>)
+  return
+}

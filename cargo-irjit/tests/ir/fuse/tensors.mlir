@@ -99,3 +99,54 @@ func.func @f(%x: tensor<?x?xi32>, %zeros: tensor<?xi32>) -> tensor<?x?xi32> {
       ins(%squares, %sums : tensor<?x?xi32>, tensor<?xi32>) outs(%x : tensor<?x?xi32>) -> tensor<?x?xi32>
   return %r : tensor<?x?xi32>
 }
+
+// -----
+
+// An index that would simplify to a loop does not lend that loop its size.
+// run: --input 4000000xf32=1 --input 3 --input 3 --expect 3xf32=2
+func.func @main(%x: tensor<?xf32>, %p: index, %n: index) -> tensor<?xf32> {
+  %e = tensor.empty(%p) : tensor<?x2xf32>
+  %w = linalg.generic {indexing_maps=[affine_map<(i,j)->(i+j)>, affine_map<(i,j)->(i,j)>], iterator_types=["parallel","parallel"]} ins(%x: tensor<?xf32>) outs(%e: tensor<?x2xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    linalg.yield %a : f32
+  } -> tensor<?x2xf32>
+  %o = tensor.empty(%n) : tensor<?xf32>
+  %r = linalg.generic {indexing_maps=[affine_map<(i)->(i,0)>, affine_map<(i)->(i)>], iterator_types=["parallel"]} ins(%w: tensor<?x2xf32>) outs(%o: tensor<?xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    %s = arith.addf %a, %a : f32
+    linalg.yield %s : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// -----
+
+// Each of these 25 shuffles would double the size of a fused index.
+// run: --input 8xi32=0,1,2,3,4,5,6,7 --expect 8xi32=0,4,1,5,2,6,3,7
+#shuffle = affine_map<(i) -> (i floordiv 2 + (i mod 2) * 4)>
+#each = affine_map<(i) -> (i)>
+func.func private @shuffle(%x: tensor<8xi32>) -> tensor<8xi32> {
+  %empty = tensor.empty() : tensor<8xi32>
+  %r = linalg.generic {indexing_maps = [#shuffle, #each], iterator_types = ["parallel"]}
+      ins(%x : tensor<8xi32>) outs(%empty : tensor<8xi32>) {
+  ^bb0(%v: i32, %unused: i32):
+    linalg.yield %v : i32
+  } -> tensor<8xi32>
+  return %r : tensor<8xi32>
+}
+func.func private @five(%t0: tensor<8xi32>) -> tensor<8xi32> {
+  %t1 = call @shuffle(%t0) : (tensor<8xi32>) -> tensor<8xi32>
+  %t2 = call @shuffle(%t1) : (tensor<8xi32>) -> tensor<8xi32>
+  %t3 = call @shuffle(%t2) : (tensor<8xi32>) -> tensor<8xi32>
+  %t4 = call @shuffle(%t3) : (tensor<8xi32>) -> tensor<8xi32>
+  %t5 = call @shuffle(%t4) : (tensor<8xi32>) -> tensor<8xi32>
+  return %t5 : tensor<8xi32>
+}
+func.func @main(%t0: tensor<8xi32>) -> tensor<8xi32> {
+  %t1 = call @five(%t0) : (tensor<8xi32>) -> tensor<8xi32>
+  %t2 = call @five(%t1) : (tensor<8xi32>) -> tensor<8xi32>
+  %t3 = call @five(%t2) : (tensor<8xi32>) -> tensor<8xi32>
+  %t4 = call @five(%t3) : (tensor<8xi32>) -> tensor<8xi32>
+  %t5 = call @five(%t4) : (tensor<8xi32>) -> tensor<8xi32>
+  return %t5 : tensor<8xi32>
+}

@@ -141,13 +141,11 @@ pub(super) fn link_sizes(members: &mut [Member]) {
             level.size = parents.len();
             parents.push(level.size);
         }
-        for access in &member.operands {
-            for (dim, level) in
-                access.indices.iter().enumerate().filter_map(|(dim, it)| Some((dim, it.dim()?)))
-            {
-                let size = member.levels[level].size;
-                let (new, known) =
-                    (root(&parents, size), *dimensions.entry((access.memref, dim)).or_insert(size));
+        for level in &member.levels {
+            // Not from `indices`, where a window of size one looks like a whole dimension.
+            for dimension in member.generic.dimensions_of(level.dim) {
+                let known = *dimensions.entry(dimension).or_insert(level.size);
+                let new = root(&parents, level.size);
                 parents[new] = root(&parents, known);
             }
         }

@@ -7,6 +7,7 @@ use crate::passes::prelude::*;
 /// Bounds on a fused op keep the pass linear, and its streams within what a core can follow.
 const MOST_OPS: usize = 128;
 const MOST_INPUTS: usize = 12;
+const MOST_INDEX_NODES: usize = 64;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut fuser = Fuser { context, uses: FxHashMap::default(), dead: FxHashSet::default() };
@@ -204,8 +205,8 @@ fn inline(b: &mut Builder, consumer: &Generic, at: usize, producer: &Generic) ->
     let counters = AffineMap::new(consumer.loop_count(), counters);
     let needed = producer.inputs.len() + usize::from(!producer.overwrites(b, 0));
     let inputs = producer.operands().take(needed);
-    let inputs: Vec<_> =
-        inputs.map(|it| Operand::new(it.value, it.map.compose(&counters))).collect();
+    let inputs = inputs.map(|it| Some(Operand::new(it.value, compose(&it.map, &counters)?)));
+    let inputs: Vec<_> = inputs.collect::<Option<_>>()?;
     replace_operand(b, consumer, at, &inputs, |b, elements| {
         let mut counter = |b: &mut Builder, dim: usize| {
             let outer: Values = (0..consumer.loop_count()).map(|it| b.loop_index(it)).collect();
@@ -213,6 +214,19 @@ fn inline(b: &mut Builder, consumer: &Generic, at: usize, producer: &Generic) ->
         };
         producer.copy_body_with(b, elements, &mut counter)[0]
     })
+}
+
+/// `outer` after `inner`, unless that is large, or simplifies an index to a bare loop. That would
+/// say that the dimension is as long as the loop, where it is only known to be long enough.
+fn compose(outer: &AffineMap, inner: &AffineMap) -> Option<AffineMap> {
+    let composed = outer.compose(inner);
+    let is_fine = |(old, new): (&AffineExpr, &AffineExpr)| {
+        let was_bare = old.dim().is_some_and(|dim| inner.results[dim].dim().is_some());
+        let nodes = std::cell::Cell::new(0);
+        let is_large = new.any(&|_| nodes.replace(nodes.get() + 1) == MOST_INDEX_NODES);
+        !is_large && (was_bare || new.dim().is_none())
+    };
+    outer.results.iter().zip(composed.results.iter()).all(is_fine).then_some(composed)
 }
 
 /// `consumer` with the element of its operand `at` given by `element`, from those of `added`.
