@@ -16,6 +16,8 @@ impl Linear {
     pub fn of(module: &Module, value: Value) -> Self {
         // A bound on the work keeps long chains linear in time.
         const STEPS: usize = 64;
+        // No coefficient may wrap to zero: checks are proved of the value as it is spelled.
+        const LARGEST_FACTOR: u64 = 1 << 48;
         let mut sum = Self::default();
         let mut pending = vec![(value, 1i64)];
         for step in 0.. {
@@ -26,8 +28,10 @@ impl Linear {
             }
             let op = module.defining_op(value).map(|op| &module[op]);
             let op = op.filter(|_| step < STEPS && *module.ty(value) == Type::Index);
-            let factor =
-                |at: usize| module.constant_int(op?.operands[at]).map(|it| it.wrapping_mul(scale));
+            let factor = |at: usize| {
+                let factor = module.constant_int(op?.operands[at])?.checked_mul(scale)?;
+                (factor.unsigned_abs() <= LARGEST_FACTOR).then_some(factor)
+            };
             match op.map(|op| (op.kind, &op.operands[..])) {
                 Some((OpKind::Arith(Arith::AddI), &[a, b])) => {
                     pending.extend([(a, scale), (b, scale)])

@@ -24,3 +24,29 @@ func.func @bytes(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
   linalg.matmul ins(%a, %b : memref<?x?xi8>, memref<?x?xi8>) outs(%c : memref<?x?xi32>)
   return
 }
+
+// -----
+
+// An empty sum touches no output, however its subscript is spelled.
+// run: --input 2xf32=1 --input 2xf32=1 --input 2xf32=1 --input 100000000 --input 0 --expect 2xf32=1
+func.func @main(%A: memref<?xf32>, %B: memref<?xf32>, %C: memref<?xf32>, %M: index, %K0: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %big = arith.constant 4611686018427387904 : index
+  %c4 = arith.constant 4 : index
+  %K = arith.minsi %K0, %c0 : index
+  scf.for %i = %c0 to %M step %c1 {
+    scf.for %k = %c0 to %K step %c1 {
+      %t = arith.muli %k, %big : index
+      %u = arith.muli %t, %c4 : index
+      %j = arith.addi %i, %u : index
+      %a = memref.load %A[%k] : memref<?xf32>
+      %b = memref.load %B[%j] : memref<?xf32>
+      %c = memref.load %C[%j] : memref<?xf32>
+      %p = arith.mulf %a, %b : f32
+      %s = arith.addf %c, %p : f32
+      memref.store %s, %C[%j] : memref<?xf32>
+    }
+  }
+  return
+}

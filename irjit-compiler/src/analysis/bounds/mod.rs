@@ -7,7 +7,7 @@
 
 mod guard;
 mod polynomial;
-mod range;
+pub(super) mod range;
 
 pub(crate) use guard::Guard;
 

@@ -4,13 +4,13 @@ use super::polynomial::Polynomial;
 use crate::passes::prelude::*;
 
 /// The least and the greatest signed value of an integer type of at most 64 bits.
-pub(super) fn of_type(ty: &Type) -> Option<[i128; 2]> {
+pub(crate) fn of_type(ty: &Type) -> Option<[i128; 2]> {
     let width = ty.width().filter(|width| ty.is_int_or_index() && (1..=64).contains(width))?;
     Some([-1 << (width - 1), (1 << (width - 1)) - 1])
 }
 
 /// The least and the greatest signed value that `value` can have.
-pub(super) fn of_value(module: &Module, value: Value) -> Option<[i128; 2]> {
+pub(crate) fn of_value(module: &Module, value: Value) -> Option<[i128; 2]> {
     let [least, most] = of_type(module.ty(value))?;
     let Some(op) = module.defining_op(value).map(|op| &module[op]) else {
         return Some([least, most]);

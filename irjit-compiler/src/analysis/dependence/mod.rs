@@ -1,12 +1,14 @@
 //! Which iterations of a loop nest may touch the same memory.
 //!
 //! Two runs of two accesses meet if their subscripts are equal while their counters are within
-//! their bounds. Whatever is not linear is an unknown of its own in each run. Every access that runs
-//! is in bounds, so its subscripts can be read as integers that have not wrapped.
+//! their bounds. Whatever is not linear is an unknown of its own in each run. A bound or a subscript
+//! that may have wrapped says nothing of sizes; only multiples of the nest's own values are trusted
+//! not to, as every access that runs is in bounds.
 
 mod access;
 pub(crate) mod memory;
 mod system;
+mod unwrapped;
 
 pub(crate) use access::{Access, Accesses};
 
@@ -15,6 +17,7 @@ use crate::analysis::roots::{is_fresh, root};
 use crate::passes::prelude::*;
 use std::cmp::Ordering;
 use system::{Row, System};
+use unwrapped::Side;
 
 /// Subscripts and bounds with larger numbers than this could wrap, and say nothing.
 const LARGEST_NUMBER: u64 = 1 << 28;
@@ -88,6 +91,7 @@ pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Orderin
     if !problem.system.clone().may_hold() {
         return false;
     }
+    problem.drop_wrapping_equations();
     problem.bound_counters(a, b);
     problem.system.may_hold()
 }
@@ -233,8 +237,19 @@ impl Problem<'_> {
             problem.system.may_hold()
         };
         let may_leave_row = may_be_ordered(&column, 1, &Linear::default())
-            || may_be_ordered(&Linear::of(module, length), 0, &column);
+            || may_be_ordered(&unwrapped::exact(module, length), 0, &column);
         (!may_leave_row).then(|| (length, Linear::of(module, row), column))
+    }
+
+    /// An equation holds modulo 2⁶⁴, which shows once the sizes of its shared values count.
+    fn drop_wrapping_equations(&mut self) {
+        self.system.zero.retain(|row| {
+            let shared = self.unknowns.iter().zip(&row[1..]).filter_map(|term| match term {
+                (&Unknown::Shared(value), &factor) if factor != 0 => Some((value, factor)),
+                _ => None,
+            });
+            unwrapped::is_modest(self.module, shared)
+        });
     }
 
     fn bound_counters(&mut self, a: &Access, b: &Access) {
@@ -243,7 +258,7 @@ impl Problem<'_> {
         let first = around.chain(a.loops.iter().copied()).map(|it| (Run::First, it));
         for (run, counted) in first.chain(b.loops.iter().map(|&it| (Run::Second, it))) {
             let counter = lone(counted.counter);
-            for lower in limits(module, counted.lower, Arith::MaxSI) {
+            for lower in limits(module, counted.lower, Side::Below) {
                 self.below((run, &lower), 0, (run, &counter));
             }
             for upper in upper_limits(module, counted.upper) {
@@ -255,27 +270,36 @@ impl Problem<'_> {
 
 /// What an upper bound is at most. One such as `start + min(32, rest)` ends a tile.
 fn upper_limits(module: &Module, bound: Value) -> Vec<Linear> {
-    let mut all = limits(module, bound, Arith::MinSI);
-    let sum = all[0].clone();
+    let mut all = limits(module, bound, Side::Above);
+    let Some(sum) = unwrapped::on_side(module, bound, Side::Above) else { return all };
     for &(value, _) in sum.terms.iter().filter(|term| term.1 == 1) {
         let least =
             module.defined_by(value, Arith::MinSI).or(module.defined_by(value, Arith::MinUI));
         let sides = least.into_iter().flat_map(|op| op.first_operands::<2>());
         let caps = sides.filter_map(|side| module.constant_int(side)).filter(|&cap| cap >= 0);
         let rest = sum.clone().plus(-1, &lone(value));
-        all.extend(
-            caps.map(|cap| Linear { constant: rest.constant.wrapping_add(cap), ..rest.clone() }),
-        );
+        let constants = caps.filter_map(|cap| rest.constant.checked_add(cap));
+        all.extend(constants.map(|constant| Linear { constant, ..rest.clone() }));
     }
     all
 }
 
-/// A bound, and a few of the values that it is the `pick` of.
-fn limits(module: &Module, bound: Value, pick: Arith) -> Vec<Linear> {
+/// Sums on one side of a bound: its own, and those of a few values that it is the extreme of.
+fn limits(module: &Module, bound: Value, side: Side) -> Vec<Linear> {
+    let pick = match side {
+        Side::Below => Arith::MaxSI,
+        Side::Above => Arith::MinSI,
+    };
     let mut values = vec![bound];
     for at in 0..4 {
         let op = values.get(at).and_then(|&value| module.defined_by(value, pick));
         values.extend(op.into_iter().flat_map(|op| op.operands.iter().copied()));
     }
-    values.into_iter().map(|value| Linear::of(module, value)).collect()
+    let mut all = Vec::new();
+    for value in values {
+        all.push(unwrapped::exact(module, value));
+        all.extend(unwrapped::on_side(module, value, side));
+        all.dedup();
+    }
+    all
 }

@@ -1,0 +1,44 @@
+// The lower bound wraps, so this prefix sum runs in full.
+// run: --input 100xi32=1 --input 9223372036854775807
+// prints: 100
+func.func @main(%A: memref<?xi32>, %x: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?xi32>
+  %x1 = arith.addi %x, %c1 : index
+  %lo = arith.maxsi %x1, %c1 : index
+  %hi = arith.minsi %x, %n : index
+  scf.for %j = %lo to %hi step %c1 {
+    %p = arith.subi %j, %c1 : index
+    %a = memref.load %A[%p] : memref<?xi32>
+    %b = memref.load %A[%j] : memref<?xi32>
+    %s = arith.addi %a, %b : i32
+    memref.store %s, %A[%j] : memref<?xi32>
+  }
+  %l = arith.subi %n, %c1 : index
+  %r = memref.load %A[%l] : memref<?xi32>
+  return %r : i32
+}
+
+// -----
+
+// The distance wraps to 4, far below the bound that it is a multiple of.
+// run: --input 100xi32=1 --input 4611686018427387905
+// prints: 25
+func.func @main(%a: memref<?xi32>, %x: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %c96 = arith.constant 96 : index
+  %distance = arith.muli %x, %c4 : index
+  %end = arith.minsi %x, %c96 : index
+  scf.for %i = %c0 to %end step %c1 {
+    %j = arith.addi %i, %distance : index
+    %first = memref.load %a[%i] : memref<?xi32>
+    %second = memref.load %a[%j] : memref<?xi32>
+    %sum = arith.addi %first, %second : i32
+    memref.store %sum, %a[%j] : memref<?xi32>
+  }
+  %last = memref.load %a[%c96] : memref<?xi32>
+  return %last : i32
+}
