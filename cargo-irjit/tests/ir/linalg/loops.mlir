@@ -25,7 +25,7 @@ func.func @f(%x: memref<3xi32>) {
 // lower: -e f --emit mlir --after linalg-to-loops
 // expect: iter_args
 // expect: arith.mulf
-// expect: fastmath<reassoc, contract>
+// expect: fastmath<contract>
 // expect: arith.addf
 // expect: fastmath<reassoc, contract>
 #each = affine_map<(i) -> (i)>

@@ -137,3 +137,21 @@ func.func @main() {
 
   return
 }
+
+// -----
+
+// A sum may be reordered, but not the factors of its terms.
+// run: --input 4xf32=1e30 --input 4xf32=1e-30 --input f32=0 --expect f32=4e30
+#each = affine_map<(i) -> (i)>
+#one = affine_map<(i) -> ()>
+func.func @weighted_squares(%x: memref<4xf32>, %w: memref<4xf32>, %out: memref<f32>) {
+  linalg.generic {indexing_maps = [#each, #each, #one], iterator_types = ["reduction"]}
+      ins(%x, %w : memref<4xf32>, memref<4xf32>) outs(%out : memref<f32>) {
+  ^bb0(%v: f32, %weight: f32, %sum: f32):
+    %weighted = arith.mulf %v, %weight : f32
+    %term = arith.mulf %weighted, %v : f32
+    %next = arith.addf %sum, %term : f32
+    linalg.yield %next : f32
+  }
+  return
+}

@@ -32,16 +32,19 @@ fn free_reductions(module: &mut Module, op: Op, generic: &Generic) {
         let accumulator = module[generic.body].args[generic.inputs.len() + at];
         let is_reduced = (0..generic.loop_count()).any(|dim| !output.map.uses_dim(dim));
         let steps = reduction_steps(module, &uses, accumulator, generic.yielded(module)[at]);
-        let Some(mut steps) = steps.filter(|_| is_reduced) else { continue };
+        let Some(steps) = steps.filter(|_| is_reduced) else { continue };
         let terms = steps.iter().flat_map(|&step| &module[step].operands);
         let terms = terms.filter_map(|&term| module.defining_op(term));
         let is_product =
             |&it: &Op| module[it].is(Arith::MulF) && module[it].parent == Some(generic.body);
         let sums = steps.first().is_some_and(|&step| !module[step].is(Arith::MulF));
-        steps.extend(terms.filter(|it| sums && is_product(it)).collect::<Vec<_>>());
-        for step in steps {
-            let flags: FastMath = module[step].attrs.keyword("fastmath").unwrap_or_default();
-            module[step].attrs.set("fastmath", flags | FastMath::REASSOC | FastMath::CONTRACT);
+        // A term's own factors keep their order.
+        let products: Vec<_> = terms.filter(|it| sums && is_product(it)).collect();
+        for (ops, order) in [(steps, FastMath::REASSOC), (products, FastMath::default())] {
+            for op in ops {
+                let flags: FastMath = module[op].attrs.keyword("fastmath").unwrap_or_default();
+                module[op].attrs.set("fastmath", flags | order | FastMath::CONTRACT);
+            }
         }
     }
 }
