@@ -48,3 +48,22 @@ func.func @scale(%a: f32, %x: memref<?xf32>) {
   linalg.fill ins(%a : f32) outs(%x : memref<?xf32>)
   return
 }
+
+// -----
+
+// C sees a narrow integer extended as the declaration says.
+// run: -e main
+// prints: 1
+// lower: --emit llvm
+// expect: i8 signext
+func.func private @abs(i8 {llvm.signext}) -> i32
+func.func @g(%arg0: i32) -> i32 attributes {no_inline} {
+  %0 = arith.trunci %arg0 : i32 to i8
+  %1 = call @abs(%0) : (i8) -> i32
+  return %1 : i32
+}
+func.func @main() -> i32 {
+  %c511_i32 = arith.constant 511 : i32
+  %0 = call @g(%c511_i32) : (i32) -> i32
+  return %0 : i32
+}

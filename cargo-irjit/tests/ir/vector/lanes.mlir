@@ -111,3 +111,23 @@ func.func @past_the_rows(%i: index) {
   vector.print %n : vector<2x3xi32>
   return
 }
+
+// -----
+
+// A mask of one lane can cross a call with AVX-512.
+// lower: --emit asm --target x86_64-unknown-linux-gnu --cpu x86-64-v4
+// expect: mlir.p:
+func.func @k(%arg0: memref<4xi8>, %arg1: memref<4xi1>, %arg2: index) {
+  %c0 = arith.constant 0 : index
+  %0 = vector.load %arg0[%c0] : memref<4xi8>, vector<1xi8>
+  %1 = vector.load %arg1[%c0] : memref<4xi1>, vector<1xi1>
+  vector.print %1 : vector<1xi1>
+  %2 = vector.maskedload %arg0[%arg2], %1, %0 : memref<4xi8>, vector<1xi1>, vector<1xi8> into vector<1xi8>
+  vector.print %2 : vector<1xi8>
+  call @p(%1) : (vector<1xi1>) -> ()
+  return
+}
+func.func private @p(%arg0: vector<1xi1>) attributes {no_inline} {
+  vector.print %arg0 : vector<1xi1>
+  return
+}

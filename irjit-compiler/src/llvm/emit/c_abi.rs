@@ -5,6 +5,7 @@ use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
 use crate::passes::boundary::c_wrapper_name;
+use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;
 use irjit_abi::call::FuncRecord;
@@ -89,6 +90,7 @@ impl<'c> Emitter<'c> {
             false => self.declare(&self.c_name(name), signature),
         };
         self.c_functions.insert(id, function);
+        self.mark_extensions(op, ty, function);
         self.support_bf16(ty);
         if is_defined {
             self.define_for_c(id, function);
@@ -100,6 +102,25 @@ impl<'c> Emitter<'c> {
         }
         self.span = span;
         Ok(function)
+    }
+
+    /// Passes on what the IR says of how narrow integers fill their registers.
+    fn mark_extensions(&self, op: &Operation, ty: &FunctionType, function: Function<'c>) {
+        let mark = |place, ty: &Type, attrs: Option<&Attrs>| {
+            let is_asked = |name: &&str| attrs.is_some_and(|it| it.has(&format!("llvm.{name}")));
+            let extension = ["signext", "zeroext"].into_iter().find(is_asked);
+            if let Some(name) = extension.filter(|_| ty.is_int_or_index()) {
+                function.add_attribute(place, self.attribute(name, 0));
+            }
+        };
+        let mut param = 0;
+        for (at, input) in ty.inputs.iter().enumerate() {
+            mark(AttributeLoc::Param(param), input, op.arg_attrs(at));
+            param += self.c_params(input).len() as u32;
+        }
+        if let [result] = &ty.results[..] {
+            mark(AttributeLoc::Return, result, op.result_attrs(0));
+        }
     }
 
     /// On x86, LLVM moves a `bf16` argument through `f32`, and rounds it back with a routine that

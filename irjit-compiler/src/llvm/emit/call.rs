@@ -44,7 +44,9 @@ impl<'c> Emitter<'c> {
         self.inside(self.functions[&(id, world)], world, |this, params| {
             this.poll();
             let (body, ty) = (this.ir[id].regions[0], this.type_of(id));
-            let results = this.region(body, &params[1..], &ty.results)?;
+            let results =
+                this.region(body, &this.received(&ty.inputs, &params[1..]), &ty.results)?;
+            let results = this.to_passed(&results);
             this.ret(Some(this.aggregate(&[vec![this.status(Status::Ok)], results].concat())));
             Ok(())
         })
@@ -80,11 +82,11 @@ impl<'c> Emitter<'c> {
     }
 
     fn call_native(&mut self, ty: &FunctionType, callee: Val<'c>, args: &[Val<'c>]) -> Parts<'c> {
-        let args = [&[self.frame.context], args].concat();
+        let args = [vec![self.frame.context], self.to_passed(args)].concat();
         let returned = self.call_site(self.private_signature(ty), callee, &args);
         let mut results = self.fields(returned.try_as_basic_value().unwrap_basic());
         self.propagate(results.remove(0));
-        results
+        self.received(&ty.results, &results)
     }
 
     fn call_declaration(&mut self, callee: Op, op: &'c Operation) -> Emitted<'c> {

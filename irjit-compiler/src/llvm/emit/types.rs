@@ -151,9 +151,28 @@ impl<'c> Emitter<'c> {
 
     /// The private convention: the context and the arguments' parts, to a status and the results'.
     pub(super) fn private_signature(&self, ty: &FunctionType) -> Signature<'c> {
-        let params = [vec![self.ptr()], self.part_types(&ty.inputs)].concat();
-        let results = [vec![self.i32()], self.part_types(&ty.results)].concat();
-        self.function_type(&params, Some(self.struct_of(&results)), false)
+        let passed = |first: Ty<'c>, types: &[Type]| {
+            let parts = self.part_types(types).into_iter().map(|it| self.passed_type(it));
+            Vec::from_iter([first].into_iter().chain(parts))
+        };
+        let results = self.struct_of(&passed(self.i32(), &ty.results));
+        self.function_type(&passed(self.ptr(), &ty.inputs), Some(results), false)
+    }
+
+    /// A mask of one lane crosses a call as an `i1`: with AVX-512, LLVM would end the process.
+    fn passed_type(&self, part: Ty<'c>) -> Ty<'c> {
+        let bit = self.context.bool_type().into();
+        if part == vector_of(bit, 1) { bit } else { part }
+    }
+
+    /// `parts` as a call passes them.
+    pub(super) fn to_passed(&self, parts: &[Val<'c>]) -> Parts<'c> {
+        parts.iter().map(|&it| self.bitcast(it, self.passed_type(it.get_type()))).collect()
+    }
+
+    /// The parts of values of `types`, from what a call passed.
+    pub(super) fn received(&self, types: &[Type], passed: &[Val<'c>]) -> Parts<'c> {
+        passed.iter().zip(self.part_types(types)).map(|(&it, ty)| self.bitcast(it, ty)).collect()
     }
 
     /// [`irjit_abi::call::PackedFn`]
@@ -175,6 +194,7 @@ impl<'c> Emitter<'c> {
                 let shape = ty.static_shape().unwrap_or_default();
                 let (&lanes, outer) = shape.split_last().unwrap_or((&1, &[]));
                 let row = vector_of(self.c_type(&vector.element), lanes as u32);
+                let row = if outer.is_empty() { self.passed_type(row) } else { row };
                 outer.iter().rev().fold(row, |inner, &len| self.array_of(inner, len as u64))
             }
             Type::MemRef(_) if self.is_bare() => self.ptr(),
