@@ -7,3 +7,4 @@ pub(crate) mod effects;
 pub(crate) mod linear;
 pub(crate) mod roots;
 pub(crate) mod uses;
+pub(crate) mod values;

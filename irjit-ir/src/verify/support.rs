@@ -2,7 +2,7 @@
 
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::dialects::{Builtin, Func, gpu};
+use crate::dialects::{Builtin, Func, MemRef, OpKind, gpu};
 use crate::ir::{Attr, LlvmType, Type, Value};
 use crate::limits::MAX_PASSED_LANES;
 use crate::table::Traits;
@@ -34,6 +34,12 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
             .unsupported(format!("that passes a vector beyond {limit}"))
             .with_help("pass a memref"));
     }
+    if works_on_whole_elements(op)
+        && op.operands.iter().any(|&it| op.ty(it).shaped().is_some_and(|it| is_long(&it.element)))
+    {
+        let limit = format!("the limit of {MAX_PASSED_LANES} elements");
+        return Err(op.unsupported(format!("on an array of vectors beyond {limit}")));
+    }
     // An op that names a declaration has values of its types. If none does, it is dropped.
     if op.is(Func::Func) && module.is_declaration(op.id) {
         return Ok(());
@@ -58,13 +64,19 @@ fn declared_flaw(op: &Subject<'_>) -> Option<String> {
         .find_map(|(name, attr)| flaw(attr.as_type()?).filter(|_| op.def().attr(name).is_some()))
 }
 
+fn is_long(ty: &Type) -> bool {
+    ty.is_vector() && ty.element_count().is_none_or(|lanes| lanes > MAX_PASSED_LANES)
+}
+
+/// Whether an op becomes loops that hold each element in a value, however large it is.
+fn works_on_whole_elements(op: &Subject<'_>) -> bool {
+    let has_gaps = || op.operands.iter().any(|&it| !op.ty(it).has_identity_layout());
+    matches!(op.kind, OpKind::Linalg(_) | OpKind::Tensor(_)) || op.is(MemRef::Copy) && has_gaps()
+}
+
 /// Whether a function type has a vector too long for LLVM. A private function's own are kept in memory.
 fn passes_long_vector(function: &Type, seen_outside: bool) -> bool {
-    let is_long = |ty: &Type| {
-        let long =
-            ty.is_vector() && ty.element_count().is_none_or(|lanes| lanes > MAX_PASSED_LANES);
-        (long && seen_outside) || passes_long_vector(ty, true)
-    };
+    let is_long = |ty: &Type| is_long(ty) && seen_outside || passes_long_vector(ty, true);
     match function {
         Type::Function(function) => function.inputs.iter().chain(&function.results).any(is_long),
         Type::Llvm(llvm) => match &**llvm {

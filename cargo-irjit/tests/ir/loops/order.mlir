@@ -276,3 +276,28 @@ func.func @f(%a: memref<?x?xf64>, %out: memref<?x?xf64>) -> i32 {
   }
   return %hash : i32
 }
+
+// -----
+
+// A memref that a loop carries keeps its type.
+// run: --input 3xindex=1 --input 4xindex=0 --expect 4xindex=4,4,4,0
+!m = memref<?xindex, strided<[?], offset: ?>>
+func.func @main(%a: !m, %o: !m) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : !m
+  scf.for %i = %c0 to %n step %c1 {
+    %v = memref.load %a[%i] : !m
+    %r:2 = scf.while (%m = %a, %k = %c0) : (!m, index) -> (index, index) {
+      %d = memref.dim %m, %c0 : !m
+      %go = arith.cmpi slt, %k, %v : index
+      scf.condition(%go) %d, %k : index, index
+    } do {
+    ^bb0(%d: index, %k: index):
+      %k1 = arith.addi %k, %c1 : index
+      scf.yield %o, %k1 : !m, index
+    }
+    memref.store %r#0, %o[%i] : !m
+  }
+  return
+}

@@ -37,3 +37,31 @@ func.func @f(%a: memref<?xi32>, %k: index) -> i32 {
   %r = memref.load %a[%k] : memref<?xi32>
   return %r : i32
 }
+
+// -----
+
+// To store a memref is not to store into it.
+// run: --input 3
+// prints: 3
+func.func @main(%x: i32) -> i32 {
+  %m = memref.alloca() : memref<i32>
+  %mm = memref.alloca() : memref<1xmemref<i32>>
+  %c0 = arith.constant 0 : index
+  memref.store %x, %m[] : memref<i32>
+  memref.store %m, %mm[%c0] : memref<1xmemref<i32>>
+  %p = memref.load %mm[%c0] : memref<1xmemref<i32>>
+  %v = memref.load %p[] : memref<i32>
+  return %v : i32
+}
+
+// -----
+
+// There are no constants of an unsigned type.
+// run: --input 2xui32=3 --expect 2xui32=0,3
+func.func @main(%x: memref<2xui32>) {
+  %m = memref.alloca() : memref<ui32>
+  %c0 = arith.constant 0 : index
+  %v = memref.load %m[] : memref<ui32>
+  memref.store %v, %x[%c0] : memref<2xui32>
+  return
+}

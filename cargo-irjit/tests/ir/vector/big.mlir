@@ -77,3 +77,11 @@ func.func @element(%i: index) -> f32 {
   %x = vector.extract %v[4999] : f32 from vector<5000xf32>
   return %x : f32
 }
+
+// -----
+
+func.func @fill(%out: memref<2xvector<128x128xf32>>) {
+  %v = arith.constant dense<1.0> : vector<128x128xf32>
+  linalg.fill ins(%v : vector<128x128xf32>) outs(%out : memref<2xvector<128x128xf32>>) // error: not supported: `linalg.fill` on an array of vectors beyond the limit
+  return
+}

@@ -313,3 +313,20 @@ func.func @constant(%i: index) {
   vector.transfer_write %v, %m[%i] : vector<2xi32>, memref<4xi32> // fails: constant
   return
 }
+
+// -----
+
+// A gather's offsets count a tensor's own elements, also if it is a slice.
+// run:
+// prints: ( 1, 2, 5, 10 )
+func.func @main() {
+  %cst = arith.constant dense<[[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11]]> : tensor<3x4xi32>
+  %extracted_slice = tensor.extract_slice %cst[0, 1] [3, 2] [1, 1] : tensor<3x4xi32> to tensor<3x2xi32>
+  %c0 = arith.constant 0 : index
+  %cst_0 = arith.constant dense<[0, 1, 2, 5]> : vector<4xindex>
+  %cst_1 = arith.constant dense<true> : vector<4xi1>
+  %cst_2 = arith.constant dense<0> : vector<4xi32>
+  %0 = vector.gather %extracted_slice[%c0, %c0] [%cst_0], %cst_1, %cst_2 : tensor<3x2xi32>, vector<4xindex>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+  vector.print %0 : vector<4xi32>
+  return
+}

@@ -12,6 +12,7 @@ mod lifetimes;
 mod ops;
 mod views;
 
+use crate::analysis::values::defined_values;
 use crate::passes::prelude::*;
 use constants::Constants;
 use lifetimes::Lifetimes;
@@ -67,12 +68,6 @@ fn tensor_operands(module: &Module, op: Op) -> Vec<Option<Value>> {
     module[op].operands.iter().map(|&it| module.ty(it).is_tensor().then_some(it)).collect()
 }
 
-/// The results of `op` and the arguments of its blocks.
-fn defined_values(module: &Module, op: Op) -> impl Iterator<Item = Value> {
-    let args = module.blocks(op).flat_map(|block| &module[block].args);
-    module[op].results.iter().chain(args).copied()
-}
-
 fn mentions_tensors(module: &Module, op: Op) -> bool {
     let values = module[op].operands.iter().copied().chain(defined_values(module, op));
     let signature = module[op].attrs.get("function_type").and_then(Attr::as_type);
@@ -101,8 +96,12 @@ fn buffer_type(ty: &Type) -> Type {
 
 /// Keeps an op that only reads tensors or passes them on, with memrefs in their place.
 fn retype(b: &mut Builder, site: &Site) -> Option<Values> {
+    // Its offsets may cross the ends of rows.
+    let is_gather = site.is(Vector::Gather);
     for (at, (slot, buffer)) in site.slotted_operands().enumerate() {
-        if site.tensors[at].is_some() && slot.role != Role::Read {
+        if site.tensors[at].is_some()
+            && (slot.role != Role::Read || is_gather && b.ty(buffer).rank() > 1)
+        {
             b[site.id].operands[at] = views::dense(b, buffer);
         }
     }

@@ -15,7 +15,7 @@ pub(super) fn scalars(module: &mut Module, _: &Context) {
             let ty = || module.ty(op.result());
             (op.is(MemRef::Alloca) || op.is(MemRef::Alloc))
                 && ty().rank() == 0
-                && (ty().element().is_float() || ty().element().is_int_or_index())
+                && matches!(ty().element(), it if it.is_float() || it.is_signless_int() || *it == Type::Index)
         };
         let scalars: Vec<_> = module.walk(function).filter(is_scalar).collect();
         if scalars.is_empty() {
@@ -25,7 +25,8 @@ pub(super) fn scalars(module: &mut Module, _: &Context) {
         for id in scalars {
             let (memref, Some(home)) = (module[id].result(), module[id].parent) else { continue };
             let is_access = |&user: &Op| {
-                (module[user].is(MemRef::Load) || module[user].is(MemRef::Store))
+                let op = &module[user];
+                (op.is(MemRef::Load) || op.is(MemRef::Store) && op.operands[0] != memref)
                     && Registers::can_replace(module, home, user)
             };
             if uses.of(memref).iter().all(is_access) {

@@ -5,6 +5,7 @@ use super::nest::{is_innermost, open_loop};
 use crate::analysis::dependence::memory::{APART, has_distinct_elements, may_overlap};
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::analysis::roots::root;
+use crate::analysis::values::defined_values;
 use crate::passes::prelude::*;
 
 /// The most pairs of memrefs to compare before a nest.
@@ -56,11 +57,13 @@ impl Hopes {
     fn of(module: &Module, counted: Loop) -> Option<Self> {
         let accesses = Accesses::of(module, counted)?;
         // Views have other types than their sources, so they cannot be passed on in their place.
-        let passes_memrefs = |op: &Operation| {
-            let is_memref = |it: &Value| module.ty(*it).is_memref();
-            op.results.iter().any(is_memref) && !op.is(MemRef::Alloc) && !op.is(MemRef::Alloca)
+        let passes_memrefs = |op: Op| {
+            let is_made = module[op].is(MemRef::Alloc) || module[op].is(MemRef::Alloca);
+            let is_stored =
+                module[op].is(MemRef::Store) && module.ty(module[op].operands[0]).is_memref();
+            is_stored || !is_made && defined_values(module, op).any(|it| module.ty(it).is_memref())
         };
-        if module.walk(counted.op).any(|op| passes_memrefs(&module[op])) {
+        if module.walk(counted.op).any(passes_memrefs) {
             return None;
         }
         let is_written = |memref| accesses.list.iter().any(|it| it.writes && it.memref == memref);

@@ -7,6 +7,7 @@ use super::nest::build_linear;
 use crate::analysis::dependence::{Accesses, Loop, carries_dependence, lone};
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::viewed;
+use crate::analysis::values::defined_values;
 use crate::passes::prelude::*;
 
 /// The least work, in ops, that is worth waking a thread for.
@@ -24,8 +25,8 @@ pub(super) fn obstacle(
     let hands_on_memref = |id: Op| {
         let is_made =
             module[id].def().effects == Effects::Allocates || module[id].is(MemRef::GetGlobal);
-        let is_handed = |&it: &Value| module.ty(it).is_memref() && viewed(module, it).is_none();
-        !is_made && module[id].results.iter().any(is_handed)
+        let is_handed = |it: Value| module.ty(it).is_memref() && viewed(module, it).is_none();
+        !is_made && defined_values(module, id).any(is_handed)
     };
     if !counted.inits(module).is_empty() {
         Some("each iteration needs a value from the one before")
