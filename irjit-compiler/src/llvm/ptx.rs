@@ -4,8 +4,8 @@ use super::code::Code;
 use super::emit::{Tables, device};
 use super::library;
 use super::machine::Machine;
+use crate::Error;
 use crate::pipeline::Context;
-use crate::{Error, OptLevel};
 use inkwell::targets::FileType;
 use irjit_ir::ir::Module;
 
@@ -14,7 +14,8 @@ use irjit_ir::ir::Module;
 const DEVICE: &str = "sm_70";
 const VERSION: &str = "+ptx63";
 
-/// irjit's own passes have inlined. LLVM's back end unrolls nothing, and vectors gain nothing.
+/// The same at every level, as the back end cannot select all that `instcombine` would have removed.
+/// The driver does the unrolling.
 const PASSES: &[&str] = &[
     "sroa",
     "early-cse<memssa>",
@@ -44,15 +45,13 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
     if !llvm.has_nvptx {
         return Err(Error::Unavailable("this LLVM was built without the NVPTX target".into()));
     }
-    // With no optimisation, LLVM's back end would leave every address generic.
     let effort = inkwell::OptimizationLevel::Default;
-    let level = context.options.opt_level;
     let machine = Machine::of(llvm, ["nvptx64-nvidia-cuda", DEVICE, VERSION, DEVICE], effort)?;
     let (arena, unit) = (inkwell::context::Context::create(), context.for_device());
     let code = Code::new(&arena, &machine);
     let (code, tables) =
         device::translate(module, &unit, &context.kernels.borrow(), &launched, code)?;
-    machine.run(&code.module, if level < OptLevel::O2 { &PASSES[..3] } else { PASSES })?;
+    machine.run(&code.module, PASSES)?;
     for function in code.module.get_functions().filter(|it| it.count_basic_blocks() == 0) {
         let name = function.get_name().to_string_lossy();
         if !name.starts_with("llvm.") && name != "vprintf" {

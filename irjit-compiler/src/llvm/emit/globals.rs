@@ -28,7 +28,8 @@ impl<'c> Emitter<'c> {
         let name = op.attrs.get("name").and_then(Attr::as_symbol);
         let global = name.and_then(|name| self.symbols.get(name));
         let global = *global.ok_or_else(|| self.not_core(op))?;
-        Ok(self.global(global)?.into())
+        Ok(if self.on_device() { self.device_constant(global) } else { self.global(global) }?
+            .into())
     }
 
     /// The block and the first byte of a `memref.global`.
@@ -36,27 +37,14 @@ impl<'c> Emitter<'c> {
         if let Some(&known) = self.globals.get(&id) {
             return Ok(known);
         }
-        let op = &self.ir[id];
-        let size = op.attrs.get("type").and_then(Attr::as_type).and_then(static_bytes);
-        let contents = op.attrs.get("initial_value").and_then(Attr::as_dense);
-        let contents = contents.map(|it| &it.bytes).filter(|it| it.iter().any(|&byte| byte != 0));
-        let is_weights = op.attrs.has("constant") && size.is_some_and(|size| size >= WEIGHT_BYTES);
-        let least_alignment = if is_weights { ALLOCATOR_ALIGNMENT } else { ALIGNMENT as u64 };
-        let global = Global {
-            name: op.symbol_name().into(),
-            mutable: !op.attrs.has("constant"),
-            size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
-            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(least_alignment),
-            pattern: contents.cloned().unwrap_or_default(),
-        };
+        let (op, global) = (&self.ir[id], self.describe_global(id)?);
         let flags = if global.mutable { 0 } else { MemoryBlock::CONSTANT };
         let len = self.word(global.size as i64);
         let is_small = global.size <= SMALL_BYTES && global.alignment <= OBJECT_ALIGNMENT;
-        let is_library = self.unit.unit == Unit::Library;
-        let start = if self.on_device() || is_small && !global.mutable && !is_library {
-            self.private_constant(self.contents(&global), global.alignment)
-        } else if is_library {
+        let start = if self.unit.unit == Unit::Library {
             self.library_global(op, &global)?
+        } else if is_small && !global.mutable {
+            self.private_constant(self.contents(&global), global.alignment)
         } else {
             let start = self.import_data(&format!("{GLOBAL_PREFIX}{}", global.name));
             self.tables.globals.push(global);
@@ -67,6 +55,35 @@ impl<'c> Emitter<'c> {
         let memory = [self.private_constant(block.into(), 8), start];
         self.globals.insert(id, memory);
         Ok(memory)
+    }
+
+    fn describe_global(&self, id: Op) -> Result<Global, Error> {
+        let op = &self.ir[id];
+        let size = op.attrs.get("type").and_then(Attr::as_type).and_then(static_bytes);
+        let contents = op.attrs.get("initial_value").and_then(Attr::as_dense);
+        let contents = contents.map(|it| &it.bytes).filter(|it| it.iter().any(|&byte| byte != 0));
+        let is_weights = op.attrs.has("constant") && size.is_some_and(|size| size >= WEIGHT_BYTES);
+        let least_alignment = if is_weights { ALLOCATOR_ALIGNMENT } else { ALIGNMENT as u64 };
+        Ok(Global {
+            name: op.symbol_name().into(),
+            mutable: !op.attrs.has("constant"),
+            size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
+            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(least_alignment),
+            pattern: contents.cloned().unwrap_or_default(),
+        })
+    }
+
+    /// A kernel holds its constants itself. Their blocks are on the stack, where they fold away.
+    fn device_constant(&mut self, id: Op) -> Result<[Val<'c>; 2], Error> {
+        let global = self.describe_global(id)?;
+        let known = self.globals.get(&id).map(|&[_, start]| start);
+        let start = known
+            .unwrap_or_else(|| self.private_constant(self.contents(&global), global.alignment));
+        let len = self.word(global.size as i64);
+        let block =
+            self.stack_words(&self.block_fields(start, len, MemoryBlock::CONSTANT, self.null()));
+        self.globals.insert(id, [block, start]);
+        Ok([block, start])
     }
 
     fn library_global(&self, op: &Operation, global: &Global) -> Result<Val<'c>, Error> {

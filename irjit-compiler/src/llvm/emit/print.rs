@@ -132,6 +132,10 @@ impl<'c> Emitter<'c> {
 
     /// Calls one of libc's formatting functions.
     pub(super) fn variadic(&self, name: &str, fixed: &[Val<'c>], rest: &[Val<'c>]) {
+        #[cfg(feature = "cuda")]
+        if self.on_device() {
+            return self.device_printf(fixed[0], rest);
+        }
         let params: Vec<_> = fixed.iter().map(Val::get_type).collect();
         let ty = self.function_type(&params, Some(self.i32()), true);
         self.call_pointer(
@@ -148,6 +152,9 @@ impl<'c> Emitter<'c> {
     fn print_bytes(&self, start: Val<'c>, len: Val<'c>) {
         if self.has_runtime() {
             self.import_void(RuntimeFn::PrintText.name(), &[self.frame.context, start, len]);
+        } else if self.on_device() {
+            // A device prints only whole constants, and knows no `*`.
+            self.variadic("printf", &[self.text(b"%s")], &[start]);
         } else {
             self.variadic("printf", &[self.text(b"%.*s")], &[self.resize(len, 32, false), start]);
         }

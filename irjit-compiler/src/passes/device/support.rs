@@ -51,6 +51,11 @@ pub(super) fn admit_core(module: &mut Module, function: Op) -> Result<(), Obstac
             OpKind::Gpu(Gpu::Printf) if op.operands.len() > MOST_PRINTED => {
                 format!("`gpu.printf` of more than {MOST_PRINTED} values")
             }
+            OpKind::Vector(Vector::Print)
+                if op.operands.iter().any(|&it| module.ty(it).width() > Some(64)) =>
+            {
+                "`vector.print` of more than 64 bits".into()
+            }
             kind if is_device_op(kind) => continue,
             kind => format!("`{kind}`"),
         };
@@ -63,7 +68,6 @@ fn is_device_op(kind: OpKind) -> bool {
     match kind {
         OpKind::Arith(kind) => kind != Arith::RemF,
         OpKind::Math(kind) => crate::passes::math::is_device_instruction(kind),
-        OpKind::Vector(kind) => kind != Vector::Print,
         OpKind::Irjit(kind) => !matches!(
             kind,
             Irjit::Own
@@ -79,7 +83,7 @@ fn is_device_op(kind: OpKind) -> bool {
         OpKind::Scf(_) | OpKind::Cf(_) | OpKind::MemRef(_) | OpKind::Complex(_) | OpKind::Ub(_) => {
             true
         }
-        OpKind::Func(Func::Return) | OpKind::Gpu(Gpu::Printf) => true,
+        OpKind::Vector(_) | OpKind::Func(Func::Return) | OpKind::Gpu(Gpu::Printf) => true,
         _ => false,
     }
 }

@@ -50,7 +50,8 @@ impl<'c> Emitter<'c> {
         self.device.ptx = Some(ptx);
         let name = format!("irjit.kernel.{number}");
         let record = self.module.get_global(&name).unwrap_or_else(|| {
-            let prints = ir.walk(function).any(|op| ir[op].is(Gpu::Printf));
+            let prints =
+                ir.walk(function).any(|op| ir[op].is(Gpu::Printf) || ir[op].is(Vector::Print));
             let position = self.unit.program.source.position_in_text(op.span);
             let fields = [
                 ptx,

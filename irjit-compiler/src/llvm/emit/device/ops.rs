@@ -15,7 +15,10 @@ impl<'c> Emitter<'c> {
             OpKind::Irjit(Irjit::Launch) => self.launch(op),
             _ if !self.on_device() => return Ok(None),
             OpKind::Irjit(Irjit::Barrier) => self.barrier(),
-            OpKind::Gpu(Gpu::Printf) => self.device_printf(op),
+            OpKind::Gpu(Gpu::Printf) => {
+                let format = op.attrs.get("format").and_then(Attr::as_bytes).unwrap_or_default();
+                self.device_printf(self.text(format), &self.parts_of_all(&op.operands));
+            }
             OpKind::MemRef(MemRef::Prefetch) => {}
             _ => return self.device_value(id).transpose(),
         }
@@ -86,16 +89,14 @@ impl<'c> Emitter<'c> {
     }
 
     /// `vprintf` takes its values in a buffer, each aligned to its size.
-    fn device_printf(&self, op: &Operation) {
-        let values = self.parts_of_all(&op.operands);
+    pub(in crate::llvm::emit) fn device_printf(&self, format: Val<'c>, values: &[Val<'c>]) {
         let mut buffer = self.null();
         if !values.is_empty() {
-            let all = self.aggregate(&values);
+            let all = self.aggregate(values);
             buffer = self.stack(self.size_of(all.get_type()), 8);
             self.store(all, buffer, 8);
         }
-        let format = op.attrs.get("format").and_then(Attr::as_bytes).unwrap_or_default();
-        self.import_for(self.i32(), "vprintf", &[self.text(format), buffer]);
+        self.import_for(self.i32(), "vprintf", &[format, buffer]);
     }
 
     /// See [`Races`](crate::passes::device::Races).
