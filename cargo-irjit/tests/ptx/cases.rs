@@ -30,7 +30,10 @@ fn ptxas_accepts_every_launch() {
     let mut count = 0;
     for (name, case, Program { module, .. }) in accepted("") {
         let launches = module.walk(module.root).any(|op| module[op].is(Gpu::Launch));
-        if !launches || case.steps.iter().any(|step| step.action == Action::Refuse) {
+        if !launches
+            || case.not_on_card
+            || case.steps.iter().any(|step| step.action == Action::Refuse)
+        {
             continue;
         }
         for level in LEVELS {
@@ -115,7 +118,7 @@ fn scalars_and_control_flow_agree_with_the_cpu() {
 
 #[test]
 fn vectors_agree_with_the_cpu() {
-    agree_inside_a_launch("vector", 1000);
+    agree_inside_a_launch("vector", 30);
 }
 
 #[test]

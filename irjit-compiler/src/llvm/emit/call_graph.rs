@@ -137,6 +137,11 @@ fn frame_bytes(ir: &Module, function: Op, level: OptLevel) -> u64 {
             let alignment = ir[op].attrs.int("alignment").unwrap_or(64) as u64;
             memory += static_bytes(ir.ty(ir[op].result())).unwrap_or(0) + alignment + 64;
         }
+        if ir[op].is(Irjit::Launch) {
+            // Each argument is written out as words, and a memref is described twice over.
+            memory +=
+                ir[op].operands.iter().map(|&it| 2 * stored_size(ir.ty(it)) + 64).sum::<u64>();
+        }
         let args = ir.blocks(op).flat_map(|block| &ir[block].args);
         for ty in ir[op].results.iter().chain(args).map(|&value| ir.ty(value)) {
             // A vector may be padded, and may have a second copy for access by lane.

@@ -261,6 +261,7 @@ impl Lowering<'_> {
         b.build(NewOp::new(Irjit::Barrier));
         if let Some(arrivals) = arrivals {
             let arrived = b.load(arrivals, &[]);
+            let arrived = b.resize_int(arrived, &Type::Index, false);
             let missing = b.divide(Arith::RemUI, arrived, *count);
             let is_complete = b.cmp_imm(Eq, missing, 0);
             let message = "only {} of the block's {} threads reach this reduction";
@@ -284,13 +285,13 @@ impl Lowering<'_> {
 
     /// Adds `lanes` to a new count of the threads that have come here, over all rounds.
     fn arrive(&mut self, b: &mut Builder, lanes: Value) -> Result<Value, Obstacle> {
-        let arrivals = self.shared.allocate(b, Type::memref(&[], Type::Index))?;
+        let arrivals = self.shared.allocate(b, Type::memref(&[], Type::I64))?;
         let lowest = b.unary(Math::Cttz, lanes);
         let leads = b.cmp(Eq, self.lane, lowest);
         b.if_then(leads, |b| {
             let more = b.unary(Math::CtPop, lanes);
-            let more = b.resize_int(more, &Type::Index, false);
-            let add = NewOp::new(MemRef::AtomicRmw).operands(&[more, arrivals]).result(Type::Index);
+            let more = b.resize_int(more, &Type::I64, false);
+            let add = NewOp::new(MemRef::AtomicRmw).operands(&[more, arrivals]).result(Type::I64);
             b.build(add.attr("kind", irjit_ir::dialects::arith::AtomicKind::AddI));
         });
         Ok(arrivals)

@@ -122,7 +122,8 @@ fn share_globals(
         let name = b[id].attrs.get("name").filter(|_| b[id].is(MemRef::GetGlobal))?.clone();
         let global = *symbols.get(name.as_symbol()?)?;
         let bytes = block::byte_size(b.ty(b[id].result()));
-        if b[global].attrs.has("constant") && bytes.is_some_and(|it| it <= LARGEST_CONSTANT) {
+        let is_small = bytes.is_some_and(|it| it <= LARGEST_CONSTANT);
+        if b[global].attrs.has("constant") && is_small && support::is_alignment_kept(&b[global]) {
             if copied.insert(global) {
                 b.at_end_of(top).copy(global, &mut ValueMap::default());
             }

@@ -5,6 +5,7 @@ use super::Obstacle;
 use super::block::byte_size;
 use super::flow::Flow;
 use crate::passes::prelude::*;
+use irjit_abi::device::KEPT_ALIGNMENT;
 
 /// The most private memory for a thread. A device sets it aside for every thread that it can hold.
 const PRIVATE_BYTES: u64 = 16 << 10;
@@ -21,21 +22,32 @@ fn is_device_type(ty: &Type) -> bool {
     if ty.is_memref() { ty.element() } else { ty }.byte_size().is_some()
 }
 
+/// Whether memory that has the alignment that `op` names has it on a device too.
+pub(super) fn is_alignment_kept(op: &Operation) -> bool {
+    op.attrs.int("alignment") <= Some(KEPT_ALIGNMENT as i64)
+}
+
 /// Admits a kernel whose calls have been inlined to the device's passes.
-pub(super) fn admit_source(module: &Module, function: Op) -> Result<(), Obstacle> {
+pub(super) fn admit_source(module: &mut Module, function: Op) -> Result<(), Obstacle> {
     for op in module.walk(function).skip(1).map(|op| &module[op]) {
         let mut types = op.operands.iter().chain(&op.results).map(|&value| module.ty(value));
         if let Some(ty) = types.find(|ty| !is_device_type(ty)) {
             return Err(Obstacle::at(op, format!("`{}` on `{ty}`", op.kind)));
         }
+        if op.is(MemRef::AssumeAlignment) && !is_alignment_kept(op) {
+            return Err(Obstacle::at(
+                op,
+                format!("an alignment of more than {KEPT_ALIGNMENT} bytes"),
+            ));
+        }
     }
-    Ok(())
+    // Passes may remove an allocation, but where a launch runs should not depend on them.
+    place_allocations(module, function).map(drop)
 }
 
 /// Admits a kernel to the emitter, and makes its allocations private memory.
 pub(super) fn admit_core(module: &mut Module, function: Op) -> Result<(), Obstacle> {
-    let flow = Flow::of(module, function);
-    let private = place_allocations(module, function, &flow)?;
+    let private = place_allocations(module, function)?;
     for op in module.walk(function).skip(1).map(|op| &module[op]) {
         let what = match op.kind {
             OpKind::MemRef(MemRef::AtomicRmw | MemRef::GenericAtomicRmw) => {
@@ -90,11 +102,8 @@ fn is_device_op(kind: OpKind) -> bool {
 
 /// A thread has no heap. But its kernel is one function, so memory on its stack lasts long enough
 /// unless a loop hands it on to a later round. Gives the memrefs that may view such memory.
-fn place_allocations(
-    module: &mut Module,
-    function: Op,
-    flow: &Flow,
-) -> Result<FxHashSet<Value>, Obstacle> {
+fn place_allocations(module: &mut Module, function: Op) -> Result<FxHashSet<Value>, Obstacle> {
+    let flow = Flow::of(module, function);
     let is_allocation = |&op: &Op| module[op].is(MemRef::Alloc) || module[op].is(MemRef::Alloca);
     let mut allocations: Vec<_> = module.walk(function).filter(is_allocation).collect();
     let is_handing = |op: &&Operation| op.def().has(Traits::TERMINATOR);
@@ -104,7 +113,8 @@ fn place_allocations(
     for &id in &allocations {
         let op = &module[id];
         let bytes = byte_size(module.ty(op.result()));
-        let bytes = bytes.ok_or_else(|| Obstacle::at(op, "an allocation of a dynamic size"))?;
+        let bytes = bytes
+            .ok_or_else(|| Obstacle::at(op, "an allocation with a dynamic size or a layout"))?;
         let alignment = op.attrs.int("alignment").unwrap_or(0) as u64;
         room = room.checked_sub(bytes.saturating_add(alignment)).ok_or_else(|| {
             Obstacle::at(
