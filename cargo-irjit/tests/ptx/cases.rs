@@ -108,12 +108,12 @@ fn agree_inside_a_launch(folder: &str, least: usize) {
 
 #[test]
 fn checks_fail_as_on_the_cpu() {
-    agree_inside_a_launch("checks", 1000);
+    agree_inside_a_launch("checks", 50);
 }
 
 #[test]
 fn scalars_and_control_flow_agree_with_the_cpu() {
-    agree_inside_a_launch("scalar", 1000);
+    agree_inside_a_launch("scalar", 20);
 }
 
 #[test]

@@ -49,3 +49,19 @@ fn run(source: &str, device: &str, args: &[&str]) -> Finished {
     irjit_mock_cuda::install(&mut command, folder.path());
     finish(command.args(["run", "-", "--device", device]).args(args), source)
 }
+
+#[test]
+fn shuffles_and_reductions_give_the_cpus_bits() {
+    let source = include_str!("collectives.mlir");
+    let ptx = output(lower(source, &["--emit", "ptx"]), "the kernel");
+    assemble(&ptx, &["sm_80", "sm_90"], "the kernel");
+    for ([wide, high], level) in
+        [[1, 1], [13, 1], [11, 7], [32, 32]].into_iter().zip(LEVELS.iter().cycle())
+    {
+        let inputs = [wide, high].map(|size| format!("--input={size}"));
+        let args = [&inputs[0], &inputs[1], *level];
+        let [cpu, cuda] = ["cpu", "cuda"].map(|device| output(run(source, device, &args), device));
+        assert_eq!(cpu.lines().count(), wide * high);
+        assert_eq!(cpu, cuda, "in a block of {wide} x {high}");
+    }
+}

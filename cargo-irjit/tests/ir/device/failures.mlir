@@ -16,7 +16,7 @@ func.func @main(%x: memref<?xi32>) {
 // -----
 
 // Nor do they loop for ever, waiting for what it would have written.
-// run: --input=0xi32
+// run: --input=0xi32=0
 func.func @main(%x: memref<?xi32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

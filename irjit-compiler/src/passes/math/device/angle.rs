@@ -3,7 +3,7 @@
 use super::pair::Pair;
 use super::{FUSED, alternating, factorial, series};
 use crate::passes::math::Format;
-use crate::passes::math::expr::Expr;
+use crate::passes::math::expr::{Expr, Term};
 use crate::passes::prelude::*;
 use std::cell::RefCell;
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, SQRT_2};
@@ -42,7 +42,7 @@ fn reduce_huge(x: Expr) -> Reduced {
     let (first_word, shift) = (first_bit >> 6, first_bit & 63);
     let words = [0, 1, 2, 3].map(|next| {
         let table = (0_i64..).zip(&TURNS_IN_A_RADIAN[next..TURNS_IN_A_RADIAN.len() - 3 + next]);
-        table.fold(bits & 0, |word, (at, &it)| word.or_if(first_word.eq(at), it as i64))
+        table.fold(0_i64.beside(bits), |word, (at, &it)| word.or_if(first_word.eq(at), it as i64))
     });
     let [high, middle, low] = [0, 1, 2].map(|at| {
         let next = words[at + 1].binary(Arith::ShRUI, 1).binary(Arith::ShRUI, shift ^ 63);
