@@ -13,8 +13,8 @@ const SHORTEST: i64 = 8;
 const ROUNDS: usize = 4;
 /// How many rows a tile writes to. Their cache lines and pages should stay at hand.
 const ROWS: i64 = 512;
-/// Rows are not cut if what one of them crosses lies within this many bytes.
-const COMPACT_BYTES: i64 = 256 << 10;
+/// How far apart the elements in one row of a tile may lie, unless it is one register wide.
+const COMPACT_BYTES: i64 = 16 << 10;
 /// Stands for a stride that cannot be known before the loops.
 const GUESSED_STRIDE: i64 = 256;
 
@@ -85,7 +85,8 @@ fn should_swap(module: &Module, outer: Loop, inner: Loop) -> bool {
             .is_some_and(|it| it.cost(0) < it.cost(1) && it.can_swap(module))
 }
 
-/// A tile is one register wide, so that it reads a few rows from end to end, as prefetchers like.
+/// A tile is narrow, so that it reads a few long rows from end to end, as prefetchers like, or
+/// short ones that stay in the cache.
 pub(super) fn tile(module: &mut Module, context: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
         let (outer, inner) = perfect_pair(b, op)?;
@@ -101,23 +102,23 @@ pub(super) fn tile(module: &mut Module, context: &Context) {
         if columns < 2 || !pair.can_swap(b) {
             return None;
         }
-        let length = inner.length_from(b, inner.lower);
         let stride = stride_along(b, outer, inner, &pair.accesses.list[crossing]);
-        let crossed = b.mul(length, stride);
-        let is_short = b.cmp_imm(IntPredicate::Ule, crossed, COMPACT_BYTES / bytes as i64);
-        if b.constant(is_short).and_then(Attr::as_bool) == Some(true) {
+        let stride = b.binary_imm(Arith::MaxUI, stride, 1);
+        let room = b.index(COMPACT_BYTES / context.target.vector_bytes());
+        let registers = b.divide(Arith::DivUI, room, stride);
+        let registers = b.binary_imm(Arith::MaxSI, registers, 1);
+        let width = b.binary_imm(Arith::MulI, registers, columns);
+        if b.constant_int(width).zip(inner.trips(b)).is_some_and(|(width, trips)| trips <= width) {
             return None;
         }
-        context.remark(b.span, format!("tiled, {ROWS} by {columns}"));
+        context.remark(b.span, format!("tiled, {ROWS} by {columns} or more"));
         for (access, strides) in pair.accesses.list.iter().zip(&pair.strides) {
             if access.writes && *strides == [Stride::Other, Stride::Unit] {
                 super::prefetch::next_line(b, access);
             }
         }
-        let [rows, columns] = [ROWS, columns].map(|it| b.index(it));
-        let whole = b.max(length, columns);
-        let columns = b.select(is_short, whole, columns);
-        for_strips(b, outer, rows, |b| for_strips(b, inner, columns, |b| b.append(op)));
+        let rows = b.index(ROWS);
+        for_strips(b, outer, rows, |b| for_strips(b, inner, width, |b| b.append(op)));
         Some(Values::new())
     });
 }
