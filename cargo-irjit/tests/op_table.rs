@@ -3,9 +3,10 @@
 //! The IR tests do the work: each case that `check` accepts is lowered, and each `// fails:` is run.
 //! This test makes sure that no op is left out of them.
 
-use irjit_ir::Source;
 use irjit_ir::dialects::{Arith, Linalg, MemRef, OpKind};
+use irjit_ir::syntax::{Audience, parse, print, print_generic};
 use irjit_ir::table::{Effects, Role, Traits};
+use irjit_ir::{Diagnostics, Source};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -50,8 +51,12 @@ impl Coverage {
         if case.text().contains("--only") || case.text().contains("// refuse:") {
             return;
         }
-        let Ok(program) = irjit_ir::load(case) else { return };
-        for op in program.module.walk(program.module.root).map(|op| &program.module[op]) {
+        if irjit_ir::load(case).is_err() {
+            return;
+        }
+        // Loading rewrites the ops that hold and launch kernels.
+        let module = parse(case, Audience::User, &mut Default::default());
+        for op in module.walk(module.root).map(|op| &module[op]) {
             self.lowered.insert(op.kind);
             if case.text()[case.line_at(op.span.start)].contains("// fails:") {
                 self.seen_to_fail.insert(checked_as(op.kind));
@@ -87,6 +92,23 @@ fn every_op_that_may_fail_is_seen_to_fail() {
             && !NEVER_FAIL.contains(&kind)
             && !COVERAGE.seen_to_fail.contains(&checked_as(kind))
     });
+}
+
+/// The IR tests print only what has been loaded, in which these ops are gone.
+#[test]
+fn kernels_and_their_launches_read_back() {
+    let read = |source: &Source| {
+        let mut diagnostics = Diagnostics::default();
+        let module = parse(source, Audience::User, &mut diagnostics);
+        assert!(!diagnostics.has_errors(), "{}", diagnostics.render(source, false));
+        module
+    };
+    for case in Source::new("launch", include_str!("ir/gpu/launch.mlir")).split() {
+        let module = read(&case);
+        for text in [print(&module), print_generic(&module)] {
+            assert_eq!(print_generic(&read(&Source::new("printed", text))), print_generic(&module));
+        }
+    }
 }
 
 #[test]

@@ -112,6 +112,10 @@ impl Builtin {
             ("rtclock", [], [Type::Float(FloatKind::F64)]) => Self::Clock,
             ("nanoTime", [], [int]) if is_64_bits(int) => Self::NanoTime,
             (_, [array], []) => {
+                // These were once called `print_memref_f32` and `print_memref_2d_f32`.
+                if let Some(old) = name.strip_prefix("print_memref_") {
+                    return Self::print_memref(&old.to_uppercase().replace("D_", "d"), array);
+                }
                 return Self::print_memref(name.strip_prefix("printMemref")?, array);
             }
             (_, inputs, [result]) if is_libm(name, inputs, result) => Self::Libm,

@@ -50,7 +50,7 @@ impl<'c> Emitter<'c> {
         let function = self.pointer_to(self.declare("snprintf", ty));
         let length = self.call_pointer(ty, function, &[buffer, self.word(ROOM), format, value]);
         let length = self.resize(length.expect("it has a result"), 64, true);
-        let fits = self.cmp_imm(Cmp::ULT, length, ROOM.into());
+        let fits = self.cmp_imm(Cmp::ULT, length, ROOM);
         self.print_bytes(buffer, self.select(fits, length, self.word(0)));
     }
 

@@ -26,6 +26,9 @@ pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("launches-to-loops", loops
 /// On the `memref.alloc` that a `gpu.alloc` has become.
 pub(crate) const ON_DEVICE: &str = "irjit.on_device";
 
+/// On a loop over the threads of one block between two barriers, which is too small for a routine.
+pub(crate) const STAGE: &str = "irjit.stage";
+
 /// The largest grid and the largest block along x, y and z. They are CUDA's, on every device.
 const LARGEST_SIZES: [i64; 6] = [i32::MAX as i64, 65535, 65535, MOST_THREADS, MOST_THREADS, 64];
 /// The most threads in a block.

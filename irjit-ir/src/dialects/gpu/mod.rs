@@ -377,5 +377,8 @@ pub fn new_launch(
 ) -> NewOp {
     let no_clusters = NewOp::new(Gpu::Launch).group(after).operands(&sizes).group(&[]).group(&[]);
     let launch = no_clusters.group(&[]).group(shared_size.as_slice()).region(body);
-    launch.attr(WORKGROUP_COUNT, Attr::i64(workgroup_count as i64))
+    match workgroup_count {
+        0 => launch,
+        count => launch.attr(WORKGROUP_COUNT, Attr::i64(count as i64)),
+    }
 }

@@ -7,6 +7,7 @@ mod split;
 mod statement;
 
 use super::plan::LEAST_WORK;
+use crate::passes::gpu::STAGE;
 use crate::passes::prelude::*;
 use split::Split;
 use statement::Statement;
@@ -44,6 +45,7 @@ fn is_counted(module: &Module, op: Op) -> bool {
         && module.constant_int(op.operands[2]) == Some(1)
         && !op.attrs.has("unsignedCmp")
         && !op.attrs.has(mark::COLD)
+        && !op.attrs.has(STAGE)
 }
 
 /// Whether a nest is small, always ends without failing, and only computes, loads and stores.

@@ -24,6 +24,16 @@ pub(super) fn mergeable_axes(module: &Module, launch: Op) -> Vec<usize> {
     (0..3).filter(|&axis| uses_only_global_id(module, launch, axis)).collect()
 }
 
+/// Whether a kernel computes with its id along x in 32 bits.
+pub(super) fn narrows_id(module: &Module, launch: Op) -> bool {
+    let mut derived = FxHashSet::from_iter([module[module.body(launch)].args[3]]);
+    module.walk(launch).map(|op| &module[op]).any(|op| {
+        let is_derived = op.operands.iter().any(|it| derived.contains(it));
+        derived.extend((is_derived && op.is(Arith::AddI)).then(|| op.result()));
+        is_derived && narrowed(module, op).is_some() && *module.ty(op.result()) == Type::I32
+    })
+}
+
 /// How often a sum holds the id of the block, that id times the block's size, and the thread's id.
 type Weights = [i64; 3];
 

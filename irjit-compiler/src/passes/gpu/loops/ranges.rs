@@ -29,14 +29,25 @@ struct Guard {
 }
 
 impl Threads<'_> {
-    /// Takes `op` apart, if it is a guard or a loop in which threads take turns.
+    /// Takes `op` apart, if it is a guard, a loop in which threads take turns, or the cast of an id.
     pub(super) fn narrowed(&mut self, b: &mut Builder, op: Op) -> Option<()> {
         match b[op].kind {
+            OpKind::Arith(Arith::IndexCast | Arith::IndexCastUI) => self.widened(b, op),
             _ if self.mask.is_some() => None,
             OpKind::Scf(Scf::If) => self.guarded(b, op),
             OpKind::Scf(Scf::For) => self.strided(b, op),
             _ => None,
         }
+    }
+
+    /// A narrow `base + id` that becomes an `index` is computed as one, which shows its stride.
+    fn widened(&mut self, b: &mut Builder, id: Op) -> Option<()> {
+        let (source, result) = (b[id].operands[0], b[id].result());
+        let (axis, base) = (*b.ty(result) == Type::Index).then(|| self.split(b, source))??;
+        let id = self.shape.ids[axis];
+        let sum = self.each(b, |b| b.add(base, id));
+        self.replaced.insert(result, sum);
+        Some(())
     }
 
     /// `if base + id < bound { … }`

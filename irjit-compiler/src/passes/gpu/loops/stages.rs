@@ -2,7 +2,7 @@
 
 use super::variance::{Variance, inputs, is_repeatable};
 use crate::analysis::effects::is_speculatable;
-use crate::passes::gpu::thread_number;
+use crate::passes::gpu::{STAGE, thread_number};
 use crate::passes::prelude::*;
 use irjit_ir::Diagnostic;
 use irjit_ir::dialects::gpu::SUBGROUP_SIZE;
@@ -225,11 +225,14 @@ impl<'a> Threads<'a> {
                 return self.over_axes(b, axis, ids);
             }
             let range = [lower, upper, b.index(1)];
-            b.for_op(range, &[], |b, id, _| {
+            let stage = b.for_op(range, &[], |b, id, _| {
                 ids[axis] = id;
                 self.over_axes(b, axis, ids);
                 Values::new()
             });
+            if self.variance.has_meetings() {
+                b[stage].attrs.set(STAGE, Attr::Unit);
+            }
             return;
         }
         let number = thread_number(b, &ids, &self.shape.sizes);
