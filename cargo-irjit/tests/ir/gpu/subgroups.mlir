@@ -590,7 +590,7 @@ func.func @run(%n: index) {
       threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
     %inside = arith.cmpi ult, %tx, %n : index
     scf.if %inside {
-      %sum = gpu.all_reduce add %i1 {} : (i32) -> i32 // fails: threads reach `gpu.all_reduce`
+      %sum = gpu.all_reduce add %i1 {} : (i32) -> i32 // fails: threads reach this reduction
       memref.store %sum, %out[%c0] : memref<1xi32>
     }
     gpu.terminator

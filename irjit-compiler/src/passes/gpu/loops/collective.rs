@@ -75,7 +75,7 @@ impl Threads<'_> {
         if let Some(mask) = self.mask {
             let running = self.running(b, mask);
             let all = b.cmp(IntPredicate::Eq, running, self.count);
-            let message = "only {} of the block's {} threads reach `gpu.all_reduce`";
+            let message = "only {} of the block's {} threads reach this reduction";
             b.check(all, Hazard::Assertion, message, &[running, self.count]);
         }
         let size = b.index(SUBGROUP_SIZE);
