@@ -7,8 +7,10 @@ use anyhow::{Result, ensure};
 use std::fmt::Write;
 use std::process::Command;
 
+/// Left to infer layouts, the bufferizer changes a function's result type, but not its callers.
 const LOWERING: &str = "--lower-affine --empty-tensor-to-alloc-tensor \
-    --one-shot-bufferize=bufferize-function-boundaries|allow-return-allocs-from-loops \
+    --one-shot-bufferize=bufferize-function-boundaries|allow-return-allocs-from-loops|\
+    function-boundary-type-conversion=identity-layout-map \
     --convert-bufferization-to-memref --convert-linalg-to-loops --convert-vector-to-scf \
     --expand-strided-metadata --lower-affine --convert-scf-to-cf --arith-expand \
     --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
