@@ -57,6 +57,7 @@ pub mod wrappers {
     irjit::include_kernels!("kernels/matmul_static.mlir");
     irjit::include_kernels!("kernels/matvec.mlir");
     irjit::include_kernels!("kernels/saxpy.mlir");
+    irjit::include_kernels!("kernels/saxpy_launch.mlir");
     irjit::include_kernels!("kernels/softmax.mlir");
     irjit::include_kernels!("kernels/spmv.mlir");
     irjit::include_kernels!("kernels/transpose.mlir");
@@ -88,6 +89,8 @@ macro_rules! case {
 }
 
 pub const SAXPY_4K: Case = case!("saxpy_4k", saxpy, |random| saxpy_data(random, 4096), call_saxpy);
+pub const SAXPY_16M: Case =
+    case!("saxpy_16m", saxpy, |random| saxpy_data(random, 16 << 20), call_saxpy);
 pub const MATMUL_64: Case =
     case!("matmul_64", matmul(0, 1), |random| matmul_data(random, 64, 64, 64));
 pub const MATMUL_1024: Case =
@@ -97,7 +100,7 @@ pub const SPECIALISED_8: Case =
 
 pub const CASES: &[Case] = &[
     SAXPY_4K,
-    case!("saxpy_16m", saxpy, |random| saxpy_data(random, 16 << 20), call_saxpy),
+    SAXPY_16M,
     case!("dot_4k", dot, |random| floats(random, [&[4096], &[4096]], &[]), |it, _| {
         it.output.get_mut()[0] =
             wrappers::dot(it.inputs[0].get::<f32>(), it.inputs[1].get::<f32>())?;
@@ -165,6 +168,13 @@ pub const CASES: &[Case] = &[
 
 fn call_saxpy(Data { inputs: [a, x, ..], output, .. }: &mut Data, _: bool) -> Result<(), Error> {
     wrappers::saxpy(a.get()[0], x.get::<f32>(), output.get_mut::<f32>())
+}
+
+pub fn launch_saxpy(
+    Data { inputs: [a, x, ..], output, .. }: &mut Data,
+    _: bool,
+) -> Result<(), Error> {
+    wrappers::saxpy_launch(a.get()[0], x.get::<f32>(), output.get_mut::<f32>())
 }
 
 fn uniform(random: &mut Rng, shape: &[usize], bound: f32) -> Array {

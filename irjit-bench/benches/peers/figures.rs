@@ -21,6 +21,7 @@ pub const FIGURES: &[(&str, Measurement)] = &[
     ("peak", peak),
     ("threads", threads),
     ("specialised", specialised),
+    ("launch", launch),
     ("cold", cold),
 ];
 
@@ -101,6 +102,21 @@ fn specialised() -> Result<Vec<Figure>> {
     let result =
         format!("{}: {:.1} times the speed of `gemm`", duration(times[0]), times[1] / times[0]);
     Ok(vec![("An 8x8x8 matmul under `irjit.specialize`".into(), result)])
+}
+
+fn launch() -> Result<Vec<Figure>> {
+    let measure = |plain: Case| {
+        let mut data = checked_data(&Case { call: cases::launch_saxpy, ..plain })?;
+        let times =
+            race(&mut data, &mut [&mut Wrapped(cases::launch_saxpy), &mut Wrapped(plain.call)])?;
+        let result = format!(
+            "{}: {:.2} times the speed of the loop",
+            duration(times[0]),
+            times[1] / times[0]
+        );
+        Ok((format!("{} as a `gpu.launch`, on the CPU", plain.name), result))
+    };
+    [cases::SAXPY_4K, cases::SAXPY_16M].into_iter().map(measure).collect()
 }
 
 /// The time from the text of a program to its result, with no cache.
