@@ -62,6 +62,8 @@ fn device_buffers_keep_their_data() -> Outcome {
     y.as_mut_slice().copy_from_slice(&ramp(300, 10.0));
     saxpy(1.0, ramp(300, 1.0), &mut y)?;
     assert_eq!(y.as_slice(), ramp(300, 11.0));
+    let too_large = DeviceBuffer::<u8, 1>::zeros([1 << 60]).map(drop);
+    assert_eq!(too_large.map_err(|error| error.kind()), Err(ErrorKind::Allocation));
     Ok(saxpy(1.0, DeviceBuffer::zeros([0])?, &mut DeviceBuffer::zeros([0])?)?)
 }
 

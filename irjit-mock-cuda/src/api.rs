@@ -41,6 +41,9 @@ driver! {
     Init fn cuDeviceGetName(_, name: *mut u8, len: c_int, _device: c_int) {
         write_text("mock card", slice::from_raw_parts_mut(name, len as usize));
     }
+    Init fn cuDeviceTotalMem_v2(_, bytes: *mut usize, _device: c_int) {
+        *bytes = card::MEMORY_BYTES;
+    }
     Init fn cuDeviceGetAttribute(_, value: *mut c_uint, which: CUdevice_attribute, _device: c_int) {
         *value = device_attribute(which)?;
     }

@@ -50,7 +50,7 @@ impl Storage {
         alignment: usize,
         zeroed: bool,
     ) -> Option<Self> {
-        let card = card.filter(|_| alignment <= KEPT_ALIGNMENT && isize::try_from(len).is_ok());
+        let card = card.filter(|_| alignment <= KEPT_ALIGNMENT);
         let Some(resident) = card.map_or(Ok(None), |card| card.allocate(len)).ok()? else {
             return Self::new(header, len, alignment, zeroed);
         };

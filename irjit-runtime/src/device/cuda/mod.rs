@@ -43,6 +43,7 @@ pub(crate) struct Card {
     /// Retained for the life of the process.
     context: CUcontext,
     description: String,
+    memory_bytes: usize,
     most_blocks: [usize; 3],
     most_threads: [usize; 3],
     /// The shared memory of one block, for a function that opts in to all of it.
@@ -91,6 +92,8 @@ impl Card {
                 version / 1000,
                 version % 1000 / 10
             ),
+            // SAFETY: the device is the driver's.
+            memory_bytes: unsafe { ask!(driver, cuDeviceTotalMem_v2(device)) }?,
             most_blocks: three(
                 CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
                 CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,

@@ -6,6 +6,7 @@
 
 use super::driver::{ask, call};
 use super::{Card, DEFAULT_STREAM};
+use crate::call::context::refused;
 use crate::error::Result;
 use crate::lock;
 use cudarc::driver::sys::{CUdeviceptr, CUmemAttach_flags};
@@ -35,6 +36,10 @@ impl Card {
     /// Uninitialised memory, or `None` if there are no bytes or the card cannot keep any.
     pub(crate) fn allocate(&'static self, len: usize) -> Result<Option<Resident>> {
         let Some(register) = self.residents.as_ref().filter(|_| len > 0) else { return Ok(None) };
+        // The driver would promise more than the card has, and the process end when it is used.
+        if len > self.memory_bytes {
+            return Err(refused(len));
+        }
         let flags = CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as _;
         // SAFETY: the context is current.
         let start = self.enter(|driver| unsafe { ask!(driver, cuMemAllocManaged(len, flags)) })?;
