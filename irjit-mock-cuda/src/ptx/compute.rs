@@ -158,13 +158,14 @@ fn float(opcode: Opcode, instruction: &Instruction, bits: u32, values: &[u64]) -
 fn compare(instruction: &Instruction, a: u64, b: u64) -> Option<bool> {
     use Flag::*;
     /// Each comparison, the one that also holds for a NaN, and the orders for which both hold.
-    const COMPARISONS: [(Flag, Flag, &[Ordering]); 6] = [
+    const COMPARISONS: [(Flag, Flag, &[Ordering]); 7] = [
         (eq, equ, &[Equal]),
         (ne, neu, &[Less, Greater]),
         (lt, ltu, &[Less]),
         (le, leu, &[Less, Equal]),
         (gt, gtu, &[Greater]),
         (ge, geu, &[Greater, Equal]),
+        (hs, hs, &[Greater, Equal]),
     ];
     let order = match instruction.types[0] {
         Type::Float(bits) => to_f64(bits, a).partial_cmp(&to_f64(bits, b)),

@@ -41,7 +41,7 @@ words! {
     Flag: global shared local param to v2 v4 nc volatile relaxed acquire release acq_rel sc cta gpu gl
     sys uni sync aligned warp red idx up down bfly ballot all any lo hi wide cc l r wrap clamp rn rni
     rzi rmi rpi NaN eq ne lt le gt ge equ neu ltu leu gtu geu num nan add and or xor min max exch cas
-    popc
+    popc hs
 }
 
 /// How an instruction reads a register's bits.
