@@ -96,6 +96,16 @@ fn a_card_that_cannot_be_used_is_passed_over_unless_it_was_asked_for() {
 }
 
 #[test]
+fn a_launch_that_no_card_can_run_stays_on_the_cpu_unless_a_card_was_asked_for() {
+    let sandbox = sandbox();
+    let calling =
+        COUNT.replace("gpu.terminator", "func.call @printComma() : () -> ()\ngpu.terminator");
+    sandbox.write("count.mlir", calling + "func.func private @printComma()");
+    sandbox.with_driver(&[], RUN).prints(", , , 3\n").never_calls("cuLaunchKernel");
+    sandbox.with_driver(&[CUDA], RUN).exits(1).says("count.mlir:9:").says("on a CUDA device");
+}
+
+#[test]
 fn a_driver_that_lacks_a_function_is_no_driver() {
     let sandbox = sandbox();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();

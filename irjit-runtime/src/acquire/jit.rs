@@ -61,7 +61,14 @@ fn key(request: &Request<'_>, target: &Target) -> Result<Digest> {
 fn compile(request: &Request<'_>) -> Result<Artifact> {
     let (program, symbol, options) =
         (request.instance.program()?, request.symbol, &request.options);
-    on_large_stack(|| irjit_compiler::compile_entry(program, symbol, options))?.map_err(convert)
+    let compiled = on_large_stack(|| irjit_compiler::compile_entry(program, symbol, options))?;
+    compiled.map_err(|error| match &error {
+        irjit_compiler::Error::Refused(diagnostic) => {
+            let position = program.source.position_in_text(diagnostic.span);
+            convert(error).at(request.instance.environment().origin.place(position))
+        }
+        _ => convert(error),
+    })
 }
 
 fn convert(error: irjit_compiler::Error) -> Error {
