@@ -19,6 +19,8 @@
 //! It reads the crate's sources to find each `kernels!` and `include_kernels!`, and compiles their
 //! kernels for the build's target with the LLVM of the Rust toolchain. The macros then embed the
 //! results. It cannot see a call whose text another macro puts together, nor one in a doctest.
+//!
+//! With the `cuda` feature, `gpu` kernels are pre-lowered for CUDA devices too.
 
 #![forbid(unsafe_code)]
 #![allow(clippy::needless_doctest_main)]

@@ -30,6 +30,8 @@ const PASSES: &[&str] = &[
     "gvn",
     "sccp",
     "instcombine<no-verify-fixpoint>",
+    // A device has few instructions on vectors, and LLVM 19 cannot select all ways to pack them.
+    "scalarizer",
     "dse",
     "adce",
     "simplifycfg",
