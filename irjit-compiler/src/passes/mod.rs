@@ -18,6 +18,8 @@
 //! - `gpu.printf`.
 //! - The `llvm` ops on pointers and aggregates.
 //! - The `irjit` dialect, but for `own`.
+//!
+//! `device/support.rs` has the part of this that a CUDA device runs.
 
 pub(crate) mod boundary;
 pub(crate) mod bufferize;
