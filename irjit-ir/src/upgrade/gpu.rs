@@ -3,8 +3,8 @@
 use super::{Rewrite, Spelling, renamed};
 use crate::dialects::Gpu;
 use crate::dialects::gpu::{Reduction, ShuffleMode};
-use crate::ir::{Attr, Op, Region, Type, Value, ValueMap};
-use crate::syntax::{Argument, Draft, Parsed, Parser};
+use crate::ir::{Attr, Name, Op, Region, Type, Value, ValueMap};
+use crate::syntax::{Argument, Draft, Parsed, Parser, SEGMENT_SIZES};
 use crate::table::ShortForm;
 
 pub(super) const REWRITES: &[(&str, Rewrite)] = &[("gpu.shuffle", shuffle), ("gpu.printf", printf)];
@@ -42,7 +42,30 @@ fn printf(p: &mut Parser<'_>, old: Spelling<'_>) -> Parsed<Option<Op>> {
     p.emit(&mut draft).map(Some)
 }
 
-/// The `min` or `max` of `gpu.all_reduce`, whose meaning [`keywords`] takes from the type.
+/// `gpu.launch_func` had fewer groups of operands, at first with no sizes, and named its kernel's
+/// module apart.
+pub(super) fn generic_launch(p: &mut Parser<'_>, op: &mut Draft, operands: usize) {
+    if op.kind != Gpu::LaunchFunc.into() {
+        return;
+    }
+    let module = op.attrs.get("kernel_module").and_then(Attr::as_symbol).cloned();
+    if let Some((module, kernel)) = module.zip(op.attrs.str("kernel").map(Name::new)) {
+        renamed(p, op.span, "kernel_module = @m, kernel = \"k\"", "kernel = @m::@k");
+        op.attrs.remove("kernel_module");
+        op.attrs.set("kernel", Attr::Symbol([module, kernel].into()));
+    }
+    let [after, shared, passed] = match op.attrs.ints(SEGMENT_SIZES)[..] {
+        [] if p.age.bare_functions && operands >= 6 => [0, 0, operands as i64 - 6],
+        [after, 1, 1, 1, 1, 1, 1, passed] => [after, 0, passed],
+        [after, 1, 1, 1, 1, 1, 1, shared, passed] => [after, shared, passed],
+        _ => return,
+    };
+    renamed(p, op.span, "\"gpu.launch_func\"(…)", "gpu.launch_func @m::@k blocks in (…) …");
+    let sizes = [after, 1, 1, 1, 1, 1, 1, 0, 0, 0, shared, passed, 0];
+    op.attrs.set(SEGMENT_SIZES, Attr::i64_array(sizes));
+}
+
+/// The `min` or `max` of a reduction, whose meaning [`keywords`] takes from the type.
 pub(crate) fn untyped_reduction(p: &mut Parser<'_>, op: &mut Draft) -> bool {
     p.eat_one_of(&["min", "max"]).map(|word| op.attrs.set("op", Attr::str(word))).is_some()
 }

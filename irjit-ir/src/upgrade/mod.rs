@@ -110,8 +110,9 @@ pub(crate) fn generic_name(p: &mut Parser<'_>, name: &str, span: Span) -> Option
 }
 
 /// Brings the attributes of an op in the generic form up to date. It was called `name`.
-pub(crate) fn generic_attributes(p: &mut Parser<'_>, name: &str, op: &mut Draft) {
+pub(crate) fn generic_attributes(p: &mut Parser<'_>, name: &str, op: &mut Draft, operands: usize) {
     attributes::generic(p, op);
+    gpu::generic_launch(p, op, operands);
     linalg::add_transposing_maps(name, op);
 }
 

@@ -58,3 +58,30 @@ func.func @main() {
   call @print_memref_1d_f32(%data) : (memref<2xf32>) -> ()
   return
 }
+
+// -----
+
+// A launch of a function had no groups of operands, and then nine.
+// run:
+// prints: 7 0
+// prints: 7 0
+module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @show(%n: i32) kernel {
+      %zero = arith.constant 0 : i32
+      %most = gpu.subgroup_reduce max %zero : (i32) -> i32 // warning: `max` is now spelled
+      gpu.printf "%d %d\n", %n, %most : i32, i32
+      gpu.return
+    }
+  }
+  func @main() { // warning: is now spelled
+    %c1 = arith.constant 1 : index
+    %n = arith.constant 7 : i32
+    "gpu.launch_func"(%c1, %c1, %c1, %c1, %c1, %c1, %n) {kernel = "show", kernel_module = @kernels} // warning: kernel_module // warning: "gpu.launch_func"
+        : (index, index, index, index, index, index, i32) -> ()
+    "gpu.launch_func"(%c1, %c1, %c1, %c1, %c1, %c1, %n)
+        {kernel = @kernels::@show, operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1, 1, 0, 1>}
+        : (index, index, index, index, index, index, i32) -> ()
+    return
+  }
+}

@@ -162,3 +162,15 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+
+// Each thread would get memory of its own.
+func.func @main(%n: index) {
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %n, %gz = %n)
+      threads(%tx, %ty, %tz) in (%sx = %n, %sy = %n, %sz = %n) {
+    %shared = memref.alloc(%n) : memref<?xi32, #gpu.address_space<workgroup>> // error: not supported: `memref.alloc` of workgroup memory with a dynamic size
+    gpu.terminator
+  }
+  return
+}

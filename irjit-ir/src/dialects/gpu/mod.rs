@@ -270,7 +270,7 @@ dialect! {
             ])
             .directives(syntax::DIRECTIVES)
             .format(
-                "$op $value {uniform $uniform} @cluster attr-dict \
+                "@reduction $value {uniform $uniform} @cluster attr-dict \
                  : functional-type(operands, results)",
             )
             .verify(verify::subgroup_reduce),

@@ -15,10 +15,14 @@ const MAX_INLINED_OPS: usize = 1 << 18;
 
 /// Whether `op` gives memory that the threads of a block share, if it stands in a launch.
 pub fn is_shared_memory(module: &Module, op: &Operation) -> bool {
-    matches!(op.kind, OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::GetGlobal))
-        && AddressSpace::of(module.ty(op.result())) == Some(AddressSpace::Workgroup)
+    asks_for_shared_memory(module, op)
         && module.ty(op.result()).has_identity_layout()
         && op.operands.is_empty()
+}
+
+fn asks_for_shared_memory(module: &Module, op: &Operation) -> bool {
+    matches!(op.kind, OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::GetGlobal))
+        && AddressSpace::of(module.ty(op.result())) == Some(AddressSpace::Workgroup)
 }
 
 /// Whether an op of this kind means nothing outside a launch.
@@ -130,6 +134,10 @@ impl Checker<'_> {
 
     fn check(&mut self, id: Op) -> Result<(), Diagnostic> {
         let (module, op) = (self.module, &self.module[id]);
+        if asks_for_shared_memory(module, op) && !is_shared_memory(module, op) {
+            let error = self.refuse(id, "of workgroup memory with a dynamic size or a layout");
+            return Err(error.with_help("use `gpu.dynamic_shared_memory`"));
+        }
         let inside = self.reach.get(&id).copied().unwrap_or_default();
         if op.is(Gpu::Launch) {
             if let Some(inner) = inside.launch {

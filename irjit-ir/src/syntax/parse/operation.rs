@@ -216,7 +216,7 @@ impl Parser<'_> {
         self.attr_dict(&mut draft.attrs)?;
         self.expect(":")?;
         let ty = self.function_type()?;
-        upgrade::generic_attributes(self, name, draft);
+        upgrade::generic_attributes(self, name, draft, operands.len());
         let sizes = segment_sizes(draft, operands.len())?;
         let mut operands = operands.into_iter();
         for (group, size) in sizes.into_iter().enumerate() {

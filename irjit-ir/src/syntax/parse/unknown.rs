@@ -25,8 +25,13 @@ impl Parser<'_> {
             _ if LACKING.lines().any(|it| it == name) => lacking,
             Some(Llvm::PREFIX) => lacking.suggesting(near()),
             Some(dialect) if !OpKind::DIALECTS.contains(&dialect) && !is_misspelt(name, near()) => {
-                let message =
-                    format!("`{name}`, an op of the `{dialect}` dialect: lower it to linalg first");
+                let advice = match dialect {
+                    "nvvm" | "nvgpu" | "rocdl" | "amdgpu" | "spirv" => {
+                        "use the `gpu` dialect's ops"
+                    }
+                    _ => "lower it to linalg first",
+                };
+                let message = format!("`{name}`, an op of the `{dialect}` dialect: {advice}");
                 let known = OpKind::DIALECTS.iter().filter(|&&it| it != Irjit::PREFIX);
                 Diagnostic::unsupported(span, message).with_help(format!(
                     "irjit takes the dialects {}",
