@@ -84,3 +84,77 @@ func.func @main(%choice: i1) {
   }
   return
 }
+
+// -----
+
+// Nor in a loop that touches no memory, but whose step the failed thread would have given.
+// run: --input=0xindex=0
+func.func @main(%x: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1)
+             workgroup(%shared: memref<index, #gpu.address_space<workgroup>>) {
+    %leads = arith.cmpi eq, %tx, %c0 : index
+    scf.if %leads {
+      %v = memref.load %x[%tx] : memref<?xindex> // fails: index 0 is out of bounds
+      memref.store %v, %shared[] : memref<index, #gpu.address_space<workgroup>>
+    }
+    gpu.barrier
+    %step = memref.load %shared[] : memref<index, #gpu.address_space<workgroup>>
+    %end = scf.while (%i = %tx) : (index) -> index {
+      %again = arith.cmpi ult, %i, %c4 : index
+      scf.condition(%again) %i : index
+    } do {
+    ^next(%i: index):
+      %next = arith.addi %i, %step : index
+      scf.yield %next : index
+    }
+    vector.print %end : index
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// Part of a subgroup reaches a reduction, while the rest waits for it further on.
+// run:
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %one = arith.constant 1 : i32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1) {
+    %comes = arith.cmpi ult, %tx, %c2 : index
+    scf.if %comes {
+      %all = gpu.all_reduce add %one {} : (i32) -> i32 // fails: threads reach this reduction
+    }
+    %some = gpu.subgroup_reduce add %one : (i32) -> i32
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// A whole subgroup stays away.
+// run:
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %c64 = arith.constant 64 : index
+  %one = arith.constant 1 : i32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) {
+    %comes = arith.cmpi ult, %tx, %c32 : index
+    scf.if %comes {
+      %all = gpu.all_reduce add %one {} : (i32) -> i32 // fails: threads reach this reduction
+    }
+    %some = gpu.subgroup_reduce add %one : (i32) -> i32
+    gpu.terminator
+  }
+  return
+}

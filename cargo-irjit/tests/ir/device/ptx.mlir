@@ -133,3 +133,56 @@ func.func @for_c(%x: memref<?xindex>) {
   }
   return
 }
+
+// -----
+
+// Each lane of a masked load or a gather that decides an address is loaded once too.
+// lower: --emit ptx -e main
+// expect: ld.volatile.global
+// expect-not: ld.global
+// run: --input=6xindex=3,4,5,0,1,2
+// prints: ( 3, 1, 5 )
+// prints: ( 3, 1, 4 )
+// prints: ( 5, 1, 0 )
+func.func @main(%x: memref<6xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %mask = arith.constant dense<[true, false, true]> : vector<3xi1>
+  %ones = arith.constant dense<1> : vector<3xindex>
+  %places = arith.constant dense<[2, 9, 3]> : vector<3xi32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %a = vector.maskedload %x[%c0], %mask, %ones
+      : memref<6xindex>, vector<3xi1>, vector<3xindex> into vector<3xindex>
+    %b = vector.expandload %x[%c0], %mask, %ones
+      : memref<6xindex>, vector<3xi1>, vector<3xindex> into vector<3xindex>
+    %c = vector.gather %x[%c0][%places], %mask, %ones
+      : memref<6xindex>, vector<3xi32>, vector<3xi1>, vector<3xindex> into vector<3xindex>
+    %ab = arith.minui %a, %b : vector<3xindex>
+    %abc = arith.minui %ab, %c : vector<3xindex>
+    %at = vector.reduction <maxui>, %abc : vector<3xindex> into index
+    memref.store %at, %x[%at] : memref<6xindex>
+    vector.print %a : vector<3xindex>
+    vector.print %b : vector<3xindex>
+    vector.print %c : vector<3xindex>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// The format has `%f` for `%F`: these are the bytes of "%f%%".
+// lower: --emit ptx
+// expect: {37, 102, 37, 37
+// run: --input=0.5
+// prints: 0.500000%
+func.func @main(%x: f32) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    gpu.printf "%F%%\n", %x : f32
+    gpu.terminator
+  }
+  return
+}

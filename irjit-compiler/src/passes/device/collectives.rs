@@ -44,7 +44,7 @@ pub(super) fn lower(
         (b.resize_int(lane, &Type::I32, false), first_lanes(b, count))
     });
     let mut lowering =
-        Lowering { function, thread, shared, around, lane, replaced: ValueMap::default() };
+        Lowering { function, thread, shared, around, lane, present, replaced: ValueMap::default() };
     lowering.block(module, module.body(function), &mut |_| present)?;
     module.substitute(function, &lowering.replaced);
     Ok(())
@@ -82,6 +82,8 @@ struct Lowering<'a> {
     /// The shuffles and reductions, and the ops around them.
     around: FxHashSet<Op>,
     lane: Value,
+    /// The mask of the lanes that the subgroup has.
+    present: Value,
     replaced: ValueMap,
 }
 
@@ -285,12 +287,20 @@ impl Lowering<'_> {
 
     /// Adds `lanes` to a new count of the threads that have come here, over all rounds.
     fn arrive(&mut self, b: &mut Builder, lanes: Value) -> Result<Value, Obstacle> {
+        // The lanes that stay away may be waiting for these in a shuffle, so these must not wait.
+        let is_whole = b.cmp(Eq, lanes, self.present);
+        let counts = [lanes, self.present].map(|mask| {
+            let count = b.unary(Math::CtPop, mask);
+            b.resize_int(count, &Type::Index, false)
+        });
+        let message = "only {} of a subgroup's {} threads reach this reduction";
+        b.check(is_whole, Hazard::Assertion, message, &counts);
+
         let arrivals = self.shared.allocate(b, Type::memref(&[], Type::I64))?;
         let lowest = b.unary(Math::Cttz, lanes);
         let leads = b.cmp(Eq, self.lane, lowest);
         b.if_then(leads, |b| {
-            let more = b.unary(Math::CtPop, lanes);
-            let more = b.resize_int(more, &Type::I64, false);
+            let more = b.resize_int(counts[0], &Type::I64, false);
             let add = NewOp::new(MemRef::AtomicRmw).operands(&[more, arrivals]).result(Type::I64);
             b.build(add.attr("kind", irjit_ir::dialects::arith::AtomicKind::AddI));
         });

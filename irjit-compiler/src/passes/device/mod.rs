@@ -22,7 +22,7 @@ mod outline;
 mod races;
 mod support;
 
-pub(crate) use races::Races;
+pub(crate) use races::{Races, is_exchange};
 
 use crate::passes::prelude::*;
 use crate::{DeviceCode, pipeline};

@@ -14,6 +14,8 @@ pub(crate) struct Races {
     pub racing: FxHashSet<Op>,
     /// Those of them on which an address, a check or a branch depends.
     pub deciding: FxHashSet<Op>,
+    /// Whether a thread's way may depend on other threads: by such a load, a shuffle or an atomic.
+    pub is_steered: bool,
 }
 
 impl Races {
@@ -40,8 +42,17 @@ impl Races {
         }
         let decisive = flow.before(decisive);
         let deciding = racing.iter().copied().filter(|&op| decisive.contains(&module[op].result()));
-        Self { deciding: deciding.collect(), racing }
+        let deciding: FxHashSet<Op> = deciding.collect();
+        let mut exchanges = ops().map(|op| &module[op]).filter(|op| is_exchange(op));
+        let is_steered =
+            !deciding.is_empty() || exchanges.any(|op| decisive.contains(&op.result()));
+        Self { racing, deciding, is_steered }
     }
+}
+
+/// Whether `op` gives what another thread has made, other than by a load.
+pub(crate) fn is_exchange(op: &Operation) -> bool {
+    op.is(Irjit::Shuffle) || op.is(MemRef::AtomicRmw) || op.is(MemRef::GenericAtomicRmw)
 }
 
 fn is_load(op: &Operation) -> bool {

@@ -3,6 +3,7 @@
 //! A kernel's pointers are all generic here. It is one function, so LLVM finds their address spaces.
 
 mod launch;
+mod loads;
 mod ops;
 mod words;
 
@@ -10,7 +11,7 @@ use super::call_graph::CallGraph;
 use super::prelude::*;
 use super::{Tables, World};
 use crate::analysis::roots::may_alias;
-use crate::passes::device::{Kernel, Races};
+use crate::passes::device::{Kernel, Races, is_exchange};
 use crate::pipeline::Context;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
@@ -152,24 +153,39 @@ impl<'c> Emitter<'c> {
         reporter
     }
 
-    /// Ends the thread if another has failed, in a loop that might be waiting for that one.
+    /// In each round of a loop with no known end: polls, if it might be waiting for another thread.
     pub(super) fn poll_on_device(&mut self, repeated: Op) {
         let waits = |id: Op| {
-            use {Irjit::Barrier, Irjit::Shuffle, MemRef::AtomicRmw, MemRef::GenericAtomicRmw};
-            let kind = self.ir[id].kind;
-            self.device.races.deciding.contains(&id)
-                || matches!(kind, OpKind::Irjit(Barrier | Shuffle))
-                || matches!(kind, OpKind::MemRef(AtomicRmw | GenericAtomicRmw))
+            let op = &self.ir[id];
+            self.device.races.deciding.contains(&id) || op.is(Irjit::Barrier) || is_exchange(op)
         };
         if self.ir.walk(repeated).any(waits) {
-            let claim = self.load(self.i32(), self.leading_parameter(0), 4);
-            claim.into_int_value().as_instruction().map(|load| load.set_volatile(true));
-            let (place, quit) = (self.here(), self.label());
-            self.builder.position_at_end(quit);
-            self.ret(None);
-            self.builder.position_at_end(place);
-            self.expect(self.is_zero(claim), quit);
+            self.quit_if_failed();
         }
+    }
+
+    /// Before `op`: polls, if it is a loop that might never end on what a failed thread left undone.
+    /// That thread had failed by the time that this one could tell, so once is enough.
+    fn poll_before(&self, op: &Operation) {
+        let may_not_end = match op.kind {
+            OpKind::Scf(Scf::For) => {
+                op.operands[..3].iter().any(|&it| self.ir.constant(it).is_none())
+            }
+            OpKind::Scf(Scf::While) => true,
+            _ => op.regions.iter().any(|&region| self.ir[region].blocks.len() > 1),
+        };
+        if may_not_end && self.device.races.is_steered {
+            self.quit_if_failed();
+        }
+    }
+
+    fn quit_if_failed(&self) {
+        let claim = self.volatile(|| self.load(self.i32(), self.leading_parameter(0), 4));
+        let (place, quit) = (self.here(), self.label());
+        self.builder.position_at_end(quit);
+        self.ret(None);
+        self.builder.position_at_end(place);
+        self.expect(self.is_zero(claim), quit);
     }
 
     /// The array that holds all of a block's shared memory.

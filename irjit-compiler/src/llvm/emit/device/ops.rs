@@ -4,6 +4,7 @@ use crate::llvm::emit::prelude::*;
 use inkwell::AtomicRMWBinOp as Update;
 use inkwell::intrinsics::Intrinsic;
 use irjit_ir::dialects::arith::AtomicKind;
+use irjit_ir::dialects::gpu::printf::{self, Piece};
 use irjit_ir::dialects::irjit::Coordinate;
 
 impl<'c> Emitter<'c> {
@@ -16,8 +17,7 @@ impl<'c> Emitter<'c> {
             _ if !self.on_device() => return Ok(None),
             OpKind::Irjit(Irjit::Barrier) => self.barrier(),
             OpKind::Gpu(Gpu::Printf) => {
-                let format = op.attrs.get("format").and_then(Attr::as_bytes).unwrap_or_default();
-                self.device_printf(self.text(format), &self.parts_of_all(&op.operands));
+                self.device_printf(self.text(&device_format(op)), &self.parts_of_all(&op.operands));
             }
             OpKind::MemRef(MemRef::Prefetch) => {}
             _ => return self.device_value(id).transpose(),
@@ -27,6 +27,7 @@ impl<'c> Emitter<'c> {
 
     fn device_value(&mut self, id: Op) -> Option<Emitted<'c>> {
         let op = &self.ir[id];
+        self.poll_before(op);
         Some(Ok(match op.kind {
             OpKind::Irjit(Irjit::Coordinate) => vec![self.coordinate(op)?],
             OpKind::Irjit(Irjit::Shared) => self.shared(op),
@@ -99,24 +100,6 @@ impl<'c> Emitter<'c> {
         self.import_for(self.i32(), "vprintf", &[format, buffer]);
     }
 
-    /// See [`Races`](crate::passes::device::Races).
-    fn racing_load(&mut self, id: Op) -> Emitted<'c> {
-        let (op, earlier) = (&self.ir[id], self.here().get_last_instruction());
-        let parts = match op.kind {
-            OpKind::Vector(kind) => self.vector_op(kind, op)?,
-            _ => self.memref(MemRef::Load, op)?,
-        };
-        if self.device.races.deciding.contains(&id) {
-            let last = self.here().get_last_instruction();
-            let new = std::iter::successors(last, |it| it.get_previous_instruction());
-            let loads = new.take_while(|&it| Some(it) != earlier);
-            loads
-                .filter(|it| it.get_opcode() == Opcode::Load)
-                .for_each(|it| _ = it.set_volatile(true));
-        }
-        Ok(parts.into_iter().map(|part| self.freeze(part)).collect())
-    }
-
     /// The updates that are one instruction on a device, but not on a CPU.
     fn device_atomic(&mut self, op: &'c Operation) -> Option<Emitted<'c>> {
         let [value, memref] = op.first_operands();
@@ -149,4 +132,13 @@ impl<'c> Emitter<'c> {
             self.enter(&done)
         }))
     }
+}
+
+/// The format of a `gpu.printf` with no `%F`, which CUDA does not list.
+fn device_format(op: &Operation) -> Vec<u8> {
+    let spell = |piece| match piece {
+        Piece::Text(text) => text.split(|&byte| byte == b'%').collect::<Vec<_>>().join(&b"%%"[..]),
+        Piece::Value(conversion) => conversion.to_string().replace('F', "f").into_bytes(),
+    };
+    printf::pieces(op).unwrap_or_default().into_iter().flat_map(spell).collect()
 }
