@@ -2,7 +2,10 @@
 
 use crate::limits::MAX_SOURCE_BYTES;
 use irjit_abi::trap::Position;
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -54,6 +57,20 @@ impl Source {
         let text =
             Arc::new(Text { text, line_starts: OnceLock::new(), continuations: OnceLock::new() });
         Self { name: name.into(), start: Position { line: 1, column: 1 }, text }
+    }
+
+    /// The bytes of a file. One beyond the limit is not read, and gives `FileTooLarge`.
+    pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        if file.metadata()?.len() > MAX_SOURCE_BYTES as u64 {
+            let message = format!("it is beyond the limit of {MAX_SOURCE_BYTES} bytes");
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        // A pipe has no length.
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(file.metadata()?.len() as usize)?;
+        file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// A file's bytes as an editor saved them, or why they are not MLIR text.

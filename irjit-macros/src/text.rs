@@ -4,7 +4,7 @@ use irjit_abi::trap::Position;
 use irjit_ir::embedded::Embedded;
 use irjit_ir::{Diagnostic, Program, Source, Span};
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{env, thread};
 use syn::LitStr;
 
 /// The front end's limits keep it within this. rustc's own stack may be nearly used up.
@@ -30,7 +30,7 @@ impl Text {
         let given = literal.value();
         let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
         let path = std::path::absolute(root.join(&given)).unwrap_or_default();
-        let bytes = fs::read(&path).map_err(|error| {
+        let bytes = Source::read_file(&path).map_err(|error| {
             fail(format!("cannot read `{given}`, relative to the crate's Cargo.toml: {error}"))
         })?;
         // Cargo runs rustc in the folder to which its own messages are relative.

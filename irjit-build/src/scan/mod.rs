@@ -113,7 +113,7 @@ impl Scan {
             }
             Macro::Include => {
                 let path = package.root.join(&literal.value);
-                let read = std::fs::read(&path).map_err(|error| error.to_string());
+                let read = Source::read_file(&path).map_err(|error| error.to_string());
                 match read.and_then(|bytes| Source::from_bytes(&package.show(&path), bytes)) {
                     Ok(source) => {
                         self.files.push(path);

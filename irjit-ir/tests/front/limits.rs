@@ -95,9 +95,9 @@ fn affine_expressions() {
 
 #[test]
 fn sizes_in_types() {
-    check(MAX_RANK, MAX_RANK + 1, |rank| {
-        with_attribute(format!("tensor<{}i1>", "1x".repeat(rank)))
-    });
+    for beyond in [MAX_RANK + 1, 1_000_000] {
+        check(MAX_RANK, beyond, |rank| with_attribute(format!("tensor<{}i1>", "1x".repeat(rank))));
+    }
     let (width, lanes) = (MAX_INT_WIDTH as usize, MAX_VECTOR_LANES as usize);
     check(width, width + 1, |width| with_attribute(format!("-1 : i{width}")));
     check(lanes, lanes + 1, |lanes| with_attribute(format!("dense<1> : vector<{lanes}xi8>")));
@@ -125,6 +125,15 @@ fn aliases() {
     check(MAX_DEPTH - 4, 100_000, |count| chain(count, "[@]"));
     check(10, 100, |count| chain(count, "[@, @]"));
     check(10, 100, |count| chain(count, "#test.pair<@, @>"));
+}
+
+#[test]
+fn a_file_that_is_too_long_is_not_read() {
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("too-long.mlir");
+    std::fs::File::create(&path).unwrap().set_len(MAX_SOURCE_BYTES as u64 + 1).unwrap();
+    let outcome = irjit_ir::Source::read_file(&path).map(|bytes| bytes.len());
+    std::fs::remove_file(path).unwrap();
+    assert_eq!(outcome.unwrap_err().kind(), std::io::ErrorKind::FileTooLarge);
 }
 
 #[test]

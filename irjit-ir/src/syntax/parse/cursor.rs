@@ -54,7 +54,9 @@ impl<'a> Parser<'a> {
     pub fn here(&self) -> Span {
         let first = self.rest().chars().next().map_or(0, char::len_utf8);
         let wordy = continues_word(self.peek()) || b"%^@#!".contains(&self.peek());
-        let more = if wordy { self.run(self.next + first, continues_word).min(60) } else { 0 };
+        // Recovery asks again and again within one word, so the scan must be bounded too.
+        let after = self.rest().bytes().skip(first).take(if wordy { 60 } else { 0 });
+        let more = after.take_while(|&byte| continues_word(byte)).count();
         Span::new(self.next..self.next + first + more)
     }
 
