@@ -1,64 +1,50 @@
 //! Loop nests that load and store at all kinds of indices.
 
+use super::ranges::{self, Counter, Place, Range};
 use super::writer::{Array, Size, Writer, list, op};
 use super::{scalars, structured};
 
-/// Iterations in the largest nest.
-const MOST_WORK: i64 = 4 << 20;
-
-/// An `index` value, and bounds on it.
-#[derive(Clone)]
-struct Counter {
-    value: String,
-    least: i64,
-    most: i64,
-}
-
-#[derive(Clone, Default)]
-struct Place {
-    counters: Vec<Counter>,
-    /// The product of the loops' lengths.
-    work: i64,
-}
-
 pub fn nest(w: &mut Writer) {
     let (mut written, depth) = (Vec::new(), w.rng.u32(1..=3));
-    open_loop(w, &Place { work: 1, ..Place::default() }, depth, &mut written);
+    open_loop(w, &Place::top(), depth, &mut written);
     written.iter().for_each(|array| structured::tidy(w, array));
 }
 
-/// `lower to upper step step`, and the place inside such a loop.
-fn range(w: &mut Writer, place: &Place) -> ([String; 3], Place) {
-    let size = w.any_size();
-    let (first, cut, step) =
-        (w.pick(&[0, 0, 0, 1, 2]), w.pick(&[0, 0, 0, 1, 2]), w.pick(&[1, 1, 1, 1, 2, 3, 8]));
-    let (mut lower, mut upper) = (w.index(first), w.index_op("subi", &size.value, cut));
-    let (mut least, mut most) = (first, size.actual as i64 - cut - 1);
-    match (w.rng.choice(place.counters.clone()), w.rng.u8(..10)) {
-        (Some(outer), 0) => (upper, most) = (outer.value, outer.most - 1),
-        (Some(outer), 1) => (lower, least) = (outer.value, outer.least),
-        (Some(outer), 2) => {
-            let tile_end = w.index_op("addi", &outer.value, 4);
-            upper = op!(w, "arith.minsi {tile_end}, {upper} : index");
-            (lower, least) = (outer.value, outer.least);
-        }
-        _ if place.work * most > MOST_WORK || w.one_in(8) => (upper, most) = (w.index(3), 2),
-        _ => most -= (most - least).rem_euclid(step) * i64::from(most > least),
+/// A matrix product as three loops in any order, or something that only looks like one.
+pub fn product(w: &mut Writer) {
+    let (mut order, mut place) = ([0, 1, 2], Place::top());
+    w.rng.shuffle(&mut order);
+    for dim in order {
+        let size = w.sizes[dim].clone();
+        let range = if w.one_in(4) { Range::any(w, &place, &size) } else { Range::whole(w, &size) };
+        place = range.open(w, &place);
     }
-    let mut inside = place.clone();
-    inside.work *= (most - least + 1).max(0);
-    inside.counters.push(Counter { value: w.fresh(), least, most });
-    ([lower, upper, w.index(step)], inside)
+    let access = |w: &mut Writer, array: usize, dims: [usize; 2]| {
+        let array = w.arrays[array].clone();
+        let subscript = |(size, dim): (&Size, usize)| {
+            let counter = &place.counters[order.iter().take_while(|&&it| it != dim).count()];
+            match counter.is_below(size) && !w.one_in(10) {
+                true => counter.value.clone(),
+                false => index(w, &place, size),
+            }
+        };
+        let indices = list(array.sizes.iter().zip(dims).map(subscript).collect::<Vec<_>>());
+        format!("{}[{indices}] : {}", array.value, array.ty)
+    };
+    if place.work == 0 || w.sizes[..3].iter().all(|size| size.actual > 0) {
+        let [a, b, c] = [(0, [0, 2]), (1, [2, 1]), (2, [0, 1])].map(|it| access(w, it.0, it.1));
+        let [x, y, old] = [&a, &b, &c].map(|element| op!(w, "memref.load {element}"));
+        let term = scalars::binary(w, scalars::MUL, &x, &y);
+        let sum = scalars::binary(w, scalars::ADD, &old, &term);
+        w.line(&format!("memref.store {sum}, {c}"));
+    }
+    order.iter().for_each(|_| w.line("}"));
+    structured::tidy(w, &w.arrays[2].clone());
 }
 
 fn open_loop(w: &mut Writer, place: &Place, depth: u32, written: &mut Vec<Array>) {
-    let ([lower, upper, step], inside) = range(w, place);
-    let counter = &inside.counters[place.counters.len()].value;
-    if w.one_in(5) {
-        w.line(&format!("scf.parallel ({counter}) = ({lower}) to ({upper}) step ({step}) {{"));
-    } else {
-        w.line(&format!("scf.for {counter} = {lower} to {upper} step {step} {{"));
-    }
+    let size = w.any_size();
+    let inside = Range::any(w, place, &size).open(w, place);
     if depth == 1 || w.one_in(4) {
         update(w, &inside, written);
     }
@@ -105,13 +91,10 @@ fn update(w: &mut Writer, place: &Place, written: &mut Vec<Array>) {
 
 /// A loop that carries a running total.
 fn sum(w: &mut Writer, place: &Place) -> String {
-    let (([lower, upper, step], inside), zero, total) = (range(w, place), w.number(0), w.fresh());
-    let counter = &inside.counters[place.counters.len()].value;
-    let result = op!(
-        w,
-        "scf.for {counter} = {lower} to {upper} step {step} iter_args({total} = {zero}) -> {} {{",
-        w.element
-    );
+    let (size, zero, total) = (w.any_size(), w.number(0), w.fresh());
+    let range = Range::any(w, place, &size);
+    let result = op!(w, "{} iter_args({total} = {zero}) -> {} {{", range.header(), w.element);
+    let inside = range.enter(w, place);
     let value = expression(w, &inside);
     let next = scalars::reduce(w, &total, &value);
     w.line(&format!("scf.yield {next} : {}", w.element));
@@ -145,8 +128,9 @@ fn index(w: &mut Writer, place: &Place, size: &Size) -> String {
     let last = size.actual as i64 - 1;
     for _ in 0..6 {
         let before = w.text.len();
-        let Counter { value, least, most } = candidate(w, place, size);
-        if place.work == 0 || (least >= 0 && most <= last) {
+        let counter = candidate(w, place, size);
+        if place.work == 0 || counter.is_below(size) {
+            let Counter { value, least, most } = counter;
             let overshoot = w.pick(&[last + 1 - most, -1 - least]);
             return if place.work != 0 && w.plants_fault() {
                 w.index_op("addi", &value, overshoot)
@@ -163,7 +147,7 @@ fn index(w: &mut Writer, place: &Place, size: &Size) -> String {
 fn candidate(w: &mut Writer, place: &Place, size: &Size) -> Counter {
     let Counter { value, least, most } = w.pick(&place.counters);
     let (other, last) = (w.pick(&place.counters), size.actual as i64 - 1);
-    let (value, least, most) = match w.rng.u8(..24) {
+    let (value, least, most) = match w.rng.u8(..27) {
         0..=2 => {
             let offset = w.pick(&[-2, -1, -1, 1, 1, 2]);
             (w.index_op("addi", &value, offset), least + offset, most + offset)
@@ -172,7 +156,10 @@ fn candidate(w: &mut Writer, place: &Place, size: &Size) -> Counter {
             let end = w.index_op("subi", &size.value, 1);
             (op!(w, "arith.subi {end}, {value} : index"), last - most, last - least)
         }
-        4 => (w.index_op("muli", &value, 2), least * 2, most * 2),
+        4 => {
+            let factor = w.pick(&[2, 4]);
+            (w.index_op("muli", &value, factor), least * factor, most * factor)
+        }
         5 => (
             op!(w, "affine.apply affine_map<(i) -> (i floordiv 2)>({value})"),
             least.div_euclid(2),
@@ -204,6 +191,22 @@ fn candidate(w: &mut Writer, place: &Place, size: &Size) -> Counter {
             let int = scalars::to_int(w, &data);
             let wide = op!(w, "arith.index_cast {int} : i32 to index");
             (op!(w, "arith.remui {wide}, {} : index", size.value), 0, last)
+        }
+        // Four times a far value wraps to zero.
+        13 => {
+            let (far, offset) = (ranges::far(w), w.rng.i64(-1..2));
+            let near = w.index_op("addi", &far, offset);
+            let distance = w.index_op("muli", &near, 4);
+            (
+                op!(w, "arith.addi {value}, {distance} : index"),
+                least + 4 * offset,
+                most + 4 * offset,
+            )
+        }
+        14 => {
+            let spread = w.index_op("muli", &other.value, ranges::FAR);
+            let nothing = w.index_op("muli", &spread, 4);
+            (op!(w, "arith.addi {value}, {nothing} : index"), least, most)
         }
         _ => (value, least, most),
     };

@@ -1,7 +1,7 @@
 //! New memrefs: views, allocations, and ones whose owner is known only at run time.
 
 use super::structured;
-use super::writer::{Array, Size, Writer, dynamic_sizes, list, op};
+use super::writer::{Array, Size, Writer, list, op};
 
 pub fn new_array(w: &mut Writer) -> Array {
     let source = w.any_array();
@@ -36,10 +36,9 @@ fn recast(w: &mut Writer, array: &Array, is_strided: bool) -> Array {
 }
 
 pub fn copy_of(w: &mut Writer, source: &Array) -> Array {
-    let (ty, sizes) = (w.memref_type(&source.sizes, false), source.sizes.clone());
-    let value = op!(w, "memref.alloc({}) : {ty}", dynamic_sizes(&sizes));
-    w.line(&format!("memref.copy {}, {value} : {} to {ty}", source.value, source.ty));
-    Array { value, ty, sizes, is_strided: false }
+    let copy = w.blank(&source.sizes, false);
+    w.line(&format!("memref.copy {}, {} : {} to {}", source.value, copy.value, source.ty, copy.ty));
+    copy
 }
 
 /// The start, size and stride of a part of a dimension.

@@ -7,7 +7,9 @@
 
 mod loops;
 mod memory;
+mod ranges;
 mod scalars;
+mod stages;
 mod structured;
 mod tensors;
 mod vectors;
@@ -172,12 +174,14 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 12 } else { 9 }) {
+    match w.rng.u8(..if depth < 2 { 16 } else { 12 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 => structured::named(w),
         7 => tensors::chain(w),
         8 => vectors::masked_loop(w),
+        9 | 10 => stages::pipeline(w),
+        11 => loops::product(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

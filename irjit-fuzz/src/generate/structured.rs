@@ -20,19 +20,35 @@ pub fn write_generic(
     body: impl FnOnce(&mut Writer, &[String]) -> String,
 ) -> String {
     let loops = operands.iter().flat_map(|it| &it.1).max().map_or(0, |last| last + 1);
-    let dims = |dims: &[usize]| list(dims.iter().map(|dim| format!("d{dim}")));
-    let all = dims(&Vec::from_iter(0..loops));
-    let maps = list(operands.iter().map(|it| format!("affine_map<({all}) -> ({})>", dims(&it.1))));
+    let spelled =
+        |(array, dims): &Operand| (array.clone(), dims.iter().copied().map(loop_name).collect());
+    write_mapped(w, loops, &operands.iter().map(spelled).collect::<Vec<_>>(), body)
+}
+
+pub fn loop_name(dim: usize) -> String {
+    format!("d{dim}")
+}
+
+/// As [`write_generic`], with an affine expression for each dimension of each operand.
+pub fn write_mapped(
+    w: &mut Writer,
+    loops: usize,
+    operands: &[(Array, Vec<String>)],
+    body: impl FnOnce(&mut Writer, &[String]) -> String,
+) -> String {
+    let all: Vec<_> = (0..loops).map(loop_name).collect();
+    let map = |indices| format!("affine_map<({}) -> ({})>", list(&all), list(indices));
+    let maps = list(operands.iter().map(|it| map(&it.1)));
     let (inputs, (output, kept)) = (&operands[..operands.len() - 1], &operands[operands.len() - 1]);
     let kinds = list(
-        (0..loops).map(|dim| if kept.contains(&dim) { "\"parallel\"" } else { "\"reduction\"" }),
+        all.iter().map(|dim| if kept.contains(dim) { "\"parallel\"" } else { "\"reduction\"" }),
     );
     let ins = format!(
         "ins({} : {}) ",
         list(inputs.iter().map(|it| &it.0.value)),
         list(inputs.iter().map(|it| &it.0.ty))
     );
-    let (result, is_tensor) = (w.fresh(), output.ty.starts_with("tensor"));
+    let (result, is_tensor) = (w.fresh(), output.is_tensor());
     w.line(&format!(
         "{}linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {}outs({} : {}) {{",
         if is_tensor { format!("{result} = ") } else { String::new() },

@@ -1,7 +1,7 @@
 //! Tensors that are updated, shared and carried, so that only some updates can be in place.
 
 use super::structured::{self, whole, write_generic};
-use super::writer::{Array, Writer, dynamic_sizes, list, op};
+use super::writer::{Array, Writer, list, op};
 use super::{memory, scalars};
 
 pub fn chain(w: &mut Writer) {
@@ -31,17 +31,9 @@ fn own_indices(w: &mut Writer, array: &Array) -> String {
     list((0..array.sizes.len()).map(|dim| op!(w, "linalg.index {dim} : index")).collect::<Vec<_>>())
 }
 
-fn empty_like(w: &mut Writer, array: &Array) -> Array {
-    let ty = format!("tensor<{}>", w.shaped(&array.sizes));
-    Array {
-        value: op!(w, "tensor.empty({}) : {ty}", dynamic_sizes(&array.sizes)),
-        ty,
-        ..array.clone()
-    }
-}
-
-fn read(w: &mut Writer, memref: &Array) -> Array {
-    let empty = empty_like(w, memref);
+/// The elements of a memref, as a tensor.
+pub fn read(w: &mut Writer, memref: &Array) -> Array {
+    let empty = w.blank(&memref.sizes, true);
     let value = write_generic(w, &[whole(&empty)], |w, _| {
         let indices = own_indices(w, memref);
         op!(w, "memref.load {}[{indices}] : {}", memref.value, memref.ty)
@@ -69,8 +61,7 @@ fn update(w: &mut Writer, source: &Array, others: &[Array], depth: u32) -> Strin
                 source.sizes.iter().map(|size| memory::part(w, size, false)).collect();
             let (lists, sizes) =
                 (memory::slice_lists(&parts), parts.into_iter().map(|it| it.1).collect::<Vec<_>>());
-            let (from, slice_ty) =
-                (w.pick(&[source, &other]).value.clone(), format!("tensor<{}>", w.shaped(&sizes)));
+            let (from, slice_ty) = (w.pick(&[source, &other]).value.clone(), w.tensor_type(&sizes));
             let value = op!(w, "tensor.extract_slice {from}{lists} : {ty} to {slice_ty}");
             let slice = Array { value, ty: slice_ty.clone(), sizes, is_strided: false };
             let changed = if w.one_in(3) { slice.value } else { elementwise(w, &slice, &slice) };
@@ -129,7 +120,7 @@ fn elementwise(w: &mut Writer, source: &Array, other: &Array) -> String {
     let operands = if is_in_place {
         vec![whole(other), whole(source)]
     } else {
-        vec![whole(other), whole(source), whole(&empty_like(w, source))]
+        vec![whole(other), whole(source), whole(&w.blank(&source.sizes, true))]
     };
     write_generic(w, &operands, |w, args| scalars::combine(w, &args[..2]))
 }

@@ -25,6 +25,10 @@ impl Array {
     pub fn shape(&self) -> Vec<usize> {
         self.sizes.iter().map(|size| size.actual).collect()
     }
+
+    pub fn is_tensor(&self) -> bool {
+        self.ty.starts_with("tensor")
+    }
 }
 
 pub struct Writer {
@@ -157,15 +161,25 @@ impl Writer {
         sizes.iter().map(dim).collect::<String>() + &self.element.to_string()
     }
 
+    pub fn tensor_type(&self, sizes: &[Size]) -> String {
+        format!("tensor<{}>", self.shaped(sizes))
+    }
+
+    /// A new tensor or memref, which must be written before it is read.
+    pub fn blank(&mut self, sizes: &[Size], is_tensor: bool) -> Array {
+        let (name, ty) = match is_tensor {
+            true => ("tensor.empty", self.tensor_type(sizes)),
+            false => ("memref.alloc", self.memref_type(sizes, false)),
+        };
+        let dynamic = list(sizes.iter().filter(|size| !size.is_stated).map(|size| &size.value));
+        let value = op!(self, "{name}({dynamic}) : {ty}");
+        Array { value, ty, sizes: sizes.to_vec(), is_strided: false }
+    }
+
     pub fn memref_type(&self, sizes: &[Size], is_strided: bool) -> String {
         let layout = format!(", strided<[{}], offset: ?>", vec!["?"; sizes.len()].join(", "));
         format!("memref<{}{}>", self.shaped(sizes), if is_strided { &layout } else { "" })
     }
-}
-
-/// The operands that go with the `?`s of a type.
-pub fn dynamic_sizes(sizes: &[Size]) -> String {
-    list(sizes.iter().filter(|size| !size.is_stated).map(|size| &size.value))
 }
 
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
