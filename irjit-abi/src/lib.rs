@@ -9,6 +9,7 @@
 
 pub mod artifact;
 pub mod call;
+pub mod cpu;
 pub mod device;
 pub mod memory;
 pub mod symbol;

@@ -59,7 +59,6 @@ pub mod __private {
     };
     pub use crate::embedded::{RESULT, call, lend, lend_view};
     pub use crate::instance::Entry;
-    pub use crate::load::cpu::has as cpu_has;
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;

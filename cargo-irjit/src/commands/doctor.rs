@@ -4,7 +4,7 @@ use crate::failure::Failure;
 use crate::output;
 use anyhow::Result;
 use irjit_compiler::{Options, Target};
-use irjit_runtime::__private::{CacheStatus, cache_status, cpu_has, describe_device};
+use irjit_runtime::__private::{CacheStatus, cache_status, describe_device};
 use irjit_runtime::Module;
 
 /// What was found, or what is wrong and what to do.
@@ -37,7 +37,7 @@ fn llvm() -> Finding {
 fn cpu() -> Finding {
     let Target { arch, mut cpu, features } = Target::of(&Options::default())
         .map_err(|error| format!("{error}\nIf IRJIT_CPU is set, correct it or unset it."))?;
-    if let Some(missing) = features.iter().find(|feature| !cpu_has(feature)) {
+    if let Some(missing) = features.iter().find(|feature| !irjit_abi::cpu::has(feature)) {
         return Err(format!("IRJIT_CPU names {cpu}, but this machine lacks {missing}. Unset it."));
     }
     if cpu != Target::NATIVE {

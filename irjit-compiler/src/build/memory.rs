@@ -130,6 +130,29 @@ impl Builder<'_> {
         self.build(NewOp::new(MemRef::Store).operands(&[value, memref]).group(indices))
     }
 
+    /// A load that gets no check, at indices that the caller knows to be in bounds.
+    pub fn load_proven(&mut self, memref: Value, indices: &[Value]) -> Value {
+        let element = self.load(memref, indices);
+        self.marked(element, mark::PROVEN)
+    }
+
+    /// A store that gets no check, at indices that the caller knows to be in bounds.
+    pub fn store_proven(&mut self, value: Value, memref: Value, indices: &[Value]) {
+        let store = self.store(value, memref, indices);
+        self[store].attrs.set(mark::PROVEN, Attr::Unit);
+    }
+
+    /// Asks for an element's cache line. The element need not exist.
+    pub fn prefetch(&mut self, memref: Value, indices: &[Value]) {
+        let prefetch = NewOp::new(MemRef::Prefetch)
+            .operand(memref)
+            .group(indices)
+            .attr("isWrite", Attr::bool(false))
+            .attr("localityHint", Attr::int(3, Type::I32))
+            .attr("isDataCache", Attr::bool(true));
+        self.build(prefetch);
+    }
+
     /// Fails the call unless `index` lies in dimension `dim`, which has `size` elements.
     pub fn check_index(&mut self, index: Value, dim: usize, size: Value) {
         let inside = self.cmp(IntPredicate::Ult, index, size);

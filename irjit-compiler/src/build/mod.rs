@@ -6,6 +6,7 @@ pub(crate) mod fold;
 mod footprint;
 mod memory;
 mod rewrite;
+mod vector;
 
 pub(crate) use rewrite::{rewrite, rewrite_inner_first};
 

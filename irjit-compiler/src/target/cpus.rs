@@ -1,6 +1,7 @@
 //! The CPUs that can be named, and those of their features that help a kernel.
 
 use irjit_abi::artifact::Arch;
+use std::collections::BTreeSet;
 
 type Features = &'static [&'static str];
 
@@ -59,30 +60,8 @@ pub(super) fn features(arch: Arch, cpu: &str) -> Option<Vec<&'static str>> {
 }
 
 /// The features of this machine, of those that some CPU above has.
-pub(super) fn host_features() -> Vec<&'static str> {
-    #[cfg(target_arch = "x86_64")]
-    let detected = {
-        macro_rules! detect {
-            ([$($same:tt)*] $($llvm:literal = $rust:tt)*) => {[
-                $(($same, is_x86_feature_detected!($same)),)*
-                $(($llvm, is_x86_feature_detected!($rust)),)*
-            ]};
-        }
-        detect!(
-            ["popcnt" "sse3" "sse4.1" "sse4.2" "ssse3" "avx" "avx2" "bmi2" "f16c" "fma" "lzcnt"
-            "movbe" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512vl" "avx512vnni"
-            "avx512bitalg" "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq" "avxvnni"]
-            "cx16" = "cmpxchg16b" "bmi" = "bmi1"
-        )
-    };
-    #[cfg(target_arch = "aarch64")]
-    let detected = [
-        ("dotprod", std::arch::is_aarch64_feature_detected!("dotprod")),
-        ("fullfp16", std::arch::is_aarch64_feature_detected!("fp16")),
-        ("i8mm", std::arch::is_aarch64_feature_detected!("i8mm")),
-        ("lse", std::arch::is_aarch64_feature_detected!("lse")),
-    ];
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    let detected: [(&str, bool); 0] = [];
-    detected.into_iter().filter_map(|(name, present)| present.then_some(name)).collect()
+pub(super) fn host_features(arch: Arch) -> Vec<&'static str> {
+    let groups = families(arch).iter().flat_map(|(_, groups)| groups.iter().copied());
+    let known: BTreeSet<_> = groups.flatten().copied().collect();
+    known.into_iter().filter(|name| irjit_abi::cpu::has(name)).collect()
 }

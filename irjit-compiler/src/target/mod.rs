@@ -8,6 +8,9 @@ mod cpus;
 use crate::{Error, Options};
 use irjit_abi::artifact::Arch;
 
+/// The bytes in a line of the data caches.
+pub(crate) const CACHE_LINE: i64 = 64;
+
 /// An architecture and a CPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -34,7 +37,7 @@ impl Target {
         let default = || if is_host { Self::NATIVE } else { cpus::baseline(arch) }.to_owned();
         let cpu = options.cpu.clone().or_else(setting).unwrap_or_else(default);
         let features = match cpu.as_str() {
-            Self::NATIVE if is_host => cpus::host_features(),
+            Self::NATIVE if is_host => cpus::host_features(arch),
             name => cpus::features(arch, name).ok_or_else(|| unknown_cpu(arch, name))?,
         };
         let mut features: Vec<_> = features.into_iter().map(String::from).collect();

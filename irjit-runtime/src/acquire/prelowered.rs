@@ -1,8 +1,8 @@
 //! The artifacts that a macro embedded, and the choice among them.
 
 use super::{Acquired, Route, observe};
-use crate::load::cpu;
 use irjit_abi::artifact::{Arch, Artifact, Digest, Header};
+use irjit_abi::cpu;
 
 /// What a macro knows of one kernel, so that its first call need not parse the IR.
 #[derive(Debug)]

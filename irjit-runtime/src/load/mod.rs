@@ -3,7 +3,7 @@
 //! [`elf`] lays the object's sections out and links them, [`relocate`] patches one place, and
 //! [`Environment`] provides what the artifacts of one module share.
 
-pub(crate) mod cpu;
+mod cpu;
 mod elf;
 mod environment;
 mod globals;

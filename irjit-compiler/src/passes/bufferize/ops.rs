@@ -230,8 +230,7 @@ fn from_elements(b: &mut Builder, elements: &[Value], ty: Type) -> Value {
             indices.insert(0, b.index(position % size));
             position /= size;
         }
-        let store = b.store(element, memory, &indices);
-        b[store].attrs.set(mark::PROVEN, Attr::Unit);
+        b.store_proven(element, memory, &indices);
     }
     b.marked(memory, mark::UNINITIALISED)
 }

@@ -4,18 +4,19 @@
 //! 48 KiB. The threads zero it together before they do anything else.
 
 use super::Obstacle;
+use crate::passes::gpu::LARGEST_SIZES;
 use crate::passes::prelude::*;
 use irjit_abi::memory::ALIGNMENT;
 use irjit_ir::dialects::irjit::Coordinate;
 
-/// What CUDA allows for each coordinate. The launch's sizes have been checked against these.
-const COORDINATES: [(Coordinate, i64); 6] = [
-    (Coordinate::BlockX, i32::MAX as i64),
-    (Coordinate::BlockY, 65535),
-    (Coordinate::BlockZ, 65535),
-    (Coordinate::ThreadX, 1024),
-    (Coordinate::ThreadY, 1024),
-    (Coordinate::ThreadZ, 64),
+/// In the order of [`LARGEST_SIZES`], against which the launch's sizes have been checked.
+const COORDINATES: [Coordinate; 6] = [
+    Coordinate::BlockX,
+    Coordinate::BlockY,
+    Coordinate::BlockZ,
+    Coordinate::ThreadX,
+    Coordinate::ThreadY,
+    Coordinate::ThreadZ,
 ];
 
 /// No device has more shared memory for a block.
@@ -55,7 +56,7 @@ impl Thread {
         let sizes = b[launch].launch_sizes();
         let known = sizes.map(|size| b.constant_int(size));
         let mut args = Vec::new();
-        for ((which, limit), size) in COORDINATES.into_iter().zip(known) {
+        for ((which, limit), size) in COORDINATES.into_iter().zip(LARGEST_SIZES).zip(known) {
             let below = size.unwrap_or(limit).clamp(1, limit);
             let read = NewOp::new(Irjit::Coordinate).attr("which", which).result(Type::Index);
             args.push(match below {
@@ -146,8 +147,7 @@ fn zero(b: &mut Builder, launch: Op, static_bytes: i64, thread: &Thread) {
     let (count, nothing) = (b.binary_imm(Arith::ShRUI, bytes, 2), b.int(0, &Type::I32));
     let words = shared(b, 0, &[count], Type::memref(&[Extent::Dynamic], Type::I32));
     let each = b.for_op([thread.number, count, thread.count], &[], |b, at, _| {
-        let store = b.store(nothing, words, &[at]);
-        b[store].attrs.set(mark::PROVEN, Attr::Unit);
+        b.store_proven(nothing, words, &[at]);
         Values::new()
     });
     b[each].attrs.set(mark::PROVEN, Attr::Unit);

@@ -159,8 +159,7 @@ impl Nest {
             None if !b.ty(access.memref).is_memref() => access.memref,
             None => {
                 let (memref, indices) = self.place(b, access);
-                let element = b.load(memref, &indices);
-                b.marked(element, mark::PROVEN)
+                b.load_proven(memref, &indices)
             }
         }
     }
@@ -170,8 +169,7 @@ impl Nest {
             *held = element;
         } else {
             let (memref, indices) = self.place(b, access);
-            let store = b.store(element, memref, &indices);
-            b[store].attrs.set(mark::PROVEN, Attr::Unit);
+            b.store_proven(element, memref, &indices);
         }
     }
 

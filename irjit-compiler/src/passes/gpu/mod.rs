@@ -30,9 +30,10 @@ pub(crate) const ON_DEVICE: &str = "irjit.on_device";
 pub(crate) const STAGE: &str = "irjit.stage";
 
 /// The largest grid and the largest block along x, y and z. They are CUDA's, on every device.
-const LARGEST_SIZES: [i64; 6] = [i32::MAX as i64, 65535, 65535, MOST_THREADS, MOST_THREADS, 64];
+pub(crate) const LARGEST_SIZES: [i64; 6] =
+    [i32::MAX as i64, 65535, 65535, MOST_THREADS, MOST_THREADS, 64];
 /// The most threads in a block.
-const MOST_THREADS: i64 = 1024;
+pub(crate) const MOST_THREADS: i64 = 1024;
 
 pub(crate) fn combine(b: &mut Builder, reduction: Reduction, lhs: Value, rhs: Value) -> Value {
     let op = reduction.kind().combiner(b.ty(lhs).element());

@@ -83,8 +83,7 @@ impl Nest<'_> {
             let new = self.inner(b, inner, &old);
             for (output, value) in generic.outputs.iter().zip(new) {
                 let indices = b.affine_map(&output.map, &self.indices);
-                let store = b.store(value, output.value, &indices);
-                b[store].attrs.set(mark::PROVEN, Attr::Unit);
+                b.store_proven(value, output.value, &indices);
             }
             return;
         };
@@ -115,7 +114,6 @@ impl Nest<'_> {
             return operand.value;
         }
         let indices = b.affine_map(&operand.map, &self.indices);
-        let element = b.load(operand.value, &indices);
-        b.marked(element, mark::PROVEN)
+        b.load_proven(operand.value, &indices)
     }
 }

@@ -9,7 +9,7 @@ mod jam;
 mod lanes;
 mod nest;
 mod plan;
-pub(crate) mod prefetch;
+mod prefetch;
 mod promote;
 mod registers;
 mod schedule;

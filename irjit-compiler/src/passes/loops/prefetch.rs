@@ -4,10 +4,10 @@
 use super::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::passes::prelude::*;
+use crate::target::CACHE_LINE;
 
 /// On a load or store: what to add to each of its indices to reach the element that is asked for.
 const AHEAD: &str = "irjit.ahead";
-const LINE_BYTES: i64 = 64;
 /// Rows that are known to be shorter than this follow one another closely enough.
 const SHORTEST_ROW: i64 = 128;
 
@@ -28,9 +28,11 @@ fn next_rows(module: &Module, outer: Loop) -> Option<Vec<(Op, Vec<i64>)>> {
     // It takes two passes.
     inner_loops(module, outer.op).nth(1)?;
     let accesses = Accesses::of(module, outer)?;
+    let mut varying = FxHashMap::default();
     let reads_row = |access: &&Access| {
         let [_, pass] = access.loops[..] else { return false };
-        let varying = varying_values(module, pass, |_| false);
+        let varying =
+            varying.entry(pass.op).or_insert_with(|| varying_values(module, pass, |_| false));
         !access.writes
             && is_innermost(module, pass.op)
             && outer.is_given(module, access.memref)
@@ -60,7 +62,7 @@ pub(super) fn next_line(module: &mut Module, store: &Access) {
     let ty = module.ty(store.memref);
     let mut distances = vec![0; ty.rank()];
     if let Some((last, bytes)) = distances.last_mut().zip(ty.element().byte_size()) {
-        *last = LINE_BYTES / (bytes as i64).max(1);
+        *last = CACHE_LINE / (bytes as i64).max(1);
         module[store.op].attrs.set(AHEAD, Attr::i64_array(distances));
     }
 }
@@ -79,21 +81,10 @@ pub(super) fn build(
 ) {
     let mut distances = b[access.op].attrs.ints(AHEAD);
     let bytes = b.ty(memref).element().byte_size().map_or(1, |it| it.max(1) as i64);
-    for _ in (0..width * bytes).step_by(LINE_BYTES as usize) {
+    for _ in (0..width * bytes).step_by(CACHE_LINE as usize) {
         let moved = indices.iter().zip(&distances);
         let moved: Values = moved.map(|(&it, &by)| b.binary_imm(Arith::AddI, it, by)).collect();
-        request(b, memref, &moved);
-        distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(LINE_BYTES / bytes));
+        b.prefetch(memref, &moved);
+        distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(CACHE_LINE / bytes));
     }
-}
-
-/// Asks for an element's cache line. The element need not exist.
-pub(crate) fn request(b: &mut Builder, memref: Value, indices: &[Value]) {
-    let prefetch = NewOp::new(MemRef::Prefetch)
-        .operand(memref)
-        .group(indices)
-        .attr("isWrite", Attr::bool(false))
-        .attr("localityHint", Attr::int(3, Type::I32))
-        .attr("isDataCache", Attr::bool(true));
-    b.build(prefetch);
 }

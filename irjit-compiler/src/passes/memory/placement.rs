@@ -5,6 +5,7 @@
 
 use super::liveness::{escaping_roots, needed_roots};
 use crate::passes::prelude::*;
+use crate::target::CACHE_LINE;
 
 /// Bytes in the largest `alloca` that stays on the stack.
 const LARGEST_ALLOCA: u64 = 32 << 10;
@@ -12,7 +13,6 @@ const LARGEST_ALLOCA: u64 = 32 << 10;
 const LARGEST_ALLOC: u64 = 4 << 10;
 /// Bytes of stack memory in one function.
 const FRAME_BUDGET: u64 = 64 << 10;
-const CACHE_LINE: u64 = irjit_abi::memory::ALIGNMENT as u64;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     for function in module.functions() {
@@ -45,7 +45,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                 continue;
             };
             budget -= bytes + alignment;
-            let alignment = alignment.max(bytes.next_power_of_two().min(CACHE_LINE));
+            let alignment = alignment.max(bytes.next_power_of_two().min(CACHE_LINE as u64));
             module[id].kind = MemRef::Alloca.into();
             module[id].attrs.set("alignment", Attr::i64(alignment as i64));
         }

@@ -27,14 +27,14 @@ pub(super) fn lower(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
         }),
         OpKind::Vector(Vector::Extract) => {
             let lane = lane(b, 1);
-            flat::get(b, op.operands[0], lane)
+            b.load_proven(op.operands[0], &[lane])
         }
         OpKind::Vector(Vector::Insert) => {
             let copy = fill(b, &ty, |b, start, chunk| {
                 flat::load(b, op.operands[1], &[start], chunk.element_count().unwrap_or(0))
             });
             let lane = lane(b, 2);
-            flat::set(b, op.operands[0], copy, lane);
+            b.store_proven(op.operands[0], copy, &[lane]);
             copy
         }
         OpKind::Vector(Vector::Reduction) => reduction(b, op),

@@ -44,7 +44,7 @@ pub(super) fn reshape(b: &mut Builder, mut value: Value, ty: &Type) -> Value {
         return b.cast(Vector::ShapeCast, value, ty.clone());
     }
     let value = flatten(b, value);
-    extract(b, value, Mixed::Static(0))
+    b.lane(value, 0)
 }
 
 pub(super) fn splat(b: &mut Builder, scalar: Value, lanes: i64) -> Value {
@@ -68,34 +68,16 @@ pub(super) fn compare(b: &mut Builder, how: IntPredicate, vector: Value, scalar:
     b.cmp(how, vector, scalar)
 }
 
-pub(super) fn extract(b: &mut Builder, vector: Value, lane: Mixed) -> Value {
-    let new = NewOp::new(Vector::Extract).operand(vector);
-    let element = b.ty(vector).element().clone();
-    b.value(new.mixed("static_position", &[lane]).result(element))
-}
-
 pub(super) fn insert(b: &mut Builder, scalar: Value, vector: Value, lane: Mixed) -> Value {
     let new = NewOp::new(Vector::Insert).operands(&[scalar, vector]);
     b.value(new.mixed("static_position", &[lane]).result(b.ty(vector).clone()))
 }
 
-/// The `picks` from the lanes of `first` followed by those of `second`.
-pub(super) fn shuffle(b: &mut Builder, first: Value, second: Value, picks: &[i64]) -> Value {
-    let ty = flat_type(b, first, picks.len() as i64);
-    let mask = Attr::i64_array(picks.iter().copied());
-    b.value(NewOp::new(Vector::Shuffle).operands(&[first, second]).attr("mask", mask).result(ty))
-}
-
 /// The lanes of all `parts`, one after another.
 pub(super) fn concat(b: &mut Builder, parts: &[Value]) -> Value {
     let total = parts.iter().map(|&part| lanes(b, part)).sum();
-    if let [part] = parts {
-        return *part;
-    }
-    if total <= MOST_LANES {
-        let (first, second) = parts.split_at(parts.len().next_power_of_two() / 2);
-        let (first, second) = (concat(b, first), concat(b, second));
-        return shuffle(b, first, second, &(0..total).collect::<Vec<_>>());
+    if parts.len() == 1 || total <= MOST_LANES {
+        return b.concatenate(parts);
     }
     let memory = scratch(b, &flat_type(b, parts[0], total));
     let mut start = 0;
@@ -119,18 +101,6 @@ pub(super) fn load(b: &mut Builder, memref: Value, indices: &[Value], lanes: i64
 
 pub(super) fn store(b: &mut Builder, vector: Value, memref: Value, indices: &[Value]) {
     b.build(NewOp::new(Vector::Store).operands(&[vector, memref]).group(indices));
-}
-
-/// One element of scratch memory.
-pub(super) fn get(b: &mut Builder, memory: Value, at: Value) -> Value {
-    let element = b.load(memory, &[at]);
-    b.marked(element, mark::PROVEN)
-}
-
-/// Writes one element of scratch memory.
-pub(super) fn set(b: &mut Builder, element: Value, memory: Value, at: Value) {
-    let store = b.store(element, memory, &[at]);
-    b[store].attrs.set(mark::PROVEN, Attr::Unit);
 }
 
 /// The type of the scratch memory for a vector type.

@@ -21,7 +21,7 @@ fn print(b: &mut Builder, source: &[Value], punctuation: Punctuation) {
 fn print_part(b: &mut Builder, memory: Value, window: &Window, position: &[Value]) {
     let Some(&size) = window.sizes.get(position.len()) else {
         let lane = window.lane_at(b, position);
-        let element = flat::get(b, memory, lane);
+        let element = b.load_proven(memory, &[lane]);
         return print(b, &[element], Punctuation::None);
     };
     print(b, &[], Punctuation::Open);

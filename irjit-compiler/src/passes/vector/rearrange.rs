@@ -42,7 +42,7 @@ pub(super) fn from_elements(b: &mut Builder, op: &Operation) -> Value {
         let memory = flat::scratch(b, &ty);
         for (lane, &element) in (0..).zip(&op.operands) {
             let lane = b.index(lane);
-            flat::set(b, element, memory, lane);
+            b.store_proven(element, memory, &[lane]);
         }
         return flat::reload(b, memory);
     }
@@ -54,7 +54,7 @@ pub(super) fn from_elements(b: &mut Builder, op: &Operation) -> Value {
 
 pub(super) fn to_elements(b: &mut Builder, op: &Operation) -> Values {
     let source = flatten(b, op.operands[0]);
-    (0..lanes(b, source)).map(|lane| flat::extract(b, source, Mixed::Static(lane))).collect()
+    (0..lanes(b, source)).map(|lane| b.lane(source, lane)).collect()
 }
 
 /// The first lane of the part of `vector` at `position`, which is checked.
@@ -86,7 +86,8 @@ pub(super) fn extract(b: &mut Builder, op: &Operation) -> Value {
         return Window::run(0, lanes(b, op.result())).take_shifted(b, source, start);
     }
     let source = flatten(b, source);
-    flat::extract(b, source, lane_of(b, source, start))
+    let lane = lane_of(b, source, start);
+    b.lane_at(source, lane)
 }
 
 pub(super) fn insert(b: &mut Builder, op: &Operation) -> Value {
@@ -122,8 +123,7 @@ pub(super) fn shuffle(b: &mut Builder, op: &Operation) -> Value {
     let len = total / picks.len() as i64;
     let starts = picks.iter().map(|pick| pick.max(&0) * len);
     if total.max(lanes(b, first)).max(lanes(b, second)) <= MOST_LANES {
-        let picks: Vec<_> = starts.flat_map(|start| start..start + len).collect();
-        return flat::shuffle(b, first, second, &picks);
+        return b.shuffle(first, second, starts.flat_map(|start| start..start + len));
     }
     let (border, sources) = (lanes(b, first), [first, second].map(|it| flat::spill(b, it)));
     let row = |start| {

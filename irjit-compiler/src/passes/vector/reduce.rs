@@ -103,13 +103,13 @@ impl Fold {
         b.nest(&sizes, &mut |b, point| {
             let get = |(memory, window): &(Value, Window)| {
                 let lane = window.lane_at(b, point);
-                flat::get(b, *memory, lane)
+                b.load_proven(*memory, &[lane])
             };
             let factors: Values = factors.iter().map(get).collect();
             let lane = in_result.lane_at(b, point);
-            let acc = flat::get(b, result, lane);
+            let acc = b.load_proven(result, &[lane]);
             let acc = accumulate(b, self.kind, acc, &factors, self.fused);
-            flat::set(b, acc, result, lane);
+            b.store_proven(acc, result, &[lane]);
         });
         flat::reload(b, result)
     }
@@ -128,19 +128,22 @@ pub(super) fn scan(b: &mut Builder, op: &Operation) -> Values {
     b.nest(&sizes, &mut |b, position| {
         let start = starts.lane_at(b, position);
         let total = Window::whole(&starts.sizes).lane_at(b, position);
-        let first =
-            if inclusive { flat::get(b, input, start) } else { flat::get(b, totals, total) };
-        flat::set(b, first, output, start);
+        let first = if inclusive {
+            b.load_proven(input, &[start])
+        } else {
+            b.load_proven(totals, &[total])
+        };
+        b.store_proven(first, output, &[start]);
         let range = [stride, whole.sizes[dim] * stride, stride].map(|it| b.index(it));
         let last = b.for_loop(range, &[first], |b, distance, acc| {
             let lane = b.add(start, distance);
             let from = b.binary_imm(Arith::SubI, lane, if inclusive { 0 } else { stride });
-            let term = flat::get(b, input, from);
+            let term = b.load_proven(input, &[from]);
             let acc = combine::combine(b, op.combining_kind(), acc[0], term);
-            flat::set(b, acc, output, lane);
+            b.store_proven(acc, output, &[lane]);
             smallvec![acc]
         });
-        flat::set(b, last[0], totals, total);
+        b.store_proven(last[0], totals, &[total]);
     });
     smallvec![flat::reload(b, output), flat::reload(b, totals)]
 }

@@ -1,6 +1,6 @@
 //! `vector.bitcast` between lanes of odd widths, on which LLVM crashes, as shuffles and shifts.
 
-use super::flat::{self, flatten, lanes, reshape};
+use super::flat::{flatten, lanes, reshape};
 use crate::passes::prelude::*;
 
 /// The bits of a vector that is not big, as a flat vector of `element`s.
@@ -30,7 +30,7 @@ pub(super) fn bitcast(b: &mut Builder, source: Value, element: &Type) -> Value {
             _ => Attr::int(to.min(piece * from - skipped), wide.element().clone()),
         });
         let distances = b.constant_of(Dense::new(wide.clone(), distances).into());
-        let taken = flat::shuffle(b, source, source, &picks);
+        let taken = b.shuffle(source, source, picks);
         let moved = b.binary(if piece == 0 { Arith::ShRUI } else { Arith::ShLI }, taken, distances);
         bits = b.or(bits, moved);
     }

@@ -92,7 +92,7 @@ impl Window {
             return source;
         }
         if let Some(lanes) = self.shuffled_lanes(b, source, shift) {
-            return flat::shuffle(b, source, source, &lanes);
+            return b.shuffle(source, source, lanes);
         }
         let memory = flat::spill(b, source);
         if self.is_run() {
@@ -101,8 +101,8 @@ impl Window {
         }
         let taken = flat::scratch(b, &flat::flat_type(b, source, count));
         self.for_each(b, shift, |b, number, lane| {
-            let element = flat::get(b, memory, lane);
-            flat::set(b, element, taken, number);
+            let element = b.load_proven(memory, &[lane]);
+            b.store_proven(element, taken, &[number]);
         });
         flat::reload(b, taken)
     }
@@ -115,7 +115,7 @@ impl Window {
             for (pick, lane) in (lanes(b, dest)..).zip(replaced) {
                 picks[lane as usize] = pick;
             }
-            return flat::shuffle(b, dest, value, &picks);
+            return b.shuffle(dest, value, picks);
         }
         let memory = flat::copy_to_scratch(b, dest);
         if self.is_run() {
@@ -124,8 +124,8 @@ impl Window {
         } else {
             let source = flat::spill(b, value);
             self.for_each(b, shift, |b, number, lane| {
-                let element = flat::get(b, source, number);
-                flat::set(b, element, memory, lane);
+                let element = b.load_proven(source, &[number]);
+                b.store_proven(element, memory, &[lane]);
             });
         }
         flat::reload(b, memory)

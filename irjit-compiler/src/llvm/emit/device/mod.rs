@@ -12,6 +12,7 @@ use super::prelude::*;
 use super::{Tables, World};
 use crate::analysis::roots::may_alias;
 use crate::passes::device::{Kernel, Races, is_exchange};
+use crate::passes::gpu::MOST_THREADS;
 use crate::pipeline::Context;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
@@ -21,9 +22,6 @@ use std::mem::offset_of;
 
 /// LLVM's number for the calling convention of an `.entry`.
 const PTX_KERNEL: u32 = 71;
-
-/// The most threads in a block.
-const MOST_THREADS: i64 = 1024;
 
 /// What the emitter knows beyond the CPU's needs.
 #[derive(Default)]

@@ -33,16 +33,12 @@ pub(in crate::passes::contraction) trait Emit {
     /// `lanes` elements that lie `stride` apart.
     fn read_strided(&mut self, pointer: Value, offset: Value, stride: Value, lanes: i64) -> Value;
     fn write_strided(&mut self, value: Value, pointer: Value, offset: Value, stride: Value);
-    /// Asks for an element's cache line. The element need not exist.
-    fn prefetch(&mut self, pointer: Value, offset: Value);
     /// The elements that `mask` picks, and zeros.
     fn read_masked(&mut self, pointer: Value, offset: Value, mask: Value) -> Value;
     /// The mask of the lanes whose number, counted from `first`, is not negative and below `count`.
     fn lane_mask(&mut self, first: Value, count: Value, element: &Type, lanes: i64) -> Value;
 
     fn splat(&mut self, scalar: Value, lanes: i64) -> Value;
-    fn lane(&mut self, vector: Value, lane: i64) -> Value;
-    fn shuffle(&mut self, x: Value, y: Value, picks: impl IntoIterator<Item = i64>) -> Value;
 
     /// As [`Builder::for_loop`], for a loop that nothing may transform further.
     fn fold(
@@ -165,10 +161,6 @@ impl Emit for Builder<'_> {
         }
     }
 
-    fn prefetch(&mut self, pointer: Value, offset: Value) {
-        crate::passes::loops::prefetch::request(self, pointer, &[offset]);
-    }
-
     fn read_masked(&mut self, pointer: Value, offset: Value, mask: Value) -> Value {
         let ty = self.ty(mask).with_element(self.ty(pointer).element().clone());
         let zeros = self.number(0.0, &ty);
@@ -193,19 +185,6 @@ impl Emit for Builder<'_> {
     fn splat(&mut self, scalar: Value, lanes: i64) -> Value {
         let ty = lanes_of(self.ty(scalar), lanes);
         if lanes == 1 { scalar } else { self.cast(Vector::Broadcast, scalar, ty) }
-    }
-
-    fn lane(&mut self, vector: Value, lane: i64) -> Value {
-        let ty = self.ty(vector).element().clone();
-        let extract = NewOp::new(Vector::Extract).operand(vector);
-        self.value(extract.mixed("static_position", &[Mixed::Static(lane)]).result(ty))
-    }
-
-    fn shuffle(&mut self, x: Value, y: Value, picks: impl IntoIterator<Item = i64>) -> Value {
-        let picks: Vec<_> = picks.into_iter().collect();
-        let ty = Type::vector(&[picks.len() as i64], self.ty(x).element().clone());
-        let shuffle = NewOp::new(Vector::Shuffle).operands(&[x, y]);
-        self.value(shuffle.attr("mask", Attr::i64_array(picks)).result(ty))
     }
 
     fn fold(

@@ -55,8 +55,7 @@ impl Split {
         let start = |b: &mut Builder, map: &mut ValueMap| {
             if let Some(init) = pivot.as_ref().map(|it| it.group(3)[0]) {
                 let indices = element(b, map);
-                let store = b.store(*map.get(&init).unwrap_or(&init), output.value, &indices);
-                b[store].attrs.set(mark::PROVEN, Attr::Unit);
+                b.store_proven(*map.get(&init).unwrap_or(&init), output.value, &indices);
             }
         };
         let stop = depth.map(|depth| statement.loops[depth]);
@@ -67,8 +66,7 @@ impl Split {
         let finish = |b: &mut Builder, map: &mut ValueMap| {
             if let Some(pivot) = pivot.as_ref().filter(|_| self.home.is_none()) {
                 let indices = element(b, map);
-                let sum = b.load(output.value, &indices);
-                map.insert(pivot.result(), b.marked(sum, mark::PROVEN));
+                map.insert(pivot.result(), b.load_proven(output.value, &indices));
             }
         };
         Part { kept: &self.after, stop, at_stop: &finish }.copy(b, loops, &mut ValueMap::default());

@@ -1,6 +1,6 @@
 //! Barriers, shuffles and reductions: each ends a stage, and values pass through a buffer.
 
-use super::stages::{Threads, load, store};
+use super::stages::Threads;
 use crate::passes::gpu::{combine, identity};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE};
@@ -52,7 +52,7 @@ impl Threads<'_> {
             let first = b.binary_imm(Arith::AndI, number, -SUBGROUP_SIZE);
             let lane = b.resize_int(lane, &Type::Index, false);
             let source = b.add(first, lane);
-            load(b, buffer, source)
+            b.load_proven(buffer, &[source])
         })
     }
 
@@ -66,7 +66,7 @@ impl Threads<'_> {
         tree.build(b, buffer, &|b, [lhs, rhs]| combine(b, reduction, lhs, rhs));
         self.each(b, |b| {
             let first_of_cluster = b.binary_imm(Arith::AndI, number, !(span - stride));
-            load(b, buffer, first_of_cluster)
+            b.load_proven(buffer, &[first_of_cluster])
         })
     }
 
@@ -85,7 +85,7 @@ impl Threads<'_> {
             tree.build(b, buffer, &|b, pair| b.copy_body(body, &pair)[0]);
         }
         let first = b.index(0);
-        load(b, buffer, first)
+        b.load_proven(buffer, &[first])
     }
 }
 
@@ -112,9 +112,9 @@ impl Tree {
                     let own = b.add(first, at[0]);
                     let places = [own, b.binary_imm(Arith::AddI, own, distance)];
                     let places = places.map(|it| b.binary_imm(Arith::MulI, it, self.spacing));
-                    let pair = places.map(|it| load(b, buffer, it));
+                    let pair = places.map(|it| b.load_proven(buffer, &[it]));
                     let combined = combine(b, pair);
-                    store(b, combined, buffer, places[0]);
+                    b.store_proven(combined, buffer, &[places[0]]);
                 });
             }
             Values::new()

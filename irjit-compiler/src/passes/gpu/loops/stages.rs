@@ -236,7 +236,8 @@ impl<'a> Threads<'a> {
             return;
         }
         let number = thread_number(b, &ids, &self.shape.sizes);
-        let runs = self.mask.map(|mask| load(b, mask, number)).unwrap_or_else(|| b.bool(true));
+        let runs =
+            self.mask.map(|mask| b.load_proven(mask, &[number])).unwrap_or_else(|| b.bool(true));
         b.if_then(runs, |b| {
             let values = self.shape.ids.into_iter().zip(ids).collect();
             let mut turn = Turn { block: b.block, number, head: b[b.block].ops.len(), values };
@@ -272,7 +273,7 @@ impl<'a> Threads<'a> {
                 return self.context.refuse(Diagnostic::unsupported(span, message));
             }
         };
-        turn.values.insert(value, load(b, buffer, turn.number));
+        turn.values.insert(value, b.load_proven(buffer, &[turn.number]));
         b[turn.block].ops[turn.head..].rotate_right(1);
     }
 
@@ -280,7 +281,7 @@ impl<'a> Threads<'a> {
     fn keep(&mut self, b: &mut Builder, value: Value, stage: usize) -> Value {
         let buffer = self.buffer(b, b.ty(value).clone());
         let turn = &self.stages[stage];
-        store(&mut b.at_end_of(turn.block), turn.values[&value], buffer, turn.number);
+        b.at_end_of(turn.block).store_proven(turn.values[&value], buffer, &[turn.number]);
         let ops = &mut b[turn.block].ops;
         let last = ops.len() - 1;
         ops.swap(last - 1, last);
@@ -298,34 +299,23 @@ impl<'a> Threads<'a> {
 
     /// Sets the elements of all threads, whether or not they run.
     pub fn fill(&self, b: &mut Builder, buffer: Value, value: Value) {
-        b.nest(&[self.count], &mut |b, at| store(b, value, buffer, at[0]));
+        b.nest(&[self.count], &mut |b, at| b.store_proven(value, buffer, at));
     }
 
     /// Lets each thread store its `value`.
     pub fn put(&mut self, b: &mut Builder, value: Value, buffer: Value) {
         let number = self.number;
-        self.each(b, |b| store(b, value, buffer, number));
+        self.each(b, |b| b.store_proven(value, buffer, &[number]));
     }
 
     /// How many threads a mask lets run.
     pub fn running(&self, b: &mut Builder, mask: Value) -> Value {
         let (zero, range) = (b.int(0, &Type::I32), [b.index(0), self.count, b.index(1)]);
         let sum = b.for_loop(range, &[zero], |b, at, sum| {
-            let runs = load(b, mask, at);
+            let runs = b.load_proven(mask, &[at]);
             let one = b.resize_int(runs, &Type::I32, false);
             smallvec![b.add(sum[0], one)]
         });
         b.resize_int(sum[0], &Type::Index, false)
     }
-}
-
-/// Reads a buffer, at an index that is known to be in it.
-pub(super) fn load(b: &mut Builder, buffer: Value, index: Value) -> Value {
-    let value = b.load(buffer, &[index]);
-    b.marked(value, mark::PROVEN)
-}
-
-pub(super) fn store(b: &mut Builder, value: Value, buffer: Value, index: Value) {
-    let op = b.store(value, buffer, &[index]);
-    b[op].attrs.set(mark::PROVEN, Attr::Unit);
 }

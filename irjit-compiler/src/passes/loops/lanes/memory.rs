@@ -54,7 +54,7 @@ impl Widener<'_> {
         let index = |(value, sum): (Value, &Linear)| {
             if sum.terms.iter().any(|it| it.0 != counted.counter && self.lanes.varies(it.0)) {
                 let vector = self.vector(b, value);
-                return extract(b, vector, lane);
+                return b.lane(vector, lane);
             }
             let first = build_linear(b, sum, &self.scalars);
             b.binary_imm(
@@ -84,7 +84,7 @@ impl Widener<'_> {
         let memref = self.scalar(access.memref);
         if stride != Stride::Unit {
             for lane in 0..self.width {
-                let (element, indices) = (extract(b, vector, lane), self.indices(b, access, lane));
+                let (element, indices) = (b.lane(vector, lane), self.indices(b, access, lane));
                 b.store(element, memref, &indices);
             }
             return;
@@ -123,57 +123,10 @@ impl Widener<'_> {
         let row = |row| {
             let lanes = (row..self.width).step_by(side as usize);
             let runs: Vec<_> = lanes.map(|lane| self.load_run(b, first, lane, side)).collect();
-            concatenate(b, &runs)
+            b.concatenate(&runs)
         };
         let rows = (0..side).map(row).collect();
-        self.vectors.extend(columns.into_iter().zip(transpose(b, rows, self.width)));
+        self.vectors.extend(columns.into_iter().zip(b.transpose_squares(rows, self.width)));
         Some(())
     }
-}
-
-pub(super) fn extract(b: &mut Builder, vector: Value, lane: i64) -> Value {
-    let extract =
-        NewOp::new(Vector::Extract).operand(vector).result(b.ty(vector).element().clone());
-    b.value(extract.attr("static_position", Attr::i64_array([lane])))
-}
-
-/// The `picked` lanes of two vectors, counted through both.
-pub(super) fn shuffle(
-    b: &mut Builder,
-    pair: [Value; 2],
-    picked: impl Iterator<Item = i64>,
-) -> Value {
-    let picked: Vec<_> = picked.collect();
-    let ty = Type::vector(&[picked.len() as i64], b.ty(pair[0]).element().clone());
-    b.value(
-        NewOp::new(Vector::Shuffle)
-            .operands(&pair)
-            .attr("mask", Attr::i64_array(picked))
-            .result(ty),
-    )
-}
-
-/// One vector of the lanes of `parts`, whose number is a power of two.
-fn concatenate(b: &mut Builder, parts: &[Value]) -> Value {
-    if let [whole] = parts {
-        return *whole;
-    }
-    let (low, high) = parts.split_at(parts.len() / 2);
-    let pair = [low, high].map(|half| concatenate(b, half));
-    shuffle(b, pair, 0..2 * b.ty(pair[0]).element_count().unwrap_or(0))
-}
-
-/// Transposes each of the squares that lie side by side in `rows`, whose number is a power of two.
-fn transpose(b: &mut Builder, mut rows: Vec<Value>, width: i64) -> Vec<Value> {
-    let side = rows.len() as i64;
-    for _ in 0..side.ilog2() {
-        let interleave = |row: i64| {
-            let (pair, half) =
-                ([row / 2, (row + side) / 2].map(|at| rows[at as usize]), row % 2 * side / 2);
-            let pick = |lane| lane % 2 * width + lane / side * side + half + lane % side / 2;
-            shuffle(b, pair, (0..width).map(pick))
-        };
-        rows = (0..side).map(interleave).collect();
-    }
-    rows
 }

@@ -84,8 +84,7 @@ impl Reduction {
         // By halves, so that the order is the same on every target and the steps are few.
         let mut lanes = lanes;
         while let Some(half) = b.ty(lanes).element_count().map(|it| it / 2).filter(|&it| it > 0) {
-            let [low, high] =
-                [0, half].map(|at| super::memory::shuffle(b, [lanes; 2], at..at + half));
+            let [low, high] = [0, half].map(|at| b.shuffle(lanes, lanes, at..at + half));
             lanes = match self.wins(combiner.into()) {
                 Some(wins) => {
                     let wins = b.cmp_float(wins, high, low);
@@ -94,7 +93,7 @@ impl Reduction {
                 None => b.binary(combiner, low, high),
             };
         }
-        let total = super::memory::extract(b, lanes, 0);
+        let total = b.lane(lanes, 0);
         match self.kind {
             Kind::Add | Kind::Xor | Kind::Mul => b.binary(combiner, init, total),
             _ => total,

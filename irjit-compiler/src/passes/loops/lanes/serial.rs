@@ -1,7 +1,6 @@
 //! Carried values whose order is fixed, such as a sum that may not be reordered. The ops that
 //! depend on them run for one lane after another, once the rest of the body has run on vectors.
 
-use super::memory::extract;
 use super::widen::Widener;
 use super::{cost, fits_a_lane};
 use crate::analysis::dependence::Loop;
@@ -43,7 +42,7 @@ impl Widener<'_> {
             for &op in serial.iter().chain([&end]) {
                 for operand in b[op].operands.clone() {
                     map.entry(operand).or_insert_with(|| match self.vectors.get(&operand) {
-                        Some(&vector) => extract(b, vector, lane),
+                        Some(&vector) => b.lane(vector, lane),
                         None => self.scalar(operand),
                     });
                 }

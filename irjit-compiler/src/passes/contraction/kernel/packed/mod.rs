@@ -22,8 +22,6 @@ use blocking::{DEPTH, STACK_BYTES, TASK_WORK, Whole};
 use routine::Routine;
 use sweep::Panels;
 
-const CACHE_LINE: i64 = 64;
-
 /// A problem with its output loops sorted by what they move.
 struct Packed<'p> {
     plan: Plan,

@@ -1,9 +1,10 @@
 //! Loads and stores a tile of sums, which may reach past the output's last column.
 
-use super::{CACHE_LINE, Packed};
+use super::Packed;
 use crate::passes::contraction::kernel::emit::Emit;
 use crate::passes::contraction::problem::OUT;
 use crate::passes::prelude::*;
+use crate::target::CACHE_LINE;
 
 /// The elements of the output under one tile.
 pub(super) struct Output<'a> {
@@ -44,7 +45,7 @@ impl<'a> Output<'a> {
         let next = b.add(self.offset, distance);
         for column in (0..width).rev().step_by(per_line as usize) {
             let offset = b.add_imm(next, column);
-            self.rows.iter().for_each(|&row| b.prefetch(row, offset));
+            self.rows.iter().for_each(|&row| b.prefetch(row, &[offset]));
         }
     }
 

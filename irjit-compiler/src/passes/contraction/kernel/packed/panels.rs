@@ -181,40 +181,16 @@ impl Run<'_> {
                 plan.simd.words_along(b, factors)
             };
             let register = |column| {
-                let pieces =
+                let pieces: Vec<_> =
                     (column..lanes).step_by(side as usize).map(|it| piece(b, it)).collect();
-                concatenate(b, pieces)
+                b.concatenate(&pieces)
             };
             let registers = (0..side).map(register).collect();
-            for (row, register) in (0..).zip(transpose_squares(b, registers, lanes)) {
+            for (row, register) in (0..).zip(b.transpose_squares(registers, lanes)) {
                 let (word, width) = (b.add_imm(word, row), b.index(self.kernel.width()));
                 let at = b.advance(first, word, width);
                 b.write(register, self.panel, at);
             }
         });
     }
-}
-
-/// Joins a power of two of equal vectors.
-fn concatenate(b: &mut Builder, mut pieces: Vec<Value>) -> Value {
-    while pieces.len() > 1 {
-        let lanes = 2 * b.ty(pieces[0]).element_count().unwrap_or(0);
-        pieces = pieces.chunks(2).map(|pair| b.shuffle(pair[0], pair[1], 0..lanes)).collect();
-    }
-    pieces[0]
-}
-
-/// Transposes each of the squares that lie side by side in `rows`, by interleaving.
-fn transpose_squares(b: &mut Builder, mut rows: Vec<Value>, lanes: i64) -> Vec<Value> {
-    let side = rows.len();
-    for _ in 0..side.ilog2() {
-        let interleave = |row: usize| {
-            let (side, skipped) = (side as i64, (row % 2 * side / 2) as i64);
-            let pick =
-                |lane: i64| lane % 2 * lanes + lane / side * side + skipped + lane % side / 2;
-            b.shuffle(rows[row / 2], rows[row / 2 + rows.len() / 2], (0..lanes).map(pick))
-        };
-        rows = (0..side).map(interleave).collect();
-    }
-    rows
 }

@@ -1,11 +1,12 @@
 //! The rows of `A` that one tile needs, as words.
 
+use super::Packed;
 use super::blocking::DEPTH;
-use super::{CACHE_LINE, Packed};
 use crate::passes::contraction::kernel::emit::Emit;
 use crate::passes::contraction::kernel::walk::Offsets;
 use crate::passes::contraction::problem::A;
 use crate::passes::prelude::*;
+use crate::target::CACHE_LINE;
 
 /// Words from one copied row to the next. A power of two would put them all in one cache set.
 const PITCH: i64 = DEPTH + 16;
@@ -83,7 +84,7 @@ impl Strip {
         b.each(range, |b, term| {
             let offset = self.offsets.at(b, term);
             let offset = b.add(offset, below);
-            self.rows.iter().for_each(|&row| b.prefetch(row, offset));
+            self.rows.iter().for_each(|&row| b.prefetch(row, &[offset]));
         });
     }
 

@@ -4,11 +4,12 @@
 
 use super::output::Output;
 use super::strip::Strip;
-use super::{Block, CACHE_LINE, Packed};
+use super::{Block, Packed};
 use crate::passes::contraction::kernel::emit::Emit;
 use crate::passes::contraction::kernel::walk::{self, Each, Offsets, Stretch};
 use crate::passes::contraction::problem::{A, OUT};
 use crate::passes::prelude::*;
+use crate::target::CACHE_LINE;
 
 /// The rows of the tile for a block's last strips. Fewer would only wait for their additions.
 const SHORT: i64 = 4;
@@ -151,7 +152,7 @@ fn multiply(
         let bytes = b.element_bytes(row);
         for ahead in (0..kernel.width() * bytes).step_by(CACHE_LINE as usize) {
             let ahead = b.index((PREFETCH_BYTES + ahead) / bytes);
-            b.prefetch(row, ahead);
+            b.prefetch(row, &[ahead]);
         }
         let register = |vector| {
             let column = b.index(vector * simd.lanes);

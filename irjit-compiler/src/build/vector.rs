@@ -1,0 +1,54 @@
+//! Moving the lanes of vectors of rank 1.
+
+use crate::passes::prelude::*;
+
+impl Builder<'_> {
+    pub fn lane(&mut self, vector: Value, lane: i64) -> Value {
+        self.lane_at(vector, Mixed::Static(lane))
+    }
+
+    pub fn lane_at(&mut self, vector: Value, lane: Mixed) -> Value {
+        let (new, element) = (NewOp::new(Vector::Extract), self.ty(vector).element().clone());
+        self.value(new.operand(vector).mixed("static_position", &[lane]).result(element))
+    }
+
+    /// The `picks` from the lanes of `first` followed by those of `second`.
+    pub fn shuffle(
+        &mut self,
+        first: Value,
+        second: Value,
+        picks: impl IntoIterator<Item = i64>,
+    ) -> Value {
+        let picks = Vec::from_iter(picks);
+        let ty = Type::vector(&[picks.len() as i64], self.ty(first).element().clone());
+        let shuffle = NewOp::new(Vector::Shuffle).operands(&[first, second]);
+        self.value(shuffle.attr("mask", Attr::i64_array(picks)).result(ty))
+    }
+
+    /// The lanes of all `parts`, one after another.
+    pub fn concatenate(&mut self, parts: &[Value]) -> Value {
+        if let [whole] = parts {
+            return *whole;
+        }
+        let total = parts.iter().filter_map(|&part| self.ty(part).element_count()).sum();
+        let (first, second) = parts.split_at(parts.len().next_power_of_two() / 2);
+        let (first, second) = (self.concatenate(first), self.concatenate(second));
+        self.shuffle(first, second, 0..total)
+    }
+
+    /// Transposes each of the squares that lie side by side in `rows`, by interleaving. There is a
+    /// power of two of rows, each of `width` lanes.
+    pub fn transpose_squares(&mut self, mut rows: Vec<Value>, width: i64) -> Vec<Value> {
+        let side = rows.len() as i64;
+        for _ in 0..side.ilog2() {
+            let interleave = |row: i64| {
+                let [upper, lower] = [row / 2, (row + side) / 2].map(|at| rows[at as usize]);
+                let half = row % 2 * side / 2;
+                let pick = |lane| lane % 2 * width + lane / side * side + half + lane % side / 2;
+                self.shuffle(upper, lower, (0..width).map(pick))
+            };
+            rows = (0..side).map(interleave).collect();
+        }
+        rows
+    }
+}
