@@ -42,3 +42,73 @@ func.func @main(%a: memref<?xi32>, %x: index) -> i32 {
   %last = memref.load %a[%c96] : memref<?xi32>
   return %last : i32
 }
+
+// -----
+
+// The condition sees the wrapped subscript, so iterations 2⁶² apart would write one element.
+// explain:
+// expect: on one thread: one iteration may touch
+// expect-not: shared among threads
+func.func @main(%a: memref<?xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %size = memref.dim %a, %c0 : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %j = arith.muli %i, %c4 : index
+    %inside = arith.cmpi ult, %j, %size : index
+    scf.if %inside {
+      %old = memref.load %a[%j] : memref<?xi32>
+      %new = arith.addi %old, %old : i32
+      memref.store %new, %a[%j] : memref<?xi32>
+    }
+  }
+  %r = memref.load %a[%c0] : memref<?xi32>
+  return %r : i32
+}
+
+// -----
+
+// Here the condition is on the counter, so the subscript is in bounds as an integer.
+// explain:
+// expect: shared among threads
+func.func @main(%a: memref<?xi32>, %n: index, %end: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %inside = arith.cmpi slt, %i, %end : index
+    scf.if %inside {
+      %j = arith.muli %i, %c4 : index
+      %old = memref.load %a[%j] : memref<?xi32>
+      %new = arith.addi %old, %old : i32
+      memref.store %new, %a[%j] : memref<?xi32>
+    }
+  }
+  return
+}
+
+// -----
+
+// With rows of 2⁶² elements, every fourth row is the same.
+// explain:
+// expect: on one thread: one iteration may touch
+func.func @main(%a: memref<?xi32>, %rows: index, %length: index, %some: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %size = memref.dim %a, %c0 : memref<?xi32>
+  %columns = arith.minsi %length, %some : index
+  scf.for %i = %c0 to %rows step %c1 {
+    %start = arith.muli %i, %length : index
+    scf.for %j = %c0 to %columns step %c1 {
+      %at = arith.addi %start, %j : index
+      %inside = arith.cmpi ult, %at, %size : index
+      scf.if %inside {
+        %old = memref.load %a[%at] : memref<?xi32>
+        %new = arith.addi %old, %old : i32
+        memref.store %new, %a[%at] : memref<?xi32>
+      }
+    }
+  }
+  return
+}

@@ -1,8 +1,10 @@
 //! The memory accesses inside a loop.
 
-use super::Loop;
+use super::{Loop, unwrapped};
 use crate::analysis::linear::Linear;
 use crate::passes::prelude::*;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// The most ops, and the most accesses, in a loop that is analysed. Pairs of accesses are tested.
 const MOST_OPS: usize = 4000;
@@ -19,6 +21,16 @@ pub(crate) struct Access {
     pub lanes: i64,
     /// The counted loops around it, from the analysed one inwards.
     pub loops: Vec<Loop>,
+    /// Shared by all accesses of the loop, and worked out when first asked for.
+    suspects: Rc<OnceCell<FxHashSet<Value>>>,
+}
+
+impl Access {
+    /// Whether a subscript in the analysed loop may be in bounds only because its multiple of
+    /// `value` has wrapped.
+    pub(super) fn suspects(&self, module: &Module, value: Value) -> bool {
+        self.suspects.get_or_init(|| unwrapped::suspects(module, self.loops[0])).contains(&value)
+    }
 }
 
 /// All that a loop does besides computing.
@@ -82,6 +94,7 @@ impl Accesses {
                     indices: group.map(linear),
                     lanes: lanes.unwrap_or(1),
                     loops: loops.clone(),
+                    suspects: self.list.first().map(|it| it.suspects.clone()).unwrap_or_default(),
                 });
             }
         }

@@ -1,9 +1,10 @@
 //! Which iterations of a loop nest may touch the same memory.
 //!
 //! Two runs of two accesses meet if their subscripts are equal while their counters are within
-//! their bounds. Whatever is not linear is an unknown of its own in each run. A bound or a subscript
-//! that may have wrapped says nothing of sizes; only multiples of the nest's own values are trusted
-//! not to, as every access that runs is in bounds.
+//! their bounds. Whatever is not linear is an unknown of its own in each run.
+//!
+//! `index` arithmetic wraps, and the equations are over the integers. So a bound or an equation that
+//! may have wrapped is left out.
 
 mod access;
 pub(crate) mod memory;
@@ -87,11 +88,11 @@ pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Orderin
     if problem.same_place(a, b).is_none() {
         return true;
     }
+    problem.drop_wrapping_equations(a);
     // Most pairs are settled without the bounds, which cost the most.
     if !problem.system.clone().may_hold() {
         return false;
     }
-    problem.drop_wrapping_equations();
     problem.bound_counters(a, b);
     problem.system.may_hold()
 }
@@ -226,8 +227,11 @@ impl Problem<'_> {
         let (product, row, length) = index.terms.iter().find_map(|&(product, coefficient)| {
             let [x, y] = module.defined_by(product, Arith::MulI)?.first_operands();
             let (row, length) = if is_given(y) { (x, y) } else { (y, x) };
-            (coefficient == 1 && is_given(length) && !is_given(row))
-                .then_some((product, row, length))
+            (coefficient == 1
+                && is_given(length)
+                && !is_given(row)
+                && !access.suspects(module, product))
+            .then_some((product, row, length))
         })?;
         let column = index.clone().plus(-1, &lone(product));
         let may_be_ordered = |low: &Linear, gap, high: &Linear| {
@@ -241,14 +245,25 @@ impl Problem<'_> {
         (!may_leave_row).then(|| (length, Linear::of(module, row), column))
     }
 
-    /// An equation holds modulo 2⁶⁴, which shows once the sizes of its shared values count.
-    fn drop_wrapping_equations(&mut self) {
+    /// An equation holds modulo 2⁶⁴. Keeps those that must then hold among the integers too.
+    fn drop_wrapping_equations(&mut self, access: &Access) {
+        let module = self.module;
         self.system.zero.retain(|row| {
-            let shared = self.unknowns.iter().zip(&row[1..]).filter_map(|term| match term {
-                (&Unknown::Shared(value), &factor) if factor != 0 => Some((value, factor)),
-                _ => None,
-            });
-            unwrapped::is_modest(self.module, shared)
+            let terms = self.unknowns.iter().zip(&row[1..]).filter(|(_, factor)| **factor != 0);
+            let (mut shared, mut own) = (Vec::new(), Vec::new());
+            for (&unknown, &factor) in terms {
+                match unknown {
+                    Unknown::Shared(value) => shared.push((value, factor)),
+                    Unknown::Own(_, value) => own.push((value, factor)),
+                    Unknown::Lane(_) => {}
+                }
+            }
+            let has_lanes = self.unknowns.contains(&Unknown::Lane(Run::First));
+            let slack = row[0].abs() + if has_lanes { LARGEST_NUMBER.into() } else { 0 };
+            match own.iter().any(|term| access.suspects(module, term.0)) {
+                true => unwrapped::stays_within_a_turn(module, &[shared, own].concat(), slack),
+                false => unwrapped::is_modest(module, &shared),
+            }
         });
     }
 

@@ -36,12 +36,49 @@ pub(super) fn on_side(module: &Module, value: Value, side: Side) -> Option<Linea
 }
 
 /// Whether a sum of these multiples stays so far below 2⁶⁴ that it is zero only as an integer.
-pub(super) fn is_modest(module: &Module, terms: impl Iterator<Item = (Value, i128)>) -> bool {
-    let size = |(value, coefficient): (Value, i128)| {
+pub(super) fn is_modest(module: &Module, terms: &[(Value, i128)]) -> bool {
+    let size = |&(value, coefficient): &(Value, i128)| {
         let [least, most] = range_of(module, value, DEPTH);
         coefficient.abs().saturating_mul(most.max(-least))
     };
-    terms.map(size).fold(0, i128::saturating_add) <= 3 << 62
+    terms.iter().map(size).fold(0, i128::saturating_add) <= 3 << 62
+}
+
+/// Whether a sum of these multiples, moved by up to `slack`, is less than 2⁶⁴ from zero.
+pub(super) fn stays_within_a_turn(module: &Module, terms: &[(Value, i128)], slack: i128) -> bool {
+    let [least, most] = terms.iter().fold([-slack, slack], |[least, most], &(value, factor)| {
+        let [a, b] = range_of(module, value, DEPTH).map(|it| it.saturating_mul(factor));
+        [least.saturating_add(a.min(b)), most.saturating_add(a.max(b))]
+    });
+    -1 << 64 < least && most < 1 << 64
+}
+
+/// The terms of each sum in `outer` that may wrap and that a comparison depends on.
+///
+/// Every access that runs is in bounds. Where a proof from definitions shows that, its subscripts
+/// have not wrapped. But a check or a condition sees the wrapped value, and may let it through.
+pub(super) fn suspects(module: &Module, outer: Loop) -> FxHashSet<Value> {
+    let comparisons = module.walk(outer.op).filter(|&op| module[op].is(Arith::CmpI));
+    let mut pending: Vec<_> = comparisons.map(|op| module[op].result()).collect();
+    let (mut seen, mut suspects) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        let Some(op) = module.defining_op(value).map(|op| &module[op]) else { continue };
+        let OpKind::Arith(kind) = op.kind else { continue };
+        if outer.is_given(module, value) || !seen.insert(value) {
+            continue;
+        }
+        pending.extend(&op.operands);
+        if *module.ty(value) == Type::Index
+            && matches!(kind, Arith::AddI | Arith::SubI | Arith::MulI)
+        {
+            let sum = Linear::of(module, value);
+            // A product of two values stands for itself, and nothing bounds it.
+            if sum == lone(value) || !range_of_sum(module, &sum, DEPTH).is_some_and(fits) {
+                suspects.extend(sum.terms.iter().map(|term| term.0));
+            }
+        }
+    }
+    suspects
 }
 
 fn fits([least, most]: Range) -> bool {
