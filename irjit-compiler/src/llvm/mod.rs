@@ -19,6 +19,8 @@ pub use library::{Llvm, open as open_llvm};
 
 use crate::pipeline::Context;
 use crate::{Emit, Error};
+use code::Report;
+use emit::MeasuredFrames;
 use inkwell::targets::FileType;
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;
@@ -27,7 +29,8 @@ use machine::Machine;
 use ptx::compile as device_code;
 
 pub(crate) fn artifact(module: &Module, context: &Context) -> Result<Artifact, Error> {
-    let (object, tables) = compile(module, context, Some(FileType::Object))?;
+    let (object, tables) =
+        compile(module, context, Some(FileType::Object), MeasuredFrames::default())?;
     Ok(Artifact {
         arch: context.target.arch,
         features: context.target.features.clone(),
@@ -45,29 +48,80 @@ pub(crate) fn emit(module: &Module, context: &Context, emit: Emit) -> Result<Vec
         Emit::Assembly => Some(FileType::Assembly),
         Emit::Object => Some(FileType::Object),
     };
-    Ok(compile(module, context, file)?.0)
+    Ok(compile(module, context, file, MeasuredFrames::default())?.0)
 }
 
-/// A file of the given type, or else LLVM IR as text.
+/// A file of the given type, or else LLVM IR as text. `frames` stand in for their estimates.
 fn compile(
     module: &Module,
     context: &Context,
     file: Option<FileType>,
+    mut frames: MeasuredFrames,
 ) -> Result<(Vec<u8>, emit::Tables), Error> {
     let machine = Machine::new(library::open()?, &context.target, context.options.opt_level)?;
-    let llvm = inkwell::context::Context::create();
-    let code = code::Code::new(&llvm, &machine);
-    let (code, tables) = emit::translate(module, context, code, device_code(module, context)?)?;
-    machine.optimise(&code.module, context.options.opt_level)?;
-    code.align_frames(context.target.vector_bytes() as u64);
-    let bytes = match file {
-        Some(file) => machine.write(&code.module, file)?,
-        None => code.module.print_to_string().to_bytes().to_vec(),
-    };
-    Ok((bytes, tables))
+    loop {
+        let llvm = inkwell::context::Context::create();
+        let (code, tables) = (code::Code::new(&llvm, &machine), device_code(module, context)?);
+        let (code, tables) = emit::translate(module, context, code, tables, &frames)?;
+        machine.optimise(&code.module, context.options.opt_level)?;
+        code.align_frames(context.target.vector_bytes() as u64);
+        let Some(file) = file else {
+            return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));
+        };
+        let (bytes, reports) = code.listening(|| machine.write(&code.module, file));
+        if reports.is_empty() {
+            return Ok((bytes?, tables));
+        }
+        // Each round raises an estimate to a frame that exists, so there are few.
+        for report in reports {
+            let (function, bytes) = match report {
+                Report::LargeFrame { function, bytes } => (function, bytes),
+                Report::Error(message) => return Err(Error::Internal(format!("LLVM: {message}"))),
+            };
+            let unknown = || Error::Internal(format!("LLVM measured a stray frame, `{function}`"));
+            let owner = *tables.frame_owners.get(&function).ok_or_else(unknown)?;
+            let frame = frames.entry(owner).or_default();
+            *frame = bytes.max(*frame);
+        }
+    }
 }
 
 #[cfg(not(feature = "cuda"))]
 fn device_code(_: &Module, _: &Context) -> Result<emit::Tables, Error> {
     Ok(emit::Tables::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Unit, pipeline};
+
+    /// Real programs that outgrow their estimates take LLVM many seconds, so this one is told a lie.
+    #[test]
+    fn a_frame_beyond_its_estimate_gets_a_check() {
+        let text = "func.func @f(%i: index, %j: index) -> i8 {
+            %one = arith.constant 1 : i8
+            %a = memref.alloca() : memref<15000xi8>
+            %b = memref.alloca() : memref<15000xi8>
+            %c = memref.alloca() : memref<15000xi8>
+            memref.store %one, %a[%i] : memref<15000xi8>
+            %x = memref.load %a[%j] : memref<15000xi8>
+            memref.store %x, %b[%i] : memref<15000xi8>
+            %y = memref.load %b[%j] : memref<15000xi8>
+            memref.store %y, %c[%i] : memref<15000xi8>
+            %z = memref.load %c[%j] : memref<15000xi8>
+            return %z : i8
+        }";
+        let program = irjit_ir::load(&irjit_ir::Source::new("test.mlir", text)).unwrap();
+        let options = Options::default();
+        let context = Context::new(&program, Unit::Entry("f"), &options).unwrap();
+        let module = pipeline::run(&context, None).unwrap();
+        let checks_stack = |file| {
+            let tiny = module.functions().into_iter().map(|function| (function, 256)).collect();
+            let (text, _) = compile(&module, &context, file, tiny).unwrap();
+            String::from_utf8(text).unwrap().contains("irjit_stack_limit")
+        };
+        assert!(!checks_stack(None), "the estimate alone asks for no check");
+        assert!(checks_stack(Some(FileType::Assembly)));
+    }
 }

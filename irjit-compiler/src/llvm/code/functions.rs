@@ -70,6 +70,13 @@ impl<'c> Code<'c> {
         }
     }
 
+    /// Has LLVM make a [`Report`](super::Report) if the frame of `function` is larger than `bytes`.
+    pub fn limit_frame(&self, function: Function<'c>, bytes: u64) {
+        let bytes = bytes.min(u32::MAX.into()).to_string();
+        let attribute = self.context.create_string_attribute("warn-stack-size", &bytes);
+        function.add_attribute(AttributeLoc::Function, attribute);
+    }
+
     pub fn attribute(&self, name: &str, value: u64) -> Attribute {
         self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value)
     }

@@ -5,12 +5,14 @@ mod constants;
 mod flow;
 mod functions;
 mod raw;
+mod reports;
 
 pub(super) use flow::Join;
 pub(super) use inkwell::basic_block::BasicBlock as Label;
 pub(super) use inkwell::values::{FunctionValue as Function, InstructionOpcode as Opcode};
 pub(super) use inkwell::{AtomicOrdering, FloatPredicate as FloatCmp, IntPredicate as Cmp};
 pub(super) use raw::LoopHint;
+pub(super) use reports::Report;
 
 use super::machine::Machine;
 use inkwell::builder::{Builder, BuilderError};

@@ -35,6 +35,9 @@ impl<'c> Emitter<'c> {
         if self.graph.is_light_root(id) {
             self.mark(function, "alwaysinline");
         }
+        if world == World::Runtime {
+            self.count_frame_to(id, function);
+        }
         self.functions.insert((id, world), function);
         self.pending.push((id, world));
         function

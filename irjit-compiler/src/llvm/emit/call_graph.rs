@@ -3,6 +3,9 @@
 //! A frame is touched before its function can check anything, so the caller checks. It does so only
 //! for functions that recurse, are called indirectly or need much; the room that the runtime leaves
 //! below the limit covers the rest.
+//!
+//! Frames are estimated, as checks are written before LLVM lays them out. LLVM then reports each
+//! that is much larger than its estimate, and the code is emitted again with the size reported.
 
 use super::memory::static_bytes;
 use super::prelude::*;
@@ -16,8 +19,13 @@ const UNCHECKED_BYTES: u64 = 32 << 10;
 /// In optimised code, spilled registers share their slots, so few values have one at a time.
 const SPILL_BYTES: u64 = 256 << 10;
 
+/// The bytes in the frames that LLVM has made larger than their estimates, by function.
+pub(in crate::llvm) type MeasuredFrames = FxHashMap<Op, u64>;
+
 #[derive(Clone, Copy, Default)]
 struct Needs {
+    /// Its own frame.
+    frame: u64,
     /// The stack that it takes, with what it calls without a check.
     stack: u64,
     /// Whether callers must check that there is that much.
@@ -33,7 +41,6 @@ pub(super) struct CallGraph {
     mutating: FxHashSet<Op>,
     /// The functions that some function calls or takes the address of.
     referenced: FxHashSet<Op>,
-    level: OptLevel,
     /// The stack that an indirect call may need.
     pub indirect_stack: u64,
     /// Whether any function has a stack check.
@@ -43,14 +50,18 @@ pub(super) struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn of(ir: &Module, symbols: &FxHashMap<Name, Op>, level: OptLevel) -> Self {
+    pub fn of(
+        ir: &Module,
+        symbols: &FxHashMap<Name, Op>,
+        level: OptLevel,
+        measured: &MeasuredFrames,
+    ) -> Self {
         let functions = ir.functions();
         let mut graph = Self {
             needs: FxHashMap::default(),
             references: functions.iter().map(|&function| (function, vec![])).collect(),
             mutating: FxHashSet::default(),
             referenced: FxHashSet::default(),
-            level,
             indirect_stack: 0,
             checks_stack: false,
             measures_blocks: functions.iter().any(|&function| ir.is_declaration(function)),
@@ -71,7 +82,10 @@ impl CallGraph {
                 }
             }
         }
-        functions.iter().for_each(|&function| graph.measure_from(ir, function));
+        let frame = |function| {
+            measured.get(&function).copied().unwrap_or_else(|| frame_bytes(ir, function, level))
+        };
+        functions.iter().for_each(|&function| graph.measure_from(function, &frame));
         graph.checks_stack |= graph.needs.values().any(|needs| needs.checked);
         let stacks = taken.iter().map(|function| graph.needs[function].stack);
         graph.indirect_stack = stacks.max().unwrap_or(0);
@@ -79,7 +93,7 @@ impl CallGraph {
     }
 
     /// Measures callees before their callers. Every cycle has an edge back to an open function.
-    fn measure_from(&mut self, ir: &Module, root: Op) {
+    fn measure_from(&mut self, root: Op, frame: &dyn Fn(Op) -> u64) {
         if self.needs.contains_key(&root) {
             return;
         }
@@ -101,7 +115,8 @@ impl CallGraph {
             let unchecked = callees.iter().map(|it| self.needs[it]).filter(|it| !it.checked);
             let below = unchecked.map(|needs| needs.stack).max().unwrap_or(0);
             let needs = self.needs.entry(function).or_default();
-            needs.stack = frame_bytes(ir, function, self.level) + below;
+            needs.frame = frame(function);
+            needs.stack = needs.frame + below;
             needs.checked |= needs.stack > UNCHECKED_BYTES;
             open.remove(&function);
         }
@@ -110,6 +125,13 @@ impl CallGraph {
     /// The stack that callers of `function` must check for, if they must.
     pub fn checked_stack(&self, function: Op) -> Option<u64> {
         Some(self.needs[&function]).filter(|needs| needs.checked).map(|needs| needs.stack)
+    }
+
+    /// The largest frame of `function` for which the checks hold. The excess of a checked function,
+    /// and that of all the unchecked ones below it, each stay within [`UNCHECKED_BYTES`].
+    pub fn largest_frame(&self, function: Op) -> u64 {
+        let frame = self.needs[&function].frame;
+        frame + frame.min(UNCHECKED_BYTES)
     }
 
     /// Whether only Rust or C calls `function`, and its frame may be part of their way in.

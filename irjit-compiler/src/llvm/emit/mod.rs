@@ -26,8 +26,10 @@ mod trap;
 mod types;
 mod vector;
 mod view;
+mod wide;
 
 pub(super) use c_header::header;
+pub(super) use call_graph::MeasuredFrames;
 
 /// What every part of the emitter is written with.
 mod prelude {
@@ -63,6 +65,8 @@ pub(super) struct Tables {
     pub globals: Vec<Global>,
     /// The device's code, which the object holds as data.
     pub ptx: Vec<u8>,
+    /// For each LLVM function whose frame the stack checks count, the function that they count it to.
+    pub frame_owners: FxHashMap<String, Op>,
 }
 
 /// What stands behind the code.
@@ -102,6 +106,7 @@ struct Emitter<'c> {
     pending: Vec<(Op, World)>,
     /// The function that C knows for each one that it defines, calls or points to.
     c_functions: FxHashMap<Op, Function<'c>>,
+    wide_functions: FxHashMap<wide::Form, Function<'c>>,
     /// The record of each function whose address is taken.
     records: FxHashMap<Op, Val<'c>>,
     /// The block and the first byte of each global that is used.
@@ -127,8 +132,9 @@ pub(super) fn translate<'c>(
     unit: &'c Context<'c>,
     code: Code<'c>,
     tables: Tables,
+    frames: &MeasuredFrames,
 ) -> Result<(Code<'c>, Tables), Error> {
-    let graph = CallGraph::of(ir, &ir.symbols(ir.root), unit.options.opt_level);
+    let graph = CallGraph::of(ir, &ir.symbols(ir.root), unit.options.opt_level, frames);
     let mut emitter = Emitter::new(ir, unit, code, graph, tables);
     emitter.refuse_huge_signatures()?;
     match unit.unit {
@@ -167,6 +173,7 @@ impl<'c> Emitter<'c> {
             functions: FxHashMap::default(),
             pending: Vec::new(),
             c_functions: FxHashMap::default(),
+            wide_functions: FxHashMap::default(),
             records: FxHashMap::default(),
             globals: FxHashMap::default(),
             #[cfg(feature = "cuda")]
@@ -236,7 +243,17 @@ impl<'c> Emitter<'c> {
             self.define(&op.results, &parts);
             return Ok(());
         }
-        let parts = match op.kind {
+        let parts = match self.wide_form(op) {
+            Some(form) => self.call_wide(id, form)?,
+            None => self.in_line(id)?,
+        };
+        self.define(&op.results, &parts);
+        Ok(())
+    }
+
+    fn in_line(&mut self, id: Op) -> Emitted<'c> {
+        let op = &self.ir[id];
+        Ok(match op.kind {
             OpKind::Arith(kind) => self.arith(kind, op)?,
             OpKind::Math(kind) => self.math(kind, op),
             OpKind::Scf(kind) => self.structured(kind, op)?,
@@ -252,9 +269,7 @@ impl<'c> Emitter<'c> {
             OpKind::Complex(Complex::Im) => vec![self.parts(op.operands[0])[1]],
             OpKind::Ub(Ub::Poison) => self.zero(self.ty(op.result())),
             _ => return Err(self.not_core(op)),
-        };
-        self.define(&op.results, &parts);
-        Ok(())
+        })
     }
 
     fn irjit(&mut self, kind: Irjit, op: &'c Operation) -> Emitted<'c> {

@@ -46,6 +46,9 @@ impl<'c> Emitter<'c> {
     /// Makes `function` call `wrapper`, which takes any view and gives memory of its own.
     fn packed_function(&mut self, function: Function<'c>, wrapper: Op) -> Result<(), Error> {
         let ty = self.type_of(wrapper);
+        if self.graph.is_light_root(wrapper) {
+            self.count_frame_to(wrapper, function);
+        }
         self.inside(function, World::Runtime, |this, params| {
             this.span = this.ir[wrapper].span;
             if this.graph.checks_stack {

@@ -59,6 +59,9 @@ impl<'c> Emitter<'c> {
         let args = [&[self.null(), self.word(0), self.word(0)], passed].concat();
         let function =
             self.declare_private("irjit.body", self.type_of_call(&args, Some(self.i32())));
+        if let Some(owner) = self.owner(id) {
+            self.count_frame_to(owner, function);
+        }
         let (mut next, mut parts) = (FIXED, Vec::new());
         for &value in captured {
             for (at, &part) in self.parts(value).iter().enumerate() {
@@ -102,10 +105,13 @@ impl<'c> Emitter<'c> {
             && !self.ir.walk(id).any(reaches_further)
     }
 
+    fn owner(&self, id: Op) -> Option<Op> {
+        self.ir.ancestors(id).find(|&op| self.ir[op].is(Func::Func))
+    }
+
     /// The body takes at most what the function around it would with the body in it.
     fn require_stack_for_body(&mut self, id: Op) {
-        let owner = self.ir.ancestors(id).find(|&op| self.ir[op].is(Func::Func));
-        if let Some(bytes) = owner.and_then(|owner| self.graph.checked_stack(owner)) {
+        if let Some(bytes) = self.owner(id).and_then(|owner| self.graph.checked_stack(owner)) {
             self.require_stack(bytes);
         }
     }

@@ -148,6 +148,12 @@ impl<'c> Emitter<'c> {
         self.store(limit, self.stack_limit_field(), 8);
     }
 
+    /// Has LLVM report `function` if its frame is more than the checks allow for that of `owner`.
+    pub(super) fn count_frame_to(&mut self, owner: Op, function: Function<'c>) {
+        self.limit_frame(function, self.graph.largest_frame(owner));
+        self.tables.frame_owners.insert(function.get_name().to_string_lossy().into(), owner);
+    }
+
     /// Fails the call unless the stack has room for `bytes` more.
     pub(super) fn require_stack(&mut self, bytes: u64) {
         if self.has_runtime() {

@@ -4,7 +4,7 @@
 //! buffer on, and core ops work through it in [`chunks`]. Anything else, such as a function that
 //! others call, still gets a vector.
 
-use super::chunks;
+use super::chunks::{self, buffer_of};
 use super::flat::{self, is_big, scratch_type};
 use crate::Unit;
 use crate::passes::prelude::*;
@@ -91,10 +91,6 @@ fn retype(module: &mut Module, op: Op, passes_on: bool) {
             [&ty.inputs, &ty.results].map(|it| it.iter().map(retyped).collect());
         module[op].attrs.set("function_type", Attr::Type(Type::function(inputs, results)));
     }
-}
-
-fn buffer_of(b: &mut Builder, value: Value) -> Value {
-    if b.ty(value).is_vector() { flat::copy_to_scratch(b, value) } else { value }
 }
 
 fn vector_of(b: &mut Builder, value: Value, ty: &Type) -> Value {

@@ -1,12 +1,14 @@
 //! Core ops on big vectors, as loops over chunks of the buffers that hold them.
 
 use super::access::count_enabled;
-use super::flat::{self, is_big, lanes};
+use super::flat::{self, is_big, lanes, most_lanes};
 use super::repack;
 use crate::passes::prelude::*;
 
-/// The lanes in a chunk: one register of `f32` on the widest CPUs.
-const CHUNK: i64 = 16;
+/// The lanes in a chunk of a `ty`: at most one register of `f32` on the widest CPUs.
+fn chunk_lanes(ty: &Type) -> i64 {
+    most_lanes(ty).min(16)
+}
 
 /// Whether [`lower`] takes this op.
 pub(super) fn handles(op: &Operation) -> bool {
@@ -63,7 +65,7 @@ pub(super) fn fill(
     chunk: impl Fn(&mut Builder, Value, &Type) -> Value,
 ) -> Value {
     let buffer = flat::scratch(b, ty);
-    for_chunks(b, [0, lanes(b, buffer), CHUNK], &[], |b, start, len, _| {
+    for_chunks(b, [0, lanes(b, buffer), chunk_lanes(ty)], &[], |b, start, len, _| {
         let value = chunk(b, start, &flat::flat_type(b, buffer, len));
         flat::store(b, value, buffer, &[start]);
         Values::new()
@@ -74,16 +76,19 @@ pub(super) fn fill(
 /// An op in which each lane of a result depends on that lane of the operands, or on memory.
 fn lane_by_lane(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
     let result_types = b.types(&op.results);
-    let total =
-        types.iter().chain(&result_types).find(|ty| is_big(ty)).and_then(Type::element_count);
+    let vectors = || types.iter().chain(&result_types).filter(|ty| ty.is_vector());
+    let total = vectors().find_map(Type::element_count).unwrap_or(0);
+    let chunk = vectors().map(chunk_lanes).min().unwrap_or(1);
+    // Beside wide lanes, as many narrow ones are not big.
+    let operands: Values = op.operands.iter().map(|&it| buffer_of(b, it)).collect();
     let results: Values = result_types.iter().map(|ty| flat::scratch(b, ty)).collect();
     let packs = op.is(Vector::ExpandLoad) || op.is(Vector::CompressStore);
     let carried: Values = packs.then(|| b.index(0)).into_iter().collect();
-    for_chunks(b, [0, total.unwrap_or(0), CHUNK], &carried, |b, start, len, packed| {
+    for_chunks(b, [0, total, chunk], &carried, |b, start, len, packed| {
         let mut new = NewOp::new(op.kind).attrs(op.attrs.clone());
         new.segments = op.segments.clone();
-        for (&operand, ty) in op.operands.iter().zip(types) {
-            new.operands.push(if is_big(ty) {
+        for (&operand, ty) in operands.iter().zip(types) {
+            new.operands.push(if ty.is_vector() {
                 flat::load(b, operand, &[start], len)
             } else {
                 operand
@@ -103,7 +108,21 @@ fn lane_by_lane(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
         }
         packed
     });
-    results
+    results.into_iter().zip(&result_types).map(|(buffer, ty)| as_result(b, buffer, ty)).collect()
+}
+
+/// A vector as a buffer. Anything else stays as it is.
+pub(super) fn buffer_of(b: &mut Builder, value: Value) -> Value {
+    if b.ty(value).is_vector() { flat::copy_to_scratch(b, value) } else { value }
+}
+
+/// What stands for a `ty` whose lanes are in `buffer`.
+fn as_result(b: &mut Builder, buffer: Value, ty: &Type) -> Value {
+    if is_big(ty) {
+        return buffer;
+    }
+    let vector = flat::reload(b, buffer);
+    flat::reshape(b, vector, ty)
 }
 
 /// Which operand is the last index of an access to consecutive addresses.
@@ -120,14 +139,14 @@ fn reduction(b: &mut Builder, op: &Operation) -> Value {
             NewOp::new(op.kind).operand(chunk).group(acc).attrs(op.attrs.clone()).result(element),
         )
     };
-    let start = b.index(0);
-    let acc = reduce(b, start, CHUNK, op.group(1));
-    for_chunks(b, [CHUNK, lanes(b, source), CHUNK], &acc, reduce)[0]
+    let (start, chunk) = (b.index(0), chunk_lanes(b.ty(source)));
+    let acc = reduce(b, start, chunk, op.group(1));
+    for_chunks(b, [chunk, lanes(b, source), chunk], &acc, reduce)[0]
 }
 
 /// Either side may be small. A chunk is the fewest lanes that hold whole lanes of the result.
 fn bitcast(b: &mut Builder, source: Value, ty: &Type) -> Value {
-    let source = if b.ty(source).is_vector() { flat::spill(b, source) } else { source };
+    let source = buffer_of(b, source);
     let result = flat::scratch(b, ty);
     let (from, to) = (lanes(b, source), lanes(b, result));
     let chunks = (1..=from.min(to)).rev().find(|it| from % it == 0 && to % it == 0).unwrap_or(1);
@@ -138,9 +157,5 @@ fn bitcast(b: &mut Builder, source: Value, ty: &Type) -> Value {
         flat::store(b, chunk, result, &[written]);
         Values::new()
     });
-    if is_big(ty) {
-        return result;
-    }
-    let result = flat::reload(b, result);
-    flat::reshape(b, result, ty)
+    as_result(b, result, ty)
 }

@@ -3,11 +3,15 @@
 use crate::passes::prelude::*;
 use irjit_ir::dialects::vector::CombiningKind;
 
-/// The most lanes of a vector that LLVM gets to see. Its time grows faster than their number.
-pub(super) const MOST_LANES: i64 = 256;
+/// The most lanes that LLVM gets to see in a vector of the elements of `ty`. Its time grows faster
+/// than their number, and the code for one lane with the square of its words.
+pub(super) fn most_lanes(ty: &Type) -> i64 {
+    let words = i64::from(ty.element().width().unwrap_or(1).div_ceil(64).max(1));
+    (256 / (words * words)).max(1)
+}
 
 pub(super) fn is_big(ty: &Type) -> bool {
-    ty.is_vector() && ty.element_count() > Some(MOST_LANES)
+    ty.is_vector() && ty.element_count() > Some(most_lanes(ty))
 }
 
 /// How many lanes a vector, or elements a scratch buffer, has. A scalar has one.
@@ -76,7 +80,7 @@ pub(super) fn insert(b: &mut Builder, scalar: Value, vector: Value, lane: Mixed)
 /// The lanes of all `parts`, one after another.
 pub(super) fn concat(b: &mut Builder, parts: &[Value]) -> Value {
     let total = parts.iter().map(|&part| lanes(b, part)).sum();
-    if parts.len() == 1 || total <= MOST_LANES {
+    if parts.len() == 1 || total <= most_lanes(b.ty(parts[0])) {
         return b.concatenate(parts);
     }
     let memory = scratch(b, &flat_type(b, parts[0], total));

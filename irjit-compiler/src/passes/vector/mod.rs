@@ -1,7 +1,7 @@
 //! Vector ops become the few that LLVM has, with their checks.
 //!
 //! Lowerings work on *flat* vectors, of rank 1, and need not mind their length: a vector of more
-//! than [`MOST_LANES`](flat::MOST_LANES) is moved to memory afterwards, by [`big`].
+//! than [`most_lanes`](flat::most_lanes) is moved to memory afterwards, by [`big`].
 
 mod access;
 mod big;
@@ -46,10 +46,13 @@ fn lower(b: &mut Builder, kind: Vector, op: &Operation, has_fma: bool) -> Option
         Vector::TypeCast => return Some(smallvec![access::type_cast(b, op)]),
         Vector::BitCast => {
             let (source, ty) = (op.operands[0], b.ty(op.result()).clone());
-            if flat::is_big(b.ty(source)) || flat::is_big(&ty) {
+            if repack::is_wide(b.ty(source).element(), ty.element()) {
+                smallvec![repack::in_loops(b, source, &ty)]
+            } else if flat::is_big(b.ty(source)) || flat::is_big(&ty) {
                 return None;
+            } else {
+                smallvec![repack::bitcast(b, source, ty.element())]
             }
-            smallvec![repack::bitcast(b, source, ty.element())]
         }
         Vector::Broadcast => smallvec![rearrange::broadcast(b, op)],
         Vector::ConstantMask | Vector::CreateMask => smallvec![rearrange::mask(b, op)],

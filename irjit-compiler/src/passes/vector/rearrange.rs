@@ -1,6 +1,6 @@
 //! Ops that make vectors or move their lanes about.
 
-use super::flat::{self, MOST_LANES, flatten, lanes};
+use super::flat::{self, flatten, lanes, most_lanes};
 use super::window::{Window, stretch};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::vector::{POISON_POSITION, sizes};
@@ -122,7 +122,7 @@ pub(super) fn shuffle(b: &mut Builder, op: &Operation) -> Value {
     let (picks, total) = (op.attrs.ints("mask"), lanes(b, op.result()));
     let len = total / picks.len() as i64;
     let starts = picks.iter().map(|pick| pick.max(&0) * len);
-    if total.max(lanes(b, first)).max(lanes(b, second)) <= MOST_LANES {
+    if total.max(lanes(b, first)).max(lanes(b, second)) <= most_lanes(b.ty(first)) {
         return b.shuffle(first, second, starts.flat_map(|start| start..start + len));
     }
     let (border, sources) = (lanes(b, first), [first, second].map(|it| flat::spill(b, it)));

@@ -1,7 +1,7 @@
 //! Reductions, contractions and scans. Each result combines its terms in row-major order.
 
 use super::combine::{self, accumulate, signless};
-use super::flat::{self, MOST_LANES, flatten, lanes};
+use super::flat::{self, flatten, lanes, most_lanes};
 use super::window::{Window, stretch};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::vector::{CombiningKind, Contraction, sizes};
@@ -61,8 +61,9 @@ impl Fold {
         let space = &self.factors[0].1;
         let reduced: Vec<_> = (0..space.sizes.len()).filter(|it| !self.kept.contains(it)).collect();
         let (steps, len) = (space.select(&reduced).count(), lanes(b, acc));
-        let is_big = len > MOST_LANES || self.factors.iter().any(|it| flat::is_big(b.ty(it.0)));
-        if len == 1 && steps <= MOST_LANES {
+        let most = most_lanes(b.ty(acc));
+        let is_big = len > most || self.factors.iter().any(|it| flat::is_big(b.ty(it.0)));
+        if len == 1 && steps <= most {
             self.across_lanes(b, acc, &reduced)
         } else if !is_big && steps <= MOST_STEPS && steps * len <= MOST_WORK {
             self.unrolled(b, acc, &reduced)

@@ -1,6 +1,6 @@
 //! Unchecked accesses to memory, a row of a vector at a time.
 
-use super::flat::{self, MOST_LANES, flatten};
+use super::flat::{self, flatten, most_lanes};
 use super::window::Window;
 use crate::passes::prelude::*;
 
@@ -22,7 +22,9 @@ pub(super) fn by_rows(
     let (&len, leading) = shape.split_last().unwrap_or((&1, &[]));
     let rows = Window::whole(leading);
     let inputs: Values = inputs.iter().map(|&it| flatten(b, it)).collect();
-    if rows.count() == 1 || rows.count() <= MOST_ROWS && rows.count() * len <= MOST_LANES {
+    let mut types = inputs.iter().map(|&it| b.ty(it)).chain(&element);
+    let is_small = types.all(|ty| rows.count() * len <= most_lanes(ty));
+    if rows.count() == 1 || rows.count() <= MOST_ROWS && is_small {
         let mut parts = Vec::new();
         for number in 0..rows.count() {
             let position = leading.iter().zip(&rows.strides).map(|(size, by)| number / by % size);

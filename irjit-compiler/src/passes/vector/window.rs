@@ -1,6 +1,6 @@
 //! Strided selections of lanes. Nearly every rearrangement reads or writes one.
 
-use super::flat::{self, MOST_LANES, flatten, lanes};
+use super::flat::{self, flatten, lanes, most_lanes};
 use crate::passes::prelude::*;
 use irjit_ir::dialects::vector::sizes;
 
@@ -133,8 +133,8 @@ impl Window {
 
     /// The lanes plus `shift`, if a shuffle can reach them in `vector`.
     fn shuffled_lanes(&self, b: &Builder, vector: Value, shift: Value) -> Option<Vec<i64>> {
-        let len = lanes(b, vector);
-        let shift = b.constant_int(shift).filter(|_| len.max(self.count()) <= MOST_LANES)?;
+        let (len, most) = (lanes(b, vector), most_lanes(b.ty(vector)));
+        let shift = b.constant_int(shift).filter(|_| len.max(self.count()) <= most)?;
         let shifted = |lane: i64| lane.checked_add(shift).filter(|lane| (0..len).contains(lane));
         self.lanes().into_iter().map(shifted).collect()
     }
