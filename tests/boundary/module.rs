@@ -4,7 +4,7 @@ use crate::{Outcome, kind};
 use irjit::{
     Buffer, CancelToken, ElementType, ErrorKind, Func, Module, Type, Value, View, ViewMut,
 };
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 
 const ARRAYS: &str = include_str!("arrays.mlir");
 const FUNCTIONS: &str = include_str!("functions.mlir");
@@ -281,6 +281,93 @@ fn a_memory_limit_counts_the_functions_that_callbacks_return() -> Outcome {
     let count = module.kernel("count")?.typed::<(usize,), i32>()?;
     assert_eq!(kind(count.call((1000,))), ErrorKind::Allocation);
     assert_eq!(count.call((10,))?, 11);
+    Ok(())
+}
+
+/// `@hold` keeps `%len` bytes on each of `%depth` levels, and goes down through `@same`'s result.
+fn holding_module(alignment: usize) -> Result<Module, irjit::Error> {
+    type Hold = Func<'static, (usize, usize), ()>;
+    let builder = Module::builder().memory_limit(1 << 20);
+    builder.host("same", |f: Hold| f).host("look", |_: View<i8, 1>| ()).compile(&format!(
+        "func.func private @same((index, index) -> ()) -> ((index, index) -> ())
+         func.func private @look(memref<?xi8>)
+         func.func @hold(%depth: index, %len: index) {{
+           affine.if affine_set<()[n] : (n >= 1)>()[%depth] {{
+             %kept = memref.alloc(%len) {{alignment = {alignment}}} : memref<?xi8>
+             %rest = affine.apply affine_map<()[n] -> (n - 1)>()[%depth]
+             %hold = func.constant @hold : (index, index) -> ()
+             %again = func.call @same(%hold) : ((index, index) -> ()) -> ((index, index) -> ())
+             func.call_indirect %again(%rest, %len) : (index, index) -> ()
+             func.call @look(%kept) : (memref<?xi8>) -> ()
+           }}
+           return
+         }}"
+    ))
+}
+
+#[test]
+fn a_memory_limit_counts_padding_and_calls_that_pass_through_rust() -> Outcome {
+    for (alignment, len) in [(1, 100_000), (65536, 1)] {
+        let hold = holding_module(alignment)?.kernel("hold")?.typed::<(usize, usize), ()>()?;
+        assert_eq!(kind(hold.call((20, len))), ErrorKind::Allocation);
+        hold.call((5, len))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn braces_in_a_quoted_type_are_text() -> Outcome {
+    let module = Module::builder().host("make", || Buffer::from(vec![0f32; 3])).compile(
+        r#"func.func private @make() -> memref<4xf32, "{} {}">
+           func.func @f() {
+             %m = call @make() : () -> memref<4xf32, "{} {}">
+             return
+           }"#,
+    )?;
+    let message = module.kernel("f")?.call(&mut []).unwrap_err().to_string();
+    assert!(message.contains(r#"size 3 in dimension 0, but its type `memref<4xf32, "{} {}">`"#));
+    Ok(())
+}
+
+#[test]
+fn recursion_through_a_host_function_is_an_error_on_a_small_stack() -> Outcome {
+    static AGAIN: OnceLock<irjit::Kernel> = OnceLock::new();
+    let overflows = || match AGAIN.get().unwrap().call(&mut []) {
+        Ok(results) => results[0].get::<bool>().unwrap(),
+        Err(error) => error.kind() == ErrorKind::StackOverflow,
+    };
+    let module = Module::builder().host("overflows", overflows).compile(
+        "func.func private @overflows() -> i1
+         func.func @f() -> i1 {
+           %r = call @overflows() : () -> i1
+           return %r : i1
+         }",
+    )?;
+    let kernel = module.kernel("f")?;
+    AGAIN.get_or_init(|| kernel).compile()?;
+    for stack_size in [64 << 10, 2 << 20] {
+        let thread = std::thread::Builder::new().stack_size(stack_size).spawn(overflows);
+        assert!(thread.unwrap().join().unwrap());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_built_in_can_be_cancelled() -> Outcome {
+    let token = CancelToken::new();
+    let canceller = token.clone();
+    let module = Module::builder().host("cancel", move || canceller.cancel()).compile(
+        "func.func private @cancel()
+         func.func private @verifyMemRefF32(memref<*xf32>, memref<*xf32>) -> i64
+         func.func @compare(%x: memref<*xf32>) -> i64 {
+           call @cancel() : () -> ()
+           %r = call @verifyMemRefF32(%x, %x) : (memref<*xf32>, memref<*xf32>) -> i64
+           return %r : i64
+         }",
+    )?;
+    let endless = View::strided(&[0f32], 0, [1 << 60], [0])?;
+    let outcome = module.kernel("compare")?.cancelled_by(&token).call(&mut [endless.into()]);
+    assert_eq!(kind(outcome), ErrorKind::Cancelled);
     Ok(())
 }
 

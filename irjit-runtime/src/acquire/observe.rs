@@ -14,7 +14,7 @@ fn is_on(setting: &str) -> bool {
 pub(super) fn log(kernel: &str, event: fmt::Arguments<'_>) {
     if is_on("IRJIT_LOG") {
         // One write keeps the line whole among other processes'.
-        _ = std::io::stderr().write_all(format!("irjit: `{kernel}`: {event}\n").as_bytes());
+        crate::os::write_error(format!("irjit: `{kernel}`: {event}\n").as_bytes());
     }
 }
 

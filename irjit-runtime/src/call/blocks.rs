@@ -17,6 +17,7 @@ struct Node {
     previous: *mut Node,
     next: *mut Node,
     len: usize,
+    cost: usize,
     storage: Storage,
 }
 
@@ -37,7 +38,7 @@ impl OwnedBlock {
         alignment: usize,
         zeroed: bool,
     ) -> Option<Self> {
-        let alignment = alignment.max(ALIGNMENT);
+        let (cost, alignment) = (Self::cost_of(len, alignment), alignment.max(ALIGNMENT));
         let storage = Storage::for_card(card, size_of::<Node>(), len, alignment, zeroed)?;
         let node = storage.header().cast::<Node>();
         let (references, start) = (AtomicUsize::new(1), storage.start());
@@ -45,9 +46,27 @@ impl OwnedBlock {
         let none = ptr::null_mut();
         // SAFETY: the header has a node's size and alignment.
         unsafe {
-            node.write(Node { block, list: ptr::null(), previous: none, next: none, len, storage })
+            node.write(Node {
+                block,
+                list: ptr::null(),
+                previous: none,
+                next: none,
+                len,
+                cost,
+                storage,
+            })
         };
         Some(Self(node))
+    }
+
+    /// The memory that a block takes, with its header and its padding.
+    pub(crate) fn cost_of(len: usize, alignment: usize) -> usize {
+        len.saturating_add(size_of::<Node>()).saturating_add(alignment.max(ALIGNMENT))
+    }
+
+    pub(crate) fn cost(&self) -> usize {
+        // SAFETY: the node is live.
+        unsafe { self.0.as_ref().cost }
     }
 
     pub(crate) fn len(&self) -> usize {

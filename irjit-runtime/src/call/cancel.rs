@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// Stops running calls from any thread. Its clones are the same token.
 ///
 /// A call that watches the token returns [`Cancelled`](crate::ErrorKind::Cancelled) at its next
-/// loop iteration or function call. A Rust callback that is running is not interrupted.
+/// loop iteration or function call. A Rust callback that is running is not interrupted, nor
+/// is a [`Func`](crate::Func) that a call without this token has returned.
 #[derive(Clone, Debug, Default)]
 pub struct CancelToken(Arc<AtomicBool>);
 

@@ -120,11 +120,44 @@ impl<'c> Context<'c> {
         slots: *const Slot,
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
-        let context = Context::new(code, None, 0);
         // SAFETY: the caller vouches for the call.
-        match unsafe { function(context.as_abi(), record, slots) } {
-            Status::Ok => Ok(take(&context)),
-            Status::Failed => Err(context.end_in_failure()),
+        unsafe { Context::new(code, None, 0).run(function, record, slots, take) }
+    }
+
+    /// As [`Self::invoke`], for a call that this one waits for. Within one module, the memory limit
+    /// holds for both together.
+    ///
+    /// # Safety
+    /// As [`Self::invoke`].
+    pub(crate) unsafe fn invoke_nested<R>(
+        &self,
+        code: &Code,
+        record: *const FuncRecord,
+        slots: *const Slot,
+        take: impl FnOnce(&Context<'_>) -> R,
+    ) -> Result<R> {
+        let inner = Context::new(Some(code), None, 0);
+        if ptr::eq(self.code().image.environment(), code.image.environment()) {
+            inner.live_bytes.store(self.live_bytes().load(Ordering::Relaxed), Ordering::Relaxed);
+        }
+        // SAFETY: the caller vouches for the call.
+        unsafe { inner.run((*record).call, record, slots, take) }
+    }
+
+    /// # Safety
+    /// As [`Self::invoke`].
+    #[inline]
+    unsafe fn run<R>(
+        &self,
+        function: PackedFn,
+        record: *const FuncRecord,
+        slots: *const Slot,
+        take: impl FnOnce(&Context<'_>) -> R,
+    ) -> Result<R> {
+        // SAFETY: the caller vouches for the call.
+        match unsafe { function(self.as_abi(), record, slots) } {
+            Status::Ok => Ok(take(self)),
+            Status::Failed => Err(self.end_in_failure()),
         }
     }
 
@@ -236,14 +269,14 @@ impl<'c> Context<'c> {
     /// Catches recursion that passes through Rust, which compiled code cannot see.
     #[inline]
     fn stack_is_spent(&self) -> bool {
-        /// Compiled code that passed its own check may be this far below the limit.
-        const LEEWAY: usize = 40 << 10;
         // SAFETY: only this thread uses the field, and its compiled code is waiting for us.
         let limit = unsafe { &mut (*self.abi.get()).stack_limit };
         if *limit == 0 {
             *limit = crate::os::stack_limit();
         }
-        crate::os::stack_pointer().saturating_add(LEEWAY) < *limit
+        // Compiled code that passed its own check may be some way below the limit.
+        let here = crate::os::stack_pointer();
+        here < *limit && here.saturating_add(crate::os::stack_leeway()) < *limit
     }
 
     /// Keeps a function alive until the call ends, and gives the record for compiled code. It
@@ -325,19 +358,20 @@ impl<'c> Context<'c> {
         alignment: usize,
         zeroed: bool,
     ) -> Option<*mut Block> {
-        if !self.charge(len) {
+        let cost = OwnedBlock::cost_of(len, alignment);
+        if !self.charge(cost) {
             return None;
         }
         let block = OwnedBlock::new(card, len, alignment, zeroed);
         if block.is_none() {
-            self.refund(len);
+            self.refund(cost);
         }
         Some(self.insert(block?))
     }
 
     /// Makes `block` this call's, unless the memory limit refuses.
     pub(crate) fn adopt(&self, block: OwnedBlock) -> Option<*mut Block> {
-        self.charge(block.len()).then(|| self.insert(block))
+        self.charge(block.cost()).then(|| self.insert(block))
     }
 
     fn insert(&self, block: OwnedBlock) -> *mut Block {
@@ -352,7 +386,7 @@ impl<'c> Context<'c> {
     /// `block` must be a live, counted block.
     pub(crate) unsafe fn release(&self, block: *mut Block) -> Option<OwnedBlock> {
         // SAFETY: a counted block is in a list, and a parent's list rests while its loop runs.
-        unsafe { self.blocks.remove(block) }.inspect(|block| self.refund(block.len()))
+        unsafe { self.blocks.remove(block) }.inspect(|block| self.refund(block.cost()))
     }
 
     /// Takes a result's block away from this call.
@@ -377,7 +411,7 @@ impl<'c> Context<'c> {
     fn release_all(&self) {
         self.dirty.set(false);
         while let Some(block) = self.blocks.pop() {
-            self.refund(block.len());
+            self.refund(block.cost());
         }
         if self.holds_turn.get() {
             self.code().image.environment().turn.release();

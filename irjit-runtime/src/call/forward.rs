@@ -72,7 +72,7 @@ impl Forward {
                     *slot = std::ptr::from_mut(handle).cast();
                 }
             }
-            self.invoke(slots.as_ptr(), |inner| {
+            outer.invoke_nested(&self.code, self.record.as_ptr(), slots.as_ptr(), |inner| {
                 let mut results = results.iter().zip(&slots[params.len()..]);
                 results.try_for_each(|(ty, &slot)| move_result(ty, slot, inner, outer))
             })?

@@ -13,14 +13,20 @@ use std::marker::PhantomData;
 /// keeps its code and its closure alive until its last clone is dropped. A view in `A` is lent for
 /// one call at a time, although the type spells its lifetime `'static`.
 ///
-/// It stays on its thread, because a closure need not be `Send`.
-///
 /// ```
 /// # use irjit_runtime::Func;
 /// let gain = 3.0;
 /// let amplify = Func::new(|x: f32| x * gain);
 /// assert_eq!(amplify.call((2.0,))?, 6.0);
 /// # Ok::<(), irjit_runtime::Error>(())
+/// ```
+///
+/// It stays on its thread, because a closure need not be `Send`:
+///
+/// ```compile_fail,E0277
+/// # use irjit_runtime::Func;
+/// let double = Func::new(|x: f32| x * 2.0);
+/// std::thread::spawn(move || double.call((2.0,)));
 /// ```
 #[repr(transparent)]
 pub struct Func<'a, A, R> {

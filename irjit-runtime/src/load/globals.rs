@@ -40,7 +40,7 @@ impl Globals {
         let found = wanted.iter().map(|global| self.find(global)).collect::<Result<Vec<_>>>()?;
         let mut total = self.bytes;
         for (global, _) in wanted.iter().zip(&found).filter(|(_, found)| found.is_none()) {
-            total = total.saturating_add(global.size);
+            total = total.saturating_add(cost(global));
             if limit.is_some_and(|limit| total > limit as u64) {
                 return Err(refused(global));
             }
@@ -64,10 +64,15 @@ impl Globals {
     fn add(&mut self, global: &Global) -> Result<*mut u8> {
         let placed = Placed::new(global).ok_or_else(|| refused(global))?;
         let address = placed.start();
-        self.bytes += global.size;
+        self.bytes += cost(global);
         self.by_name.entry(global.name.clone()).or_default().push(placed);
         Ok(address)
     }
+}
+
+/// What a global counts against a memory limit, with the padding that it asks for.
+fn cost(global: &Global) -> u64 {
+    global.size.saturating_add(global.alignment.saturating_sub(ALIGNMENT as u64))
 }
 
 impl Placed {

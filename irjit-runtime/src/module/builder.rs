@@ -61,9 +61,10 @@ impl ModuleBuilder {
         self
     }
 
-    /// Limits the bytes that one call holds on the heap at a time: its memrefs and tensors, and the
-    /// functions that its callbacks have returned. The module's globals, constant and mutable, may
-    /// together take as many again. Beyond that, calls fail with [`ErrorKind::Allocation`].
+    /// Limits the bytes that one call holds on the heap at a time: its memrefs and tensors, each with
+    /// its alignment and a header of about 200 bytes, and the functions that its callbacks have
+    /// returned. The module's globals, constant and mutable, may together take as many again. Beyond
+    /// that, calls fail with [`ErrorKind::Allocation`]. A call that a callback makes counts apart.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.memory_limit = Some(bytes);
         self

@@ -11,7 +11,8 @@ mod host;
 pub(crate) mod files;
 
 pub(crate) use host::{
-    Library, Mapping, flush_c_output, page_size, stack_limit, support_routine, write_c_output,
+    Library, Mapping, flush_c_output, page_size, stack_leeway, stack_limit, support_routine,
+    write_c_output, write_error,
 };
 
 /// An address in the caller's frame.

@@ -46,6 +46,14 @@ pub(crate) fn stack_limit() -> usize {
     0
 }
 
+pub(crate) fn stack_leeway() -> usize {
+    0
+}
+
+pub(crate) fn write_error(bytes: &[u8]) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), bytes);
+}
+
 pub(crate) fn write_c_output(_bytes: &[u8]) -> usize {
     0
 }

@@ -7,6 +7,7 @@ use irjit_abi::call as abi;
 use irjit_abi::memory::UnrankedView;
 use irjit_abi::symbol::{PrintStyle, PrintedElement};
 use std::io::{self, BufWriter, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How many differences a comparison shows.
 const MOST_SHOWN: usize = 10;
@@ -19,7 +20,7 @@ pub(super) unsafe extern "C" fn print(
 ) {
     // SAFETY: the context is the caller's, and the view has elements of this type.
     unsafe {
-        let memref = MemRef { view: &*view, element };
+        let memref = MemRef { view: &*view, element, cancelled: flag_of(context) };
         super::print::print(context, |out| {
             let mut out = BufWriter::new(out);
             memref.write(&mut out, style)?;
@@ -36,9 +37,9 @@ pub(super) unsafe extern "C" fn verify(
     element: PrintedElement,
     same_layout: u32,
 ) -> i64 {
-    // SAFETY: both views have elements of this type.
-    let views = unsafe { [&*actual, &*expected] };
-    let [actual, expected] = views.map(|view| MemRef { view, element });
+    // SAFETY: the context is the caller's, and both views have elements of this type.
+    let (views, cancelled) = unsafe { ([&*actual, &*expected], flag_of(context)) };
+    let [actual, expected] = views.map(|view| MemRef { view, element, cancelled });
     let mut report = Vec::new();
     let differences = actual.compare(&expected, same_layout != 0, &mut report);
     if !report.is_empty() {
@@ -48,13 +49,28 @@ pub(super) unsafe extern "C" fn verify(
     differences.unwrap_or(-1)
 }
 
+/// The flag that cancels the call.
+///
+/// # Safety
+/// `context` must be the caller's, which is null in a function that was passed to C.
+unsafe fn flag_of<'c>(context: *mut abi::Context) -> Option<&'c AtomicBool> {
+    // SAFETY: the caller vouches for the context, and its flag is null or lives as long.
+    unsafe { context.as_ref()?.cancelled.as_ref() }
+}
+
 /// A view whose elements may be read.
 struct MemRef<'v> {
     view: &'v UnrankedView,
     element: PrintedElement,
+    /// Ends the work early. Compiled code then sees it too, and fails the call.
+    cancelled: Option<&'v AtomicBool>,
 }
 
 impl MemRef<'_> {
+    fn goes_on(&self) -> bool {
+        self.cancelled.is_none_or(|flag| !flag.load(Ordering::Relaxed))
+    }
+
     fn sizes(&self) -> &[usize] {
         &self.view.sizes[..self.view.rank]
     }
@@ -115,7 +131,7 @@ impl MemRef<'_> {
         }
         let line_end = if axis + 1 < self.view.rank { "\n" } else { "" };
         out.write_all(b"[")?;
-        for index in 0..self.sizes()[axis] {
+        for index in (0..self.sizes()[axis]).take_while(|_| self.goes_on()) {
             if index > 0 {
                 write!(out, ", {line_end}{:1$}", "", axis + 1)?;
             }
@@ -163,7 +179,7 @@ impl MemRef<'_> {
             return None;
         }
         let mut differences = 0;
-        for position in 0..shape::len(self.sizes()) {
+        for position in (0..shape::len(self.sizes())).take_while(|_| self.goes_on()) {
             let (ours, theirs) = (self.offset_of(position), expected.offset_of(position));
             if !self.agrees(ours, expected, theirs) {
                 if differences < MOST_SHOWN {
@@ -217,7 +233,9 @@ mod tests {
         let mut data: Vec<i32> = (1..=8).collect();
         let view = &unranked::dense(data.as_mut_ptr().cast(), shape);
         let mut out = Vec::new();
-        MemRef { view, element: PrintedElement::I32 }.write(&mut out, style).unwrap();
+        MemRef { view, element: PrintedElement::I32, cancelled: None }
+            .write(&mut out, style)
+            .unwrap();
         String::from_utf8(out).unwrap().replace(&format!("{:p}", data.as_ptr()), "BASE")
     }
 

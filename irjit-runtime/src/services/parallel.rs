@@ -73,7 +73,11 @@ impl Board {
         for _ in self.queued.load(Relaxed)..helpers {
             self.queued.fetch_add(1, Relaxed);
             let board = self.clone();
-            rayon_core::spawn(move || board.help());
+            // rayon may panic on a thread of a pool that is shutting down.
+            if panic::catch_unwind(|| rayon_core::spawn(move || board.help())).is_err() {
+                self.queued.fetch_sub(1, Relaxed);
+                break;
+            }
         }
         work.work();
         lock(&self.posted).store(ptr::null_mut(), Relaxed);

@@ -128,6 +128,14 @@ pub(crate) fn flush_c_output() {
     unsafe { libc::fflush(ptr::null_mut()) };
 }
 
+/// Writes to standard error without Rust's lock, whose holder may be waiting for this thread.
+pub(crate) fn write_error(bytes: &[u8]) {
+    // SAFETY: the bytes are readable.
+    unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
+}
+
+thread_local!(static STACK: Range<usize> = thread_stack().unwrap_or_default());
+
 /// The lowest address that compiled code may use on the current stack.
 pub(crate) fn stack_limit() -> usize {
     /// What is left for the runtime and for callbacks, if the stack is large enough.
@@ -137,7 +145,6 @@ pub(crate) fn stack_limit() -> usize {
     /// What is assumed to be left of a stack that is not the thread's, such as a coroutine's.
     const UNKNOWN_STACK: usize = 64 << 10;
 
-    thread_local!(static STACK: Range<usize> = thread_stack().unwrap_or_default());
     let here = super::stack_pointer();
     STACK.with(|stack| match stack.contains(&here) {
         true => {
@@ -145,6 +152,12 @@ pub(crate) fn stack_limit() -> usize {
         }
         false => here.saturating_sub(UNKNOWN_STACK),
     })
+}
+
+/// How far below [`stack_limit`] a callback may still begin: at most half way to the stack's end.
+pub(crate) fn stack_leeway() -> usize {
+    const MOST: usize = 40 << 10;
+    STACK.with(|stack| if stack.is_empty() { MOST } else { MOST.min(stack.len() / 4) })
 }
 
 fn thread_stack() -> Option<Range<usize>> {
