@@ -54,3 +54,20 @@ fn headers_are_valid_c() {
         }
     }
 }
+
+#[test]
+fn names_stay_text_in_headers() {
+    let module = r#"
+        func.func @a.b(%x: i64) -> (i64, i64) { return %x, %x : i64, i64 }
+        func.func @"x*\\\0A/ #error from the IR /\\\0A*"() { return }
+        func.func @"y*??/\0A/ #error from the IR"() { return }
+        func.func @int64_t() { return }
+        func.func @linux() { return }
+        func.func @new(%x: i64) { return }"#;
+    let header = output(&mut lower("descriptor", "header"), module);
+    assert!(header.contains("#ifndef __cplusplus\nvoid new(int64_t arg0);\n#endif"), "{header}");
+    if has_tool("cc", "compiling headers") {
+        let source = header.replace("#pragma once", "");
+        output(Command::new("cc").args(["-trigraphs", "-fsyntax-only", "-xc", "-"]), &source);
+    }
+}

@@ -46,10 +46,17 @@ pub(in crate::llvm) fn header(module: &Module, context: &Context) -> Result<Stri
         let name = kernel.symbol.as_str();
         declarations += &comment(&format!("@{name} : {}", kernel.ty));
         let has_interface = op.attrs.has("llvm.emit_c_interface") && !header.is_bare;
-        let interface = has_interface.then(|| header.interface(name, &ty)).flatten();
-        let forms = [header.direct(name, name, &ty), interface];
-        let forms: Vec<_> = forms.into_iter().flatten().filter(|_| is_identifier(name)).collect();
-        declarations.extend(forms.iter().map(|form| format!("{form};\n")));
+        let mut forms = Vec::new();
+        if is_identifier(name) {
+            let interface = has_interface.then(|| header.interface(name, &ty)).flatten();
+            forms.extend(header.direct(name, name, &ty).filter(|_| !is_taken(name)));
+            forms.extend(interface);
+        }
+        let mut forms: String = forms.iter().map(|form| format!("{form};\n")).collect();
+        if !forms.is_empty() && is_among(CPP_KEYWORDS, name) {
+            forms = format!("#ifndef __cplusplus\n{forms}#endif\n");
+        }
+        declarations += &forms;
         if forms.is_empty() {
             declarations += "/* C cannot call it: its name or its types have no C form. `llvm.emit_c_interface`\n   \
                              passes a struct of results by pointer. */\n";
@@ -59,16 +66,42 @@ pub(in crate::llvm) fn header(module: &Module, context: &Context) -> Result<Stri
 }
 
 fn comment(text: &str) -> String {
+    // A backslash, which `??/` may spell, could join a `*` to a `/` on the next line.
+    let text = text.replace(char::is_control, " ").replace("??", "? ?");
     format!("\n/* {} */\n", text.replace("*/", "* /").replace("/*", "/ *"))
 }
 
+/// C's keywords, and what compilers define in their usual modes.
+const C_WORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue \
+    default do double else enum extern false float for goto if inline int linux long main nullptr \
+    register restrict return short signed sizeof static static_assert struct switch thread_local \
+    true typedef typeof typeof_unqual union unix unsigned void volatile while";
+
+const CPP_KEYWORDS: &str = "and and_eq bitand bitor catch class co_await co_return co_yield compl \
+    concept const_cast consteval constinit decltype delete dynamic_cast explicit export friend \
+    mutable namespace new noexcept not not_eq operator or or_eq private protected public \
+    reinterpret_cast requires static_cast std template this throw try typeid typename using virtual \
+    xor xor_eq";
+
+fn is_among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word == name)
+}
+
 fn is_identifier(name: &str) -> bool {
-    const KEYWORDS: &str = "auto bool break case char const continue default do double else enum \
-        extern float for goto if inline int long main register restrict return short signed sizeof \
-        static struct switch typedef union unsigned void volatile while";
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-        && !KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+/// Whether the language or `<stdint.h>` may have a use of its own for an identifier.
+fn is_taken(name: &str) -> bool {
+    let is_limit = ["_MIN", "_MAX", "_WIDTH", "_C"].iter().any(|end| name.ends_with(end))
+        && ["INT", "UINT", "SIZE", "PTRDIFF", "SIG", "WCHAR", "WINT"]
+            .iter()
+            .any(|it| name.starts_with(it));
+    let is_type = name.ends_with("_t")
+        && ["int", "uint", "char", "wchar"].iter().any(|it| name.starts_with(it));
+    let is_keyword = name.starts_with('_') && name[1..].starts_with(char::is_uppercase);
+    is_limit || is_type || is_keyword || is_among(C_WORDS, name)
 }
 
 /// The C type of a number that both pass alike.
