@@ -8,3 +8,4 @@ pub(crate) mod linear;
 pub(crate) mod roots;
 pub(crate) mod uses;
 pub(crate) mod values;
+pub(crate) mod widths;

@@ -86,6 +86,19 @@ impl Builder<'_> {
         self.cast(kind, value, ty.clone())
     }
 
+    /// An integer, or each lane, as the nearest `index`. So one that is out of range fails its check.
+    pub fn nearest_index(&mut self, mut value: Value, signed: bool) -> Value {
+        let ty = self.ty(value).clone();
+        let width = ty.element().width().unwrap_or(64);
+        if !signed && width >= 64 {
+            value = self.binary_imm(Arith::MinUI, value, i64::MAX);
+        } else if width > 64 {
+            value = self.binary_imm(Arith::MinSI, value, i64::MAX);
+            value = self.binary_imm(Arith::MaxSI, value, i64::MIN);
+        }
+        self.resize_int(value, &ty.with_element(Type::Index), signed)
+    }
+
     binary_ops! {
         add => AddI, sub => SubI, mul => MulI, and => AndI, or => OrI, min => MinSI, max => MaxSI,
     }

@@ -116,11 +116,11 @@ impl<'m> Builder<'m> {
 
     /// Fails the call unless `condition` holds. Each `{}` in `message` shows one of `values`.
     pub fn check(&mut self, condition: Value, hazard: Hazard, message: &str, values: &[Value]) {
-        self.check_fragments(condition, hazard, message.split("{}"), values);
+        self.check_fragments(condition, hazard, message.splitn(values.len() + 1, "{}"), values);
     }
 
-    /// As [`Self::check`], with the text around the values given piece by piece. Use this for text
-    /// from the user, which may hold `{}` itself.
+    /// As [`Self::check`], with the text around the values given piece by piece. Use this where text
+    /// from the user, which may hold `{}` itself, comes before a value.
     pub fn check_fragments<'t>(
         &mut self,
         condition: Value,

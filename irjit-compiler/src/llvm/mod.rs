@@ -78,9 +78,10 @@ fn compile(
                 Report::LargeFrame { function, bytes } => (function, bytes),
                 Report::Error(message) => return Err(Error::Internal(format!("LLVM: {message}"))),
             };
-            let unknown = || Error::Internal(format!("LLVM measured a stray frame, `{function}`"));
-            let owner = *tables.frame_owners.get(&function).ok_or_else(unknown)?;
-            let frame = frames.entry(owner).or_default();
+            let frame = match tables.frame_owners.get(&function) {
+                Some(&owner) => frames.functions.entry(owner).or_default(),
+                None => &mut frames.helpers,
+            };
             *frame = bytes.max(*frame);
         }
     }
@@ -117,7 +118,8 @@ mod tests {
         let context = Context::new(&program, Unit::Entry("f"), &options).unwrap();
         let module = pipeline::run(&context, None).unwrap();
         let checks_stack = |file| {
-            let tiny = module.functions().into_iter().map(|function| (function, 256)).collect();
+            let functions = module.functions().into_iter().map(|it| (it, 256)).collect();
+            let tiny = MeasuredFrames { functions, helpers: 0 };
             let (text, _) = compile(&module, &context, file, tiny).unwrap();
             String::from_utf8(text).unwrap().contains("irjit_stack_limit")
         };

@@ -29,6 +29,9 @@ keyword_enum! {
 pub mod mark {
     /// On an allocation: every element is written before it is read, so it need not be zeroed.
     pub const UNINITIALISED: &str = "irjit.uninitialised";
+    /// On an `irjit.own`: its source or its result is a memref of the program, whose memory can be
+    /// told from a copy's.
+    pub const COPIES_MEMREF: &str = "irjit.copies_memref";
     /// On a function's memref argument: the caller gives up its reference.
     pub const OWNED: &str = "irjit.owned";
     /// On a function's memref argument: during the call, if its memory is written then it is reached

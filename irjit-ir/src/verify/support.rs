@@ -2,9 +2,9 @@
 
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::dialects::{Builtin, Func, MemRef, OpKind, gpu};
-use crate::ir::{Attr, LlvmType, Type, Value};
-use crate::limits::MAX_PASSED_LANES;
+use crate::dialects::{Affine, Builtin, Func, MemRef, OpKind, Scf, gpu};
+use crate::ir::{Attr, LlvmType, Module, Op, Type, Value};
+use crate::limits::{MAX_DEPTH, MAX_PASSED_LANES, is_too_long_to_pass};
 use crate::table::Traits;
 
 pub(super) fn check(op: &Subject<'_>) -> Verdict {
@@ -34,11 +34,17 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
             .unsupported(format!("that passes a vector beyond {limit}"))
             .with_help("pass a memref"));
     }
-    if works_on_whole_elements(op)
-        && op.operands.iter().any(|&it| op.ty(it).shaped().is_some_and(|it| is_long(&it.element)))
-    {
+    if holds_long_elements(op) {
         let limit = format!("the limit of {MAX_PASSED_LANES} elements");
         return Err(op.unsupported(format!("on an array of vectors beyond {limit}")));
+    }
+    let loops = |id| loop_count(module, id);
+    if loops(op.id) > 0 && module.ancestors(op.id).map(loops).sum::<usize>() > MAX_DEPTH {
+        return Err(op.unsupported(format!("with loops nested beyond the limit of {MAX_DEPTH}")));
+    }
+    let global = op.attrs.get("type").filter(|_| op.is(MemRef::Global)).and_then(Attr::as_type);
+    if global.is_some_and(is_larger_than_memory) {
+        return Err(op.unsupported("that is larger than memory"));
     }
     // An op that names a declaration has values of its types. If none does, it is dropped.
     if op.is(Func::Func) && module.is_declaration(op.id) {
@@ -64,19 +70,38 @@ fn declared_flaw(op: &Subject<'_>) -> Option<String> {
         .find_map(|(name, attr)| flaw(attr.as_type()?).filter(|_| op.def().attr(name).is_some()))
 }
 
-fn is_long(ty: &Type) -> bool {
-    ty.is_vector() && ty.element_count().is_none_or(|lanes| lanes > MAX_PASSED_LANES)
+/// Whether an op becomes loops that hold each element in a value, and its elements are too large.
+fn holds_long_elements(op: &Subject<'_>) -> bool {
+    let is_long =
+        |&it: &Value| op.ty(it).shaped().is_some_and(|it| is_too_long_to_pass(&it.element));
+    matches!(op.kind, OpKind::Linalg(_) | OpKind::Tensor(_))
+        && op.operands.iter().chain(&op.results).any(is_long)
 }
 
-/// Whether an op becomes loops that hold each element in a value, however large it is.
-fn works_on_whole_elements(op: &Subject<'_>) -> bool {
-    let has_gaps = || op.operands.iter().any(|&it| !op.ty(it).has_identity_layout());
-    matches!(op.kind, OpKind::Linalg(_) | OpKind::Tensor(_)) || op.is(MemRef::Copy) && has_gaps()
+/// How many loops, one inside another, an op stands for.
+fn loop_count(module: &Module, id: Op) -> usize {
+    match module[id].kind {
+        OpKind::Scf(Scf::For) | OpKind::Affine(Affine::For) => 1,
+        OpKind::Scf(Scf::Parallel | Scf::Forall) | OpKind::Affine(Affine::Parallel) => {
+            let args = module.blocks(id).take(1).flat_map(|body| &module[body].args);
+            args.filter(|&&it| *module.ty(it) == Type::Index).count()
+        }
+        OpKind::Linalg(_) => {
+            module[id].attrs.get("iterator_types").and_then(Attr::as_array).map_or(0, <[_]>::len)
+        }
+        _ => 0,
+    }
+}
+
+fn is_larger_than_memory(ty: &Type) -> bool {
+    let bytes = ty.element().byte_size().unwrap_or(8) as i64;
+    ty.element_count().and_then(|count| count.checked_mul(bytes)).is_none()
 }
 
 /// Whether a function type has a vector too long for LLVM. A private function's own are kept in memory.
 fn passes_long_vector(function: &Type, seen_outside: bool) -> bool {
-    let is_long = |ty: &Type| is_long(ty) && seen_outside || passes_long_vector(ty, true);
+    let is_long =
+        |ty: &Type| is_too_long_to_pass(ty) && seen_outside || passes_long_vector(ty, true);
     match function {
         Type::Function(function) => function.inputs.iter().chain(&function.results).any(is_long),
         Type::Llvm(llvm) => match &**llvm {

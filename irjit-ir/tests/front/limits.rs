@@ -45,6 +45,22 @@ fn regions() {
 }
 
 #[test]
+fn dimensions_of_parallel_loops() {
+    check(MAX_DEPTH / 2, MAX_DEPTH / 2 + 1, |count| {
+        let head = |name: &str| {
+            let counters: Vec<_> = (0..count).map(|at| format!("%{name}{at}")).collect();
+            format!("scf.forall ({}) in ({})", counters.join(", "), vec!["2"; count].join(", "))
+        };
+        format!("func.func @f() {{\n{} {{\n{} {{\n}}\n}}\nreturn\n}}", head("i"), head("j"))
+    });
+}
+
+#[test]
+fn passed_vectors_of_wide_elements() {
+    check(1024, 1025, |lanes| format!("func.func @f(%v: vector<{lanes}xi128>) {{ return }}"));
+}
+
+#[test]
 fn loops() {
     for head in
         ["scf.for %i# = %n to %n step %n", "affine.for %i# = 0 to 2", "scf.forall (%i#) in (2)"]

@@ -338,3 +338,18 @@ func.func @f(%m: memref<?x?xi32>, %columns: index) -> index {
   %size = memref.dim %dense, %c1 : memref<2x?xi32>
   return %size : index
 }
+
+// -----
+
+// A size beyond 64 bits does not wrap to one that fits.
+// run: --input 4xf32=1,2,3,4
+func.func @f(%m: memref<4xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %s = memref.alloca() : memref<1xi128>
+  %n = arith.constant 18446744073709551620 : i128
+  memref.store %n, %s[%c0] : memref<1xi128>
+  %r = memref.reshape %m(%s) : (memref<4xf32>, memref<1xi128>) -> memref<?xf32> // fails: the new shape has 9223372036854775807 elements
+  %d = memref.dim %r, %c0 : memref<?xf32>
+  return %d : index
+}

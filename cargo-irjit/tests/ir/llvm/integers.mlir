@@ -62,3 +62,50 @@ func.func @main(%a: i64) {
   vector.print %quotient : i200
   return
 }
+
+// -----
+
+// LLVM cannot compile the rotation that it would make of these shifts.
+// run: --input=-5 --input=3
+// prints: -1
+func.func @f(%x: i64, %k: i8) -> i64 {
+  %a = arith.extsi %x : i64 to i200
+  %q = arith.constant 31 : i8
+  %o = arith.constant 1 : i8
+  %k1 = arith.andi %k, %q : i8
+  %k2 = arith.ori %k1, %o : i8
+  %n = arith.extui %k2 : i8 to i200
+  %w = arith.constant 200 : i200
+  %m = arith.subi %w, %n : i200
+  %l = arith.shli %a, %n : i200
+  %y = arith.shrui %a, %m : i200
+  %r = arith.ori %l, %y : i200
+  %h = arith.constant 20 : i200
+  %s = arith.shrui %r, %h : i200
+  %t = arith.trunci %s : i200 to i64
+  return %t : i64
+}
+
+// -----
+
+// Nor a funnel shift of such a width. 403 is 3 modulo the width.
+// run: --input 5 --input=-1 --input 403
+// prints: 47
+// prints: -1
+// prints: 5
+func.func @main(%x: i64, %y: i64, %k: i64) {
+  %high = arith.extsi %x : i64 to i200
+  %low = arith.extsi %y : i64 to i200
+  %by = arith.extsi %k : i64 to i200
+  %none = arith.subi %by, %by : i200
+  %left = llvm.intr.fshl(%high, %low, %by) : (i200, i200, i200) -> i200
+  %right = llvm.intr.fshr(%high, %low, %by) : (i200, i200, i200) -> i200
+  %same = llvm.intr.fshl(%high, %low, %none) : (i200, i200, i200) -> i200
+  %a = arith.trunci %left : i200 to i64
+  %b = arith.trunci %right : i200 to i64
+  %c = arith.trunci %same : i200 to i64
+  vector.print %a : i64
+  vector.print %b : i64
+  vector.print %c : i64
+  return
+}

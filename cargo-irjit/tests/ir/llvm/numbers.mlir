@@ -398,3 +398,14 @@ func.func @lane(%i: i32) {
   vector.print %w : vector<3xi32>
   return
 }
+
+// -----
+
+// A position beyond 64 bits does not wrap into range.
+// run:
+func.func @f() -> f32 {
+  %v = arith.constant dense<[1.0,2.0]> : vector<2xf32>
+  %n = arith.constant 18446744073709551617 : i128
+  %r = llvm.extractelement %v[%n : i128] : vector<2xf32> // fails: index 9223372036854775807 is out of bounds
+  return %r : f32
+}

@@ -87,3 +87,22 @@ func.func @f(%t: tensor<?x?xi32>) -> i32 {
   %v = memref.load %m[%c1, %c1] : memref<?x?xi32, strided<[2, 1]>>
   return %v : i32
 }
+
+// -----
+
+// A carried memref is not a tensor: the first round writes the memory that came in.
+// run: --input 2
+// prints: 7
+func.func @main(%n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %seven = arith.constant 7 : i32
+  %a = memref.alloc() : memref<4xi32>
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%m = %a) -> memref<4xi32> {
+    memref.store %seven, %m[%c0] : memref<4xi32>
+    %c = bufferization.clone %m : memref<4xi32> to memref<4xi32>
+    scf.yield %c : memref<4xi32>
+  }
+  %x = memref.load %a[%c0] : memref<4xi32>
+  return %x : i32
+}

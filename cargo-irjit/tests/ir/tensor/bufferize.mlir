@@ -123,7 +123,7 @@ func.func @f(%s: tensor<?xi32>, %t: tensor<?xi32>) -> tensor<?xi32> {
 // That shape is checked.
 // run: --input=2xi32=1,2 --input=3xi32=0
 func.func @f(%s: tensor<?xi32>, %t: tensor<?xi32>) -> tensor<?xi32> {
-  %r = bufferization.materialize_in_destination %s in %t : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32> // fails: the destination has size 3
+  %r = bufferization.materialize_in_destination %s in %t : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32> // fails: dimension 0 has size 2 in the source, but 3 in the target
   return %r : tensor<?xi32>
 }
 
@@ -190,4 +190,50 @@ func.func @f(%t: tensor<2xi32>) -> i32 {
   %m = bufferization.to_buffer %copy : tensor<2xi32> to memref<2xi32, strided<[3], offset: 1>>
   %r = memref.load %m[%c1] : memref<2xi32, strided<[3], offset: 1>>
   return %r : i32
+}
+
+// -----
+
+// run: --input 2x2xf32=1,2,3,4 --input 3xf32=1,2,3
+func.func @f(%a: tensor<2x2xf32>, %b: tensor<3xf32>) -> index {
+  %u = tensor.cast %a : tensor<2x2xf32> to tensor<*xf32>
+  %w = tensor.cast %b : tensor<3xf32> to tensor<*xf32>
+  %m = bufferization.materialize_in_destination %u in %w : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32> // fails: the source has rank 2, but the target has rank 1
+  %r = tensor.rank %m : tensor<*xf32>
+  return %r : index
+}
+
+// -----
+
+// The columns interleave, but no two elements share a place.
+// run: --input 3x2xf32=1,2,3,4,5,6 --expect 3x2xf32=1,2,3,4,5,6
+func.func @f(%t: tensor<3x2xf32>) -> memref<3x2xf32, strided<[2, 3]>> {
+  %m = bufferization.to_buffer %t : tensor<3x2xf32> to memref<3x2xf32, strided<[2, 3]>>
+  return %m : memref<3x2xf32, strided<[2, 3]>>
+}
+
+// -----
+
+// run: --expect 2xsi8=-3
+func.func @f() -> tensor<2xsi8> {
+  %r = "arith.constant"() {value = dense<-3> : tensor<2xsi8>} : () -> tensor<2xsi8>
+  return %r : tensor<2xsi8>
+}
+
+// -----
+
+// A long list to free is searched in a loop.
+// run: --input true
+// prints: 1
+// prints: 0
+!m = memref<1xi8>
+func.func @main(%yes: i1) {
+  %no = arith.constant false
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %r:2 = bufferization.dealloc (%b, %b, %b, %b, %b, %b, %b, %b, %a : !m, !m, !m, !m, !m, !m, !m, !m, !m)
+      if (%no, %no, %no, %no, %no, %no, %no, %no, %yes) retain (%a, %b : !m, !m)
+  vector.print %r#0 : i1
+  vector.print %r#1 : i1
+  return
 }

@@ -344,3 +344,13 @@ func.func @f(%n: index) -> tensor<0x?xi32> {
   %r = tensor.collapse_shape %t [[0], [1, 2]] : tensor<0x?x?xi32> into tensor<0x?xi32> // fails: size
   return %r : tensor<0x?xi32>
 }
+
+// -----
+
+// A coordinate beyond 64 bits does not wrap into range.
+// run: --input 4xf32=1,2,3,4
+func.func @f(%t: tensor<4xf32>) -> tensor<1xf32> {
+  %i = arith.constant dense<18446744073709551617> : tensor<1x1xi128>
+  %v = tensor.gather %t[%i] gather_dims([0]) : (tensor<4xf32>, tensor<1x1xi128>) -> tensor<1xf32> // fails: index 9223372036854775807 is out of bounds
+  return %v : tensor<1xf32>
+}

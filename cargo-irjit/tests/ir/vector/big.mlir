@@ -85,3 +85,24 @@ func.func @fill(%out: memref<2xvector<128x128xf32>>) {
   linalg.fill ins(%v : vector<128x128xf32>) outs(%out : memref<2xvector<128x128xf32>>) // error: not supported: `linalg.fill` on an array of vectors beyond the limit
   return
 }
+
+// -----
+
+// Elements that no value can hold are copied lane by lane, with gaps between them or without.
+// run:
+// prints: 99999
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %steps = vector.step : vector<100000xindex>
+  %a = memref.alloc() : memref<3xvector<100000xindex>>
+  memref.store %steps, %a[%c2] : memref<3xvector<100000xindex>>
+  %even = memref.subview %a[0] [2] [2] : memref<3xvector<100000xindex>> to memref<2xvector<100000xindex>, strided<[2]>>
+  %b = memref.alloc() : memref<2xvector<100000xindex>>
+  memref.copy %even, %b : memref<2xvector<100000xindex>, strided<[2]>> to memref<2xvector<100000xindex>>
+  %c = memref.realloc %b : memref<2xvector<100000xindex>> to memref<4xvector<100000xindex>>
+  %v = memref.load %c[%c1] : memref<4xvector<100000xindex>>
+  %last = vector.extract %v[99999] : index from vector<100000xindex>
+  vector.print %last : index
+  return
+}

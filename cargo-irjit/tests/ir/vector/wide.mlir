@@ -75,3 +75,78 @@ func.func @divide(%m: memref<?xi4096>) {
   vector.maskedstore %m[%c0], %mask, %quotient : memref<?xi4096>, vector<256xi1>, vector<256xi4096>
   return
 }
+
+// -----
+
+// Lanes that are not whole bytes come back from a call as they went, also inside a struct.
+// run:
+// prints: ( 0, 1, 2, 3, 4, 5 )
+// prints: ( 0, 1, 2, 3, 4, 5 )
+func.func private @same(%v: vector<6xi12>, %s: !llvm.struct<(vector<6xi12>)>)
+    -> (vector<6xi12>, !llvm.struct<(vector<6xi12>)>) attributes {no_inline} {
+  return %v, %s : vector<6xi12>, !llvm.struct<(vector<6xi12>)>
+}
+func.func @main() {
+  %a = arith.constant dense<[0, 1, 2, 3, 4, 5]> : vector<6xi12>
+  %none = llvm.mlir.zero : !llvm.struct<(vector<6xi12>)>
+  %s = llvm.insertvalue %a, %none[0] : !llvm.struct<(vector<6xi12>)>
+  %r:2 = call @same(%a, %s) : (vector<6xi12>, !llvm.struct<(vector<6xi12>)>) -> (vector<6xi12>, !llvm.struct<(vector<6xi12>)>)
+  %b = llvm.extractvalue %r#1[0] : !llvm.struct<(vector<6xi12>)>
+  vector.print %r#0 : vector<6xi12>
+  vector.print %b : vector<6xi12>
+  return
+}
+
+// -----
+
+// They do so from the function that does a wide product.
+// run: --input 3
+// prints: ( 0, 3, 6, 9, 12, 15 )
+func.func @main(%n: index) {
+  %s = vector.step : vector<6xindex>
+  %k = vector.broadcast %n : index to vector<6xindex>
+  %a = arith.index_cast %s : vector<6xindex> to vector<6xi300>
+  %b = arith.index_cast %k : vector<6xindex> to vector<6xi300>
+  %r = arith.muli %a, %b : vector<6xi300>
+  %t = arith.index_cast %r : vector<6xi300> to vector<6xindex>
+  vector.print %t : vector<6xindex>
+  return
+}
+
+// -----
+
+// And they reach the threads of a loop.
+// run: --input 4000000 --input 1
+// prints: 21
+func.func @main(%n: index, %k: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %s = arith.constant dense<[0,1,2,3,4,5]> : vector<6xi32>
+  %kk = vector.broadcast %k : i32 to vector<6xi32>
+  %w = arith.addi %s, %kk : vector<6xi32>
+  %v = arith.trunci %w : vector<6xi32> to vector<6xi12>
+  %m = memref.alloc(%n) : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %x = arith.index_cast %i : index to i12
+    %xs = vector.broadcast %x : i12 to vector<6xi12>
+    %y = arith.xori %v, %xs : vector<6xi12>
+    %r = vector.reduction <add>, %y : vector<6xi12> into i12
+    %e = arith.extui %r : i12 to i32
+    memref.store %e, %m[%i] : memref<?xi32>
+  }
+  %r = memref.load %m[%c0] : memref<?xi32>
+  return %r : i32
+}
+
+// -----
+
+// An offset beyond 64 bits does not wrap into range.
+// run: --input 4xf32=1,2,3,4
+func.func @f(%t: memref<4xf32>) -> vector<1xf32> {
+  %c0 = arith.constant 0 : index
+  %i = arith.constant dense<18446744073709551617> : vector<1xi128>
+  %k = arith.constant dense<true> : vector<1xi1>
+  %p = arith.constant dense<0.0> : vector<1xf32>
+  %v = vector.gather %t[%c0][%i], %k, %p : memref<4xf32>, vector<1xi128>, vector<1xi1>, vector<1xf32> into vector<1xf32> // fails: index 9223372036854775807 is out of bounds
+  return %v : vector<1xf32>
+}

@@ -33,3 +33,22 @@ func.func @f() {
 
 // -----
 func.func private @"cut\00short"() // error: not supported: `func.func` with a NUL in its name
+
+// -----
+
+func.func @splat(%x: f32) {
+  %v = vector.broadcast %x : f32 to vector<5000xf32>
+  %t = tensor.splat %v : tensor<2xvector<5000xf32>> // error: not supported: `tensor.splat` on an array of vectors beyond the limit
+  return
+}
+
+// -----
+
+memref.global @g : memref<4611686018427387904xf32> = uninitialized // error: not supported: `memref.global` that is larger than memory
+
+// -----
+
+func.func @empty_members() {
+  %s = llvm.mlir.zero : !llvm.array<1000000000 x struct<()>> // error: with a value of over 4096 members
+  return
+}

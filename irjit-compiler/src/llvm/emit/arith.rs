@@ -192,7 +192,7 @@ impl<'c> Emitter<'c> {
         self.module.get_function(&name).unwrap_or_else(|| {
             let function =
                 self.declare_private(&name, self.function_type(&[ty; 2], Some(ty), false));
-            self.mark(function, "noinline");
+            self.mark_helper(function);
             self.mark(function, "optnone");
             let (place, signed) = (self.here(), matches!(opcode, Opcode::SDiv | Opcode::SRem));
             let params = self.begin(function);

@@ -49,10 +49,15 @@ impl<'c> Emitter<'c> {
             let (body, ty) = (this.ir[id].regions[0], this.type_of(id));
             let results =
                 this.region(body, &this.received(&ty.inputs, &params[1..]), &ty.results)?;
-            let results = this.to_passed(&results);
-            this.ret(Some(this.aggregate(&[vec![this.status(Status::Ok)], results].concat())));
+            this.succeed(&results);
             Ok(())
         })
+    }
+
+    /// Returns from a function in the private convention.
+    pub(super) fn succeed(&self, results: &[Val<'c>]) {
+        let fields = [vec![self.status(Status::Ok)], self.to_passed(results)].concat();
+        self.ret(Some(self.aggregate(&fields)));
     }
 
     pub(super) fn func(&mut self, kind: Func, op: &'c Operation) -> Emitted<'c> {
@@ -84,7 +89,12 @@ impl<'c> Emitter<'c> {
         self.call_native(self.type_of(callee), self.pointer_to(function), args)
     }
 
-    fn call_native(&mut self, ty: &FunctionType, callee: Val<'c>, args: &[Val<'c>]) -> Parts<'c> {
+    pub(super) fn call_native(
+        &mut self,
+        ty: &FunctionType,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> Parts<'c> {
         let args = [vec![self.frame.context], self.to_passed(args)].concat();
         let returned = self.call_site(self.private_signature(ty), callee, &args);
         let mut results = self.fields(returned.try_as_basic_value().unwrap_basic());
@@ -101,7 +111,12 @@ impl<'c> Emitter<'c> {
             Some(provider) if !self.has_runtime() && needs_runtime(provider) => {
                 Err(self.refuse(format!("a call of `@{name}` in a function that is passed to C")))
             }
-            Some(Provider::Builtin(builtin)) => Ok(self.builtin(*builtin, name, op)),
+            Some(Provider::Builtin(builtin)) => {
+                let results = self.builtin(*builtin, name, op);
+                // The long ones stop early when the call is cancelled.
+                self.poll();
+                Ok(results)
+            }
             Some(Provider::Host(_)) => {
                 let record = self.import_data(&format!("{HOST_PREFIX}{name}"));
                 Ok(self.call_packed(ty, record, &args, &rust_writes(&self.ir[callee])))

@@ -19,8 +19,13 @@ const UNCHECKED_BYTES: u64 = 32 << 10;
 /// In optimised code, spilled registers share their slots, so few values have one at a time.
 const SPILL_BYTES: u64 = 256 << 10;
 
-/// The bytes in the frames that LLVM has made larger than their estimates, by function.
-pub(in crate::llvm) type MeasuredFrames = FxHashMap<Op, u64>;
+/// The bytes in the frames that LLVM has made larger than their estimates.
+#[derive(Default)]
+pub(in crate::llvm) struct MeasuredFrames {
+    pub functions: FxHashMap<Op, u64>,
+    /// The largest of the functions that each stand for one op, and that any other may call.
+    pub helpers: u64,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Needs {
@@ -41,6 +46,7 @@ pub(super) struct CallGraph {
     mutating: FxHashSet<Op>,
     /// The functions that some function calls or takes the address of.
     referenced: FxHashSet<Op>,
+    helper_frame: u64,
     /// The stack that an indirect call may need.
     pub indirect_stack: u64,
     /// Whether any function has a stack check.
@@ -62,6 +68,7 @@ impl CallGraph {
             references: functions.iter().map(|&function| (function, vec![])).collect(),
             mutating: FxHashSet::default(),
             referenced: FxHashSet::default(),
+            helper_frame: measured.helpers,
             indirect_stack: 0,
             checks_stack: false,
             measures_blocks: functions.iter().any(|&function| ir.is_declaration(function)),
@@ -83,7 +90,11 @@ impl CallGraph {
             }
         }
         let frame = |function| {
-            measured.get(&function).copied().unwrap_or_else(|| frame_bytes(ir, function, level))
+            measured
+                .functions
+                .get(&function)
+                .copied()
+                .unwrap_or_else(|| frame_bytes(ir, function, level))
         };
         functions.iter().for_each(|&function| graph.measure_from(function, &frame));
         graph.checks_stack |= graph.needs.values().any(|needs| needs.checked);
@@ -113,7 +124,7 @@ impl CallGraph {
                 continue;
             }
             let unchecked = callees.iter().map(|it| self.needs[it]).filter(|it| !it.checked);
-            let below = unchecked.map(|needs| needs.stack).max().unwrap_or(0);
+            let below = unchecked.map(|needs| needs.stack).fold(self.helper_frame, u64::max);
             let needs = self.needs.entry(function).or_default();
             needs.frame = frame(function);
             needs.stack = needs.frame + below;
@@ -132,6 +143,10 @@ impl CallGraph {
     pub fn largest_frame(&self, function: Op) -> u64 {
         let frame = self.needs[&function].frame;
         frame + frame.min(UNCHECKED_BYTES)
+    }
+
+    pub fn largest_helper_frame(&self) -> u64 {
+        self.helper_frame + (4 << 10)
     }
 
     /// Whether only Rust or C calls `function`, and its frame may be part of their way in.

@@ -23,6 +23,7 @@ impl<'c> Emitter<'c> {
             let captured = captures(self.ir, id);
             let mut passed = self.parts_of_all(&captured);
             passed.retain(|&part| !self.is_constant(part));
+            let passed = self.to_passed(&passed);
             let body = self.outline(id, &captured, &passed)?;
             let (alone, shared) = (self.label(), self.label());
             self.branch(self.cmp(Cmp::SLE, count, grain), alone, shared);
@@ -66,7 +67,7 @@ impl<'c> Emitter<'c> {
         for &value in captured {
             for (at, &part) in self.parts(value).iter().enumerate() {
                 if self.is_constant(part) {
-                    parts.push(part);
+                    parts.extend(self.to_passed(&[part]));
                     continue;
                 }
                 if at == 1 && self.is_apart(value, captured, id) {
@@ -77,7 +78,7 @@ impl<'c> Emitter<'c> {
             }
         }
         self.inside(function, World::Runtime, |this, params| {
-            this.define(captured, &parts);
+            this.define(captured, &this.received(&this.ir.types(captured), &parts));
             for bound in &params[1..FIXED] {
                 this.intrinsic_for("assume", &[], &[this.cmp_imm(Cmp::SGE, *bound, 0)]);
             }

@@ -55,7 +55,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// `[1.000000e+00, 2.000000e+00]`
-    fn print_floats(&self, memref: irjit_ir::ir::Value) {
+    fn print_floats(&mut self, memref: irjit_ir::ir::Value) {
         let (view, first) = (self.view(memref), [self.word(0)]);
         let (next, element, done) = (self.join_like(&first), self.label(), self.label());
         self.print_text(b"[");
@@ -63,6 +63,7 @@ impl<'c> Emitter<'c> {
         let at = self.enter(&next)[0];
         self.branch(self.cmp(Cmp::ULT, at, view.sizes[0]), element, done);
         self.start(element);
+        self.poll();
         self.print_bytes(
             self.text(b", "),
             self.select(self.is_zero(at), self.word(0), self.word(2)),
@@ -75,7 +76,7 @@ impl<'c> Emitter<'c> {
         self.print_text(b"]\n");
     }
 
-    pub(super) fn builtin(&self, builtin: Builtin, name: &str, op: &Operation) -> Parts<'c> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, name: &str, op: &Operation) -> Parts<'c> {
         let (context, args) = (self.frame.context, self.parts_of_all(&op.operands));
         let clock = || self.import_for(self.f64(), RuntimeFn::Clock.name(), &[]);
         match builtin {

@@ -16,7 +16,8 @@ impl<'c> Emitter<'c> {
         self.guard(self.one(op.operands[0]), kind, message.iter().map(text).collect(), &values);
     }
 
-    /// Fails the call unless `condition` holds. Each `{}` in `message` shows one of `values`.
+    /// Fails the call unless `condition` holds. The first `{}`s in `message` show `values`. What
+    /// follows them is only text, so it may quote the user's.
     pub(super) fn require(
         &mut self,
         condition: Val<'c>,
@@ -24,7 +25,8 @@ impl<'c> Emitter<'c> {
         message: &str,
         values: &[Val<'c>],
     ) {
-        self.guard(condition, kind, message.split("{}").map(String::from).collect(), values);
+        let fragments = message.splitn(values.len() + 1, "{}");
+        self.guard(condition, kind, fragments.map(String::from).collect(), values);
     }
 
     fn guard(&mut self, condition: Val<'c>, kind: TrapKind, text: Vec<String>, values: &[Val<'c>]) {
@@ -41,6 +43,8 @@ impl<'c> Emitter<'c> {
 
     /// Ends the block by failing the call, with one of `values` between each two `fragments`.
     pub(super) fn fail(&mut self, kind: TrapKind, fragments: Vec<String>, values: &[Val<'c>]) {
+        // Whoever shows the message reads a value for each gap.
+        assert!(fragments.len() <= values.len() + 1, "a message has a gap with no value");
         if self.frame.world == super::World::C {
             return self.abort(&fragments, values);
         }
@@ -152,6 +156,14 @@ impl<'c> Emitter<'c> {
     pub(super) fn count_frame_to(&mut self, owner: Op, function: Function<'c>) {
         self.limit_frame(function, self.graph.largest_frame(owner));
         self.tables.frame_owners.insert(function.get_name().to_string_lossy().into(), owner);
+    }
+
+    /// Keeps a function that stands for one op out of line, and has LLVM report a large frame.
+    pub(super) fn mark_helper(&self, function: Function<'c>) {
+        self.mark(function, "noinline");
+        if self.has_runtime() {
+            self.limit_frame(function, self.graph.largest_helper_frame());
+        }
     }
 
     /// Fails the call unless the stack has room for `bytes` more.

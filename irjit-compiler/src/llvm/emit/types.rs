@@ -52,15 +52,9 @@ pub(super) fn stored_alignment(ty: &Type) -> u64 {
 
 /// A vector in `ty` that LLVM would take minutes over, or end the process on.
 fn huge_vector(ty: &Type) -> Option<&Type> {
-    const MOST_LANES: i64 = 4096;
-    const MOST_BYTES: u64 = 32 << 10;
     match ty {
         Type::Function(ty) => ty.inputs.iter().chain(&ty.results).find_map(huge_vector),
-        Type::Vector(_)
-            if ty.element_count() > Some(MOST_LANES) || stored_size(ty) > MOST_BYTES =>
-        {
-            Some(ty)
-        }
+        _ if irjit_ir::limits::is_too_long_to_pass(ty) => Some(ty),
         _ => None,
     }
 }
@@ -160,19 +154,51 @@ impl<'c> Emitter<'c> {
     }
 
     /// A mask of one lane crosses a call as an `i1`: with AVX-512, LLVM would end the process.
-    fn passed_type(&self, part: Ty<'c>) -> Ty<'c> {
+    fn without_lone_mask(&self, part: Ty<'c>) -> Ty<'c> {
         let bit = self.context.bool_type().into();
         if part == vector_of(bit, 1) { bit } else { part }
     }
 
+    /// The type in which a part goes from one function to another. LLVM garbles some vectors whose
+    /// lanes are not whole bytes, if it moves them through memory.
+    fn passed_type(&self, part: Ty<'c>) -> Ty<'c> {
+        match part {
+            Ty::VectorType(_) if lane_type(part).is_int_type() && width(part) > 1 => {
+                shaped_like(part, self.int_type(width(part).next_multiple_of(8)))
+            }
+            Ty::ArrayType(array) => {
+                self.array_of(self.passed_type(array.get_element_type()), array.len().into())
+            }
+            Ty::StructType(fields) => {
+                let types = fields.get_field_types_iter().map(|field| self.passed_type(field));
+                self.context.struct_type(&types.collect::<Vec<_>>(), fields.is_packed()).into()
+            }
+            _ => self.without_lone_mask(part),
+        }
+    }
+
+    /// Converts between a part and its [passed type](Self::passed_type), either way.
+    fn repassed(&self, value: Val<'c>, ty: Ty<'c>) -> Val<'c> {
+        if value.get_type() == ty {
+            value
+        } else if ty.is_struct_type() || ty.is_array_type() {
+            let pairs = self.leaves(value).into_iter().zip(self.leaves(ty.const_zero()));
+            self.assemble(ty, &mut pairs.map(|(leaf, like)| self.repassed(leaf, like.get_type())))
+        } else if lane_type(value.get_type()) == lane_type(ty) {
+            self.bitcast(value, ty)
+        } else {
+            self.resize(value, width(ty), false)
+        }
+    }
+
     /// `parts` as a call passes them.
     pub(super) fn to_passed(&self, parts: &[Val<'c>]) -> Parts<'c> {
-        parts.iter().map(|&it| self.bitcast(it, self.passed_type(it.get_type()))).collect()
+        parts.iter().map(|&it| self.repassed(it, self.passed_type(it.get_type()))).collect()
     }
 
     /// The parts of values of `types`, from what a call passed.
     pub(super) fn received(&self, types: &[Type], passed: &[Val<'c>]) -> Parts<'c> {
-        passed.iter().zip(self.part_types(types)).map(|(&it, ty)| self.bitcast(it, ty)).collect()
+        passed.iter().zip(self.part_types(types)).map(|(&it, ty)| self.repassed(it, ty)).collect()
     }
 
     /// [`irjit_abi::call::PackedFn`]
@@ -194,7 +220,7 @@ impl<'c> Emitter<'c> {
                 let shape = ty.static_shape().unwrap_or_default();
                 let (&lanes, outer) = shape.split_last().unwrap_or((&1, &[]));
                 let row = vector_of(self.c_type(&vector.element), lanes as u32);
-                let row = if outer.is_empty() { self.passed_type(row) } else { row };
+                let row = if outer.is_empty() { self.without_lone_mask(row) } else { row };
                 outer.iter().rev().fold(row, |inner, &len| self.array_of(inner, len as u64))
             }
             Type::MemRef(_) if self.is_bare() => self.ptr(),

@@ -1,7 +1,8 @@
-//! Ops on very wide integers that LLVM takes up to a second over. Each kind of them is emitted once,
-//! as a function.
+//! Ops on very wide integers that LLVM takes up to a second over, or must not combine. Each form of
+//! them is emitted once, as a function.
 
 use super::prelude::*;
+use crate::analysis::widths::may_become_odd_rotation;
 
 const WIDEST_IN_LINE: u32 = 256;
 
@@ -9,54 +10,58 @@ const WIDEST_IN_LINE: u32 = 256;
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Form {
     kind: OpKind,
+    /// An intrinsic's.
+    name: Option<String>,
     /// Of the operands, then of the results.
     types: Vec<Type>,
-    has_equal_operands: bool,
+    /// Where each operand first occurs.
+    repeats: Vec<Option<usize>>,
 }
 
 impl<'c> Emitter<'c> {
     /// The op's form, if it is one of these.
     pub(super) fn wide_form(&self, op: &Operation) -> Option<Form> {
         use Arith::*;
-        let is_long = match op.kind {
-            OpKind::Arith(kind) => {
-                matches!(kind, MulI | MulSIExtended | MulUIExtended | ShLI | ShRSI | ShRUI)
-                    || matches!(kind, SIToFP | UIToFP | FPToSI | FPToUI)
+        let types = || op.operands.iter().chain(&op.results).map(|&value| self.ty(value));
+        let widest = || types().filter_map(|ty| ty.element().width()).max().unwrap_or(0);
+        let is_outlined = match op.kind {
+            OpKind::Arith(ShLI | ShRSI | ShRUI) => {
+                may_become_odd_rotation(self.ir, op)
+                    || widest() > WIDEST_IN_LINE && self.ir.constant(op.operands[1]).is_none()
             }
-            OpKind::Math(kind) => {
-                matches!(kind, Math::Ctlz | Math::Cttz | Math::CtPop | Math::IPowI)
-            }
+            OpKind::Arith(MulI | MulSIExtended | MulUIExtended)
+            | OpKind::Arith(SIToFP | UIToFP | FPToSI | FPToUI)
+            | OpKind::Math(Math::Ctlz | Math::Cttz | Math::CtPop | Math::IPowI)
+            | OpKind::Irjit(Irjit::Intrinsic) => widest() > WIDEST_IN_LINE,
             _ => false,
         };
-        let types = || op.operands.iter().chain(&op.results).map(|&value| self.ty(value));
-        let is_wide = |ty: &Type| ty.element().width() > Some(WIDEST_IN_LINE);
-        (is_long && types().any(is_wide) && !self.on_device()).then(|| Form {
+        let first_use = |value| op.operands.iter().position(|it| it == value);
+        (is_outlined && !self.on_device()).then(|| Form {
             kind: op.kind,
+            name: op.attrs.str("name").map(String::from),
             types: types().cloned().collect(),
-            has_equal_operands: op.operands.get(1) == op.operands.first(),
+            repeats: op.operands.iter().map(first_use).collect(),
         })
     }
 
     pub(super) fn call_wide(&mut self, id: Op, form: Form) -> Emitted<'c> {
         let op = &self.ir[id];
-        let args = [vec![self.frame.context], self.parts_of_all(&op.operands)].concat();
-        let zeros: Parts = op.results.iter().flat_map(|&it| self.zero(self.ty(it))).collect();
-        let results = self.aggregate(&zeros).get_type();
+        let [inputs, results] = [&op.operands, &op.results].map(|values| self.ir.types(values));
+        let ty = FunctionType { inputs, results };
         let function = match self.wide_functions.get(&form) {
             Some(&function) => function,
             None => {
-                let function =
-                    self.declare_private("irjit.wide", self.type_of_call(&args, Some(results)));
-                self.mark(function, "noinline");
+                let function = self.declare_private("irjit.wide", self.private_signature(&ty));
+                self.mark_helper(function);
                 self.inside(function, self.frame.world, |this, params| {
-                    this.define(&op.operands, &params[1..]);
-                    let parts = this.in_line(id)?;
-                    this.ret(Some(this.aggregate(&parts)));
+                    this.define(&op.operands, &this.received(&ty.inputs, &params[1..]));
+                    let results = this.in_line(id)?;
+                    this.succeed(&results);
                     Ok(())
                 })?;
                 *self.wide_functions.entry(form).or_insert(function)
             }
         };
-        Ok(self.fields(self.call_for(results, self.pointer_to(function), &args)))
+        Ok(self.call_native(&ty, self.pointer_to(function), &self.parts_of_all(&op.operands)))
     }
 }

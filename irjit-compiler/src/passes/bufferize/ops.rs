@@ -1,6 +1,7 @@
 //! The ops that make, read and update tensors.
 
 use super::{Bufferizer, Site, buffer_type, views};
+use crate::passes::check::check_same_shape;
 use crate::passes::linalg::Generic;
 use crate::passes::prelude::*;
 use irjit_ir::dialects::bufferization::admits_dense;
@@ -184,13 +185,7 @@ impl Bufferizer {
             }
             (Bufferization::MaterializeInDestination, Some(ty)) => {
                 let [source, dest] = site.first_operands();
-                for (found, wanted) in b.sizes(source).into_iter().zip(b.sizes(dest)) {
-                    b.check_same_size(
-                        found,
-                        wanted,
-                        "the source has size {} where the destination has size {}",
-                    );
-                }
+                check_same_shape(b, source, dest);
                 smallvec![views::cast(b, source, &ty)]
             }
             (Bufferization::MaterializeInDestination, None) => {
@@ -239,6 +234,7 @@ fn from_elements(b: &mut Builder, elements: &[Value], ty: Type) -> Value {
 fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
     if admits_dense(&ty) {
         let mut copy = views::own(b, source);
+        b.marked(copy, mark::COPIES_MEMREF);
         let moved = b.ty(copy).edited(|it| it.space = ty.shaped().and_then(|it| it.space.clone()));
         if moved != *b.ty(copy) {
             copy = b.cast(MemRef::MemorySpaceCast, copy, moved);
@@ -256,15 +252,33 @@ fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
 /// Checks that static, positive strides give each element a place of its own.
 fn check_room(b: &mut Builder, sizes: &[Value], strides: &[Extent]) {
     let strides: Vec<_> = strides.iter().filter_map(|it| it.known()).collect();
+    if are_surely_distinct(&b.extents(sizes), &strides) == Some(true) {
+        return;
+    }
     let dimensions: Vec<_> = sizes.iter().zip(&strides).map(|(&n, &it)| (n, b.index(it))).collect();
     let (distinct, empty) = (b.elements_are_distinct(&dimensions), b.is_empty(sizes));
     let fine = b.or(distinct, empty);
-    let message = format!("with these sizes, elements overlap at the strides {strides:?}");
+    let message =
+        format!("with these sizes, elements overlap or interleave at the strides {strides:?}");
     b.check(fine, Hazard::ShapeMismatch, &message, &[]);
+}
+
+/// Tries each element of a small static shape. The test at run time refuses rows that interleave.
+fn are_surely_distinct(sizes: &[Extent], strides: &[i64]) -> Option<bool> {
+    const MOST_TRIED: i64 = 1 << 16;
+    let mut places = vec![0i64];
+    for (size, stride) in sizes.iter().zip(strides) {
+        let size = size.known().filter(|&size| size <= MOST_TRIED / places.len().max(1) as i64)?;
+        let row = |start: i64| (0..size).map(move |at| start.checked_add(at.checked_mul(*stride)?));
+        places = places.into_iter().flat_map(row).collect::<Option<_>>()?;
+    }
+    Some(places.iter().collect::<FxHashSet<_>>().len() == places.len())
 }
 
 /// For each retained memref, whether it shares its memory with one that was to be freed.
 fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
+    /// Beyond this, loops keep the code in step with the text.
+    const MOST_COMPARED_IN_LINE: usize = 8;
     let [memrefs, conditions, retained] = op.groups();
     let [memrefs, retained]: [Values; 2] = [memrefs, retained].map(|list| {
         list.iter()
@@ -275,12 +289,26 @@ fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
             })
             .collect()
     });
-    let is_owned = |kept: Value| {
-        memrefs.iter().zip(conditions).fold(b.bool(false), |any, (&freed, &condition)| {
-            let same = b.cmp(IntPredicate::Eq, freed, kept);
-            let owned = b.and(same, condition);
-            b.or(any, owned)
-        })
+    let or_owned = |b: &mut Builder, any, kept, [freed, condition]: [Value; 2]| {
+        let same = b.cmp(IntPredicate::Eq, freed, kept);
+        let owned = b.and(same, condition);
+        b.or(any, owned)
+    };
+    let no = b.bool(false);
+    if memrefs.len() <= MOST_COMPARED_IN_LINE {
+        let pairs = || memrefs.iter().zip(conditions).map(|(&freed, &holds)| [freed, holds]);
+        let is_owned = |kept| pairs().fold(no, |any, pair| or_owned(b, any, kept, pair));
+        return retained.into_iter().map(is_owned).collect();
+    }
+    let lists = [(&memrefs[..], Type::Index), (conditions, Type::I1)].map(|(values, element)| {
+        from_elements(b, values, Type::memref(&[(values.len() as i64).into()], element))
+    });
+    let range = [0, memrefs.len() as i64, 1].map(|it| b.index(it));
+    let is_owned = |kept| {
+        b.for_loop(range, &[no], |b, at, any| {
+            let pair = lists.map(|list| b.load_proven(list, &[at]));
+            smallvec![or_owned(b, any[0], kept, pair)]
+        })[0]
     };
     retained.into_iter().map(is_owned).collect()
 }

@@ -33,7 +33,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                     &[dim, rank],
                 );
             }
-            MemRef::Copy => check_copy(b, op.operands[0], op.operands[1]),
+            MemRef::Copy => check_same_shape(b, op.operands[0], op.operands[1]),
             _ => {}
         }
         None
@@ -47,7 +47,8 @@ fn check_indices(b: &mut Builder, memref: Value, indices: &[Value]) {
     }
 }
 
-fn check_copy(b: &mut Builder, source: Value, target: Value) {
+/// Fails the call unless two memrefs, ranked or not, have one shape.
+pub(crate) fn check_same_shape(b: &mut Builder, source: Value, target: Value) {
     let [source_rank, target_rank] = [source, target].map(|it| rank_of(b, it));
     b.check_same_size(
         source_rank,

@@ -8,6 +8,7 @@ mod layout;
 mod prove;
 mod views;
 
+pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
 use crate::passes::prelude::*;

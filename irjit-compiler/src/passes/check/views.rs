@@ -220,7 +220,7 @@ fn reshape(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
         let listed = b.cmp(IntPredicate::Ult, dim, rank);
         let load = |b: &mut Builder| {
             let size = b.load(shape, &[dim]);
-            smallvec![b.resize_int(size, &Type::Index, true)]
+            smallvec![b.nearest_index(size, true)]
         };
         b.if_else(listed, load, |b| smallvec![b.index(1)])[0]
     };

@@ -2,6 +2,7 @@
 
 use super::{Operand, elementwise, relayout};
 use crate::analysis::effects::is_speculatable;
+use crate::passes::llvm_dialect::same_bits;
 use crate::passes::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
@@ -49,6 +50,15 @@ fn splat_constant(b: &mut Builder, op: &Operation) -> Option<Value> {
         Attr::Array(parts) => {
             let parts: Values = parts.iter().map(|part| b.constant_of(part.clone())).collect();
             b.value(NewOp::new(Complex::Create).operands(&parts).result(dense.ty.element().clone()))
+        }
+        // `arith` makes only signless integers.
+        _ if matches!(dense.ty.element(), Type::Int(_))
+            && !dense.ty.element().is_signless_int() =>
+        {
+            let element = dense.ty.element();
+            let signless = dense.ty.with_element(Type::int(element.width()?));
+            let bits = b.constant_of(Dense { ty: signless, ..dense.clone() }.get(0));
+            same_bits(b, bits, element.clone())
         }
         number => b.constant_of(number),
     };
@@ -181,7 +191,7 @@ impl Slices {
             }
             let column = b.index(column as i64);
             let coordinate = b.extract(self.coordinates, &[row, &[column]].concat());
-            Some(b.resize_int(coordinate, &Type::Index, true))
+            Some(b.nearest_index(coordinate, true))
         };
         (0..rank).filter_map(index).collect()
     }

@@ -2,6 +2,7 @@
 
 use crate::passes::check::padded;
 use crate::passes::prelude::*;
+use crate::passes::vector::is_big;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite(module, module.root, |b, id| match b[id].kind {
@@ -70,10 +71,7 @@ fn copy_ranked(b: &mut Builder, source: Value, target: Value, is_padded: bool) {
     if !is_padded {
         let not_empty = b.cmp_imm(IntPredicate::Ne, count, 0);
         return b.if_then(not_empty, |b| {
-            b.nest(&sizes, &mut |b, indices| {
-                let element = b.load(source, indices);
-                b.store(element, target, indices);
-            });
+            b.nest(&sizes, &mut |b, indices| copy_element(b, [source, target], indices));
         });
     }
 
@@ -106,7 +104,24 @@ fn copy_flat(
         let [from, to] = places(b, position[0]);
         let (source, target) =
             (b.view(memrefs[0], from, &[], &[]), b.view(memrefs[1], to, &[], &[]));
-        let element = b.load(source, &[]);
-        b.store(element, target, &[]);
+        copy_element(b, [source, target], &[]);
     });
+}
+
+fn copy_element(b: &mut Builder, [source, target]: [Value; 2], indices: &[Value]) {
+    let ty = b.ty(source).element().clone();
+    if !is_big(&ty) {
+        let element = b.load(source, indices);
+        b.store(element, target, indices);
+        return;
+    }
+    // No value may hold it, so it goes lane by lane.
+    let [zero, one, count] = [0, 1, ty.element_count().unwrap_or(0)].map(|it| b.index(it));
+    let lanes = [source, target].map(|memref| {
+        let strides = b.strides(memref);
+        let view = [memref, b.dot(indices, &strides), zero, count, one];
+        let lanes = Type::memref(&[Extent::Dynamic], ty.element().clone());
+        b.value(NewOp::new(Irjit::View).operands(&view).result(lanes))
+    });
+    b.nest(&[count], &mut |b, lane| copy_element(b, lanes, lane));
 }

@@ -51,7 +51,7 @@ fn reuse_fresh(module: &mut Module, function: Op) {
     });
 }
 
-/// Where each round of a loop only updates a carried memref, owns it once before the loop instead.
+/// Where each round of a loop only updates a carried tensor, owns it once before the loop instead.
 fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
     let (op, body) = (b[id].clone(), b.body(id));
     if !op
@@ -69,7 +69,8 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
     for at in (0..op.results.len()).rev() {
         let (carried, next) = (b[body].args[at + 1], b[end].operands[at]);
         let own_of = |value: &Value| {
-            b.defining_op(*value).filter(|op| finals.contains(op) && b.ty(*value) == b.ty(carried))
+            let own = b.defining_op(*value).filter(|op| finals.contains(op));
+            own.filter(|&op| !b[op].attrs.has(mark::COPIES_MEMREF) && b.ty(*value) == b.ty(carried))
         };
         let chain: Vec<Value> =
             std::iter::successors(Some(next), |value| Some(b[own_of(value)?].operands[0]))

@@ -123,7 +123,7 @@ pub(super) fn indexed(b: &mut Builder, op: &Operation) -> Values {
     let place = Place::new(b, op.operands[0], op.group(1));
     let [written, mask, data] = [2, 3, 4].map(|group| flatten(b, op.group(group)[0]));
     let (ty, narrow) = (b.ty(written).clone(), signless(b, written));
-    let offsets = b.resize_int(narrow, &ty.with_element(Type::Index), !ty.element().is_unsigned());
+    let offsets = b.nearest_index(narrow, !ty.element().is_unsigned());
     Reach::of(b, &place).check_offsets(b, offsets, mask);
     let stride = b.strides(place.memref)[place.last_dim()];
     let offsets = match b.constant_int(stride) {

@@ -2,15 +2,15 @@
 
 use crate::passes::prelude::*;
 use irjit_ir::dialects::vector::CombiningKind;
+use irjit_ir::limits::lane_weight;
 
 /// The most lanes that LLVM gets to see in a vector of the elements of `ty`. Its time grows faster
-/// than their number, and the code for one lane with the square of its words.
+/// than their number.
 pub(super) fn most_lanes(ty: &Type) -> i64 {
-    let words = i64::from(ty.element().width().unwrap_or(1).div_ceil(64).max(1));
-    (256 / (words * words)).max(1)
+    (256 / lane_weight(ty)).max(1)
 }
 
-pub(super) fn is_big(ty: &Type) -> bool {
+pub(crate) fn is_big(ty: &Type) -> bool {
     ty.is_vector() && ty.element_count() > Some(most_lanes(ty))
 }
 

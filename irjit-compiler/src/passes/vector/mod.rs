@@ -19,6 +19,7 @@ mod unmask;
 mod window;
 
 pub(crate) use combine::neutral;
+pub(crate) use flat::is_big;
 
 use crate::passes::prelude::*;
 

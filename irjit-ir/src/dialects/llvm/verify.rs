@@ -3,7 +3,7 @@
 use super::{Footprint, Linkage, Llvm, constant_bytes, element_offsets, initial_bytes};
 use super::{is_pointer, member, scalar_constant, signature};
 use crate::dialects::{Func, OpKind};
-use crate::ir::{Attr, FunctionType, Op, Operation, Type, Value};
+use crate::ir::{Attr, FunctionType, LlvmType, Op, Operation, Type, Value};
 use crate::require;
 use crate::verify::{Subject, Verdict};
 
@@ -123,10 +123,25 @@ pub(super) fn address_of(op: &Subject) -> Verdict {
 }
 
 fn is_small(op: &Subject, ty: &Type) -> Verdict {
-    match Footprint::of(ty).is_some_and(|it| it.size > MOST_VALUE_BYTES) {
-        true => Err(op.unsupported(format_args!("with a value of over {MOST_VALUE_BYTES} bytes"))),
-        false => Ok(()),
+    let unit = match Footprint::of(ty) {
+        Some(footprint) if footprint.size > MOST_VALUE_BYTES => "bytes",
+        _ if member_count(ty) > MOST_VALUE_BYTES => "members",
+        _ => return Ok(()),
+    };
+    Err(op.unsupported(format_args!("with a value of over {MOST_VALUE_BYTES} {unit}")))
+}
+
+/// How many innermost members a type has. An empty one takes no bytes, but counts.
+fn member_count(ty: &Type) -> u64 {
+    let Type::Llvm(llvm) = ty else { return 1 };
+    match &**llvm {
+        LlvmType::Array { len, element } => len.saturating_mul(member_count(element)),
+        LlvmType::Struct { fields, .. } => {
+            fields.iter().map(member_count).fold(0, u64::saturating_add)
+        }
+        _ => 1,
     }
+    .max(1)
 }
 
 /// Only a global's initializer may hold large values.
