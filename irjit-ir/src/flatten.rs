@@ -30,7 +30,8 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
     if !nested.is_empty() {
         let mut taken = module.symbols(module.root);
         taken.retain(|_, op| !module[*op].is(Gpu::Module));
-        let mut hoister = Hoister { taken, module, diagnostics, suffix: 0 };
+        let written = nested.iter().flat_map(|&op| module.symbols(op).into_keys()).collect();
+        let mut hoister = Hoister { taken, written, module, diagnostics, suffix: 0 };
         for op in nested {
             hoister.hoist(op);
         }
@@ -64,6 +65,8 @@ struct Hoister<'a> {
     diagnostics: &'a mut Diagnostics,
     /// The symbols under the root.
     taken: FxHashMap<Name, Op>,
+    /// The symbols of the nested modules. A new name must not capture one.
+    written: FxHashSet<Name>,
     suffix: usize,
 }
 
@@ -108,7 +111,7 @@ impl Hoister<'_> {
             return false;
         }
         let mut name = wish.clone();
-        while self.taken.contains_key(&name) {
+        while self.taken.contains_key(&name) || name != wish && self.written.contains(&name) {
             self.suffix += 1;
             name = format_smolstr!("{wish}_{}", self.suffix);
         }

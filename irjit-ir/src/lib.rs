@@ -7,6 +7,7 @@
 //! | [`table`], [`dialects`] | How an op is defined, and the definitions |
 //! | [`syntax`] | The parser and the printer |
 //! | `upgrade` | Older spellings, turned into today's as they are parsed |
+//! | `strays` | Attributes on ops that they do not belong to |
 //! | [`verify`] | What makes IR valid, and which valid IR is supported |
 //! | `flatten` | Nested modules made one |
 //! | [`analysis`] | Facts that both the front end and the compiler need |
@@ -25,6 +26,7 @@ pub mod interface;
 pub mod ir;
 pub mod limits;
 pub mod source;
+mod strays;
 pub mod syntax;
 pub mod table;
 mod upgrade;
@@ -51,6 +53,7 @@ pub fn load(source: &Source) -> Result<Program, Diagnostics> {
     let mut diagnostics = Diagnostics::default();
     let mut module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
     if !diagnostics.has_errors() {
+        strays::drop_strays(&mut module);
         verify::verify(&module, &mut diagnostics);
     }
     if !diagnostics.has_errors() {

@@ -199,6 +199,19 @@ fn unsafe_ir_needs_an_unsafe_method() -> Outcome {
 }
 
 #[test]
+fn a_variadic_declaration_is_c_even_with_a_built_ins_name() -> Outcome {
+    let module = Module::compile(
+        "llvm.func @printI64(i64, ...)
+         func.func @f(%x: i64) {
+           llvm.call @printI64(%x) vararg(!llvm.func<void (i64, ...)>) : (i64) -> ()
+           return
+         }",
+    )?;
+    assert!(module.kernel("f")?.unsafety().unwrap().contains("printI64"));
+    Ok(())
+}
+
+#[test]
 fn printing_through_a_pointer_is_unsafe() -> Outcome {
     let module = Module::compile(
         "func.func private @printString(!llvm.ptr)

@@ -90,6 +90,9 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
                 format!("the symbol `@{}`: irjit keeps that prefix for its own", op.symbol_name());
             diagnostics.push(Diagnostic::unsupported(op.span, message));
         }
+        if op.attrs.has(HOST) && super::takes_more_arguments(op) {
+            diagnostics.push(Diagnostic::invalid(op.span, format!("`{HOST}` contradicts `...`")));
+        }
         if op.attrs.has(HOST) && op.attrs.has(EXTERN_C) {
             diagnostics
                 .push(Diagnostic::invalid(op.span, format!("`{HOST}` contradicts `{EXTERN_C}`")));

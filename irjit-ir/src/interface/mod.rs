@@ -13,8 +13,8 @@ pub use types::{Access, Boundary, Element, Scalar, Signature};
 
 use crate::analysis::symbols::{SymbolGraph, closure};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::dialects::{Func, Gpu};
-use crate::ir::{FunctionType, LlvmType, Module, Name, Op, Operation, Type};
+use crate::dialects::{Func, Gpu, llvm};
+use crate::ir::{Attr, FunctionType, LlvmType, Module, Name, Op, Operation, Type};
 use crate::source::{Source, Span};
 use crate::table::Traits;
 use access::AccessAnalysis;
@@ -214,6 +214,9 @@ impl Kernel {
 impl Provider {
     /// What provides a declaration, unless that is a Rust function.
     fn fixed_for(declaration: &Operation) -> Option<Self> {
+        if takes_more_arguments(declaration) {
+            return Some(Self::C);
+        }
         if declaration.attrs.has(attributes::HOST) {
             return None;
         }
@@ -224,6 +227,12 @@ impl Provider {
             None => (!declaration.is(Func::Func)).then_some(Self::C),
         }
     }
+}
+
+/// Whether a function's parameters end in `...`, which only C can provide.
+fn takes_more_arguments(function: &Operation) -> bool {
+    let ty = function.attrs.get("function_type").and_then(Attr::as_type);
+    ty.and_then(llvm::signature).is_some_and(|(_, variadic)| variadic)
 }
 
 /// The type of a function of any dialect.

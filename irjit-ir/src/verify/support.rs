@@ -72,10 +72,12 @@ fn declared_flaw(op: &Subject<'_>) -> Option<String> {
 
 /// Whether an op becomes loops that hold each element in a value, and its elements are too large.
 fn holds_long_elements(op: &Subject<'_>) -> bool {
-    let is_long =
-        |&it: &Value| op.ty(it).shaped().is_some_and(|it| is_too_long_to_pass(&it.element));
-    matches!(op.kind, OpKind::Linalg(_) | OpKind::Tensor(_))
-        && op.operands.iter().chain(&op.results).any(is_long)
+    let is_structured = matches!(op.kind, OpKind::Linalg(_) | OpKind::Tensor(_));
+    let is_elementwise = op.def().has(Traits::ELEMENTWISE);
+    op.operands.iter().chain(&op.results).map(|&it| op.ty(it)).any(|ty| {
+        (is_structured || is_elementwise && ty.is_tensor())
+            && ty.shaped().is_some_and(|it| is_too_long_to_pass(&it.element))
+    })
 }
 
 /// How many loops, one inside another, an op stands for.
@@ -86,8 +88,12 @@ fn loop_count(module: &Module, id: Op) -> usize {
             let args = module.blocks(id).take(1).flat_map(|body| &module[body].args);
             args.filter(|&&it| *module.ty(it) == Type::Index).count()
         }
-        OpKind::Linalg(_) => {
-            module[id].attrs.get("iterator_types").and_then(Attr::as_array).map_or(0, <[_]>::len)
+        OpKind::Linalg(_) | OpKind::Tensor(_) if !module[id].regions.is_empty() => {
+            let values = module[id].operands.iter().chain(&module[id].results);
+            let ranks =
+                values.filter_map(|&it| Some(module.ty(it).shaped()?.shape.as_ref()?.len()));
+            let stated = module[id].attrs.get("iterator_types").and_then(Attr::as_array);
+            stated.map(<[_]>::len).or(ranks.max()).unwrap_or(0)
         }
         _ => 0,
     }

@@ -56,6 +56,22 @@ fn dimensions_of_parallel_loops() {
 }
 
 #[test]
+fn dimensions_of_generated_tensors() {
+    check(MAX_DEPTH / MAX_RANK, MAX_DEPTH / MAX_RANK + 1, |depth| {
+        let head = |level| {
+            let indices = (0..MAX_RANK).map(|dim| format!("%i{level}_{dim}: index"));
+            format!(
+                "%t{level} = tensor.generate {{\n^body({}):\n",
+                Vec::from_iter(indices).join(", ")
+            )
+        };
+        let end = format!("tensor.yield %x : i8\n}} : tensor<{}i8>\n", "1x".repeat(MAX_RANK));
+        let heads: String = (0..depth).map(head).collect();
+        format!("func.func @f(%x: i8) {{\n{heads}{}return\n}}", end.repeat(depth))
+    });
+}
+
+#[test]
 fn passed_vectors_of_wide_elements() {
     check(1024, 1025, |lanes| format!("func.func @f(%v: vector<{lanes}xi128>) {{ return }}"));
 }

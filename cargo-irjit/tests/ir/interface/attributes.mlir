@@ -45,3 +45,8 @@ func.func @main() -> i32 {
   %seven = arith.constant {function_type = !llvm.func<void ()>} 7 : i32
   return %seven : i32
 }
+
+// -----
+
+// Only C takes `...`.
+llvm.func @puts(i64, ...) attributes {irjit.host} // error: `irjit.host` contradicts `...`

@@ -52,3 +52,10 @@ func.func @empty_members() {
   %s = llvm.mlir.zero : !llvm.array<1000000000 x struct<()>> // error: with a value of over 4096 members
   return
 }
+
+// -----
+
+func.func @select(%c: tensor<2xi1>, %t: tensor<2xvector<5000xf32>>) {
+  %s = arith.select %c, %t, %t : tensor<2xi1>, tensor<2xvector<5000xf32>> // error: not supported: `arith.select` on an array of vectors beyond the limit
+  return
+}

@@ -21,3 +21,48 @@ func.func private @f(i32)
 module {
   func.func private @f(f32) // error: not supported: `@f` with different types in different modules
 }
+
+// -----
+
+// An attribute does not make two globals one function.
+// run: -e f --input 0
+// prints: 0
+memref.global "private" @g : memref<1xi64> = dense<1> {function_type = 0}
+module {
+  memref.global "private" @g : memref<100xi64> = uninitialized {function_type = 0}
+  func.func @f(%i: index) -> i64 {
+    %g = memref.get_global @g : memref<100xi64>
+    %v = memref.load %g[%i] : memref<100xi64>
+    return %v : i64
+  }
+}
+
+// -----
+
+memref.global "private" @g : memref<1xi64> = dense<1> {function_type = !llvm.func<void ()>}
+func.func @f() {
+  llvm.call @g() : () -> () // error: must name an `llvm.func`
+  return
+}
+
+// -----
+
+// Nor does it make a global with a body a function.
+// run: -e f
+llvm.mlir.global internal @g() {function_type = (memref<4xf32>) -> ()} : i32 {
+  %c = llvm.mlir.constant(1 : i32) : i32
+  llvm.return %c : i32
+}
+func.func @f() { return }
+
+// -----
+
+// The inner `@h` needs a new name, which must not be that of the declaration.
+// lower: --emit mlir
+// expect: func.func private @h_2(
+// expect: func.func private @h_1(i32)
+func.func private @h(%a: i32) -> i32 { return %a : i32 }
+module {
+  func.func private @h(%a: i32) -> i32 { return %a : i32 }
+  func.func private @h_1(i32) -> i32 attributes {irjit.host}
+}

@@ -151,6 +151,7 @@ dialect! {
             .attrs(&[
                 optional_attr("callee", AttrKind::SYMBOL),
                 optional_attr("var_callee_type", AttrKind::TYPE),
+                optional_attr("op_bundle_sizes", AttrKind::I32_ARRAY),
             ])
             .syntax(syntax::CALL)
             .verify(verify::call),
