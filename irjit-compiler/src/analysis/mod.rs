@@ -8,4 +8,3 @@ pub(crate) mod linear;
 pub(crate) mod roots;
 pub(crate) mod uses;
 pub(crate) mod values;
-pub(crate) mod widths;

@@ -54,6 +54,7 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
     let (code, tables) =
         device::translate(module, &unit, &context.kernels.borrow(), &launched, code)?;
     machine.run(&code.module, PASSES)?;
+    code.avoid_odd_width_faults()?;
     for function in code.module.get_functions().filter(|it| it.count_basic_blocks() == 0) {
         let name = function.get_name().to_string_lossy();
         if !name.starts_with("llvm.") && name != "vprintf" {

@@ -109,3 +109,38 @@ func.func @main(%x: i64, %y: i64, %k: i64) {
   vector.print %c : i64
   return
 }
+
+// -----
+
+// A choice between two rotations by constants becomes one by a variable.
+// run: --input 5 --input true
+// prints: 200
+// prints: 5
+func.func @f(%x: i64, %c: i1) -> i64 {
+  %a = arith.extsi %x : i64 to i200
+  %b = arith.muli %a, %a : i200
+  %c3 = arith.constant 3 : i200
+  %c197 = arith.constant 197 : i200
+  %c70 = arith.constant 70 : i200
+  %c130 = arith.constant 130 : i200
+  %l1 = arith.shli %b, %c3 : i200
+  %r1 = arith.shrui %b, %c197 : i200
+  %o1 = arith.ori %l1, %r1 : i200
+  %l2 = arith.shli %b, %c70 : i200
+  %r2 = arith.shrui %b, %c130 : i200
+  %o2 = arith.ori %l2, %r2 : i200
+  %r = arith.select %c, %o1, %o2 : i200
+  vector.print %r : i200
+  return %x : i64
+}
+
+// -----
+
+// run: --input 1
+// prints: 1
+func.func @main(%x: i1) -> i1 {
+  %a = vector.broadcast %x : i1 to vector<1xi1>
+  %q = "llvm.intr.uadd.sat"(%a, %a) : (vector<1xi1>, vector<1xi1>) -> vector<1xi1>
+  %e = vector.extract %q[0] : i1 from vector<1xi1>
+  return %e : i1
+}

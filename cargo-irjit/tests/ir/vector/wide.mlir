@@ -150,3 +150,24 @@ func.func @f(%t: memref<4xf32>) -> vector<1xf32> {
   %v = vector.gather %t[%c0][%i], %k, %p : memref<4xf32>, vector<1xi128>, vector<1xi1>, vector<1xf32> into vector<1xf32> // fails: index 9223372036854775807 is out of bounds
   return %v : vector<1xf32>
 }
+
+// -----
+
+// LLVM would divide the only lane as eight bits, of which seven count.
+// run: --input 1xi8=81 --input 1
+// prints: -15
+func.func @main(%m: memref<1xi8>, %n: index) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant dense<3> : vector<1xi7>
+  %v = vector.load %m[%c0] : memref<1xi8>, vector<1xi8>
+  %a = arith.trunci %v : vector<1xi8> to vector<1xi7>
+  %q = scf.for %i = %c0 to %n step %c1 iter_args(%x = %a) -> vector<1xi7> {
+    %y = arith.divsi %x, %k : vector<1xi7>
+    scf.yield %y : vector<1xi7>
+  }
+  %r = arith.extsi %q : vector<1xi7> to vector<1xi8>
+  vector.store %r, %m[%c0] : memref<1xi8>, vector<1xi8>
+  %e = memref.load %m[%c0] : memref<1xi8>
+  return %e : i8
+}

@@ -128,9 +128,19 @@ impl<'c> Emitter<'c> {
 
     /// `irjit.intrinsic`
     pub(super) fn named_intrinsic(&self, op: &Operation) -> Parts<'c> {
+        let (ty, name) = (self.ty(op.result()), op.attrs.str("name").unwrap_or_default());
+        if op.operands.iter().all(|&it| self.ty(it).element().is_int_or_index())
+            && !ty.element().is_float()
+        {
+            return vec![self.import_for(
+                self.llvm_type(ty),
+                name,
+                &self.parts_of_all(&op.operands),
+            )];
+        }
+        // Half floats are held as their bits.
         let args: Vec<_> =
             op.operands.iter().map(|&it| self.number_to_c(self.ty(it), self.parts(it))).collect();
-        let (ty, name) = (self.ty(op.result()), op.attrs.str("name").unwrap_or_default());
         self.number_from_c(ty, self.import_for(self.c_type(ty), name, &args))
     }
 }

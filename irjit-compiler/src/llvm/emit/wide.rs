@@ -1,8 +1,7 @@
-//! Ops on very wide integers that LLVM takes up to a second over, or must not combine. Each form of
-//! them is emitted once, as a function.
+//! Ops on very wide integers that LLVM takes up to a second over. Each form of them is emitted once,
+//! as a function.
 
 use super::prelude::*;
-use crate::analysis::widths::may_become_odd_rotation;
 
 const WIDEST_IN_LINE: u32 = 256;
 
@@ -23,20 +22,17 @@ impl<'c> Emitter<'c> {
     pub(super) fn wide_form(&self, op: &Operation) -> Option<Form> {
         use Arith::*;
         let types = || op.operands.iter().chain(&op.results).map(|&value| self.ty(value));
-        let widest = || types().filter_map(|ty| ty.element().width()).max().unwrap_or(0);
-        let is_outlined = match op.kind {
-            OpKind::Arith(ShLI | ShRSI | ShRUI) => {
-                may_become_odd_rotation(self.ir, op)
-                    || widest() > WIDEST_IN_LINE && self.ir.constant(op.operands[1]).is_none()
-            }
+        let is_long = match op.kind {
+            OpKind::Arith(ShLI | ShRSI | ShRUI) => self.ir.constant(op.operands[1]).is_none(),
             OpKind::Arith(MulI | MulSIExtended | MulUIExtended)
             | OpKind::Arith(SIToFP | UIToFP | FPToSI | FPToUI)
             | OpKind::Math(Math::Ctlz | Math::Cttz | Math::CtPop | Math::IPowI)
-            | OpKind::Irjit(Irjit::Intrinsic) => widest() > WIDEST_IN_LINE,
+            | OpKind::Irjit(Irjit::Intrinsic) => true,
             _ => false,
         };
+        let is_wide = |ty: &Type| ty.element().width() > Some(WIDEST_IN_LINE);
         let first_use = |value| op.operands.iter().position(|it| it == value);
-        (is_outlined && !self.on_device()).then(|| Form {
+        (is_long && types().any(is_wide) && !self.on_device()).then(|| Form {
             kind: op.kind,
             name: op.attrs.str("name").map(String::from),
             types: types().cloned().collect(),

@@ -4,7 +4,6 @@
 use super::Obstacle;
 use super::block::byte_size;
 use super::flow::Flow;
-use crate::analysis::widths::may_become_odd_rotation;
 use crate::passes::prelude::*;
 use irjit_abi::device::KEPT_ALIGNMENT;
 
@@ -68,9 +67,6 @@ pub(super) fn admit_core(module: &mut Module, function: Op) -> Result<(), Obstac
                 if op.operands.iter().any(|&it| module.ty(it).width() > Some(64)) =>
             {
                 "`vector.print` of more than 64 bits".into()
-            }
-            kind if may_become_odd_rotation(module, op) => {
-                format!("`{kind}` of `{}` by a variable", module.ty(op.result()))
             }
             kind if is_device_op(kind) => continue,
             kind => format!("`{kind}`"),

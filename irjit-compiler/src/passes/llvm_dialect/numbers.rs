@@ -1,7 +1,6 @@
 //! Constants, arithmetic and intrinsics.
 
 use super::same_bits;
-use crate::analysis::widths::has_odd_wide_lanes;
 use crate::passes::prelude::*;
 use irjit_ir::dialects::arith::FastMath;
 use irjit_ir::dialects::llvm::{
@@ -16,9 +15,6 @@ pub(super) fn lower(b: &mut Builder, kind: Llvm, op: &Operation) -> Option<Value
         Llvm::Freeze | Llvm::Expect => return Some(operands[0]),
         Llvm::Bitcast => return Some(same_bits(b, operands[0], ty)),
         Llvm::Constant => return constant(b, op.attrs.get("value")?, &ty),
-        Llvm::FShl | Llvm::FShr if has_odd_wide_lanes(&ty) => {
-            return Some(funnel_shift(b, kind == Llvm::FShl, op.first_operands()));
-        }
         Llvm::ICmp | Llvm::FCmp => {
             for operand in &mut operands {
                 if is_pointer(b.ty(*operand)) {
@@ -60,21 +56,6 @@ pub(super) fn lower(b: &mut Builder, kind: Llvm, op: &Operation) -> Option<Value
         Some(flags) => new.attr("fastmath", FastMath::from_bits_truncate(flags.bits())).result(ty),
         None => new.result(ty),
     }))
-}
-
-/// The half of `high` and `low` side by side that is left after shifting them `by` modulo their width.
-fn funnel_shift(b: &mut Builder, leftwards: bool, [high, low, by]: [Value; 3]) -> Value {
-    let ty = b.ty(by).clone();
-    let width = ty.element().width().unwrap_or(1);
-    let (modulus, last) = (b.int(width, &ty), b.int(width - 1, &ty));
-    let by = b.divide(Arith::RemUI, by, modulus);
-    let rest = b.sub(last, by);
-    let (up, down) = ((Arith::ShLI, high), (Arith::ShRUI, low));
-    let (kept, entering) = if leftwards { (up, down) } else { (down, up) };
-    // In two steps, as the whole way may be the width.
-    let begun = b.binary_imm(entering.0, entering.1, 1);
-    let parts = [b.binary(kept.0, kept.1, by), b.binary(entering.0, begun, rest)];
-    b.or(parts[0], parts[1])
 }
 
 /// The op that does the same with the same operands.
