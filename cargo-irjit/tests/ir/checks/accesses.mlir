@@ -87,3 +87,28 @@ func.func @f(%pick: i1, %v: i32) -> i32 {
   %r = memref.load %b[] : memref<i32>
   return %r : i32
 }
+
+// -----
+
+// Filling none of a constant writes nothing.
+// run: --input=0
+memref.global "private" constant @fixed : memref<4xi32> = dense<1>
+func.func @f(%n: index) {
+  %v = arith.constant 9 : i32
+  %all = memref.get_global @fixed : memref<4xi32>
+  %part = memref.subview %all[0][%n][1] : memref<4xi32> to memref<?xi32, strided<[1]>>
+  linalg.fill ins(%v : i32) outs(%part : memref<?xi32, strided<[1]>>)
+  return
+}
+
+// -----
+
+// run: --input=1
+memref.global "private" constant @fixed : memref<4xi32> = dense<1>
+func.func @f(%n: index) {
+  %v = arith.constant 9 : i32
+  %all = memref.get_global @fixed : memref<4xi32>
+  %part = memref.subview %all[0][%n][1] : memref<4xi32> to memref<?xi32, strided<[1]>>
+  linalg.fill ins(%v : i32) outs(%part : memref<?xi32, strided<[1]>>) // fails: writes to a constant
+  return
+}

@@ -267,6 +267,28 @@ func.func @f(%m: memref<?xi32, strided<[1], offset: 2>>) -> i32 {
 
 // -----
 
+// The base of an empty view is that of its allocation, wherever it goes.
+// run: --input=0
+// prints: 16
+func.func @f(%n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c5 = arith.constant 5 : index
+  %seven = arith.constant 7 : i32
+  %nine = arith.constant 9 : i32
+  %m = memref.alloc() : memref<8xi32>
+  memref.store %nine, %m[%c5] : memref<8xi32>
+  %none = memref.subview %m[1][%n][1] : memref<8xi32> to memref<?xi32, strided<[1], offset: 1>>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %none : memref<?xi32, strided<[1], offset: 1>> -> memref<i32>, index, index, index
+  memref.store %seven, %base[] : memref<i32>
+  %all = memref.reinterpret_cast %base to offset: [0], sizes: [8], strides: [1] : memref<i32> to memref<8xi32>
+  %first = memref.load %m[%c0] : memref<8xi32>
+  %sixth = memref.load %all[%c5] : memref<8xi32>
+  %sum = arith.addi %first, %sixth : i32
+  return %sum : i32
+}
+
+// -----
+
 // What lies before an argument's first element is not lent.
 // run: --input=1xi32=5
 func.func @f(%m: memref<?xi32, strided<[1], offset: 2>>) -> i32 {

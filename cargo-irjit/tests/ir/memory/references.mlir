@@ -88,3 +88,17 @@ func.func @unsafe(%n: index) -> i32 {
   %v = llvm.load %pointer : !llvm.ptr -> i32
   return %v : i32
 }
+
+// -----
+
+// A result that begins less than one element into its block is not that block.
+// run:
+// prints: 1.000000e+00 2.000000e+00 3.000000e+00 4.000000e+00
+func.func @f() -> memref<vector<4xi32>> {
+  %c4 = arith.constant 4 : index
+  %bytes = memref.alloc() : memref<20xi8>
+  %view = memref.view %bytes[%c4][] : memref<20xi8> to memref<vector<4xi32>>
+  %lanes = arith.constant dense<[1, 2, 3, 4]> : vector<4xi32>
+  memref.store %lanes, %view[] : memref<vector<4xi32>>
+  return %view : memref<vector<4xi32>>
+}

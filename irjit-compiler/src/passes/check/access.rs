@@ -1,6 +1,6 @@
 //! Checks on reading and writing memrefs.
 
-use super::layout::{padded, rank_of};
+use super::layout::{has_no_elements, padded, rank_of};
 use crate::analysis::effects::written_operands;
 use crate::analysis::roots::{is_argument_marked, is_fresh, root};
 use crate::passes::prelude::*;
@@ -72,5 +72,7 @@ fn check_writable(b: &mut Builder, memref: Value, constants: &FxHashMap<Name, Op
         None if is_fresh(b, root) || is_argument_marked(b, root, mark::NO_ALIAS) => return,
         None => b.cast(Irjit::IsWritable, root, Type::I1),
     };
-    b.check(writable, Hazard::Assertion, "this writes to a constant", &[]);
+    let empty = has_no_elements(b, memref);
+    let harmless = b.or(writable, empty);
+    b.check(harmless, Hazard::Assertion, "this writes to a constant", &[]);
 }

@@ -89,6 +89,12 @@ pub(super) fn padded_type(unranked: &Type) -> Type {
     unranked.with_shape(&[Extent::Dynamic; MAX_RANK]).with_strided(Strided::dynamic(MAX_RANK))
 }
 
+pub(super) fn has_no_elements(b: &mut Builder, memref: Value) -> Value {
+    let ranked = padded(b, memref);
+    let sizes = b.sizes(ranked);
+    b.is_empty(&sizes)
+}
+
 pub(super) fn rank_of(b: &mut Builder, memref: Value) -> Value {
     b.cast(MemRef::Rank, memref, Type::Index)
 }

@@ -4,7 +4,8 @@
 //! memory that was lent or allocated, and no size is negative.
 
 use super::layout::{
-    Geometry, check_sizes, exact_product, lies_within, padded, padded_type, rank_of, reach,
+    Geometry, check_sizes, exact_product, has_no_elements, lies_within, padded, padded_type,
+    rank_of, reach,
 };
 use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::uses::Uses;
@@ -137,6 +138,14 @@ fn reinterpret(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
 
 /// Checks that a view which may leave its source stays in the memory behind it.
 fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value) {
+    let accessible = is_accessible(b, geometry, view);
+    let message = "the view at offset {} reaches memory that was not lent or allocated";
+    b.check(accessible, Hazard::OutOfBounds, message, &[geometry.offset]);
+    // An empty source need not have been aligned.
+    check_aligned(b, view, element_alignment(b.ty(view)));
+}
+
+fn is_accessible(b: &mut Builder, geometry: &Geometry, view: Value) -> Value {
     let capacity = b.values(
         NewOp::new(Irjit::Capacity).operand(geometry.source).results([Type::Index, Type::Index]),
     );
@@ -144,15 +153,12 @@ fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value) {
     let first = b.sub(zero, capacity[0]);
     let (inside, empty) = (lies_within(b, span, first, capacity[1]), b.is_empty(&geometry.sizes));
     let inside = b.or(inside, empty);
-    let accessible = b.if_else(
-        inside,
-        |b| smallvec![b.bool(true)],
-        |b| smallvec![b.cast(Irjit::IsLent, view, Type::I1)],
-    );
-    let message = "the view at offset {} reaches memory that was not lent or allocated";
-    b.check(accessible[0], Hazard::OutOfBounds, message, &[geometry.offset]);
-    // An empty source need not have been aligned.
-    check_aligned(b, view, b.ty(view).element().byte_alignment().unwrap_or(1) as i64);
+    let is_lent = |b: &mut Builder| smallvec![b.cast(Irjit::IsLent, view, Type::I1)];
+    b.if_else(inside, |b| smallvec![b.bool(true)], is_lent)[0]
+}
+
+fn element_alignment(memref: &Type) -> i64 {
+    memref.element().byte_alignment().unwrap_or(1) as i64
 }
 
 fn view_bytes(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
@@ -176,7 +182,7 @@ fn view_bytes(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
 
     let strides = b.row_major_strides(&sizes);
     let view = Geometry { source, shift, offset: b.index(0), sizes, strides }.build(b, ty);
-    check_aligned(b, view, ty.element().byte_alignment().unwrap_or(1) as i64);
+    check_aligned(b, view, element_alignment(ty));
     view
 }
 
@@ -185,12 +191,14 @@ fn assume_alignment(b: &mut Builder, op: &Operation, _: &Type) -> Value {
     op.operands[0]
 }
 
-fn check_aligned(b: &mut Builder, memref: Value, alignment: i64) {
+fn is_aligned(b: &mut Builder, memref: Value, alignment: i64) -> Value {
     let address = b.cast(Irjit::Address, memref, Type::Index);
     let excess = b.binary_imm(Arith::AndI, address, alignment - 1);
-    let ranked = padded(b, memref);
-    let sizes = b.sizes(ranked);
-    let (aligned, empty) = (b.cmp_imm(IntPredicate::Eq, excess, 0), b.is_empty(&sizes));
+    b.cmp_imm(IntPredicate::Eq, excess, 0)
+}
+
+fn check_aligned(b: &mut Builder, memref: Value, alignment: i64) {
+    let (aligned, empty) = (is_aligned(b, memref, alignment), has_no_elements(b, memref));
     let aligned = b.or(aligned, empty);
     b.check(
         aligned,
@@ -366,8 +374,12 @@ fn metadata(b: &mut Builder, op: &Operation, uses: &Uses) -> Values {
             check_accessible(b, &base, view);
             smallvec![view]
         };
-        let empty = b.is_empty(&whole.sizes);
-        view = b.if_else(empty, stand_in, checked)[0];
+        let alignment = element_alignment(b.ty(view));
+        let exists = [is_accessible(b, &base, view), is_aligned(b, view, alignment)];
+        let exists = b.all(&exists);
+        let (missing, empty) = (b.not(exists), b.is_empty(&whole.sizes));
+        let needs_stand_in = b.and(empty, missing);
+        view = b.if_else(needs_stand_in, stand_in, checked)[0];
     }
     [view, whole.offset].into_iter().chain(whole.sizes).chain(whole.strides).collect()
 }
