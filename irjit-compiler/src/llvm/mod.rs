@@ -65,6 +65,7 @@ fn compile(
         let (code, tables) = emit::translate(module, context, code, tables, &frames)?;
         machine.optimise(&code.module, context.options.opt_level)?;
         code.avoid_odd_width_faults()?;
+        code.keep_mask_registers(&context.target);
         code.align_frames(context.target.vector_bytes() as u64);
         let Some(file) = file else {
             return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));

@@ -81,3 +81,48 @@ func.func @main() {
   vector.print %chosen : vector<3xf32>
   return
 }
+
+// -----
+
+// A mask that is reduced and then changed. LLVM would make a `vpmovmskb` for AVX-512, and lose it.
+// run: --input=16xi8=1,0,0,1,1,0,1,0,1,1,1,0,0,1,0,0
+// prints: 10072
+// lower: --emit asm --target x86_64-unknown-linux-gnu --cpu x86-64-v4
+// expect: vpmovb2m
+func.func @f(%bytes: memref<16xi8>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %bytes[%c0] : memref<16xi8>, vector<16xi8>
+  %mask = arith.trunci %v : vector<16xi8> to vector<16xi1>
+  %parity = vector.reduction <xor>, %mask : vector<16xi1> into i1
+  %changed = vector.insert %parity, %mask[0] : i1 into vector<16xi1>
+  %weights = arith.constant dense<[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768]> : vector<16xi32>
+  %none = arith.constant dense<0> : vector<16xi32>
+  %chosen = arith.select %changed, %weights, %none : vector<16xi1>, vector<16xi32>
+  %sum = vector.reduction <add>, %chosen : vector<16xi32> into i32
+  return %sum : i32
+}
+
+// -----
+
+// A mask that is reduced and then narrowed, for a store.
+// run: --input=4xi32=-1,2,3,4 --input=4xf32=0 --input=0 --input=4xi32=0
+// prints: -1.000000e+00 2.000000e+00 3.000000e+00 4.000000e+00
+// prints: 0.000000e+00 0.000000e+00 0.000000e+00 0.000000e+00
+// prints: 0.000000e+00
+// prints: -1.000000e+00 0.000000e+00 0.000000e+00 0.000000e+00
+// lower: --emit asm --target x86_64-unknown-linux-gnu --cpu x86-64-v4
+// expect-not: vmovmskps
+func.func @f(%a: memref<4xi32>, %b: memref<4xf32>, %flag: memref<i1>, %out: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %zeros = arith.constant dense<0> : vector<4xi32>
+  %ones = arith.constant dense<1.0> : vector<4xf32>
+  %v = vector.load %a[%c0] : memref<4xi32>, vector<4xi32>
+  %negative = arith.cmpi slt, %v, %zeros : vector<4xi32>
+  %all = vector.reduction <and>, %negative : vector<4xi1> into i1
+  memref.store %all, %flag[] : memref<i1>
+  %x = vector.load %b[%c0] : memref<4xf32>, vector<4xf32>
+  %small = arith.cmpf olt, %x, %ones : vector<4xf32>
+  %both = arith.andi %negative, %small : vector<4xi1>
+  vector.maskedstore %out[%c0], %both, %v : memref<4xi32>, vector<4xi1>, vector<4xi32>
+  return
+}

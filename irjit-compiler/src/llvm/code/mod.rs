@@ -4,6 +4,7 @@
 mod constants;
 mod flow;
 mod functions;
+mod mask_registers;
 mod odd_widths;
 mod raw;
 mod reports;
