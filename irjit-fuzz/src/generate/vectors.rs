@@ -43,10 +43,31 @@ pub fn masked_loop(w: &mut Writer) {
         b = op!(w, "vector.broadcast {greatest} : {} to {}", w.element, chunk.ty);
     }
     let names = w.pick(&[scalars::ADD, scalars::MUL]);
-    let value = op!(w, "arith.{} {a}, {b} : {}", scalars::named(w, names), chunk.ty);
+    let mut value = op!(w, "arith.{} {a}, {b} : {}", scalars::named(w, names), chunk.ty);
+    if w.one_in(3) {
+        value = chosen_by_signs(w, [&value, &a, &b], &chunk);
+    }
     store(w, &value, &target, &chunk);
     w.line("}");
     structured::tidy(w, &target);
+}
+
+/// Lanes of the three, by a mask that is made of data, reduced, and then used again.
+fn chosen_by_signs(w: &mut Writer, [value, a, b]: [&str; 3], chunk: &Chunk) -> String {
+    let Chunk { ty, mask_ty, .. } = chunk;
+    let (less, zero) = (scalars::named(w, ["cmpi slt", "cmpf olt"]), w.number(0));
+    let zeros = op!(w, "vector.broadcast {zero} : {} to {ty}", w.element);
+    let negative = op!(w, "arith.{less}, {a}, {zeros} : {ty}");
+    let kind = w.pick(&["and", "or", "xor"]);
+    let flag = op!(w, "vector.reduction <{kind}>, {negative} : {mask_ty} into i1");
+    let mask = if w.one_in(2) {
+        op!(w, "vector.insert {flag}, {negative}[0] : i1 into {mask_ty}")
+    } else {
+        let smaller = op!(w, "arith.{less}, {value}, {b} : {ty}");
+        op!(w, "arith.andi {negative}, {smaller} : {mask_ty}")
+    };
+    let other = op!(w, "arith.select {flag}, {a}, {b} : {ty}");
+    op!(w, "arith.select {mask}, {value}, {other} : {mask_ty}, {ty}")
 }
 
 /// The place of the chunk in one of the array's rows.
