@@ -109,6 +109,45 @@ fn the_caller_frees_every_result() {
 }
 
 #[test]
+fn calls_within_an_object_keep_their_meaning() {
+    if has_tool("cc", "linking") {
+        for (convention, level) in
+            [("descriptor", "-O0"), ("descriptor", "-O3"), ("bare-ptr", "-O3")]
+        {
+            let flags = [&plain_cpu()[..], &[level]].concat();
+            let project = Project::new().ours(&read("inner_calls.mlir"), convention, &flags);
+            assert_eq!(project.run(PRINT_ANSWER), "735", "{convention} {level}");
+        }
+    }
+}
+
+#[test]
+fn a_frame_aligned_to_a_page_survives_an_early_return() {
+    let module = "func.func @pick(%n: i64) -> f32 {
+      %c0 = arith.constant 0 : i64
+      %c1 = arith.constant 1 : index
+      %c63 = arith.constant 63 : index
+      %seven = arith.constant 7.0 : f32
+      %is_zero = arith.cmpi eq, %n, %c0 : i64
+      cf.cond_br %is_zero, ^early, ^late
+    ^early:
+      return %seven : f32
+    ^late:
+      %a = memref.alloca() {alignment = 4096} : memref<64xf32>
+      %i = arith.index_cast %n : i64 to index
+      %at = arith.andi %i, %c63 : index
+      memref.store %seven, %a[%at] : memref<64xf32>
+      %x = memref.load %a[%c1] : memref<64xf32>
+      return %x : f32
+    }";
+    let main = "#include <stdio.h>\n#include \"kernels.h\"
+        int main(void) { printf(\"%g %g %g\", pick(0), pick(1), pick(2)); }";
+    if has_tool("cc", "linking") {
+        assert_eq!(Project::new().ours(module, "descriptor", &plain_cpu()).run(main), "7 7 0");
+    }
+}
+
+#[test]
 fn c_reads_two_results() {
     if has_tool("cc", "linking") {
         let project = Project::new().ours(&read("pairs.mlir"), "descriptor", &plain_cpu());

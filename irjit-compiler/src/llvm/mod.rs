@@ -22,6 +22,7 @@ use crate::{Emit, Error};
 use code::Report;
 use emit::MeasuredFrames;
 use inkwell::targets::FileType;
+use irjit_abi::artifact::Arch;
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;
 use machine::Machine;
@@ -66,6 +67,9 @@ fn compile(
         machine.optimise(&code.module, context.options.opt_level)?;
         code.avoid_odd_width_faults()?;
         code.keep_mask_registers(&context.target);
+        if context.target.arch == Arch::X86_64 {
+            code.keep_prologues_first();
+        }
         code.align_frames(context.target.vector_bytes() as u64);
         let Some(file) = file else {
             return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));

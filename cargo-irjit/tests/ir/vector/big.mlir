@@ -106,3 +106,19 @@ func.func @main() {
   vector.print %last : index
   return
 }
+
+// -----
+
+// LLVM aligns the room for such a result to a page.
+// run: --input=5
+// prints: 5
+func.func @f(%x: i64) -> i64 {
+  %v = vector.broadcast %x : i64 to vector<300xi64>
+  %same = func.constant @same : (vector<300xi64>) -> vector<300xi64>
+  %w = func.call_indirect %same(%v) : (vector<300xi64>) -> vector<300xi64>
+  %r = vector.extract %w[299] : i64 from vector<300xi64>
+  return %r : i64
+}
+func.func private @same(%v: vector<300xi64>) -> vector<300xi64> {
+  return %v : vector<300xi64>
+}

@@ -70,6 +70,16 @@ impl<'c> Code<'c> {
         }
     }
 
+    /// Has each function make its frame on entry. On x86-64, branches skip a prologue that LLVM has
+    /// moved further in, if it probes the stack while aligning it to a page or more.
+    /// Must run after the optimiser, which the attribute would hinder.
+    pub fn keep_prologues_first(&self) {
+        for function in self.module.get_functions().filter(|it| it.count_basic_blocks() > 1) {
+            // No attribute says just that, but this one has no other effect on the code generator.
+            self.mark(function, "sanitize_thread");
+        }
+    }
+
     /// Has LLVM make a [`Report`](super::Report) if the frame of `function` is larger than `bytes`.
     pub fn limit_frame(&self, function: Function<'c>, bytes: u64) {
         let bytes = bytes.min(u32::MAX.into()).to_string();

@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
-use crate::passes::boundary::c_wrapper_name;
+use crate::passes::boundary::{HIDDEN_FROM_C, c_wrapper_name};
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;
@@ -31,7 +31,9 @@ impl<'c> Emitter<'c> {
     /// Defines or declares every function and public global, as MLIR's own lowering does.
     pub(super) fn library(&mut self) -> Result<(), Error> {
         for function in self.source_functions() {
-            self.c_function(function)?;
+            if !self.ir[function].attrs.has(HIDDEN_FROM_C) {
+                self.c_function(function)?;
+            }
         }
         for &id in &self.ir[self.ir.top()].ops {
             if self.ir[id].is(MemRef::Global) && self.ir[id].is_public() {

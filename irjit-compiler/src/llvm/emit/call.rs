@@ -132,7 +132,7 @@ impl<'c> Emitter<'c> {
         let ty = self.ty(op.operands[0]).as_function().ok_or_else(|| self.not_core(op))?;
         let (callee, args) = (self.one(op.operands[0]), self.parts_of_all(op.group(1)));
         if !self.has_runtime() {
-            return self.call_c(ty, callee, &args);
+            return self.call_c_pointer(op, ty, callee, &args);
         }
         self.require_stack(self.graph.indirect_stack);
         let native = self.load(self.ptr(), self.at_byte(callee, offset_of!(FuncRecord, native)), 8);
@@ -143,6 +143,33 @@ impl<'c> Emitter<'c> {
         self.jump(&done, &results);
         self.start(rust);
         let results = self.call_packed(ty, callee, &args, &rust_writes(op));
+        self.jump(&done, &results);
+        Ok(self.enter(&done))
+    }
+
+    /// C's convention copies memref results and forgets what lies around an argument, so a pointer
+    /// to one of the module's own functions is recognised, and that is called directly.
+    fn call_c_pointer(
+        &mut self,
+        op: &'c Operation,
+        ty: &FunctionType,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> Emitted<'c> {
+        let has_memrefs = ty.inputs.iter().chain(&ty.results).any(Type::is_memref);
+        let mut own = if has_memrefs { self.graph.address_taken.clone() } else { Vec::new() };
+        own.retain(|&it| !self.ir.is_declaration(it) && self.type_of(it) == ty);
+        let done = self.join_for(&op.results);
+        for function in own {
+            let entry = self.c_function(function)?;
+            let (direct, other) = (self.label(), self.label());
+            self.branch(self.cmp(Cmp::EQ, callee, self.pointer_to(entry)), direct, other);
+            self.start(direct);
+            let results = self.call_private(function, args);
+            self.jump(&done, &results);
+            self.start(other);
+        }
+        let results = self.call_c(ty, callee, args)?;
         self.jump(&done, &results);
         Ok(self.enter(&done))
     }

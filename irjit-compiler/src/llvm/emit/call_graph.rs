@@ -46,6 +46,8 @@ pub(super) struct CallGraph {
     mutating: FxHashSet<Op>,
     /// The functions that some function calls or takes the address of.
     referenced: FxHashSet<Op>,
+    /// The functions whose address is taken, each once.
+    pub address_taken: Vec<Op>,
     helper_frame: u64,
     /// The stack that an indirect call may need.
     pub indirect_stack: u64,
@@ -68,12 +70,13 @@ impl CallGraph {
             references: functions.iter().map(|&function| (function, vec![])).collect(),
             mutating: FxHashSet::default(),
             referenced: FxHashSet::default(),
+            address_taken: Vec::new(),
             helper_frame: measured.helpers,
             indirect_stack: 0,
             checks_stack: false,
             measures_blocks: functions.iter().any(|&function| ir.is_declaration(function)),
         };
-        let mut taken = Vec::new();
+        let mut taken = FxHashSet::<Op>::default();
         for &function in &functions {
             for op in ir.walk(function).map(|op| &ir[op]) {
                 let callee = op.referenced_function().and_then(|name| symbols.get(name));
@@ -100,6 +103,7 @@ impl CallGraph {
         graph.checks_stack |= graph.needs.values().any(|needs| needs.checked);
         let stacks = taken.iter().map(|function| graph.needs[function].stack);
         graph.indirect_stack = stacks.max().unwrap_or(0);
+        graph.address_taken = functions.into_iter().filter(|it| taken.contains(it)).collect();
         graph
     }
 

@@ -25,6 +25,9 @@ pub(crate) const PACKED_ENTRY: &str = "irjit.entry";
 /// Marks a function that a kernel of an artifact may pass to C.
 pub(crate) const PASSED_TO_C: &str = "irjit.passed_to_c";
 
+/// Marks a function that an object does not export.
+pub(crate) const HIDDEN_FROM_C: &str = "irjit.hidden_from_c";
+
 /// Followed by a declaration's name: the function that stands for it as a value.
 const FORWARD_PREFIX: &str = "irjit.forward.";
 
