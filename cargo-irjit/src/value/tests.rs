@@ -129,8 +129,9 @@ fn wrong_npy_files_say_why() {
 
 /// Changes, drops or repeats a few bytes, `IRJIT_FUZZ_ROUNDS` times.
 fn mutations(seeds: &[&[u8]]) -> impl Iterator<Item = Vec<u8>> {
-    let rounds = std::env::var("IRJIT_FUZZ_ROUNDS").map_or(2000, |it| it.parse().unwrap());
-    let mut random = fastrand::Rng::with_seed(7);
+    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let rounds = number("IRJIT_FUZZ_ROUNDS", 2000);
+    let mut random = fastrand::Rng::with_seed(number("IRJIT_FUZZ_SEED", 7));
     (0..rounds).map(move |_: u64| {
         let mut bytes = random.choice(seeds).unwrap().to_vec();
         for _ in 0..random.usize(1..4) {

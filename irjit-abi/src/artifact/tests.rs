@@ -64,8 +64,9 @@ fn errors_tell_other_files_from_later_versions() {
 /// The checksum is made right again after each mutation, so that the reader behind it is reached.
 #[test]
 fn mutated_contents_are_refused_or_read_exactly() {
-    let rounds: u64 = std::env::var("IRJIT_FUZZ_ROUNDS").map_or(5000, |it| it.parse().unwrap());
-    let mut random = fastrand::Rng::with_seed(1);
+    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let rounds = number("IRJIT_FUZZ_ROUNDS", 5000);
+    let mut random = fastrand::Rng::with_seed(number("IRJIT_FUZZ_SEED", 1));
     let mut accepted = 0;
     for _ in 0..rounds {
         let mut bytes = sample_bytes();

@@ -120,3 +120,14 @@ func.func @flags(%i: index) -> index {
   }
   return %r : index
 }
+
+// -----
+
+// As a bare name, this print would take `%one` for its operand.
+// lower: --emit mlir
+// expect: "vector.print"()
+func.func @f() -> i32 {
+  "vector.print"() : () -> ()
+  %one = arith.constant 1 : i32
+  return %one : i32
+}

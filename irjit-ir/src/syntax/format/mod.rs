@@ -5,7 +5,7 @@ mod parse;
 mod print;
 
 pub(super) use parse::parse;
-pub(super) use print::print;
+pub(super) use print::{is_open_ended, print};
 
 use super::{Directive, Syntax};
 use crate::dialects::OpKind;

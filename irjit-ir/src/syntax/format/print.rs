@@ -3,7 +3,7 @@
 use super::{Element, Format, Values, format_of};
 use crate::ir::{Attr, Module, Op, Operation, Value};
 use crate::syntax::Printer;
-use crate::table::{Arity, AttrKind, ShortForm};
+use crate::table::{Arity, AttrKind, ShortForm, Traits};
 
 pub(in crate::syntax) fn print(p: &mut Printer<'_>, op: Op) {
     let format = format_of(p.module[op].kind);
@@ -11,6 +11,18 @@ pub(in crate::syntax) fn print(p: &mut Printer<'_>, op: Op) {
         p.glue();
     }
     sequence(p, op, format, &format.elements);
+}
+
+/// Whether the op would be a bare name, which would take the next op's result for its operand.
+pub(in crate::syntax) fn is_open_ended(op: &Operation) -> bool {
+    let awaits_operand = |element: &Element| match element {
+        Element::Optional(inner) => matches!(inner.first(), Some(Element::Operands(_))),
+        _ => false,
+    };
+    op.operands.is_empty()
+        && op.attrs.is_empty()
+        && !op.def().has(Traits::TERMINATOR)
+        && format_of(op.kind).elements.iter().any(awaits_operand)
 }
 
 fn sequence(p: &mut Printer<'_>, id: Op, format: &Format, elements: &[Element]) {

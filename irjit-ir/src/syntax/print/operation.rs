@@ -33,7 +33,9 @@ impl Printer<'_> {
     /// An op from its name on.
     pub fn operation_without_results(&mut self, op: Op) -> &mut Self {
         match self.module[op].def().syntax {
-            Syntax::Format(_) if !self.generic => format::print(self.name(op), op),
+            Syntax::Format(_) if !self.generic && !format::is_open_ended(&self.module[op]) => {
+                format::print(self.name(op), op)
+            }
             Syntax::Custom(_, print) if !self.generic => print(self.name(op), op),
             _ => self.generic_form(op),
         }
