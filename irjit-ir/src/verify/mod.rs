@@ -140,7 +140,8 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
 fn keeps_to_row(op: &Subject<'_>) -> Verdict {
     support::check(op)?;
     row::check(op)?;
-    structure::check(op)
+    structure::check(op)?;
+    if op.def().has(Traits::TERMINATOR) { support::check_place(op) } else { Ok(()) }
 }
 
 /// The symbols in each symbol table.

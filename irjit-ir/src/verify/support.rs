@@ -7,17 +7,23 @@ use crate::ir::{Attr, LlvmType, Module, Op, Type, Value};
 use crate::limits::{MAX_DEPTH, MAX_PASSED_LANES, is_too_long_to_pass};
 use crate::table::Traits;
 
+/// For a terminator this comes last, since most that are out of place are invalid.
+pub(super) fn check_place(op: &Subject<'_>) -> Verdict {
+    let Some(parent) = op.module.parent_op(op.id).map(|it| &op.module[it]) else { return Ok(()) };
+    let belongs_in_table = op.def().has(Traits::SYMBOL) || op.is(Builtin::Module);
+    if parent.def().has(Traits::SYMBOL_TABLE) && !belongs_in_table {
+        return Err(op.unsupported("outside a function").with_help("put it in a `func.func`"));
+    }
+    if op.is(Builtin::Module) && !parent.is(Builtin::Module) {
+        return Err(op.unsupported(format!("inside `{}`", parent.kind)));
+    }
+    Ok(())
+}
+
 pub(super) fn check(op: &Subject<'_>) -> Verdict {
     let module = op.module;
-    if let Some(parent) = module.parent_op(op.id) {
-        let in_table = module[parent].def().has(Traits::SYMBOL_TABLE);
-        let belongs_in_table = op.def().has(Traits::SYMBOL) || op.is(Builtin::Module);
-        if in_table && !belongs_in_table && !op.def().has(Traits::TERMINATOR) {
-            return Err(op.unsupported("outside a function").with_help("put it in a `func.func`"));
-        }
-        if op.is(Builtin::Module) && !module[parent].is(Builtin::Module) {
-            return Err(op.unsupported(format!("inside `{}`", module[parent].kind)));
-        }
+    if !op.def().has(Traits::TERMINATOR) {
+        check_place(op)?;
     }
     gpu::verify_attrs(op)?;
     if op.symbol_name().contains('\0') {

@@ -59,3 +59,7 @@ func.func @select(%c: tensor<2xi1>, %t: tensor<2xvector<5000xf32>>) {
   %s = arith.select %c, %t, %t : tensor<2xi1>, tensor<2xvector<5000xf32>> // error: not supported: `arith.select` on an array of vectors beyond the limit
   return
 }
+
+// -----
+
+llvm.unreachable // error: not supported: `llvm.unreachable` outside a function
