@@ -314,3 +314,25 @@ func.func @f(%x: memref<?xi32>, %i: index) -> i32 attributes {irjit.unchecked} {
   %v = memref.load %x[%i] : memref<?xi32>
   return %v : i32
 }
+
+// -----
+
+// A short loop that keeps its check is unrolled. An odd count still ends where it should.
+// run: --input=3xindex=2,0,1 --input=3xf32=1,20,300
+// prints: 3.210000e+02
+// lower: --emit llvm -e f
+// expect: fadd
+// expect: fadd
+func.func @f(%at: memref<?xindex>, %x: memref<?xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %n = memref.dim %at, %c0 : memref<?xindex>
+  %sum = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %zero) -> f32 {
+    %j = memref.load %at[%i] : memref<?xindex>
+    %v = memref.load %x[%j] : memref<?xf32>
+    %next = arith.addf %so_far, %v : f32
+    scf.yield %next : f32
+  }
+  return %sum : f32
+}

@@ -176,6 +176,20 @@ impl<'c> Emitter<'c> {
             let whole = ("llvm.loop.unswitch.nontrivial.disable", None);
             return vec![vectorised, whole, ("llvm.loop.unroll.disable", None)];
         }
+        if self.is_tight_with_checks(op) {
+            return vec![("llvm.loop.unroll.count", Some(self.int(self.i32(), 2)))];
+        }
         vec![]
+    }
+
+    /// Whether a loop is a few plain ops, one of which is a check. Unasked, LLVM leaves it rolled,
+    /// and its branches then set its pace.
+    fn is_tight_with_checks(&self, op: &Operation) -> bool {
+        const MOST_OPS: usize = 16;
+        let body = &self.ir[self.ir.entry(op.regions[0])].ops;
+        let ops = || body.iter().map(|&it| &self.ir[it]);
+        body.len() <= MOST_OPS
+            && ops().all(|it| it.regions.is_empty())
+            && ops().any(|it| it.is(Irjit::Check))
     }
 }
