@@ -160,6 +160,11 @@ impl Builder<'_> {
         self.check(inside, Hazard::OutOfBounds, &message, &[index, size]);
     }
 
+    /// How many whole elements its block has room for before a memref's first, and from it on.
+    pub fn capacity(&mut self, memref: Value) -> Values {
+        self.values(NewOp::new(Irjit::Capacity).operand(memref).results([Type::Index, Type::Index]))
+    }
+
     /// Fails the call unless two sizes are equal. The message has a `{}` for each.
     pub fn check_same_size(&mut self, a: Value, b: Value, message: &str) {
         let equal = self.cmp(IntPredicate::Eq, a, b);

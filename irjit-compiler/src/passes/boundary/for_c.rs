@@ -2,13 +2,13 @@
 
 use super::*;
 use crate::Unit;
-use crate::passes::vector::is_big;
+use crate::passes::vector::{is_big, private_functions};
 use irjit_ir::dialects::bufferization::admits_dense;
 use irjit_ir::interface::Provider;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let functions = match context.unit {
-        Unit::Library => hide_unexportable(module),
+        Unit::Library => hide_unexportable(module, context),
         Unit::Entry(_) => mark_passed_to_c(module, context),
     };
     for function in functions {
@@ -25,14 +25,12 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 
 /// Marks the private functions whose signatures will change, as their big vectors move to memory.
 /// Lists the others.
-fn hide_unexportable(module: &mut Module) -> Vec<Op> {
-    let taken = FxHashSet::from_iter(address_taken(module));
+fn hide_unexportable(module: &mut Module, context: &Context) -> Vec<Op> {
+    let private = private_functions(module, context);
     let (hidden, exported): (Vec<_>, _) = module.functions().into_iter().partition(|&function| {
         let ty = function_type(module, function);
-        let keeps_signature = module[function].is_public()
-            || module.is_declaration(function)
-            || taken.contains(&function);
-        !keeps_signature && ty.inputs.iter().chain(&ty.results).any(is_big)
+        private.contains(module[function].symbol_name())
+            && ty.inputs.iter().chain(&ty.results).any(is_big)
     });
     for function in hidden {
         module[function].attrs.set(HIDDEN_FROM_C, Attr::Unit);

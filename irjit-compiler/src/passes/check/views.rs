@@ -132,13 +132,14 @@ fn reinterpret(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
     let old_offset = b.offset(source);
     let geometry = Geometry { source, shift: b.sub(offset, old_offset), offset, sizes, strides };
     let view = geometry.finish(b, ty);
-    check_accessible(b, &geometry, view);
+    let accessible = is_accessible(b, &geometry, view);
+    check_accessible(b, &geometry, view, accessible);
     view
 }
 
-/// Checks that a view which may leave its source stays in the memory behind it.
-fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value) {
-    let accessible = is_accessible(b, geometry, view);
+/// Checks that a view which may leave its source stays in the memory behind it, as
+/// [`is_accessible`] has told.
+fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value, accessible: Value) {
     let message = "the view at offset {} reaches memory that was not lent or allocated";
     b.check(accessible, Hazard::OutOfBounds, message, &[geometry.offset]);
     // An empty source need not have been aligned.
@@ -146,9 +147,7 @@ fn check_accessible(b: &mut Builder, geometry: &Geometry, view: Value) {
 }
 
 fn is_accessible(b: &mut Builder, geometry: &Geometry, view: Value) -> Value {
-    let capacity = b.values(
-        NewOp::new(Irjit::Capacity).operand(geometry.source).results([Type::Index, Type::Index]),
-    );
+    let capacity = b.capacity(geometry.source);
     let (span, zero) = (reach(b, geometry.shift, &geometry.sizes, &geometry.strides), b.index(0));
     let first = b.sub(zero, capacity[0]);
     let (inside, empty) = (lies_within(b, span, first, capacity[1]), b.is_empty(&geometry.sizes));
@@ -368,15 +367,15 @@ fn metadata(b: &mut Builder, op: &Operation, uses: &Uses) -> Values {
         )
     };
     if !uses.of(op.result()).iter().all(only_names_memory) {
+        let accessible = is_accessible(b, &base, view);
         // An empty memref may have no element at its base, so one stands in for it.
         let stand_in = |b: &mut Builder| smallvec![b.alloc_as(b.ty(view).clone(), &[])];
         let checked = |b: &mut Builder| {
-            check_accessible(b, &base, view);
+            check_accessible(b, &base, view, accessible);
             smallvec![view]
         };
-        let alignment = element_alignment(b.ty(view));
-        let exists = [is_accessible(b, &base, view), is_aligned(b, view, alignment)];
-        let exists = b.all(&exists);
+        let aligned = is_aligned(b, view, element_alignment(b.ty(view)));
+        let exists = b.and(accessible, aligned);
         let (missing, empty) = (b.not(exists), b.is_empty(&whole.sizes));
         let needs_stand_in = b.and(empty, missing);
         view = b.if_else(needs_stand_in, stand_in, checked)[0];

@@ -96,16 +96,11 @@ impl Call {
 impl Source {
     /// Adds to `conditions` what must hold for the device to take the value.
     fn build(self, b: &mut Builder, conditions: &mut Vec<Value>) -> Value {
-        let capacity = |b: &mut Builder, memref| {
-            b.values(
-                NewOp::new(Irjit::Capacity).operand(memref).results([Type::Index, Type::Index]),
-            )
-        };
         match self {
             Self::Value(value) => value,
-            Self::Start(memref) => capacity(b, memref)[0],
+            Self::Start(memref) => b.capacity(memref)[0],
             Self::Memory(memref) => {
-                let (capacity, zero, one) = (capacity(b, memref), b.index(0), b.index(1));
+                let (capacity, zero, one) = (b.capacity(memref), b.index(0), b.index(1));
                 let (shift, count) = (b.sub(zero, capacity[0]), b.add(capacity[0], capacity[1]));
                 // An argument with gaps has no capacity, and only the runtime knows what it lends.
                 conditions.push(b.cmp(IntPredicate::Sgt, count, zero));

@@ -30,13 +30,10 @@ fn own(b: &mut Builder, source: Value, ty: &Type) -> Value {
     };
 
     // A part of a block is copied too, so that a small result does not keep a large block alive.
-    let capacity = |b: &mut Builder, memref| {
-        b.values(NewOp::new(Irjit::Capacity).operand(memref).results([Type::Index, Type::Index]))
-    };
     // A `memref.view` may begin less than one element into its block.
     let first_byte = NewOp::new(Irjit::View).operands(&[ranked, zero, zero]).group(&[]).group(&[]);
     let first_byte = b.value(first_byte.result(Type::memref(&[], Type::int(8))));
-    let (bytes_before, elements_after) = (capacity(b, first_byte)[0], capacity(b, ranked)[1]);
+    let (bytes_before, elements_after) = (b.capacity(first_byte)[0], b.capacity(ranked)[1]);
     let reusable = [
         b.cast(Irjit::IsUnique, source, Type::I1),
         b.is_dense(ranked),

@@ -46,7 +46,7 @@ pub(super) fn move_to_memory(module: &mut Module, context: &Context) {
 }
 
 /// The functions that only direct calls reach.
-fn private_functions(module: &Module, context: &Context) -> FxHashSet<Name> {
+pub(crate) fn private_functions(module: &Module, context: &Context) -> FxHashSet<Name> {
     let is_private = |&op: &Op| {
         let is_entry = matches!(context.unit, Unit::Entry(it) if it == module[op].symbol_name());
         !is_entry && !module[op].is_public() && !module.is_declaration(op)

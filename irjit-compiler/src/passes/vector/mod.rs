@@ -18,6 +18,7 @@ mod transfer;
 mod unmask;
 mod window;
 
+pub(crate) use big::private_functions;
 pub(crate) use combine::neutral;
 pub(crate) use flat::is_big;
 
