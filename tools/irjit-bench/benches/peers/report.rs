@@ -103,7 +103,7 @@ impl Report {
 
     /// Puts the results and their chart in `docs/`.
     pub fn write(&self) -> Result<()> {
-        let path = tools::own_file("../docs/performance.md");
+        let path = tools::own_file("../../docs/performance.md");
         let mut page = std::fs::read_to_string(&path)?;
         let [begin, end] =
             MARKERS.map(|it| page.find(it).with_context(|| format!("the page lacks {it}")));

@@ -58,7 +58,7 @@ fn run(is_picked: &impl Fn(&str) -> bool) -> Result<Report> {
             }
             Err(error) => report
                 .notes
-                .push(format!("{name} is missing ({error}): see `irjit-bench/install-peers`.")),
+                .push(format!("{name} is missing ({error}): see `tools/irjit-bench/install-peers`.")),
         }
     }
     print!("{}", report.heading());

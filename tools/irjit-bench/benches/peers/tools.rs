@@ -16,7 +16,7 @@ pub fn scratch_file(name: &str) -> PathBuf {
 /// The interpreter of the environment that `install-peers` makes.
 pub fn python() -> Command {
     let home = std::env::var_os("IRJIT_BENCH_PEERS")
-        .map_or_else(|| own_file("../target/peers"), PathBuf::from);
+        .map_or_else(|| own_file("../../target/peers"), PathBuf::from);
     Command::new(home.join("bin/python"))
 }
 
