@@ -18,6 +18,8 @@ mod llvm;
 mod options;
 mod passes;
 mod pipeline;
+mod prelude;
+mod structured;
 mod target;
 
 pub use error::Error;

@@ -1,11 +1,13 @@
 //! The order of the passes.
 
+use crate::passes::bufferize::{self, boundary};
 #[cfg(feature = "cuda")]
 use crate::passes::device;
-use crate::passes::{
-    boundary, bufferize, check, complex, contraction, fuse, gpu, linalg, llvm_dialect, loops, math,
-    memory, normalise, simplify, vector,
-};
+use crate::passes::import::{gpu, linalg, llvm_dialect, normalise};
+use crate::passes::legalise::{complex, vector};
+use crate::passes::lower::{math, memory};
+use crate::passes::schedule::{self, contraction, fuse, loops};
+use crate::passes::{check, graph, simplify};
 use crate::{Error, OptLevel, Options, Target, Unit};
 use irjit_ir::interface::Convention;
 use irjit_ir::ir::Module;
@@ -26,7 +28,7 @@ const PIPELINE: &[&[Pass]] = &[
     linalg::NORMALISE,
     &[simplify::INLINE, simplify::SIMPLIFY],
     // Tensors become memrefs.
-    fuse::TENSORS,
+    graph::PASSES,
     bufferize::PASSES,
     normalise::CONTROL,
     boundary::PASSES,
@@ -42,7 +44,7 @@ const PIPELINE: &[&[Pass]] = &[
     &[memory::SKIP_ZEROING],
     contraction::PASSES,
     fuse::LOOPS,
-    linalg::TO_LOOPS,
+    schedule::TO_LOOPS,
     &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
     loops::PASSES,
     math::PASSES,
@@ -60,7 +62,7 @@ const DEVICE_PIPELINE: &[&[Pass]] = &[
     complex::PASSES,
     check::INSERT,
     &[simplify::SIMPLIFY, memory::SKIP_ZEROING],
-    linalg::TO_LOOPS,
+    schedule::TO_LOOPS,
     &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
     math::PASSES,
     &[math::FOR_DEVICE, memory::LOWER_COPIES, simplify::SIMPLIFY],

@@ -1,7 +1,7 @@
 //! Whether the elements of a memref overlap each other.
 
 use super::roots::is_argument_marked;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// Whether different indices of a tensor or of a written memref are sure to be different elements.
 pub(crate) fn has_distinct_elements(module: &Module, mut value: Value) -> bool {

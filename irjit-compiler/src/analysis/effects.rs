@@ -1,6 +1,6 @@
 //! What an op does, with everything inside it.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// Whether `op` alone is sure to give its results and to do nothing else, wherever it stands.
 ///

@@ -1,6 +1,6 @@
 //! Index arithmetic as sums of multiples of values.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use smallvec::SmallVec;
 
 /// `constant + Σ coefficient · value`, modulo 2⁶⁴ as `index` arithmetic is.

@@ -1,6 +1,6 @@
 //! Which memory a memref views, as far as its definition shows.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// The memref that `view` is directly a view of.
 pub(crate) fn viewed(module: &Module, view: Value) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! Who uses each value. This is a snapshot: it does not follow changes to the module.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use smallvec::SmallVec;
 
 /// The ops that use each value, once for each use, in the order written.

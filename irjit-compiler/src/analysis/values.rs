@@ -1,6 +1,6 @@
 //! The values that an op brings into being.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// The results of `op` and the arguments of its blocks.
 pub(crate) fn defined_values(module: &Module, op: Op) -> impl Iterator<Item = Value> {

@@ -1,6 +1,6 @@
 //! Constants and arithmetic. Whatever takes a type also takes vectors of it.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::dialects::arith::FloatPredicate;
 
 macro_rules! binary_ops {

@@ -1,6 +1,6 @@
 //! Regions, loops and conditionals.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 // The methods that take closures are compiled once for each caller, so they leave all that they can
 // to those that take none.

@@ -3,7 +3,7 @@
 //! A fold never hides a failure: it leaves alone whatever its check would refuse.
 
 use crate::analysis::roots::without_casts;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// What an op's one result is known to be.
 pub(crate) enum Folded {

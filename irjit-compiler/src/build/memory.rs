@@ -3,7 +3,7 @@
 //! An access or a view op that is built before the `check` passes gets its checks from them, at the
 //! builder's span, unless it is marked as proven. One that is built after them has none.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 impl Builder<'_> {
     /// The size of a ranked memref in one dimension.

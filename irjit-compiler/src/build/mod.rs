@@ -10,7 +10,7 @@ mod vector;
 
 pub(crate) use rewrite::{rewrite, rewrite_inner_first};
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::Span;
 
 /// Appends ops to a block. It dereferences to the module.

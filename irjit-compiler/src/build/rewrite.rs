@@ -4,7 +4,7 @@
 //! replace the op's results, or `None` to keep the op, changed or not. While it runs, each block
 //! around the op holds only the ops before it.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::analysis::cfg::reverse_postorder;
 
 type Pattern<'p> = dyn FnMut(&mut Builder, Op) -> Option<Values> + 'p;

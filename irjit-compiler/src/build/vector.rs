@@ -1,6 +1,6 @@
 //! Moving the lanes of vectors of rank 1.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 impl Builder<'_> {
     pub fn lane(&mut self, vector: Value, lane: i64) -> Value {

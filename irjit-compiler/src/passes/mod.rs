@@ -1,4 +1,4 @@
-//! The passes, a folder for each job. `pipeline` has their order.
+//! The passes, a folder for each stage. `pipeline` has their order.
 //!
 //! After the last, only the core is left for the LLVM emitter:
 //!
@@ -21,33 +21,13 @@
 //!
 //! `device/support.rs` has the part of this that a CUDA device runs.
 
-pub(crate) mod boundary;
 pub(crate) mod bufferize;
 pub(crate) mod check;
-pub(crate) mod complex;
-pub(crate) mod contraction;
 #[cfg(feature = "cuda")]
 pub(crate) mod device;
-pub(crate) mod fuse;
-pub(crate) mod gpu;
-pub(crate) mod linalg;
-pub(crate) mod llvm_dialect;
-pub(crate) mod loops;
-pub(crate) mod math;
-pub(crate) mod memory;
-pub(crate) mod normalise;
+pub(crate) mod graph;
+pub(crate) mod import;
+pub(crate) mod legalise;
+pub(crate) mod lower;
+pub(crate) mod schedule;
 pub(crate) mod simplify;
-pub(crate) mod vector;
-
-/// What every pass is written with.
-pub(crate) mod prelude {
-    pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first};
-    pub(crate) use crate::pipeline::{Context, Pass};
-    pub(crate) use irjit_ir::dialects::arith::IntPredicate;
-    pub(crate) use irjit_ir::dialects::irjit::{Hazard, mark};
-    pub(crate) use irjit_ir::dialects::*;
-    pub(crate) use irjit_ir::ir::*;
-    pub(crate) use irjit_ir::table::{Effects, Role, Traits};
-    pub(crate) use rustc_hash::{FxHashMap, FxHashSet};
-    pub(crate) use smallvec::smallvec;
-}

@@ -1,7 +1,7 @@
 //! Conditions under which a check is sure to pass, and the code that tests them.
 
 use super::polynomial::Polynomial;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// A condition on values that are known before a loop starts. "Never" is `None` wherever one is given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

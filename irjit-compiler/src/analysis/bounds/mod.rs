@@ -11,7 +11,7 @@ pub(super) mod range;
 
 pub(crate) use guard::Guard;
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use polynomial::Polynomial;
 
 /// Steps that one check may take.

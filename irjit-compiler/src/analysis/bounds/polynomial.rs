@@ -1,6 +1,6 @@
 //! Polynomials over the signed values of integers, in exact arithmetic.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use smallvec::SmallVec;
 
 /// A product of values, sorted. The empty one is 1.

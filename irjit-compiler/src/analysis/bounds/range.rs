@@ -1,7 +1,7 @@
 //! The constant range of an integer, from its type and the op that makes it.
 
 use super::polynomial::Polynomial;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// The least and the greatest signed value of an integer type of at most 64 bits.
 pub(crate) fn of_type(ty: &Type) -> Option<[i128; 2]> {

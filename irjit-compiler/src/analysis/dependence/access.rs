@@ -2,7 +2,7 @@
 
 use super::{Loop, unwrapped};
 use crate::analysis::linear::Linear;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use std::cell::OnceCell;
 use std::rc::Rc;
 

@@ -3,7 +3,7 @@
 use crate::analysis::distinct;
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{may_alias, root};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// On a view, a number: wherever the view is used, a run-time test has shown that its elements are
 /// distinct if it is written, and that no write connects it to a view of another root that has the

@@ -15,7 +15,7 @@ pub(crate) use access::{Access, Accesses};
 
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{is_fresh, root};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use std::cmp::Ordering;
 use system::{Row, System};
 use unwrapped::Side;

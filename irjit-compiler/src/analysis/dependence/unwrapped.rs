@@ -3,7 +3,7 @@
 use super::{Loop, lone};
 use crate::analysis::bounds::range;
 use crate::analysis::linear::Linear;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 type Range = [i128; 2];
 

@@ -6,7 +6,7 @@
 use super::c_abi::C_INTERFACE_PREFIX;
 use super::types::bare_pointer_obstacle;
 use crate::Error;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_abi::artifact::Arch;
 use irjit_ir::Diagnostic;
 use irjit_ir::interface::Convention;

@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
-use crate::passes::boundary::rust_writes;
+use crate::passes::bufferize::boundary::rust_writes;
 use irjit_abi::call::{FuncRecord, Status};
 use irjit_abi::symbol::HOST_PREFIX;
 use irjit_ir::interface::{Builtin, Provider};

@@ -3,7 +3,7 @@
 use super::World;
 use super::prelude::*;
 use super::types::stored_size;
-use crate::passes::gpu::ON_DEVICE;
+use crate::passes::import::gpu::ON_DEVICE;
 use inkwell::AtomicRMWBinOp as Update;
 use inkwell::attributes::AttributeLoc;
 use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};

@@ -1,7 +1,7 @@
 //! The `llvm` ops on pointers and aggregates. Their sizes and offsets are in bytes by now.
 
 use super::prelude::*;
-use crate::passes::llvm_dialect::ONCE;
+use crate::passes::import::llvm_dialect::ONCE;
 
 /// A stated alignment is a promise, so accesses assume none.
 const UNALIGNED: u64 = 1;

@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
-use crate::passes::boundary::{PACKED_ENTRY, PASSED_TO_C, packed_name};
+use crate::passes::bufferize::boundary::{PACKED_ENTRY, PASSED_TO_C, packed_name};
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE};
 

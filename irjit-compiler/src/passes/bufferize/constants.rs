@@ -1,6 +1,6 @@
 //! Constant tensors become constant globals, which share the attributes' bytes.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use std::sync::Arc;
 
 pub(super) struct Constants {

@@ -3,7 +3,7 @@
 //! It chooses between a view and a copy, and spares an `irjit.own` where nothing can be shared.
 
 use crate::analysis::effects::may_write;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 type Position = u32;
 

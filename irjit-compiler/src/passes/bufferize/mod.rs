@@ -7,13 +7,14 @@
 //! A tensor's memref may be any strided view. It is dense and has no layout where it is unranked,
 //! and where it passes through a block argument, a call or a select.
 
+pub(crate) mod boundary;
 mod constants;
 mod lifetimes;
 mod ops;
 mod views;
 
 use crate::analysis::values::defined_values;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use constants::Constants;
 use lifetimes::Lifetimes;
 

@@ -2,8 +2,8 @@
 
 use super::{Bufferizer, Site, buffer_type, views};
 use crate::passes::check::check_same_shape;
-use crate::passes::linalg::Generic;
-use crate::passes::prelude::*;
+use crate::prelude::*;
+use crate::structured::Generic;
 use irjit_ir::dialects::bufferization::admits_dense;
 use irjit_ir::table::Slot;
 

@@ -1,6 +1,6 @@
 //! Slices, reshapes and casts of tensors, as views of their memrefs.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::dialects::memref::views::{collapsed_type, dropped_dims, expanded_type, slice_type};
 use irjit_ir::limits::MAX_RANK;
 

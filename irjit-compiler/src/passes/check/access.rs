@@ -3,7 +3,7 @@
 use super::layout::{has_no_elements, padded, rank_of};
 use crate::analysis::effects::written_operands;
 use crate::analysis::roots::{is_argument_marked, is_fresh, root};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     let mut constants = module.symbols(module.root);

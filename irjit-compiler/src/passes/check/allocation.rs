@@ -3,7 +3,7 @@
 use super::layout::{Geometry, check_sizes, lies_within, reach};
 use crate::Unit;
 use crate::analysis::roots::{is_fresh, root};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     // Memory is freed after its last use. Raw pointers are uses that nothing shows, so where there

@@ -1,6 +1,6 @@
 //! Checks on division, loop steps and assertions.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::dialects::vector::CombiningKind;
 
 pub(super) fn run(module: &mut Module, _: &Context) {

@@ -7,7 +7,7 @@
 
 use super::prove::{live_checks, remove};
 use crate::analysis::bounds::{Guard, Order, guard_for};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// Ops in the largest loop that is worth having twice.
 const LARGEST_LOOP: usize = 3000;

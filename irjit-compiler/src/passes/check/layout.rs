@@ -1,6 +1,6 @@
 //! Arithmetic on sizes and strides that cannot overflow, and checks of them against a type.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::limits::MAX_RANK;
 
 /// A view that is about to be made.

@@ -11,7 +11,7 @@ mod views;
 pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
 
 pub(crate) const INSERT: &[Pass] = &[

@@ -1,7 +1,7 @@
 //! Removes the checks that can never fail.
 
 use crate::analysis::bounds::{Guard, Order, guard_for};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     for function in module.functions() {

@@ -9,7 +9,7 @@ use super::layout::{
 };
 use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::uses::Uses;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::dialects::memref::dropped_dims;
 use irjit_ir::limits::MAX_RANK;
 

@@ -4,8 +4,8 @@
 //! 48 KiB. The threads zero it together before they do anything else.
 
 use super::Obstacle;
-use crate::passes::gpu::LARGEST_SIZES;
-use crate::passes::prelude::*;
+use crate::passes::import::gpu::LARGEST_SIZES;
+use crate::prelude::*;
 use irjit_abi::memory::ALIGNMENT;
 use irjit_ir::dialects::irjit::Coordinate;
 

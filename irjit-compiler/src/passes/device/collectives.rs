@@ -9,8 +9,8 @@
 
 use super::Obstacle;
 use super::block::{Shared, Thread};
-use crate::passes::gpu;
-use crate::passes::prelude::*;
+use crate::passes::import::gpu;
+use crate::prelude::*;
 use IntPredicate::{Eq, Ne, Slt, Ugt, Ult};
 use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE as LANES};
 

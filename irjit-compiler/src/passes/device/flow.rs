@@ -1,6 +1,6 @@
 //! Which values of a kernel may be, or view, which others.
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::analysis::flow::edges;
 use irjit_ir::analysis::symbols::closure;
 

@@ -4,7 +4,7 @@ use super::flow::Flow;
 use super::outline::{Outlined, restate_type};
 use super::{Obstacle, block};
 use crate::analysis::effects::written_operands;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_abi::device::MAX_WORDS;
 
 /// What a kernel does with an argument, in the order of an `irjit.launch`'s operands.

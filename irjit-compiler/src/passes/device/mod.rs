@@ -24,7 +24,7 @@ mod support;
 
 pub(crate) use races::{Races, is_exchange};
 
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use crate::{DeviceCode, pipeline};
 use irjit_ir::{Diagnostic, Span};
 

@@ -4,8 +4,8 @@ use super::block::Thread;
 use super::{Kernel, Obstacle, block, collectives, support};
 use crate::analysis::effects::is_speculatable;
 use crate::analysis::uses::captures;
-use crate::passes::prelude::*;
 use crate::passes::simplify::inline_call;
+use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
 
 /// Ops in the largest kernel, with all its calls inlined.

@@ -5,7 +5,7 @@
 //! is also made exactly once.
 
 use super::flow::Flow;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// What the emitter must know of a kernel's loads.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 use super::Obstacle;
 use super::block::byte_size;
 use super::flow::Flow;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_abi::device::KEPT_ALIGNMENT;
 
 /// The most private memory for a thread. A device sets it aside for every thread that it can hold.
@@ -79,7 +79,7 @@ pub(super) fn admit_core(module: &mut Module, function: Op) -> Result<(), Obstac
 fn is_device_op(kind: OpKind) -> bool {
     match kind {
         OpKind::Arith(kind) => kind != Arith::RemF,
-        OpKind::Math(kind) => crate::passes::math::is_device_instruction(kind),
+        OpKind::Math(kind) => crate::passes::lower::math::is_device_instruction(kind),
         OpKind::Irjit(kind) => !matches!(
             kind,
             Irjit::Own

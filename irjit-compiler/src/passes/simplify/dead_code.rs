@@ -1,7 +1,7 @@
 //! Removes ops whose results nobody uses, and that have no other effect.
 
 use crate::analysis::effects::{is_speculatable, may_write};
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// `used` says by [`Value::index`] which values have a use. The functions of a module share it.
 pub(super) fn remove(module: &mut Module, function: Op, used: &mut Vec<bool>) {

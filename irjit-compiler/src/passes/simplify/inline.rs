@@ -2,7 +2,7 @@
 
 use crate::Unit;
 use crate::analysis::roots::is_argument_marked;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::analysis::symbols::{SymbolGraph, closure};
 use irjit_ir::interface::attributes::UNCHECKED;
 

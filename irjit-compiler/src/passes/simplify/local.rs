@@ -2,7 +2,7 @@
 
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::build::fold::fold;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use std::hash::BuildHasher;

@@ -9,7 +9,7 @@ mod same_shape;
 pub(crate) use inline::inline as inline_call;
 
 use crate::Unit;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 use irjit_ir::analysis::symbols::SymbolGraph;
 
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);

@@ -1,7 +1,7 @@
 //! Memrefs that are sure to have the sizes of an earlier one.
 
 use crate::build::fold::fold;
-use crate::passes::prelude::*;
+use crate::prelude::*;
 
 /// Makes each `memref.dim` ask the earliest memref that has its answer. Equal sizes can then be one
 /// value, and a size can leave the loop that carries its memref.

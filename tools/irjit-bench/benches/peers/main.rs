@@ -56,9 +56,9 @@ fn run(is_picked: &impl Fn(&str) -> bool) -> Result<Report> {
                 report.peers.push((name, peer.version()));
                 peers.push(peer);
             }
-            Err(error) => report
-                .notes
-                .push(format!("{name} is missing ({error}): see `tools/irjit-bench/install-peers`.")),
+            Err(error) => report.notes.push(format!(
+                "{name} is missing ({error}): see `tools/irjit-bench/install-peers`."
+            )),
         }
     }
     print!("{}", report.heading());

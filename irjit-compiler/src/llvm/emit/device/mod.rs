@@ -12,7 +12,7 @@ use super::prelude::*;
 use super::{Tables, World};
 use crate::analysis::roots::may_alias;
 use crate::passes::device::{Kernel, Races, is_exchange};
-use crate::passes::gpu::MOST_THREADS;
+use crate::passes::import::gpu::MOST_THREADS;
 use crate::pipeline::Context;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;

@@ -1,0 +1,152 @@
+//! The `affine` dialect becomes `scf`, `arith`, `memref` and `vector`.
+
+use super::structured::parallel_nest;
+use crate::prelude::*;
+use irjit_ir::dialects::arith::AtomicKind;
+
+pub(super) fn lower(b: &mut Builder, kind: Affine, id: Op) -> Option<Values> {
+    let op = b[id].clone();
+    match kind {
+        Affine::Apply | Affine::Min | Affine::Max => {
+            let pick = if kind == Affine::Max { Arith::MaxSI } else { Arith::MinSI };
+            Some(smallvec![bound(b, &op.affine_map("map"), &op.operands, pick)])
+        }
+        Affine::DelinearizeIndex => Some(delinearize(b, &op)),
+        Affine::LinearizeIndex => Some(smallvec![linearize(b, &op)]),
+        Affine::For => Some(for_loop(b, &op)),
+        Affine::Parallel => Some(parallel(b, &op)),
+        Affine::If => branch(b, &op),
+        Affine::Yield => {
+            b[id].kind = Scf::Yield.into();
+            None
+        }
+        Affine::Load => access(b, id, MemRef::Load.into()),
+        Affine::Store => access(b, id, MemRef::Store.into()),
+        Affine::Prefetch => access(b, id, MemRef::Prefetch.into()),
+        Affine::VectorLoad => access(b, id, Vector::Load.into()),
+        Affine::VectorStore => access(b, id, Vector::Store.into()),
+        Affine::DmaStart | Affine::DmaWait => None,
+    }
+}
+
+/// Turns an access into `kind`, which takes the same operands but has no map.
+fn access(b: &mut Builder, op: Op, kind: OpKind) -> Option<Values> {
+    let last = b[op].segments.len() - 1;
+    let (map, operands) = (b[op].affine_map("map"), Values::from(b[op].group(last)));
+    let indices = b.affine_map(&map, &operands);
+    let op = &mut b[op];
+    op.kind = kind;
+    op.attrs.remove("map");
+    op.set_group(last, &indices);
+    None
+}
+
+/// The least or greatest of some values, as `pick` says.
+fn extreme(b: &mut Builder, values: &[Value], pick: Arith) -> Value {
+    values[1..].iter().fold(values[0], |best, &value| b.binary(pick, best, value))
+}
+
+fn bound(b: &mut Builder, map: &AffineMap, operands: &[Value], pick: Arith) -> Value {
+    let values = b.affine_map(map, operands);
+    extreme(b, &values, pick)
+}
+
+fn for_loop(b: &mut Builder, op: &Operation) -> Values {
+    let range = [
+        bound(b, &op.affine_map("lowerBoundMap"), op.group(0), Arith::MaxSI),
+        bound(b, &op.affine_map("upperBoundMap"), op.group(1), Arith::MinSI),
+        b.index(op.attrs.int("step").unwrap_or(1)),
+    ];
+    let new = NewOp::new(Scf::For).operands(&range).group(op.group(2));
+    let types = b.types(&op.results);
+    b.values(new.results(types).region(op.regions[0]))
+}
+
+fn branch(b: &mut Builder, op: &Operation) -> Option<Values> {
+    let Attr::Set(set) = op.attrs.get("condition")? else { return None };
+    let (dims, symbols) = op.operands.split_at(set.dims as usize);
+    let test = |constraint: &SetConstraint| {
+        let (predicate, expr) = match constraint {
+            SetConstraint::Zero(expr) => (IntPredicate::Eq, expr),
+            SetConstraint::NotNegative(expr) => (IntPredicate::Sge, expr),
+        };
+        let value = b.affine(expr, dims, symbols);
+        b.cmp_imm(predicate, value, 0)
+    };
+    let tests: Vec<_> = set.constraints.iter().map(test).collect();
+    let new = NewOp::new(Scf::If).operand(b.all(&tests)).results(b.types(&op.results));
+    Some(b.values(new.region(op.regions[0]).region(op.regions[1])))
+}
+
+fn parallel(b: &mut Builder, op: &Operation) -> Values {
+    let (lower, upper) = (op.affine_map("lowerBoundsMap"), op.affine_map("upperBoundsMap"));
+    let (lower_operands, upper_operands) = op.operands.split_at(lower.input_count());
+    let mut bounds = |map, operands, groups, pick| -> Vec<_> {
+        let mut values = b.affine_map(map, operands).into_iter();
+        let group =
+            |size| extreme(b, &Values::from_iter(values.by_ref().take(size as usize)), pick);
+        op.attrs.ints(groups).into_iter().map(group).collect()
+    };
+    let lower = bounds(&lower, lower_operands, "lowerBoundsGroups", Arith::MaxSI);
+    let upper = bounds(&upper, upper_operands, "upperBoundsGroups", Arith::MinSI);
+    let steps = op.attrs.ints("steps").into_iter().enumerate();
+    let ranges: Vec<_> = steps.map(|(at, step)| [lower[at], upper[at], b.index(step)]).collect();
+
+    let (kinds, types, body) = (op.reductions(), b.types(&op.results), b.entry(op.regions[0]));
+    let inits: Values = kinds.iter().zip(&types).map(|(&kind, ty)| identity(b, kind, ty)).collect();
+    parallel_nest(b, &ranges, &[], &inits, &mut |b, counters, carried| {
+        let parts = b.move_body(body, counters);
+        let combine = |at: usize| match kinds[at].combiner() {
+            Some(combiner) => b.binary(combiner, carried[at], parts[at]),
+            None => parts[at],
+        };
+        (0..parts.len()).map(combine).collect()
+    })
+}
+
+/// What a reduction over nothing gives.
+fn identity(b: &mut Builder, kind: AtomicKind, ty: &Type) -> Value {
+    use AtomicKind::*;
+    let sign_bit = BigInt::from(1) << ty.width().unwrap_or(1).saturating_sub(1);
+    match kind {
+        AddF | AddI | OrI | XorI | MaxU | Assign => b.number(0.0, ty),
+        MulF | MulI => b.number(1.0, ty),
+        AndI | MinU => b.int(-1, ty),
+        MaximumF => b.number(f64::NEG_INFINITY, ty),
+        MinimumF => b.number(f64::INFINITY, ty),
+        MaxNumF | MinNumF => b.number(f64::NAN, ty),
+        MaxS => b.constant_of(Attr::big_int(sign_bit, ty.clone())),
+        MinS => b.constant_of(Attr::big_int(sign_bit - 1, ty.clone())),
+    }
+}
+
+/// `value floordiv divisor` and `value mod divisor`, with a check that the divisor is positive.
+pub(super) fn divide_with_remainder(
+    b: &mut Builder,
+    value: Value,
+    divisor: Value,
+) -> (Value, Value) {
+    let mut apply = |op| {
+        let expr = AffineExpr::binary(op, AffineExpr::Dim(0), AffineExpr::Symbol(0));
+        b.affine(&expr, &[value], &[divisor])
+    };
+    (apply(AffineOp::FloorDiv), apply(AffineOp::Mod))
+}
+
+fn delinearize(b: &mut Builder, op: &Operation) -> Values {
+    let basis = b.mixed_list(&op.mixed("static_basis", 1));
+    let mut indices: Values = smallvec![op.operands[0]; op.results.len()];
+    for (at, &size) in (1..indices.len()).rev().zip(basis.iter().rev()) {
+        (indices[at - 1], indices[at]) = divide_with_remainder(b, indices[at], size);
+    }
+    indices
+}
+
+fn linearize(b: &mut Builder, op: &Operation) -> Value {
+    let mut sizes = b.mixed_list(&op.mixed("static_basis", 1));
+    if sizes.len() < op.group(0).len() {
+        sizes.insert(0, b.index(1));
+    }
+    let strides = b.row_major_strides(&sizes);
+    b.dot(op.group(0), &strides)
+}

@@ -1,0 +1,138 @@
+//! Unroll-and-jam: several iterations of a loop share one run of the loops inside it.
+//!
+//! Between those loops, each stretch of ops runs for one iteration after another.
+
+use super::nest::{is_innermost, varying_values};
+use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
+use crate::prelude::*;
+use std::cmp::Ordering;
+
+pub(super) struct Jam {
+    outer: Loop,
+    /// The loops, and the conditionals around them, that take the same course in every iteration.
+    shared: FxHashSet<Op>,
+}
+
+impl Jam {
+    /// Gives `None` unless all the loops inside can be shared.
+    pub fn of(module: &Module, outer: Loop, accesses: &Accesses) -> Option<Self> {
+        outer
+            .constant_step(module)
+            .filter(|_| !accesses.can_fail && outer.inits(module).is_empty())?;
+        let varying = varying_values(module, outer, |_| true);
+        let mut shared = FxHashSet::default();
+        for id in module.walk(outer.op).skip(1) {
+            let op = &module[id];
+            let course = match op.kind {
+                OpKind::Scf(Scf::For) if Loop::of(module, id).is_some() => &op.operands[..3],
+                OpKind::Scf(Scf::If) if !is_innermost(module, id) => &op.operands[..],
+                OpKind::Scf(Scf::For | Scf::While) => return None,
+                _ => continue,
+            };
+            if course.iter().any(|it| varying.contains(it)) {
+                return None;
+            }
+            shared.insert(id);
+        }
+        let jam = Self { outer, shared };
+        let stretches = jam.stretches(module);
+        let overtakes = |(a, b): (&Access, &Access)| {
+            may_overtake(module, a, b, stretches[&b.op] < stretches[&a.op])
+        };
+        (!accesses.conflicts().any(overtakes)).then_some(jam)
+    }
+
+    /// For each op, the number of its stretch in the order written.
+    fn stretches(&self, module: &Module) -> FxHashMap<Op, usize> {
+        let mut stretch = 0;
+        let number = |id: Op| {
+            let ends_shared = module[id].is(Scf::Yield)
+                && module.parent_op(id).is_some_and(|it| self.shared.contains(&it));
+            stretch += usize::from(ends_shared || self.shared.contains(&id));
+            (id, stretch)
+        };
+        module.walk(self.outer.op).map(number).collect()
+    }
+
+    /// Appends a loop that does `copies` iterations at a time, then one for the rest.
+    pub fn build(&self, b: &mut Builder, copies: i64) -> [Op; 2] {
+        let outer = self.outer;
+        let range = outer.whole_groups(b, outer.lower, copies);
+        let jammed = b.for_op(range, &[], |b, first, _| {
+            let start = |copy| {
+                let distance = b.binary_imm(Arith::MulI, outer.step, copy);
+                ValueMap::from_iter([(outer.counter, b.add(first, distance))])
+            };
+            let mut maps: Vec<_> = (0..copies).map(start).collect();
+            self.block(b, outer.body, &mut maps)
+        });
+        [jammed, outer.copy_over(b, [range[1], outer.upper], &[])]
+    }
+
+    /// Gives what each copy would yield, one copy after another.
+    fn block(&self, b: &mut Builder, block: Block, maps: &mut [ValueMap]) -> Values {
+        let mut ops = b[block].ops.clone();
+        let Some(end) = ops.pop() else { return Values::new() };
+        for stretch in ops.split_inclusive(|op| self.shared.contains(op)) {
+            let shared = stretch.last().filter(|op| self.shared.contains(op));
+            for map in maps.iter_mut() {
+                for &op in stretch.iter().filter(|&op| Some(op) != shared) {
+                    b.copy(op, map);
+                }
+            }
+            if let Some(&op) = shared {
+                self.share(b, op, maps);
+            }
+        }
+        gather(&b[end].operands, maps)
+    }
+
+    fn share(&self, b: &mut Builder, id: Op, maps: &mut [ValueMap]) {
+        let (op, blocks) = (b[id].clone(), b.blocks(id).collect::<Vec<_>>());
+        let course = gather(&op.operands, &maps[..1]);
+        let span = std::mem::replace(&mut b.span, op.span);
+        let results = if op.is(Scf::For) {
+            let (inits, args) = (gather(op.group(3), maps), b[blocks[0]].args.clone());
+            b.for_loop([course[0], course[1], course[2]], &inits, |b, counter, carried| {
+                maps.iter_mut().for_each(|map| _ = map.insert(args[0], counter));
+                scatter(&args[1..], carried, maps);
+                self.block(b, blocks[0], maps)
+            })
+        } else {
+            let mut others = maps.to_vec();
+            b.if_else(
+                course[0],
+                |b| self.block(b, blocks[0], maps),
+                |b| blocks.get(1).map(|&it| self.block(b, it, &mut others)).unwrap_or_default(),
+            )
+        };
+        b.span = span;
+        scatter(&op.results, &results, maps);
+    }
+}
+
+fn gather(values: &[Value], maps: &[ValueMap]) -> Values {
+    maps.iter().flat_map(|map| values.iter().map(|it| *map.get(it).unwrap_or(it))).collect()
+}
+
+fn scatter(originals: &[Value], copies: &[Value], maps: &mut [ValueMap]) {
+    for (map, copies) in maps.iter_mut().zip(copies.chunks(originals.len().max(1))) {
+        map.extend(originals.iter().copied().zip(copies.iter().copied()));
+    }
+}
+
+/// Whether `b` in a later iteration of the analysed loop could come before an `a` that it depends on,
+/// once the iterations run side by side. `b_leads` says that it does where all inner counters agree.
+pub(super) fn may_overtake(module: &Module, a: &Access, b: &Access, b_leads: bool) -> bool {
+    let mut order = vec![Ordering::Less];
+    if !may_meet(module, a, b, &order) {
+        return false;
+    }
+    for _ in a.loops.iter().zip(&b.loops).skip(1).take_while(|(a, b)| a == b) {
+        if may_meet(module, a, b, &[&order[..], &[Ordering::Greater]].concat()) {
+            return true;
+        }
+        order.push(Ordering::Equal);
+    }
+    b_leads && may_meet(module, a, b, &order)
+}

@@ -1,0 +1,90 @@
+//! Marks the accesses beside which a vectorised loop should ask for memory that it needs later, in
+//! the two patterns that the CPU's own prefetcher misses.
+
+use super::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
+use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::prelude::*;
+use crate::target::CACHE_LINE;
+
+/// On a load or store: what to add to each of its indices to reach the element that is asked for.
+const AHEAD: &str = "irjit.ahead";
+/// Rows that are known to be shorter than this follow one another closely enough.
+const SHORTEST_ROW: i64 = 128;
+
+/// Where a row is passed over several times, only the first pass waits for memory, and leaves the
+/// prefetcher nothing to follow during the others. So the longest of those asks for the next row.
+pub(super) fn rows(module: &mut Module, context: &Context) {
+    let loops: Vec<_> = module.walk(module.root).filter_map(|op| open_loop(module, op)).collect();
+    for outer in loops {
+        for (load, distances) in next_rows(module, outer).unwrap_or_default() {
+            context.remark(module[outer.op].span, "fetches the next row while it works on one");
+            module[load].attrs.set(AHEAD, Attr::i64_array(distances));
+        }
+    }
+}
+
+fn next_rows(module: &Module, outer: Loop) -> Option<Vec<(Op, Vec<i64>)>> {
+    let step = outer.constant_step(module)?;
+    // It takes two passes.
+    inner_loops(module, outer.op).nth(1)?;
+    let accesses = Accesses::of(module, outer)?;
+    let mut varying = FxHashMap::default();
+    let reads_row = |access: &&Access| {
+        let [_, pass] = access.loops[..] else { return false };
+        let varying =
+            varying.entry(pass.op).or_insert_with(|| varying_values(module, pass, |_| false));
+        !access.writes
+            && is_innermost(module, pass.op)
+            && outer.is_given(module, access.memref)
+            && pass.trips(module).is_none_or(|trips| trips >= SHORTEST_ROW)
+            && pass.stride(module, access, |it| varying.contains(&it)) == Stride::Unit
+    };
+    let reads: Vec<_> = accesses.list.iter().filter(reads_row).collect();
+    let work = |access: &Access| -> i64 {
+        module.walk(access.loops[1].op).map(|op| super::lanes::cost(&module[op])).sum()
+    };
+    let next_row = |(at, first): (usize, &&Access)| {
+        let is_same = |it: &&&Access| it.memref == first.memref;
+        if reads[..at].iter().any(|it| is_same(&it)) {
+            return None;
+        }
+        let later = reads[at..].iter().filter(is_same).filter(|it| it.loops != first.loops);
+        let longest = later.max_by_key(|it| work(it))?;
+        let distances = longest.indices.iter().flatten().map(|it| it.coefficient(outer.counter));
+        let distances: Vec<_> = distances.map(|it| it.wrapping_mul(step)).collect();
+        distances.iter().any(|&it| it != 0).then_some((longest.op, distances))
+    };
+    Some(reads.iter().enumerate().filter_map(next_row).collect())
+}
+
+/// For a store that writes a short piece of each of many rows, and later the pieces after those.
+pub(super) fn next_line(module: &mut Module, store: &Access) {
+    let ty = module.ty(store.memref);
+    let mut distances = vec![0; ty.rank()];
+    if let Some((last, bytes)) = distances.last_mut().zip(ty.element().byte_size()) {
+        *last = CACHE_LINE / (bytes as i64).max(1);
+        module[store.op].attrs.set(AHEAD, Attr::i64_array(distances));
+    }
+}
+
+pub(super) fn is_marked(access: &Operation) -> bool {
+    access.attrs.has(AHEAD)
+}
+
+/// For a marked `access`, asks for what lies ahead of the `width` elements at `indices`.
+pub(super) fn build(
+    b: &mut Builder,
+    access: &Access,
+    memref: Value,
+    indices: &[Value],
+    width: i64,
+) {
+    let mut distances = b[access.op].attrs.ints(AHEAD);
+    let bytes = b.ty(memref).element().byte_size().map_or(1, |it| it.max(1) as i64);
+    for _ in (0..width * bytes).step_by(CACHE_LINE as usize) {
+        let moved = indices.iter().zip(&distances);
+        let moved: Values = moved.map(|(&it, &by)| b.binary_imm(Arith::AddI, it, by)).collect();
+        b.prefetch(memref, &moved);
+        distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(CACHE_LINE / bytes));
+    }
+}
