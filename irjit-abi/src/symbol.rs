@@ -91,6 +91,11 @@ runtime_functions! {
     /// As [`RuntimeFn::Allocate`], for `gpu.alloc`: where a device is in use, the memory stays on it
     /// between launches. The host can still read and write it.
     AllocateForDevice = "irjit_allocate_for_device",
+    /// `() -> u32`: 1 if a device was asked for, so that the CPU may not stand in for it.
+    IsDeviceRequired = "irjit_is_device_required",
+    /// `(context, line: u32, column: u32)`: gives this place in the IR's own text to the failure that
+    /// the runtime has just recorded, unless that has one.
+    Locate = "irjit_locate",
 }
 
 /// The body of a parallel loop, over `begin..end`.

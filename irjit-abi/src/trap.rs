@@ -16,17 +16,20 @@ pub enum TrapKind {
     Allocation = 4,
     /// A call that would exhaust the stack.
     StackOverflow = 5,
+    /// A launch that must run on a device, and cannot.
+    Unavailable = 6,
 }
 
 impl TrapKind {
     /// Every kind, in the order of their codes.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::OutOfBounds,
         Self::ShapeMismatch,
         Self::Arithmetic,
         Self::Assertion,
         Self::Allocation,
         Self::StackOverflow,
+        Self::Unavailable,
     ];
 }
 

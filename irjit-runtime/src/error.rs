@@ -42,6 +42,7 @@ impl From<TrapKind> for ErrorKind {
             TrapKind::Assertion => Self::Assertion,
             TrapKind::Allocation => Self::Allocation,
             TrapKind::StackOverflow => Self::StackOverflow,
+            TrapKind::Unavailable => Self::Unavailable,
         }
     }
 }
@@ -77,8 +78,9 @@ impl Error {
         self
     }
 
+    /// Names the place, unless an inner one is named already.
     pub(crate) fn at(mut self, place: String) -> Self {
-        self.0.place = Some(place);
+        self.0.place.get_or_insert(place);
         self
     }
 

@@ -106,6 +106,28 @@ fn a_launch_that_no_card_can_run_stays_on_the_cpu_unless_a_card_was_asked_for() 
 }
 
 #[test]
+fn a_launch_that_turns_out_not_to_suit_the_card_fails_if_a_card_was_asked_for() {
+    let maybe_constant = COUNT.replace("%bytes: i32)", "%bytes: i32, %choice: i1)").replace(
+        "%total = memref.alloc() : memref<i32>",
+        "%fresh = memref.alloc() : memref<i32>
+         %fixed = memref.get_global @fixed : memref<i32>
+         %total = arith.select %choice, %fixed, %fresh : memref<i32>",
+    );
+    let sandbox = sandbox();
+    sandbox.write(
+        "count.mlir",
+        maybe_constant + "memref.global constant @fixed : memref<i32> = dense<7>",
+    );
+    let run =
+        |blocks, choice| format!("run count.mlir --input {blocks} --input 0 --input {choice}");
+    sandbox.with_driver(&[CUDA], &run(3, 0)).prints("3\n").says("cuLaunchKernel");
+    sandbox.with_driver(&[CUDA], &run(0, 1)).prints("7\n");
+    sandbox.with_driver(&[], &run(3, 1)).exits(1).says("count.mlir:10:").says("to a constant");
+    (sandbox.with_driver(&[CUDA], &run(3, 1)).exits(1).says("count.mlir:6:"))
+        .says("a CUDA device was asked for, but none can run a launch that may write a constant");
+}
+
+#[test]
 fn a_driver_that_lacks_a_function_is_no_driver() {
     let sandbox = sandbox();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();

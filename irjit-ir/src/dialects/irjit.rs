@@ -142,6 +142,10 @@ dialect! {
             .results(&[one("result", I1)])
             .attrs(&[required_attr("kernel", AttrKind::I64)])
             .format("$kernel attr-dict"),
+        /// Fails the call if a device was asked for, because none can run this: `what`.
+        StaysOnCpu "stays_on_cpu" => internal(Effects::Observable)
+            .attrs(&[required_attr("what", AttrKind::STRING)])
+            .format("$what attr-dict"),
         /// Runs a `kernel` on the device, and waits for it. The `sizes` are the grid's, the block's
         /// and the bytes of shared memory. The other operands are its arguments.
         Launch "launch" => internal(Effects::Observable)

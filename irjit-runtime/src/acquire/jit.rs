@@ -11,9 +11,8 @@ use std::io;
 
 pub(super) fn acquire(request: &Request<'_>) -> Result<Acquired> {
     let mut options = request.options.clone();
-    // A kernel on a card cannot be stopped.
-    if request.uses_gpu && !options.cancellable {
-        options.device_code = crate::device::wanted_code()?;
+    if request.uses_gpu {
+        options.device_code = crate::device::wanted_code(options.cancellable)?;
     }
     let request = &Request { options, ..*request };
     let target = Target::of(&request.options).map_err(convert)?;

@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::load::Image;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
 use irjit_abi::memory::Block;
+use irjit_abi::trap::Position;
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::mem::ManuallyDrop;
@@ -229,6 +230,17 @@ impl<'c> Context<'c> {
     pub(crate) fn fail(&self, failure: impl Into<Failure>) -> Status {
         self.with_extras(|extras| _ = extras.failure.get_or_insert(failure.into()));
         Status::Failed
+    }
+
+    /// Names the op at which the call has failed.
+    #[cold]
+    pub(crate) fn locate_failure(&self, position: Position) {
+        let place = self.code().image.environment().origin.place(position);
+        self.with_extras(|Extras { failure, .. }| {
+            if let Some(Failure::Error(error)) = failure {
+                *error = error.clone().at(place);
+            }
+        });
     }
 
     #[cold]

@@ -69,12 +69,13 @@ pub(crate) fn in_use() -> Result<Option<&'static Card>> {
 
 /// What the compiler should make of launches.
 #[cfg(feature = "jit")]
-pub(crate) fn wanted_code() -> Result<irjit_compiler::DeviceCode> {
+pub(crate) fn wanted_code(is_cancellable: bool) -> Result<irjit_compiler::DeviceCode> {
     use irjit_compiler::DeviceCode;
-    Ok(match in_use()? {
-        None => DeviceCode::None,
-        Some(_) if is_required() => DeviceCode::Required,
-        Some(_) => DeviceCode::WherePossible,
+    Ok(match (in_use()?, is_required(), is_cancellable) {
+        (Some(_), true, false) => DeviceCode::Required,
+        // A kernel on a card cannot be stopped. Each launch says so when it is reached.
+        (Some(_), true, true) | (Some(_), false, false) => DeviceCode::WherePossible,
+        (Some(_), false, true) | (None, ..) => DeviceCode::None,
     })
 }
 

@@ -24,6 +24,10 @@ pub(super) unsafe extern "C" fn place(context: *mut abi::Context, kernel: *const
     }
 }
 
+pub(super) extern "C" fn is_required() -> u32 {
+    device::is_required().into()
+}
+
 pub(super) unsafe extern "C" fn launch(
     context: *mut abi::Context,
     kernel: *const Kernel,

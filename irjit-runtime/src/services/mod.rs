@@ -16,6 +16,7 @@ use crate::call::context::Context;
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::memory::{Block, Lent};
 use irjit_abi::symbol::RuntimeFn;
+use irjit_abi::trap::Position;
 use std::ffi::c_void;
 use std::time::SystemTime;
 use std::{ptr, slice};
@@ -41,6 +42,8 @@ pub(crate) fn address(function: RuntimeFn) -> *const () {
         RuntimeFn::Place => device::place as _,
         RuntimeFn::Launch => device::launch as _,
         RuntimeFn::AllocateForDevice => device::allocate as _,
+        RuntimeFn::IsDeviceRequired => device::is_required as _,
+        RuntimeFn::Locate => locate as _,
     }
 }
 
@@ -58,6 +61,11 @@ unsafe extern "C" fn trap(
     // SAFETY: the code passes as many values as its trap has.
     let values: Vec<_> = (0..trap.value_count()).map(|n| unsafe { *values.add(n) }).collect();
     _ = context.fail(image.failed_check(number, &values));
+}
+
+unsafe extern "C" fn locate(context: *mut abi::Context, line: u32, column: u32) {
+    // SAFETY: the context is the caller's.
+    unsafe { Context::from_abi(context) }.locate_failure(Position { line, column });
 }
 
 unsafe extern "C" fn allocate(

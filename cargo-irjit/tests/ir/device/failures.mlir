@@ -68,7 +68,8 @@ func.func @main(%x: memref<?xi32>) {
 
 // -----
 
-// A constant that comes in from the host is not written, nor copied back.
+// A constant that comes in from the host is not written.
+// not-on-card: such a launch stays on the CPU, which is an error where a card is asked for
 // run: --input=1
 memref.global "private" constant @fixed : memref<2xindex> = dense<[1, 2]>
 

@@ -56,7 +56,11 @@ impl<'c> Emitter<'c> {
             }
             if this.graph.reaches_mutable_global(wrapper) {
                 let args = [params[0], this.import_data(IMAGE)];
-                this.propagate(this.import_for(this.i32(), RuntimeFn::TakeTurn.name(), &args));
+                this.propagate_from_here(this.import_for(
+                    this.i32(),
+                    RuntimeFn::TakeTurn.name(),
+                    &args,
+                ));
             }
             let slot = |this: &Self, at| this.load(this.ptr(), this.at_byte(params[2], 8 * at), 8);
             let read = |(at, input)| this.read_argument(input, slot(this, at));
@@ -152,7 +156,11 @@ impl<'c> Emitter<'c> {
         });
         let slots: Vec<_> = inputs.chain(outputs).collect();
         let args = [self.frame.context, record, self.stack_words(&slots)];
-        self.propagate(self.call_for(self.i32(), self.load(self.ptr(), record, 8), &args));
+        self.propagate_from_here(self.call_for(
+            self.i32(),
+            self.load(self.ptr(), record, 8),
+            &args,
+        ));
         let results = ty.results.iter().zip(&slots[ty.inputs.len()..]).enumerate();
         results.flat_map(|(position, (ty, &slot))| self.read_result(ty, slot, position)).collect()
     }

@@ -124,6 +124,23 @@ impl<'c> Emitter<'c> {
         }
     }
 
+    /// As [`Self::propagate`], for a failure that the runtime records without knowing its place.
+    pub(super) fn propagate_from_here(&mut self, status: Val<'c>) {
+        let (broken, failed) = (self.label(), self.failed());
+        self.expect(self.is_zero(status), broken);
+        let next = self.here();
+        self.builder.position_at_end(broken);
+        let position = self.unit.program.source.position_in_text(self.span);
+        let [line, column] =
+            [position.line, position.column].map(|it| self.int(self.i32(), it.into()));
+        self.mark(
+            self.import_void(RuntimeFn::Locate.name(), &[self.frame.context, line, column]),
+            "cold",
+        );
+        self.goto(failed);
+        self.builder.position_at_end(next);
+    }
+
     /// Returns a failure if the call has been cancelled.
     pub(super) fn poll(&mut self) {
         if self.has_runtime() && self.unit.options.cancellable {

@@ -69,12 +69,15 @@ impl Call {
         self.globals.iter().for_each(|&op| b.append(op));
         let kernel = Attr::i64(self.kernel as i64);
         let asks = NewOp::new(Irjit::UsesDevice).attr("kernel", kernel.clone()).result(Type::I1);
-        let (mut conditions, mut groups) = (vec![b.value(asks)], [(); 3].map(|()| Values::new()));
+        let uses_device = b.value(asks);
+        let (mut conditions, mut groups) = (Vec::new(), [(); 3].map(|()| Values::new()));
         for (access, source) in self.arguments {
             let value = source.build(b, &mut conditions);
             if access == Access::Written {
                 // On the CPU, a write to a constant fails if it happens, and at its own line.
-                conditions.push(b.cast(Irjit::IsWritable, value, Type::I1));
+                let holds = b.cast(Irjit::IsWritable, value, Type::I1);
+                conditions
+                    .push(Condition { holds, otherwise: "a launch that may write a constant" });
             }
             groups[access as usize].push(value);
         }
@@ -85,17 +88,43 @@ impl Call {
             b.values(groups.iter().fold(call, |call, group| call.group(group)))
         };
         let on_cpu = |b: &mut Builder| {
+            conditions.iter().for_each(|condition| condition.report(b, launch));
             b.append(launch);
             Values::new()
         };
-        let condition = b.all(&conditions);
+        let all: Vec<_> = conditions.iter().map(|it| it.holds).chain([uses_device]).collect();
+        let condition = b.all(&all);
         b.if_else(condition, on_device, on_cpu);
     }
 }
 
+/// What must hold at run time for the device to take a launch.
+struct Condition {
+    holds: Value,
+    /// What the launch is if it does not: a noun phrase.
+    otherwise: &'static str,
+}
+
+impl Condition {
+    /// A launch without threads runs nowhere, so nothing stands in for the device.
+    fn report(&self, b: &mut Builder, launch: Op) {
+        let sizes = b[launch].launch_sizes().to_vec();
+        let mut tests: Vec<_> =
+            sizes.iter().map(|&it| b.cmp_imm(IntPredicate::Ne, it, 0)).collect();
+        tests.push(b.not(self.holds));
+        let stands_in = b.all(&tests);
+        b.if_then(stands_in, |b| stay_on_cpu(b, self.otherwise));
+    }
+}
+
+/// Makes the call fail here if a device was asked for, since none can run `what`.
+pub(super) fn stay_on_cpu(b: &mut Builder, what: &str) {
+    b.build(NewOp::new(Irjit::StaysOnCpu).attr("what", Attr::str(what)));
+}
+
 impl Source {
     /// Adds to `conditions` what must hold for the device to take the value.
-    fn build(self, b: &mut Builder, conditions: &mut Vec<Value>) -> Value {
+    fn build(self, b: &mut Builder, conditions: &mut Vec<Condition>) -> Value {
         match self {
             Self::Value(value) => value,
             Self::Start(memref) => b.capacity(memref)[0],
@@ -103,7 +132,10 @@ impl Source {
                 let (capacity, zero, one) = (b.capacity(memref), b.index(0), b.index(1));
                 let (shift, count) = (b.sub(zero, capacity[0]), b.add(capacity[0], capacity[1]));
                 // An argument with gaps has no capacity, and only the runtime knows what it lends.
-                conditions.push(b.cmp(IntPredicate::Sgt, count, zero));
+                conditions.push(Condition {
+                    holds: b.cmp(IntPredicate::Sgt, count, zero),
+                    otherwise: "a launch that reinterprets an argument which has gaps or is empty",
+                });
                 let view = NewOp::new(Irjit::View).operands(&[memref, shift, zero]);
                 let ty = row_type(b.ty(memref));
                 b.value(view.group(&[count]).group(&[one]).result(ty))

@@ -69,7 +69,7 @@ fn run(module: &mut Module, context: &Context) {
         match prepare(module, context, &symbols, launch) {
             Ok(call) => {
                 context.remark(span, "runs on a CUDA device where one is in use");
-                calls.insert(launch, call);
+                calls.insert(launch, Ok(call));
             }
             Err(obstacle) if context.options.device_code == DeviceCode::Required => {
                 let message = format!("{} on a CUDA device", obstacle.what);
@@ -82,11 +82,18 @@ fn run(module: &mut Module, context: &Context) {
                 let text =
                     format!("always runs on the CPU: a device cannot run {what} (line {line})");
                 context.remark(span, text);
+                calls.insert(launch, Err(what));
             }
         }
     }
     rewrite_inner_first(module, module.root, |b, launch| {
-        calls.remove(&launch)?.double(b, launch);
+        match calls.remove(&launch)? {
+            Ok(call) => call.double(b, launch),
+            Err(what) => {
+                host::stay_on_cpu(b, what.trim_end_matches(','));
+                b.append(launch);
+            }
+        }
         Some(Values::new())
     });
 }

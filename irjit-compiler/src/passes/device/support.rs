@@ -90,6 +90,7 @@ fn is_device_op(kind: OpKind) -> bool {
                 | Irjit::ThreadCount
                 | Irjit::Intrinsic
                 | Irjit::UsesDevice
+                | Irjit::StaysOnCpu
                 | Irjit::Launch
         ),
         OpKind::Scf(_) | OpKind::Cf(_) | OpKind::MemRef(_) | OpKind::Complex(_) | OpKind::Ub(_) => {

@@ -9,14 +9,26 @@ pub(super) fn kernel_number(op: &Operation) -> usize {
 
 impl<'c> Emitter<'c> {
     /// `irjit.uses_device`. A function that C calls has no runtime, and so no device.
-    pub(super) fn uses_device(&mut self, op: &Operation) -> Val<'c> {
+    pub(super) fn uses_device(&mut self, op: &Operation) -> Result<Val<'c>, Error> {
         if !self.has_runtime() {
-            return self.bool(false);
+            let what = "a launch in a function that is passed to C";
+            if self.unit.options.device_code == crate::DeviceCode::Required {
+                return Err(self.refuse(format!("{what} on a CUDA device")));
+            }
+            self.stay_on_cpu(what);
+            return Ok(self.bool(false));
         }
         let args = [self.frame.context, self.kernel_record(op)];
         let place = self.import_for(self.i32(), RuntimeFn::Place.name(), &args);
         self.propagate(self.cmp_imm(Cmp::EQ, place, Place::Failed as i64));
-        self.cmp_imm(Cmp::EQ, place, Place::Device as i64)
+        Ok(self.cmp_imm(Cmp::EQ, place, Place::Device as i64))
+    }
+
+    /// `irjit.stays_on_cpu`
+    pub(super) fn stay_on_cpu(&mut self, what: &str) {
+        let is_required = self.import_for(self.i32(), RuntimeFn::IsDeviceRequired.name(), &[]);
+        let message = format!("a CUDA device was asked for, but none can run {what}");
+        self.require(self.is_zero(is_required), TrapKind::Unavailable, &message, &[]);
     }
 
     /// `irjit.launch`

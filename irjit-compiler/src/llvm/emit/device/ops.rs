@@ -12,7 +12,11 @@ impl<'c> Emitter<'c> {
     pub(in crate::llvm::emit) fn device_op(&mut self, id: Op) -> Result<Option<Parts<'c>>, Error> {
         let op = &self.ir[id];
         match op.kind {
-            OpKind::Irjit(Irjit::UsesDevice) => return Ok(Some(vec![self.uses_device(op)])),
+            OpKind::Irjit(Irjit::UsesDevice) => return Ok(Some(vec![self.uses_device(op)?])),
+            OpKind::Irjit(Irjit::StaysOnCpu) => {
+                let what = op.attrs.get("what").and_then(Attr::as_bytes).unwrap_or_default();
+                self.stay_on_cpu(&String::from_utf8_lossy(what));
+            }
             OpKind::Irjit(Irjit::Launch) => self.launch(op),
             _ if !self.on_device() => return Ok(None),
             OpKind::Irjit(Irjit::Barrier) => self.barrier(),
