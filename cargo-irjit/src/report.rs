@@ -22,18 +22,18 @@ pub enum MessageFormat {
 impl MessageFormat {
     /// Shows `diagnostics`, and fails if any is an error.
     pub fn report(self, source: &Source, diagnostics: &[Diagnostic]) -> Result<()> {
-        self.report_within(source, 0, diagnostics)
+        self.report_within(source, source, diagnostics)
     }
 
-    /// As [`report`](Self::report), for IR that begins `offset` bytes into its file.
+    /// As [`report`](Self::report), for IR that is a part of `file`.
     pub fn report_within(
         self,
+        file: &Source,
         source: &Source,
-        offset: usize,
         diagnostics: &[Diagnostic],
     ) -> Result<()> {
         for diagnostic in diagnostics {
-            self.show(&Message { source, offset, diagnostic, is_error: diagnostic.is_error() })?;
+            self.show(&Message { file, source, diagnostic, is_error: diagnostic.is_error() })?;
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Reported.into());
@@ -50,7 +50,7 @@ impl MessageFormat {
         is_error: bool,
     ) -> Result<()> {
         let diagnostic = &Diagnostic::warning(span, text);
-        self.show(&Message { source, offset: 0, diagnostic, is_error })
+        self.show(&Message { file: source, source, diagnostic, is_error })
     }
 
     fn show(self, message: &Message<'_>) -> Result<()> {
@@ -64,9 +64,16 @@ impl MessageFormat {
 
     /// Parses and verifies `source`, and shows its errors and warnings.
     pub fn load(self, source: &Source) -> Result<Program> {
+        self.load_within(source, source)
+    }
+
+    /// As [`load`](Self::load), for IR that is a part of `file`.
+    pub fn load_within(self, file: &Source, source: &Source) -> Result<Program> {
         match irjit_ir::load(source) {
-            Ok(program) => self.report(source, &program.warnings).map(|()| program),
-            Err(errors) => self.report(source, &errors).and(Err(Failure::Reported.into())),
+            Ok(program) => self.report_within(file, source, &program.warnings).map(|()| program),
+            Err(errors) => {
+                self.report_within(file, source, &errors).and(Err(Failure::Reported.into()))
+            }
         }
     }
 }
@@ -90,9 +97,9 @@ pub fn place(source: &Source, span: Span) -> String {
 }
 
 struct Message<'m> {
+    /// The whole of the file that holds `source`.
+    file: &'m Source,
     source: &'m Source,
-    /// The byte of the file at which `source` begins.
-    offset: usize,
     diagnostic: &'m Diagnostic,
     /// A diagnostic's own errors all blame the MLIR, so an error in Rust travels as a warning.
     is_error: bool,
@@ -147,8 +154,8 @@ impl Message<'_> {
         let (from, to) = (source.position(span), source.position(end));
         json!({
             "file_name": source.name(),
-            "byte_start": self.offset + span.start as usize,
-            "byte_end": self.offset + end.start as usize,
+            "byte_start": self.file.byte_in_file(from),
+            "byte_end": self.file.byte_in_file(to),
             "line_start": from.line,
             "line_end": to.line,
             "column_start": from.column,

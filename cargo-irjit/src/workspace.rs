@@ -125,7 +125,7 @@ impl Member {
                 }
                 Err(errors) => errors,
             };
-            format.report_within(&call.text.written, call.offset, &diagnostics)
+            format.report_within(&call.whole, &call.text.written, &diagnostics)
         })?;
         if is_whole { Ok(()) } else { Err(Failure::Reported.into()) }
     }

@@ -1,7 +1,9 @@
 //! IR text, and positions in it.
 
 use crate::limits::MAX_SOURCE_BYTES;
+use encoding_rs::{Encoding, UTF_8};
 use irjit_abi::trap::Position;
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -42,20 +44,34 @@ pub struct Source {
 #[derive(Debug)]
 struct Text {
     text: String,
+    saved: Saved,
     line_starts: OnceLock<Vec<u32>>,
     /// The bytes that go on with a character, and so take no column.
     continuations: OnceLock<Vec<u32>>,
 }
 
+/// How a text lay in its file.
+#[derive(Clone, Copy, Debug, Default)]
+struct Saved {
+    /// The bytes of its byte order mark.
+    mark_len: usize,
+    is_utf16: bool,
+    /// Whether U+FFFD stands in for bytes that were not text.
+    is_lossy: bool,
+}
+
 impl Source {
     /// The whole of a file.
     pub fn new(name: &str, text: impl Into<String>) -> Self {
-        let mut text = text.into();
+        Self::saved_as(name, text.into(), Saved::default())
+    }
+
+    fn saved_as(name: &str, mut text: String, saved: Saved) -> Self {
         if text.starts_with(BYTE_ORDER_MARK) {
             text.remove(0);
         }
-        let text =
-            Arc::new(Text { text, line_starts: OnceLock::new(), continuations: OnceLock::new() });
+        let (line_starts, continuations) = Default::default();
+        let text = Arc::new(Text { text, saved, line_starts, continuations });
         Self { name: name.into(), start: Position { line: 1, column: 1 }, text }
     }
 
@@ -84,9 +100,17 @@ impl Source {
         if bytes.len() > MAX_SOURCE_BYTES {
             return Err(format!("{name} is beyond the limit of {MAX_SOURCE_BYTES} bytes"));
         }
-        let text = decode(bytes);
+        let (decoded, encoding, is_lossy) = UTF_8.decode(&bytes);
+        let mark_len = Encoding::for_bom(&bytes).map_or(0, |(_, len)| len);
+        let saved = Saved { mark_len, is_utf16: encoding != UTF_8, is_lossy };
+        let text = match decoded {
+            Cow::Owned(text) => text,
+            // A copy would double the memory that a model's weights take.
+            Cow::Borrowed(_) => String::from_utf8(bytes).expect("only UTF-8 is borrowed"),
+        };
         let has_only_returns = !text.contains('\n') && text.contains('\r');
-        Ok(Self::new(name, if has_only_returns { text.replace('\r', "\n") } else { text }))
+        let text = if has_only_returns { text.replace('\r', "\n") } else { text };
+        Ok(Self::saved_as(name, text, saved))
     }
 
     /// The parts between `// -----` lines, each at its true place in the file.
@@ -148,6 +172,24 @@ impl Source {
         self.position_in_text(span).within(self.start)
     }
 
+    /// The byte at which `position` lies in the file that [`from_bytes`](Self::from_bytes) was given.
+    pub fn byte_in_file(&self, position: Position) -> usize {
+        let (text, Saved { mark_len, is_utf16, is_lossy }) = (self.text(), self.text.saved);
+        let start = self.line_starts().get(position.line as usize - 1);
+        let start = start.map_or(text.len(), |&it| it as usize);
+        let found = text[start..].char_indices().nth(position.column as usize - 1);
+        let before = &text[..found.map_or(text.len(), |(at, _)| start + at)];
+        let len = if is_utf16 {
+            2 * before.encode_utf16().count()
+        } else if is_lossy {
+            // In the encodings of one byte, a letter that is not ASCII becomes three bytes here.
+            before.len() - 2 * before.matches(char::REPLACEMENT_CHARACTER).count()
+        } else {
+            before.len()
+        };
+        mark_len + len
+    }
+
     /// The bytes of the line on which `offset` lies, without its ending.
     pub fn line_at(&self, offset: u32) -> Range<usize> {
         let starts = self.line_starts();
@@ -163,23 +205,4 @@ impl Source {
             std::iter::once(0).chain(breaks).collect()
         })
     }
-}
-
-/// UTF-16 if a byte order mark says so. Else UTF-8, with any byte that is not read as Latin-1.
-fn decode(bytes: Vec<u8>) -> String {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes())),
-    };
-    String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
-}
-
-fn latin1(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(char::from));
-    }
-    text
 }

@@ -32,9 +32,10 @@ impl Check {
         if self.files.is_empty() {
             return self.check_workspace();
         }
-        keep_going(&self.files, |file| {
-            let parts = input::parts(input::read(file)?, self.split_input_file);
-            keep_going(parts, |source| self.message_format.load(&source).map(drop))
+        keep_going(&self.files, |path| {
+            let file = input::read(path)?;
+            let parts = input::parts(file.clone(), self.split_input_file);
+            keep_going(parts, |part| self.message_format.load_within(&file, &part).map(drop))
         })
     }
 

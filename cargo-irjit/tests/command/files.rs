@@ -27,6 +27,28 @@ fn parts_of_a_file_keep_their_lines() {
 }
 
 #[test]
+fn json_offsets_count_the_bytes_of_the_file() {
+    let text = "// Größe\r\n// -----\r\nfunc.func @f() -> i32 {\r\n  return %oops : i32 }";
+    let encodings: [(&str, fn(&str) -> Vec<u8>); 4] = [
+        ("", |text| text.into()),
+        ("\u{feff}", |text| text.into()),
+        ("\u{feff}", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("", |text| text.chars().map(|it| it as u8).collect()),
+    ];
+    let sandbox = Sandbox::with(&[]);
+    for (mark, encode) in encodings {
+        let bytes = encode(&format!("{mark}{text}"));
+        sandbox.write("k.mlir", &bytes);
+        for flag in ["", "--split-input-file"] {
+            let report = sandbox.irjit(&format!("check k.mlir --message-format json {flag}"));
+            let message: serde_json::Value = report.exits(1).stdout.parse().unwrap();
+            let byte = |key: &str| message["spans"][0][key].as_u64().unwrap() as usize;
+            assert_eq!(bytes[byte("byte_start")..byte("byte_end")], encode("%oops"));
+        }
+    }
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let sandbox = Sandbox::with(&[("k.mlir", SAXPY)]);
     for (args, message) in [

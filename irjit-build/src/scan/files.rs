@@ -51,8 +51,10 @@ pub(super) fn read_all(package: &Package) -> Vec<RustFile> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     while let Some((path, folder)) = pending.pop() {
         let is_new = path.is_file() && path.canonicalize().is_ok_and(|real| seen.insert(real));
-        if is_new && let Ok(bytes) = std::fs::read(&path) {
-            let source = Source::new(&package.show(&path), String::from_utf8_lossy(&bytes));
+        if is_new
+            && let Ok(bytes) = std::fs::read(&path)
+            && let Ok(source) = Source::from_bytes(&package.show(&path), bytes)
+        {
             let reader = Reader::read(path, source, folder);
             pending.extend(reader.children.into_iter().rev());
             files.push(reader.file);
@@ -79,7 +81,7 @@ struct Reader {
 
 impl Reader {
     fn read(path: PathBuf, source: Source, folder: PathBuf) -> Self {
-        let text = source.text().trim_start_matches('\u{feff}');
+        let text = source.text();
         let is_script = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
         let text = if is_script { text.trim_start_matches(|it| it != '\n') } else { text };
         let (skipped, parsed) = (source.text().len() - text.len(), syn::parse_str(text));

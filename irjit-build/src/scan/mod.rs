@@ -33,8 +33,8 @@ pub struct Call {
     pub file: PathBuf,
     /// Its IR.
     pub text: Embedded,
-    /// The byte at which the IR begins in its own file.
-    pub offset: usize,
+    /// The whole of the file in which the IR is written.
+    pub whole: Source,
 }
 
 /// A place in a Rust file that the scan could not see into.
@@ -93,7 +93,9 @@ impl Scan {
     /// The calls, without those that include a file again.
     pub fn modules(&self) -> impl Iterator<Item = &Call> {
         let mut seen = HashSet::new();
-        self.calls.iter().filter(move |call| seen.insert((call.text.source.name(), call.offset)))
+        self.calls
+            .iter()
+            .filter(move |call| seen.insert((call.whole.name(), call.text.source.start())))
     }
 
     fn add(&mut self, package: &Package, file: &RustFile, site: &Site, which: Macro) {
@@ -102,14 +104,13 @@ impl Scan {
                            only an argument that is a string literal";
             return self.complain(Trouble::Hidden, file, site.span, message.to_owned());
         };
-        let (text, offset) = match which {
+        let (text, whole) = match which {
             Macro::Inline => {
                 let token = &file.source.text()[literal.span.range()];
                 let (name, at) = (file.source.name(), file.source.position(literal.span));
-                let offset = literal.span.start as usize + token.find('"').map_or(0, |it| it + 1);
                 // rustc drops the carriage returns before a macro sees its text.
                 let [token, value] = [token, &literal.value].map(|it| it.replace("\r\n", "\n"));
-                (Embedded::literal(&token, &value, name, at), offset)
+                (Embedded::literal(&token, &value, name, at), file.source.clone())
             }
             Macro::Include => {
                 let path = package.root.join(&literal.value);
@@ -117,7 +118,7 @@ impl Scan {
                 match read.and_then(|bytes| Source::from_bytes(&package.show(&path), bytes)) {
                     Ok(source) => {
                         self.files.push(path);
-                        (Embedded::file(source), 0)
+                        (Embedded::file(source.clone()), source)
                     }
                     Err(reason) => {
                         let message = format!("cannot read `{}`: {reason}", literal.value);
@@ -126,7 +127,7 @@ impl Scan {
                 }
             }
         };
-        self.calls.push(Call { file: file.path.clone(), text, offset });
+        self.calls.push(Call { file: file.path.clone(), text, whole });
     }
 
     fn complain(&mut self, trouble: Trouble, file: &RustFile, span: Span, message: String) {

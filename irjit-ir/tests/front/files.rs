@@ -19,9 +19,19 @@ fn every_encoding_gives_the_same_module() {
     assert_eq!(load_bytes(marked.bytes()), expected);
     assert_eq!(load_bytes(marked.encode_utf16().flat_map(u16::to_le_bytes)), expected);
     assert_eq!(load_bytes(marked.encode_utf16().flat_map(u16::to_be_bytes)), expected);
-    assert_eq!(load_bytes(TEXT.chars().map(|it| it as u8)), expected);
     assert_eq!(load_bytes(TEXT.replace('\n', "\r").bytes()), expected);
     assert_eq!(load_bytes(TEXT.replace("  ", "\t").trim_end().bytes()), expected);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_matter_only_in_strings() {
+    let latin1 = |text: &str| load_bytes(text.chars().map(|it| it as u8));
+    assert_eq!(latin1(&TEXT.replace('é', r"\C3\A9")), load_text(TEXT));
+    let error = latin1(TEXT).unwrap_err();
+    assert!(
+        error.contains("test.mlir:3:20") && error.contains("save the file as UTF-8"),
+        "{error}"
+    );
 }
 
 #[test]

@@ -161,6 +161,12 @@ impl<'a> Parser<'a> {
     pub(super) fn string_bytes(&mut self) -> Parsed<Cow<'a, [u8]>> {
         let mark = self.mark();
         let mut rest = self.raw_string()?;
+        if rest.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Diagnostic::unsupported(self.since(mark), "a string that is not UTF-8")
+                .with_help(
+                    r"save the file as UTF-8, or write each byte as an escape such as \E9",
+                ));
+        }
         if !rest.contains('\\') {
             return Ok(Cow::Borrowed(rest.as_bytes()));
         }
