@@ -3,7 +3,7 @@
 //! The IR tests do the work: each case that `check` accepts is lowered, and each `// fails:` is run.
 //! This test makes sure that no op is left out of them.
 
-use irjit_ir::dialects::{Arith, Linalg, MemRef, OpKind};
+use irjit_ir::dialects::{Linalg, MemRef, OpKind};
 use irjit_ir::syntax::{Audience, parse, print, print_generic};
 use irjit_ir::table::{Effects, Role, Traits};
 use irjit_ir::{Diagnostics, Source};
@@ -14,15 +14,6 @@ use std::sync::LazyLock;
 /// Ops whose effects allow a failed check, but which have nothing to check.
 const NEVER_FAIL: &[OpKind] =
     &[OpKind::Linalg(Linalg::Index), OpKind::MemRef(MemRef::MemorySpaceCast)];
-
-/// Ops that are parsed and verified, but then refused as not supported.
-const REFUSED: &[OpKind] = &[
-    OpKind::Arith(Arith::ScalingExtF),
-    OpKind::Arith(Arith::ScalingTruncF),
-    OpKind::Linalg(Linalg::WinogradFilterTransform),
-    OpKind::Linalg(Linalg::WinogradInputTransform),
-    OpKind::Linalg(Linalg::WinogradOutputTransform),
-];
 
 #[derive(Default)]
 struct Coverage {
@@ -72,8 +63,8 @@ fn checked_as(kind: OpKind) -> OpKind {
 
 #[track_caller]
 fn assert_no_op(fault: &str, has_fault: impl Fn(OpKind) -> bool) {
-    let users =
-        OpKind::all().filter(|kind| !kind.def().has(Traits::INTERNAL) && !REFUSED.contains(kind));
+    let users = OpKind::all()
+        .filter(|kind| !kind.def().has(Traits::INTERNAL) && !kind.def().has(Traits::REFUSED));
     let faulty: Vec<_> = users.filter(|&kind| has_fault(kind)).map(OpKind::name).collect();
     assert!(faulty.is_empty(), "{fault}: {}", faulty.join(" "));
 }

@@ -91,6 +91,8 @@ bitflags::bitflags! {
         const EQUAL_GROUPS = 1 << 10;
         /// MLIR gives it no properties, so the generic form has its attributes in the dictionary.
         const NO_PROPERTIES = 1 << 11;
+        /// It is read only so that its verifier can say what to write instead.
+        const REFUSED = 1 << 12;
     }
 }
 

@@ -53,7 +53,10 @@ fn paragraph<'a>(lead: &str, dialect: &str, names: impl Iterator<Item = &'a str>
 }
 
 fn ops_page() -> String {
-    let ops = Vec::from_iter(OpKind::all().filter(|kind| !kind.def().has(Traits::INTERNAL)));
+    let (refused, ops): (Vec<_>, Vec<_>) = OpKind::all()
+        .filter(|kind| !kind.def().has(Traits::INTERNAL))
+        .partition(|kind| kind.def().has(Traits::REFUSED));
+    let lacking = || LACKING.lines().chain(refused.iter().map(|kind| kind.name()));
     let mut page = format!(
         "# Supported ops\n\n\
          <!-- Generated from the op table: IRJIT_BLESS=1 cargo test -p irjit-ir --test front ops_page -->\n\n\
@@ -70,7 +73,7 @@ fn ops_page() -> String {
         };
         let text = paragraph("", dialect, names(false))
             + &paragraph("These make a wrapper `unsafe`:\n", dialect, names(true))
-            + &paragraph("Not supported:\n", dialect, LACKING.lines());
+            + &paragraph("Not supported:\n", dialect, lacking());
         if !text.is_empty() {
             page += &format!("\n## {dialect}\n{text}");
         }

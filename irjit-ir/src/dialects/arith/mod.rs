@@ -145,6 +145,7 @@ const SCALING: OpDef = ELEMENTWISE
         "$in, $scale {$roundingmode} {fastmath<$fastmath>} attr-dict \
          : type($in), type($scale) to type($out)",
     )
+    .with(Traits::REFUSED)
     .verify(|op| Err(op.unsupported("(scale with `arith.mulf` or `arith.divf` instead)")));
 
 dialect! {

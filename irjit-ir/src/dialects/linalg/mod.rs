@@ -126,6 +126,7 @@ const WINOGRAD: OpDef = OpDef::new(Effects::Checked)
         "attr-dict fmr($fmr) ins($input : type($input)) outs($output : type($output)) \
          -> type($result)",
     )
+    .with(Traits::REFUSED)
     .verify(|op| Err(op.unsupported("has no lowering; write the convolution itself")));
 
 /// Adds the named ops to the table, and keeps what their rows say.
