@@ -32,6 +32,8 @@ pub mod lower;
 pub mod package;
 #[doc(hidden)]
 pub mod scan;
+#[doc(hidden)]
+pub mod targets;
 
 pub use error::Error;
 
@@ -111,7 +113,7 @@ impl Build {
             })
         });
         let programs = programs.collect::<Result<Vec<_>, _>>()?;
-        let plan = Plan::new(out.join(FOLDER), &programs, &lower::targets(&[arch], &self.cpus)?);
+        let plan = Plan::new(out.join(FOLDER), &programs, &targets::exactly(arch, &self.cpus)?);
         update(&plan, &out.join("irjit-compiler.txt"))
     }
 }

@@ -1,23 +1,15 @@
 //! The artifacts that a folder should hold, and making it so.
 
+use crate::targets::{Targets, options};
 use crate::{Error, STACK_BYTES};
+use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
-use irjit_abi::artifact::{Arch, Header};
-use irjit_compiler::{DeviceCode, Options, Target};
 use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
-
-/// The CPUs that kernels are compiled for unless others are named.
-fn default_cpus(arch: Arch) -> &'static [&'static str] {
-    match arch {
-        Arch::X86_64 => &["x86-64", "x86-64-v3", "x86-64-v4"],
-        Arch::Aarch64 => &["generic"],
-    }
-}
 
 /// Every public kernel of some programs, for every CPU that was asked for.
 pub struct Plan<'p> {
@@ -38,30 +30,9 @@ pub struct Job<'p> {
     id: KernelId<'p>,
 }
 
-fn options(arch: Arch, cpu: &str) -> Options {
-    let device_code = DeviceCode::WherePossible;
-    Options { arch: Some(arch), cpu: Some(cpu.to_owned()), device_code, ..Options::default() }
-}
-
-/// The pairs of architecture and CPU to compile for. No `cpus` stands for the default ones.
-pub fn targets(arches: &[Arch], cpus: &[String]) -> Result<Vec<(Arch, String)>, Error> {
-    if cpus.iter().any(|cpu| cpu == Target::NATIVE) {
-        return Err(Error::new("`native` would differ between machines: name the CPU"));
-    }
-    let mut targets = Vec::new();
-    for &arch in arches {
-        let defaults = default_cpus(arch).iter().copied().filter(|_| cpus.is_empty());
-        for cpu in defaults.chain(cpus.iter().map(String::as_str)) {
-            Target::of(&options(arch, cpu)).map_err(Error::new)?;
-            targets.push((arch, cpu.to_owned()));
-        }
-    }
-    Ok(targets)
-}
-
 impl<'p> Plan<'p> {
-    /// Plans for the pairs of architecture and CPU that [`targets`] gave.
-    pub fn new(folder: PathBuf, programs: &'p [Program], targets: &[(Arch, String)]) -> Self {
+    /// Plans for each of `targets`.
+    pub fn new(folder: PathBuf, programs: &'p [Program], targets: &Targets) -> Self {
         let mut jobs = Vec::new();
         for program in programs {
             let module = program.digest();
@@ -86,16 +57,11 @@ impl<'p> Plan<'p> {
         job.id.verify(&self.folder, &job.file)
     }
 
-    /// irjit's files that have no place in the plan. Those of other architectures have one as long
-    /// as their kernel is unchanged.
+    /// irjit's files that have no place in the plan.
     pub fn strays(&self) -> Vec<FileName> {
         let planned: HashSet<_> = self.jobs.iter().map(|job| &job.file).collect();
-        let stems: HashSet<_> = planned.iter().map(|file| &file.stem).collect();
-        let arches: HashSet<_> = planned.iter().map(|file| file.arch).collect();
         let mut files = FileName::all_in(&self.folder);
-        files.retain(|file| {
-            !planned.contains(file) && (arches.contains(&file.arch) || !stems.contains(&file.stem))
-        });
+        files.retain(|file| !planned.contains(file));
         files
     }
 

@@ -19,6 +19,8 @@ pub struct Package {
     pub irjit_names: Vec<String>,
     /// The names of its own crates.
     pub crate_names: Vec<String>,
+    /// Its `[package.metadata.irjit]`, or null.
+    pub settings: serde_json::Value,
 }
 
 impl Package {
@@ -49,6 +51,7 @@ impl Package {
                 .map(|dependency| identifier(dependency.rename.as_deref().unwrap_or("irjit")))
                 .collect(),
             crate_names: package.targets.iter().map(|target| identifier(&target.name)).collect(),
+            settings: package.metadata["irjit"].clone(),
         };
         Ok(metadata.workspace_packages().into_iter().map(describe).collect())
     }

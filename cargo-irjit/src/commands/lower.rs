@@ -9,6 +9,7 @@ use crate::{input, output};
 use anyhow::Result;
 use clap::ArgGroup;
 use irjit_abi::artifact::Arch;
+use irjit_build::targets::{Request, arch_of};
 use irjit_compiler::{Emit, Options, Unit};
 use irjit_ir::interface::Interface;
 use irjit_ir::syntax::{self, Audience};
@@ -39,10 +40,10 @@ pub struct Lower {
     /// Print MLIR in the generic form
     #[arg(long)]
     generic: bool,
-    /// The target to compile for [default: the host]
+    /// The target to compile for; a workspace keeps its others [default: the manifest's, else the host]
     #[arg(long, value_name = "TRIPLE", value_parser = arch_of)]
     target: Vec<Arch>,
-    /// The CPU to compile for, by LLVM's name [default: the host's for a file, else the levels of the target]
+    /// The CPU to compile for, by LLVM's name [default: the host's for a file, else the manifest's, the folder's or the target's levels]
     #[arg(long, value_name = "NAME")]
     cpu: Vec<String>,
     #[command(flatten)]
@@ -76,14 +77,11 @@ enum Form {
     Ptx,
 }
 
-fn arch_of(triple: &str) -> Result<Arch, String> {
-    Arch::of_triple(triple).ok_or_else(|| "kernels run on x86_64 and aarch64 Linux".to_owned())
-}
-
 impl Lower {
     pub fn execute(self) -> Result<()> {
         let Some(file) = &self.file else {
-            return prelower::execute(&self.selection, &self.target, &self.cpu, self.check);
+            let flags = Request { arches: self.target, cpus: self.cpu };
+            return prelower::execute(&self.selection, &flags, self.check);
         };
         if self.target.len() > 1 || self.cpu.len() > 1 {
             return Err(usage("a file is lowered for one `--target` and one `--cpu`"));

@@ -5,37 +5,48 @@ use crate::output::{self, count};
 use crate::report::MessageFormat;
 use crate::workspace::{Member, Selection, public};
 use anyhow::{Context, Result, ensure};
-use irjit_abi::artifact::Arch;
-use irjit_abi::artifact::lowered::{FOLDER, FileName};
-use irjit_build::lower::{self, Plan};
+use irjit_abi::artifact::lowered::FOLDER;
+use irjit_build::lower::Plan;
+use irjit_build::targets::{self, Request, Targets};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-pub fn execute(
-    selection: &Selection,
-    arches: &[Arch],
-    cpus: &[String],
-    only_check: bool,
-) -> Result<()> {
-    let arches = match arches {
-        [] => vec![Arch::HOST.ok_or_else(|| usage("kernels do not run here: name a `--target`"))?],
-        named => named.to_vec(),
-    };
-    let targets = lower::targets(&arches, cpus).map_err(usage)?;
+pub fn execute(selection: &Selection, flags: &Request, only_check: bool) -> Result<()> {
     let mut kernels = 0;
     keep_going(selection.members()?, |member| {
         let mut programs = Vec::new();
         member.load(MessageFormat::Human, &mut programs)?;
-        kernels += programs.iter().flat_map(public).count();
+        let own = programs.iter().flat_map(public).count();
+        kernels += own;
+        // A package without kernels needs no code, whichever CPUs are named for the others.
+        let targets = match own {
+            0 => Targets::new(),
+            _ => targets::of_package(&member.package, flags).map_err(usage)?,
+        };
         let plan = Plan::new(member.package.root.join(FOLDER), &programs, &targets);
-        if only_check { check(&member, &plan) } else { update(&member, &plan) }
+        if only_check { check(&member, &plan) } else { update(&member, &plan) }?;
+        if own > 0 {
+            let (own, package) = (count(own, "kernel"), &member.package.name);
+            let verb = if only_check { "Fresh" } else { "Lowered" };
+            output::status(verb, format_args!("{own} of {package} for {}", describe(&targets)));
+        }
+        Ok(())
     })?;
-    let cpus: Vec<&str> = targets.iter().map(|(_, cpu)| cpu.as_str()).collect();
-    let verb = if only_check { "Fresh" } else { "Lowered" };
-    output::status(verb, format_args!("{} for {}", count(kernels, "kernel"), cpus.join(", ")));
+    if kernels == 0 {
+        output::status("Found", "no kernels");
+    }
     Ok(())
+}
+
+/// `x86_64 (x86-64, x86-64-v3), aarch64 (generic)`
+fn describe(targets: &Targets) -> String {
+    let groups = targets.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        let cpus: Vec<&str> = group.iter().map(|(_, cpu)| cpu.as_str()).collect();
+        format!("{} ({})", group[0].0.name(), cpus.join(", "))
+    });
+    groups.collect::<Vec<_>>().join(", ")
 }
 
 fn check(member: &Member, plan: &Plan<'_>) -> Result<()> {
@@ -73,7 +84,6 @@ fn update(member: &Member, plan: &Plan<'_>) -> Result<()> {
             format_args!("{} in {folder}", count(removed.len(), "stale file")),
         );
     }
-    warn_of_lost_targets(plan, &removed);
     Ok(())
 }
 
@@ -84,17 +94,4 @@ fn touch_sources(member: &Member) -> Result<()> {
         let touched = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
         touched.with_context(|| format!("cannot mark {} for rebuilding", path.display()))
     })
-}
-
-fn warn_of_lost_targets(plan: &Plan<'_>, removed: &[FileName]) {
-    let is_lost = |arch: &Arch| {
-        removed.iter().any(|file| file.arch == *arch)
-            && plan.jobs.iter().all(|job| job.file.arch != *arch)
-    };
-    for arch in Arch::ALL.into_iter().filter(is_lost).filter(|_| !plan.jobs.is_empty()) {
-        let arch = arch.name();
-        output::say(format_args!(
-            "note: stale code for {arch} was removed too: `--target {arch}-unknown-linux-gnu` renews it"
-        ));
-    }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 const LOWERED: &str = "blas/irjit-lowered";
 const X86: &str = "--target x86_64-unknown-linux-gnu";
+const ARM: &str = "--target aarch64-unknown-linux-gnu";
 
 fn inline(ir: &str) -> String {
     format!("// Kernels.\nirjit::kernels!(r#\"\n{ir}\"#);\n")
@@ -40,6 +41,7 @@ fn check_finds_every_target_of_the_chosen_packages() {
 fn json_messages_have_rustcs_shape() {
     let sandbox = workspace();
     let source = inline("func.func @f() -> i32 {\n  return %oops : i32\n}\n");
+    let source = format!("\u{feff}{}", source.replace('\n', "\r\n"));
     sandbox.write("app/src/main.rs", &source);
     sandbox.write("blas/src/lib.rs", "mlir::include_kernels!(\"gone.mlir\");");
     let report = sandbox.irjit("check --message-format json");
@@ -117,7 +119,7 @@ fn only_irjits_own_stale_files_are_named_and_removed() {
     check().exits(1).says("`saxpy` (blas/saxpy.mlir:1)").says("it is missing");
     assert!(!sandbox.path(LOWERED).exists());
 
-    sandbox.irjit("lower -p blas --target aarch64-unknown-linux-gnu").exits(0);
+    sandbox.irjit(&format!("lower -p blas {ARM}")).exits(0);
     sandbox.irjit(&lower).exits(0);
     check().exits(0);
     let (name, bytes) = sandbox.files(LOWERED).pop_last().unwrap();
@@ -128,10 +130,68 @@ fn only_irjits_own_stale_files_are_named_and_removed() {
     sandbox.write(&format!("{LOWERED}/notes.irjit"), "mine");
     sandbox.write("blas/saxpy.mlir", SAXPY.replace("addf", "subf"));
     check().exits(1).says("run `cargo irjit lower`").says(&format!("{name} is left over"));
-    sandbox.irjit(&lower).exits(0).says("Removed 2 stale files").says("stale code for aarch64");
+    sandbox.irjit(&lower).exits(0).says("Removed 2 stale files");
     check().exits(0);
-    assert_eq!(sandbox.files(LOWERED).len(), 2);
+    assert_eq!(sandbox.files(LOWERED).len(), 3);
     assert!(sandbox.files(LOWERED).contains_key("notes.irjit"));
+}
+
+/// The architecture and CPU of each pre-lowered file.
+fn lowered_for(sandbox: &Sandbox) -> Vec<String> {
+    let target = |name: &str| name.split('.').skip(1).take(2).collect::<Vec<_>>().join(" ");
+    sandbox.files(LOWERED).keys().map(|name| target(name)).collect()
+}
+
+#[test]
+fn an_edit_renews_the_code_of_every_target_in_the_folder() {
+    let sandbox = workspace();
+    sandbox.irjit(&format!("lower -p blas {X86} --cpu znver3")).exits(0);
+    sandbox.irjit(&format!("lower -p blas {ARM} --cpu neoverse-n1")).exits(0);
+    let old = sandbox.files(LOWERED);
+    sandbox.write("blas/saxpy.mlir", SAXPY.replace("addf", "subf"));
+    sandbox.irjit("lower -p blas --check").exits(1).says("neoverse-n1.irjit, but it is missing");
+    sandbox.irjit("lower -p blas").exits(0).says("x86_64 (znver3), aarch64 (neoverse-n1)");
+    assert_eq!(lowered_for(&sandbox), ["aarch64 neoverse-n1", "x86_64 znver3"]);
+    assert!(sandbox.files(LOWERED).keys().all(|name| !old.contains_key(name)));
+    sandbox.irjit("lower -p blas --check").exits(0);
+
+    sandbox.irjit("lower -p blas --cpu generic").exits(0);
+    assert_eq!(lowered_for(&sandbox), ["aarch64 generic", "x86_64 znver3"]);
+}
+
+#[test]
+fn the_manifest_names_the_targets() {
+    let sandbox = workspace();
+    let manifest = std::fs::read_to_string(sandbox.path("blas/Cargo.toml")).unwrap();
+    let set = |settings: &str| {
+        sandbox
+            .write("blas/Cargo.toml", format!("{manifest}\n[package.metadata.irjit]\n{settings}"))
+    };
+    set(
+        "targets = ['x86_64-unknown-linux-gnu', 'aarch64-unknown-linux-musl']\ncpus = ['x86-64-v3']",
+    );
+    sandbox.irjit("lower -p blas").exits(0);
+    assert_eq!(lowered_for(&sandbox), ["aarch64 generic", "x86_64 x86-64-v3"]);
+    let check = || sandbox.irjit_with(&[NO_LLVM], "lower -p blas --check");
+    check().exits(0);
+    let (arm, _) = sandbox.files(LOWERED).pop_first().unwrap();
+    std::fs::remove_file(sandbox.path(LOWERED).join(&arm)).unwrap();
+    check().exits(1).says(&format!("{arm}, but it is missing"));
+
+    set("targets = ['aarch64-unknown-linux-gnu']");
+    check().exits(1).says("x86-64-v3.irjit is left over");
+    sandbox.irjit("lower -p blas").exits(0);
+    for (settings, reason) in [
+        ("target = []", "unknown field `target`"),
+        ("targets = 'aarch64-unknown-linux-gnu'", "expected a sequence"),
+        ("targets = ['wasm32-wasip1']", "not on `wasm32-wasip1`"),
+        ("cpus = ['6502']", "unknown CPU `6502`"),
+        ("cpus = ['native']", "would differ between machines"),
+    ] {
+        set(settings);
+        sandbox.irjit("lower -p blas").exits(2).says("blas/Cargo.toml: in `[package").says(reason);
+    }
+    assert_eq!(lowered_for(&sandbox), ["aarch64 generic"]);
 }
 
 #[test]
