@@ -6,23 +6,24 @@ use crate::runner::call;
 use crate::runner::entry::{Entry, Port};
 use crate::runner::mode::{EntryResult, Mode};
 use crate::subject::Invocation;
-use crate::value::{Tolerance, Value, npy};
+use crate::value::file::Destinations;
+use crate::value::{Tolerance, Value};
 use anyhow::{Context, Result};
 use irjit_ir::Source;
 use irjit_runtime::__private::printing_through_c;
-use std::path::Path;
 
 #[derive(clap::Args)]
 pub struct Run {
     #[command(flatten)]
     invocation: Invocation,
-    /// Save the next result; after the results come the written arguments
-    #[arg(long = "output", value_name = "@FILE.npy")]
+    /// Save the next result in `@x.npy`, `@x.npz` or `@x.npz:name`; after the results come the written arguments
+    #[arg(long = "output", value_name = "@FILE", conflicts_with = "split_input_file")]
     outputs: Vec<String>,
     /// Fail unless the next result has this value; after the results come the written arguments
     #[arg(long = "expect", value_name = "VALUE", allow_hyphen_values = true)]
     expectations: Vec<String>,
-    /// How far a float may be from an expected `x`: this times `1 + |x|`
+    /// How far a float may be from an expected `x`: this times `s + |x|`, where `s` is 1, or the
+    /// largest expected magnitude if that is less and not 0
     #[arg(long, value_name = "T", default_value = "1e-5")]
     tolerance: Tolerance,
     /// What to print, as in `mlir-runner` [default: follows from the signature]
@@ -46,11 +47,14 @@ impl Run {
         let must_fill = self.entry_point_result == Some(EntryResult::Memrefs);
         let arguments = self.invocation.arguments(&entry, must_fill)?;
         let expectations = self.read_expectations(&entry)?;
+        let destinations = self.destinations(&entry)?;
+        let argument_types: Vec<_> = arguments.iter().map(|value| value.ty).collect();
+        let result_types = entry.result_types(&arguments);
 
         let call = || {
             let mut arguments = call::lend(&kernel, &entry, arguments)?;
-            let results = call::take(&entry.results, kernel.call(&mut arguments)?)?;
-            let arguments = call::take(&entry.params, arguments)?;
+            let results = call::take(&entry.results, &result_types, kernel.call(&mut arguments)?)?;
+            let arguments = call::take(&entry.params, &argument_types, arguments)?;
             mode.print(&arguments, &results).map(|()| (arguments, results))
         };
         // Scripts written for `mlir-runner` expect its result ahead of buffered output.
@@ -60,10 +64,7 @@ impl Run {
         let written = entry.params.iter().zip(&arguments).filter(|(param, _)| param.is_written);
         let outputs: Vec<(&Port, &Value)> =
             entry.results.iter().zip(&results).chain(written).collect();
-        for (file, (_, value)) in self.outputs.iter().zip(&outputs) {
-            let file = file.strip_prefix('@').unwrap_or(file);
-            npy::write(Path::new(file), value).with_context(|| format!("cannot write {file}"))?;
-        }
+        destinations.save(outputs.iter().map(|&(_, value)| value))?;
         keep_going(expectations.into_iter().zip(outputs), |(expected, (port, value))| {
             let verdict = value.compare(expected, self.tolerance);
             verdict.with_context(|| format!("{} of `{}` is wrong", port.name, entry.symbol))
@@ -80,6 +81,16 @@ impl Run {
             Mode::Memrefs if is_taken => Mode::Void,
             mode => mode,
         })
+    }
+
+    fn destinations(&self, entry: &Entry) -> Result<Destinations> {
+        let mut destinations = Destinations::default();
+        for (place, port) in self.outputs.iter().zip(entry.outputs()) {
+            destinations.add(place.strip_prefix('@').unwrap_or(place), port.ty).map_err(
+                |error| entry.misuse(error.context(format!("wrong `--output` for {}", port.name))),
+            )?;
+        }
+        Ok(destinations)
     }
 
     /// Also checks the number of `--output`s, so that no mistake shows only after a long run.

@@ -1,7 +1,7 @@
 //! Loads an entry point into irjit's runtime, and carries values to it and back.
 
 use super::entry::{Entry, Port};
-use crate::value::Value;
+use crate::value::{NumberType, Value};
 use anyhow::{Context, Result, bail};
 use irjit_compiler::Options;
 use irjit_ir::Program;
@@ -62,13 +62,19 @@ pub fn lend(
     kernel.signature().params().iter().zip(&entry.params).zip(values).map(lend).collect()
 }
 
-/// The runtime's arguments or results as the command holds them.
-pub fn take(ports: &[Port], values: Vec<runtime::Value<'_>>) -> Result<Vec<Value>> {
-    let take = |(port, value): (&Port, runtime::Value<'_>)| {
+/// The runtime's arguments or results as the command holds them, each read as one of `types`.
+pub fn take(
+    ports: &[Port],
+    types: &[NumberType],
+    values: Vec<runtime::Value<'_>>,
+) -> Result<Vec<Value>> {
+    let take = |((port, &ty), value): ((&Port, &NumberType), runtime::Value<'_>)| {
         let shape = [value.shape().unwrap_or_default(), &port.lanes].concat();
-        let mut taken = Value::zeroed(port.ty, shape)?;
-        taken.bytes.copy_from_slice(value.as_bytes().context("the value holds no numbers")?);
-        Ok(taken)
+        let (numbers, mut bytes) =
+            (value.as_bytes().context("the value holds no numbers")?, Vec::new());
+        bytes.try_reserve_exact(numbers.len()).context("there is not enough memory")?;
+        bytes.extend_from_slice(numbers);
+        Ok(Value { ty, shape, bytes })
     };
-    ports.iter().zip(values).map(take).collect()
+    ports.iter().zip(types).zip(values).map(take).collect()
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use irjit_ir::Program;
 use irjit_ir::diagnostic::nearest;
 use irjit_ir::interface::{Access, Boundary, Element, Kernel};
-use irjit_ir::ir::Extent;
+use irjit_ir::ir::{Extent, Signedness, Type};
 use std::fmt;
 
 /// A function that the command can call.
@@ -25,6 +25,8 @@ pub struct Port {
     /// What messages call it: `%x`, or `result 0`.
     pub name: String,
     pub ty: NumberType,
+    /// Whether the IR leaves it open if its integers have a sign.
+    is_signless: bool,
     /// The lengths of a vector element.
     pub lanes: Vec<usize>,
     pub layout: Layout,
@@ -71,16 +73,20 @@ impl Entry {
             }
         };
         let signature = signature_of(kernel);
-        let ports = |types: &[Boundary], name: &dyn Fn(usize) -> String| {
-            let ports = types.iter().enumerate().map(|(at, ty)| Port::of(ty, name(at)));
+        let written = kernel.ty.as_function().context("a kernel has the type of a function")?;
+        let ports = |types: &[Boundary], written: &[Type], name: &dyn Fn(usize) -> String| {
+            let ports = types.iter().zip(written).enumerate();
+            let ports = ports.map(|(at, (ty, written))| Port::of(ty, written, name(at)));
             ports.collect::<Option<Vec<_>>>().ok_or_else(|| {
                 usage(format!("a function value cannot cross the command line\n  {signature}"))
             })
         };
         Ok(Self {
             symbol: kernel.symbol.to_string(),
-            params: ports(&boundary.params, &|at| format!("%{}", kernel.param_names[at]))?,
-            results: ports(&boundary.results, &|at| format!("result {at}"))?,
+            params: ports(&boundary.params, &written.inputs, &|at| {
+                format!("%{}", kernel.param_names[at])
+            })?,
+            results: ports(&boundary.results, &written.results, &|at| format!("result {at}"))?,
             signature,
         })
     }
@@ -118,6 +124,20 @@ impl Entry {
         self.params.iter().map(fill).collect::<Result<_>>().map_err(|error| self.misuse(error))
     }
 
+    /// The types that the results are read as. An array of signless integers is unsigned if every
+    /// such array of its width came in so.
+    pub fn result_types(&self, arguments: &[Value]) -> Vec<NumberType> {
+        let is_open = |port: &Port| port.is_signless && !port.is_number();
+        let type_of = |result: &Port| {
+            let given = self.params.iter().zip(arguments);
+            let alike =
+                given.filter(|(it, _)| is_open(it) && is_open(result) && it.ty == result.ty);
+            let types = alike.map(|(_, value)| value.ty);
+            types.reduce(|a, b| if a == b { a } else { result.ty }).unwrap_or(result.ty)
+        };
+        self.results.iter().map(type_of).collect()
+    }
+
     /// What `--output` and `--expect` take in order: the results, then the written arguments.
     pub fn outputs(&self) -> impl Iterator<Item = &Port> {
         self.results.iter().chain(self.params.iter().filter(|param| param.is_written))
@@ -138,7 +158,7 @@ fn signature_of(kernel: &Kernel) -> String {
 }
 
 impl Port {
-    fn of(boundary: &Boundary, name: String) -> Option<Self> {
+    fn of(boundary: &Boundary, written: &Type, name: String) -> Option<Self> {
         let (element, layout, access) = match boundary {
             Boundary::Value(element) => (element, Layout::Scalar, Access::Read),
             Boundary::Array { element, shape, access } => {
@@ -151,7 +171,9 @@ impl Port {
             Element::Complex(scalar) => (NumberType { scalar: *scalar, complex: true }, Vec::new()),
             Element::Vector(scalar, lanes) => (NumberType::real(*scalar), lanes.clone()),
         };
-        Some(Self { name, ty, lanes, layout, is_written: access == Access::Write })
+        let is_signless = !ty.is_unsigned()
+            && matches!(written.element().element(), Type::Int(it) if it.signedness == Signedness::Signless);
+        Some(Self { name, ty, is_signless, lanes, layout, is_written: access == Access::Write })
     }
 
     /// Whether it is one real number, passed by value.
@@ -186,7 +208,8 @@ impl Port {
             "expected {self}, but got {}",
             value.describe()
         );
-        Ok(Value { ty: self.ty, ..value })
+        let stays_unsigned = self.is_signless && value.ty.is_unsigned();
+        Ok(if stays_unsigned { value } else { Value { ty: self.ty, ..value } })
     }
 }
 

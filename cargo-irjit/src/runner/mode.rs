@@ -60,16 +60,18 @@ impl Mode {
         output::print_with(|out| match self {
             Self::Void => Ok(()),
             Self::Scalar(ty) => results.iter().try_for_each(|it| match ty.decode(&it.bytes) {
-                Number::Signed(it) => writeln!(out, "{it}"),
-                Number::Unsigned(it) => writeln!(out, "{it}"),
                 // LLVM's streams spell it so.
                 Number::Float(it) if it.is_infinite() => {
                     writeln!(out, "{}", it.to_string().to_uppercase())
                 }
                 Number::Float(it) => writeln!(out, "{}", Scientific(it)),
+                integer => writeln!(out, "{integer}"),
             }),
             Self::Memrefs => arguments.iter().chain(results).try_for_each(|value| {
-                value.numbers().try_for_each(|it| write!(out, "{} ", Scientific(it.to_f64())))?;
+                value.numbers().try_for_each(|number| match number {
+                    Number::Float(it) => write!(out, "{} ", Scientific(it)),
+                    integer => write!(out, "{integer} "),
+                })?;
                 writeln!(out)
             }),
         })

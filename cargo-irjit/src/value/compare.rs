@@ -4,7 +4,8 @@ use super::{Number, Value};
 use anyhow::{Result, bail, ensure};
 use irjit_ir::interface::Scalar;
 
-/// How far a float may be from the expected one: this much, plus this share of its magnitude.
+/// How far a float may be from the expected one: this share of its magnitude, plus this share of
+/// its array's [scale](Value::scale).
 #[derive(Clone, Copy, Debug)]
 pub struct Tolerance(pub f64);
 
@@ -18,12 +19,12 @@ impl std::str::FromStr for Tolerance {
 }
 
 impl Tolerance {
-    fn admits(self, actual: Number, expected: Number) -> bool {
+    fn admits(self, actual: Number, expected: Number, scale: f64) -> bool {
         let (Number::Float(actual), Number::Float(expected)) = (actual, expected) else {
             return actual == expected;
         };
         if expected.is_finite() {
-            (actual - expected).abs() <= self.0 * (1.0 + expected.abs())
+            (actual - expected).abs() <= self.0 * (scale + expected.abs())
         } else {
             actual == expected || (actual.is_nan() && expected.is_nan())
         }
@@ -40,8 +41,9 @@ impl Value {
             expected.describe()
         );
         expected.ty = self.ty;
+        let scale = expected.scale();
         let mut differences = (self.numbers().zip(expected.numbers()).enumerate())
-            .filter(|&(_, (actual, expected))| !tolerance.admits(actual, expected));
+            .filter(|&(_, (actual, expected))| !tolerance.admits(actual, expected, scale));
         let Some((at, (actual, expected))) = differences.next() else { return Ok(()) };
         let (actual, expected) = (self.show(actual), self.show(expected));
         let part = if self.ty.complex {
@@ -60,21 +62,19 @@ impl Value {
         )
     }
 
-    fn index_of(&self, mut position: usize) -> Vec<usize> {
-        let mut index = self.shape.clone();
-        for size in index.iter_mut().rev() {
-            (position, *size) = (position / *size, position % *size);
-        }
-        index
+    /// The largest finite magnitude where that is under 1 and not 0, and otherwise 1. Any result near
+    /// zero would pass for an array of small numbers if the tolerance did not shrink with them.
+    fn scale(&self) -> f64 {
+        let magnitudes = self.numbers().map(|it| it.to_f64().abs());
+        let largest = magnitudes.filter(|it| it.is_finite()).fold(0.0, f64::max);
+        if largest == 0.0 { 1.0 } else { largest.min(1.0) }
     }
 
     /// The fewest digits that tell `number` from the others of its type.
     fn show(&self, number: Number) -> String {
         match number {
-            Number::Signed(it) => it.to_string(),
-            Number::Unsigned(it) => it.to_string(),
-            Number::Float(it) if self.ty.scalar == Scalar::F64 => format!("{it:?}"),
-            Number::Float(it) => format!("{:?}", it as f32),
+            Number::Float(it) if self.ty.scalar != Scalar::F64 => format!("{:?}", it as f32),
+            _ => number.to_string(),
         }
     }
 }

@@ -4,8 +4,10 @@
 //! dimensions, which is how NumPy would hold them.
 
 mod compare;
+pub mod file;
 mod literal;
-pub mod npy;
+mod npy;
+mod npz;
 mod number;
 
 pub use compare::Tolerance;
@@ -13,7 +15,6 @@ pub use number::{Number, NumberType, Scientific};
 
 use anyhow::{Context, Result, anyhow};
 use std::fmt;
-use std::path::Path;
 
 /// Numbers in row-major order.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,9 +30,7 @@ impl Value {
     /// chooses the numbers for `random`.
     pub fn parse(text: &str, wanted: NumberType, seed: u64) -> Result<Self> {
         match text.strip_prefix('@') {
-            Some(path) => {
-                npy::read(Path::new(path), wanted).with_context(|| format!("cannot read {path}"))
-            }
+            Some(place) => file::read(place, wanted),
             None => literal::parse(text, wanted, seed),
         }
     }
@@ -56,6 +55,28 @@ impl Value {
     /// The numbers in order. A complex element gives two.
     pub fn numbers(&self) -> impl Iterator<Item = Number> + '_ {
         self.bytes.chunks_exact(self.ty.part_size()).map(|bytes| self.ty.decode(bytes))
+    }
+
+    /// The same numbers in another type, each taken as a literal would be. Real ones get no
+    /// imaginary part.
+    fn convert(&self, ty: NumberType) -> Result<Self> {
+        let mut converted = Self::zeroed(ty, self.shape.clone())?;
+        let (size, parts) = (ty.part_size(), self.ty.parts());
+        let places = converted.bytes.chunks_exact_mut(ty.size() / parts);
+        for (at, (place, number)) in places.zip(self.numbers()).enumerate() {
+            let element = || format!("element {:?}", self.index_of(at / parts));
+            let bits = ty.encode(number).with_context(element)?;
+            place[..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        Ok(converted)
+    }
+
+    fn index_of(&self, mut position: usize) -> Vec<usize> {
+        let mut index = self.shape.clone();
+        for size in index.iter_mut().rev() {
+            (position, *size) = (position / *size, position % *size);
+        }
+        index
     }
 
     /// The shape and type, as a `VALUE` begins: `2x3xf32`.

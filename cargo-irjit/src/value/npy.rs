@@ -1,13 +1,10 @@
-//! NumPy's `.npy` files. NumPy has no `bf16`, so those values travel as `float32`.
+//! NumPy's `.npy` format. NumPy has no `bf16`, so those values travel as `float32`.
 
 use super::{NumberType, Value, byte_len};
 use anyhow::{Context, Result, anyhow, ensure};
 use irjit_ir::interface::Scalar;
-use irjit_ir::ir::FloatKind;
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
-use std::fs::File;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
 
 /// NumPy's codes for the types that it shares with MLIR, and whether they are complex.
 const CODES: [(&str, Scalar, bool); 15] = [
@@ -27,13 +24,6 @@ const CODES: [(&str, Scalar, bool); 15] = [
     ("c8", Scalar::F32, true),
     ("c16", Scalar::F64, true),
 ];
-
-/// Reads the array in a file, for a place that takes the type `wanted`.
-pub fn read(path: &Path, wanted: NumberType) -> Result<Value> {
-    let value = decode(std::fs::File::open(path)?)?;
-    let is_widened = wanted.scalar == Scalar::BF16 && value.ty.scalar == Scalar::F32;
-    if is_widened { convert(&value, Scalar::BF16, FloatKind::BF16) } else { Ok(value) }
-}
 
 pub(super) fn decode(mut file: impl Read) -> Result<Value> {
     let header = read_header(&mut file)?;
@@ -96,29 +86,24 @@ fn to_row_major(columns: &Value) -> Result<Value> {
     Ok(rows)
 }
 
-fn convert(floats: &Value, scalar: Scalar, kind: FloatKind) -> Result<Value> {
-    let mut converted = Value::zeroed(NumberType { scalar, ..floats.ty }, floats.shape.clone())?;
-    let size = converted.ty.part_size();
-    for (part, number) in converted.bytes.chunks_exact_mut(size).zip(floats.numbers()) {
-        part.copy_from_slice(&kind.round(number.to_f64()).to_le_bytes()[..size]);
-    }
-    Ok(converted)
-}
-
-/// Writes `value` to a file.
-pub fn write(path: &Path, value: &Value) -> Result<()> {
+pub(super) fn encode(value: &Value, out: impl Write) -> Result<()> {
     if value.ty.scalar == Scalar::BF16 {
-        return write(path, &convert(value, Scalar::F32, FloatKind::F32)?);
+        return encode(&value.convert(stored_as(value.ty))?, out);
     }
-    let dtype = dtype_of(value.ty)?;
+    ensure!(byte_len(value.ty, &value.shape).is_some(), "its shape is too large for NumPy");
     let shape: Vec<u64> = value.shape.iter().map(|&size| size as u64).collect();
-    let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
-    let mut file = options.writer(BufWriter::new(File::create(path)?)).write_header_only()?;
-    file.write_all(&value.bytes)?;
-    Ok(file.flush()?)
+    let options = WriteOptions::new_header_only().dtype(dtype_of(value.ty)?).shape(&shape);
+    let mut out = options.writer(BufWriter::new(out)).write_header_only()?;
+    out.write_all(&value.bytes)?;
+    Ok(out.flush()?)
 }
 
-fn dtype_of(ty: NumberType) -> Result<DType> {
+/// The type that stands for `ty` in a file.
+pub(super) fn stored_as(ty: NumberType) -> NumberType {
+    if ty.scalar == Scalar::BF16 { NumberType { scalar: Scalar::F32, ..ty } } else { ty }
+}
+
+pub(super) fn dtype_of(ty: NumberType) -> Result<DType> {
     let row = CODES.iter().find(|row| (row.1, row.2) == (ty.scalar, ty.complex));
     let code = row.with_context(|| format!("NumPy has no type for {ty}"))?.0;
     let order = if ty.size() == 1 { '|' } else { '<' };

@@ -93,6 +93,11 @@ impl NumberType {
         self == other || (same_layout && is_integer(self) && is_integer(other))
     }
 
+    /// Whether it is one of `ui8` to `ui128`.
+    pub fn is_unsigned(self) -> bool {
+        self.row().3 == Class::Unsigned && self.scalar != Scalar::Usize
+    }
+
     /// The real number in `bytes`.
     pub fn decode(self, bytes: &[u8]) -> Number {
         let mut wide = [0; 16];
@@ -108,7 +113,7 @@ impl NumberType {
 
     /// The bits of the real number that `text` spells.
     pub fn parse(self, text: &str) -> Result<u128> {
-        let (_, name, size, class) = self.row();
+        let (_, name, _, class) = self.row();
         let wrong = || anyhow!("`{text}` is not a number of type {name}");
         match (class, text) {
             (Class::Bool, "0" | "false") => Ok(0),
@@ -122,28 +127,54 @@ impl NumberType {
                 };
                 let bits = bits.map_err(|_| wrong())?;
                 if kind.value(bits).is_infinite() && text.contains(|it: char| it.is_ascii_digit()) {
-                    bail!("{text} is out of range for {name}");
+                    return Err(self.out_of_range(text));
                 }
                 Ok(bits.into())
             }
             (Class::Signed | Class::Unsigned, _) => {
                 let (negative, magnitude) = parse_integer(text).ok_or_else(wrong)?;
-                // A signless integer takes the unsigned numbers too.
-                let max = u128::MAX >> (128 - 8 * size);
-                let has_sign = class == Class::Signed || self.scalar == Scalar::Usize;
-                let limit = if !negative {
-                    max
-                } else if has_sign {
-                    max / 2 + 1
-                } else {
-                    0
-                };
-                if magnitude > limit {
-                    bail!("{text} is out of range for {name}");
-                }
-                Ok(if negative { magnitude.wrapping_neg() & max } else { magnitude })
+                self.integer(negative, magnitude).ok_or_else(|| self.out_of_range(text))
             }
         }
+    }
+
+    /// The bits of `number` in this type, by the rules of [`parse`](Self::parse).
+    pub fn encode(self, number: Number) -> Result<u128> {
+        let (_, name, _, class) = self.row();
+        let bits = match (class, number) {
+            // Going through `f64` would round twice.
+            (Class::Float(FloatKind::F32), Number::Signed(it)) => {
+                Some((it as f32).to_bits().into())
+            }
+            (Class::Float(kind), _) => {
+                let bits = kind.round(number.to_f64());
+                (kind.value(bits).is_finite() == number.to_f64().is_finite()).then_some(bits.into())
+            }
+            (_, Number::Signed(it)) => self.integer(it < 0, it.unsigned_abs()),
+            (_, Number::Unsigned(it)) => self.integer(false, it),
+            (_, Number::Float(it)) if it.fract() != 0.0 => {
+                bail!("`{number}` is not a number of type {name}")
+            }
+            (_, Number::Float(it)) if it.abs() >= u128::MAX as f64 => None,
+            (_, Number::Float(it)) => self.integer(it < 0.0, it.abs() as u128),
+        };
+        bits.ok_or_else(|| self.out_of_range(number))
+    }
+
+    /// The bits of an integer, if it fits. A signless type takes the unsigned numbers too.
+    fn integer(self, negative: bool, magnitude: u128) -> Option<u128> {
+        let (_, _, size, class) = self.row();
+        let max = if class == Class::Bool { 1 } else { u128::MAX >> (128 - 8 * size) };
+        let has_sign = class == Class::Signed || self.scalar == Scalar::Usize;
+        match negative {
+            false => (magnitude <= max).then_some(magnitude),
+            true if has_sign => (magnitude <= max / 2 + 1).then(|| magnitude.wrapping_neg() & max),
+            true => (magnitude == 0).then_some(0),
+        }
+    }
+
+    fn out_of_range(self, number: impl fmt::Display) -> anyhow::Error {
+        anyhow!("{number} is out of range for {}", self.row().1)
     }
 
     /// The bits of a random real number: a float in `[-1, 1)`, any byte, or an integer below 256.
@@ -184,6 +215,16 @@ impl Number {
             Self::Signed(it) => it as f64,
             Self::Unsigned(it) => it as f64,
             Self::Float(it) => it,
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Signed(it) => it.fmt(f),
+            Self::Unsigned(it) => it.fmt(f),
+            Self::Float(it) => write!(f, "{it:?}"),
         }
     }
 }

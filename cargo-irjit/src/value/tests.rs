@@ -94,6 +94,22 @@ fn comparison_names_the_first_difference() {
 }
 
 #[test]
+fn the_tolerance_shrinks_with_an_array_of_small_numbers() {
+    for (actual, expected, is_close) in [
+        ("2e-7", "-5e-6", false),
+        ("-5.00001e-6", "-5e-6", true),
+        ("3xf32=1e-3,1e-7,inf", "3xf32=1e-3,0,inf", false),
+        ("2xf32=1e-3,1e-9", "2xf32=1e-3,0", true),
+        ("2xf32=1000,2e-5", "2xf32=1000,0", false),
+        ("2xf32=1000,9e-6", "2xf32=1000,0", true),
+        ("2xf32=9e-6", "2xf32=0", true),
+    ] {
+        let verdict = value(actual).compare(value(expected), Tolerance(1e-5));
+        assert_eq!(verdict.is_ok(), is_close, "{actual} for {expected}");
+    }
+}
+
+#[test]
 fn npy_takes_every_version_and_both_orders() {
     let header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }";
     for version in 1..=3 {
@@ -102,14 +118,57 @@ fn npy_takes_every_version_and_both_orders() {
     }
 }
 
-#[test]
-fn npy_files_read_back() {
+/// Saves the value that `text` spells, and reads it back for a place of the type `wanted`.
+fn through_file(name: &str, text: &str, wanted: NumberType) -> Result<Value> {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("value.npy");
+    let (place, value) = (folder.path().join(name).display().to_string(), value(text));
+    let mut destinations = file::Destinations::default();
+    destinations.add(&place, value.ty)?;
+    destinations.save([&value])?;
+    file::read(&place, wanted)
+}
+
+#[test]
+fn files_read_back() {
     for head in ["f64", "3xi1", "0x2xf32", "2x3xf16", "5xbf16", "2xcomplex<f32>", "1x1x4xui32"] {
-        let written = value(&format!("{head}=random"));
-        npy::write(&path, &written).unwrap();
-        assert_eq!(npy::read(&path, written.ty).unwrap(), written);
+        let text = format!("{head}=random");
+        for name in ["value.npy", "value.npz", "VALUE.NPZ:x"] {
+            assert_eq!(through_file(name, &text, value(&text).ty).unwrap(), value(&text));
+        }
+    }
+}
+
+#[test]
+fn numpys_default_types_are_converted_as_literals_are() {
+    for (saved, expected) in [
+        ("4xf64=0.1,-inf,1e-60,3e38", "4xf32=0.1,-inf,0,3e38"),
+        ("2xf64=0.1,65504", "2xf16=0.1,65504"),
+        ("3xf64=-3,-0,200", "3xi8=-3,0,200"),
+        ("f64=2.5", "complex<f32>=2.5,0"),
+        ("2xcomplex<f64>=1,2,3,4", "2xcomplex<f32>=1,2,3,4"),
+        ("3xi64=-128,0,255", "3xi8=-128,0,255"),
+        ("2xi64=0,1", "2xi1=false,true"),
+        ("i64=-5", "i128=-5"),
+        ("2xi64=-7,9007199791611905", "2xf32=-7,9007199791611905"),
+    ] {
+        let expected = value(expected);
+        assert_eq!(through_file("x.npy", saved, expected.ty).unwrap(), expected, "{saved}");
+    }
+    for (saved, wanted, reason) in [
+        ("2x2xi64=0,0,256,0", "i8", "element [1, 0]: 256 is out of range for i8"),
+        ("i64=-2147483649", "i32", "-2147483649 is out of range for i32"),
+        ("i64=-1", "ui16", "-1 is out of range for ui16"),
+        ("i64=2", "i1", "2 is out of range for i1"),
+        ("f64=1e39", "f32", "1e39 is out of range for f32"),
+        ("f64=1e39", "ui128", "1e39 is out of range for ui128"),
+        ("f64=1.5", "i32", "`1.5` is not a number of type i32"),
+        ("f64=nan", "index", "`NaN` is not a number of type index"),
+    ] {
+        let error = through_file("x.npy", saved, NumberType::named(wanted).unwrap()).unwrap_err();
+        assert!(format!("{error:#}").ends_with(reason), "{error:#}");
+    }
+    for chosen in ["i32=1", "f16=1", "complex<f64>=1,2"] {
+        assert_eq!(through_file("x.npy", chosen, F32).unwrap(), value(chosen));
     }
 }
 

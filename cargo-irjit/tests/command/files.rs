@@ -29,7 +29,8 @@ fn parts_of_a_file_keep_their_lines() {
 #[test]
 fn json_offsets_count_the_bytes_of_the_file() {
     let text = "// Größe\r\n// -----\r\nfunc.func @f() -> i32 {\r\n  return %oops : i32 }";
-    let encodings: [(&str, fn(&str) -> Vec<u8>); 4] = [
+    type Encode = fn(&str) -> Vec<u8>;
+    let encodings: [(&str, Encode); 4] = [
         ("", |text| text.into()),
         ("\u{feff}", |text| text.into()),
         ("\u{feff}", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),

@@ -51,11 +51,11 @@ fn the_runners_spellings_work() {
 fn memrefs_mode_fills_and_prints_any_element() {
     let sandbox = Sandbox::with(&[("k.mlir", SEVERAL)]);
     sandbox.irjit("run k.mlir -init-value -3").prints(
-        "-3.000000e+00 -3.000000e+00 -6.000000e+00 -6.000000e+00 \n\
+        "-3 -3 -6 -6 \n\
          -3.000000e+00 0.000000e+00 \n\
          -3.000000e+00 0.000000e+00 \n\
-         1.000000e+00 \n\
-         -3.000000e+00 -3.000000e+00 \n",
+         1 \n\
+         -3 -3 \n",
     );
 }
 
@@ -73,6 +73,71 @@ fn outputs_are_the_results_then_the_written_arguments() {
         .irjit(&format!("{again} --expect @old.npy"))
         .exits(1)
         .says("result 2 of `several` is wrong");
+}
+
+/// Doubles its first array in place, and returns its second.
+fn doubling(ty: &str) -> String {
+    format!(
+        "func.func @f(%m: memref<?x{ty}>, %t: tensor<?x{ty}>) -> tensor<?x{ty}> {{
+           linalg.add ins(%m, %m : memref<?x{ty}>, memref<?x{ty}>) outs(%m : memref<?x{ty}>)
+           return %t : tensor<?x{ty}>
+         }}"
+    )
+}
+
+#[test]
+fn integers_print_exactly() {
+    Sandbox::with(&[("k.mlir", &doubling("i64"))])
+        .irjit("run k.mlir --input 2xi64=123456789,-1 --input 1xi64=9007199254740993")
+        .prints("246913578 -2 \n9007199254740993 \n9007199254740993 \n");
+}
+
+#[test]
+fn arrays_that_came_in_unsigned_go_out_so() {
+    let sandbox = Sandbox::with(&[("k.mlir", &doubling("i8"))]);
+    let unsigned = "run k.mlir --input 1xui8=100 --input 1xui8=250";
+    sandbox.irjit(unsigned).prints("200 \n250 \n250 \n");
+    sandbox.irjit("run k.mlir --input 1xui8=100 --input 1xi8=-6").prints("200 \n-6 \n-6 \n");
+    sandbox.irjit(&format!("{unsigned} --output @t.npy --output @m.npy")).prints("");
+    for name in ["t.npy", "m.npy"] {
+        assert!(String::from_utf8_lossy(&sandbox.files("")[name]).contains("'|u1'"));
+    }
+    sandbox.write("k.mlir", "func.func @f(%m: memref<1xsi8>) { return }");
+    sandbox.irjit("run k.mlir --input 1xui8=250").prints("-6 \n");
+}
+
+#[test]
+fn archives_hold_several_arrays_and_lose_none() {
+    let sandbox = Sandbox::with(&[("k.mlir", &doubling("i32"))]);
+    let run = |more: &str| sandbox.irjit(&format!("run k.mlir {more}"));
+    run("--input 1xi32=1 --input 1xi32=7 --output @x.npz --output @x.npz").prints("");
+    assert!(sandbox.files("")["x.npz"].starts_with(b"PK"));
+    run("--input @x.npz:arr_0 --input @x.npz:arr_1 --output @x.npz:t --output @x.npz:arr_0")
+        .prints("");
+    run("--input @x.npz:arr_0 --input @x.npz:arr_1 --expect @x.npz:t --expect 1xi32=28").prints("");
+    assert_eq!(Vec::from_iter(sandbox.files("").into_keys()), ["k.mlir", "x.npz"]);
+
+    let before = sandbox.files("");
+    for (more, reason) in [
+        ("--expect @x.npz", "it holds the arrays arr_1, t, arr_0: name one"),
+        ("--expect @x.npz:u", "it has no array `u`"),
+        ("--output @x.csv", "x.csv is neither a .npy nor a .npz file"),
+        ("--output @y.npy --output @y.npy", "taken by an earlier `--output`"),
+        ("--output @x.npz:t --output @x.npz:t", "taken by an earlier `--output`"),
+        ("--output @y.npy --split-input-file", "cannot be used with"),
+    ] {
+        run(&format!("--input 1xi32=1 --input 1xi32=7 {more}")).exits(2).says(reason);
+    }
+    assert!(before == sandbox.files(""));
+}
+
+#[test]
+fn an_empty_result_may_have_any_other_sizes() {
+    let text = "func.func @f(%n: index, %m: index) -> tensor<?x?x?xf32> {
+        %t = tensor.empty(%n, %m, %m) : tensor<?x?x?xf32>
+        return %t : tensor<?x?x?xf32> }";
+    let sandbox = Sandbox::with(&[("k.mlir", text)]);
+    sandbox.irjit("run k.mlir --input 0 --input 9000000000").prints("0 \n9000000000 \n\n");
 }
 
 #[test]

@@ -144,7 +144,7 @@ func.func @for_c(%x: memref<?xindex>) {
 // prints: ( 3, 1, 5 )
 // prints: ( 3, 1, 4 )
 // prints: ( 5, 1, 0 )
-// prints: 3.000000e+00 4.000000e+00 5.000000e+00 3.000000e+00 1.000000e+00 2.000000e+00
+// prints: 3 4 5 3 1 2
 func.func @main(%x: memref<6xindex>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -164,8 +164,8 @@ func.func @run(%blocks: index, %rows: index, %threads: index, %layers: index) ->
 
 // A thread for each element.
 // run: --input 4xi32=0 --input 4
-// prints: 7.000000e+00 7.000000e+00 7.000000e+00 7.000000e+00
-// prints: 4.000000e+00
+// prints: 7 7 7 7
+// prints: 4
 func.func @run(%data: memref<?xi32>, %blocks: index) {
   %c1 = arith.constant 1 : index
   %i7 = arith.constant 7 : i32

@@ -42,8 +42,8 @@ func.func @run() {
 
 // Fresh memory is zero.
 // run: --input 2
-// prints: 2.000000e+00
-// prints: 0.000000e+00 0.000000e+00
+// prints: 2
+// prints: 0 0
 func.func @run(%n: index) -> memref<?xi32> {
   %m = gpu.alloc (%n) : memref<?xi32>
   return %m : memref<?xi32>

@@ -93,7 +93,7 @@ func.func @unsafe(%n: index) -> i32 {
 
 // A result that begins less than one element into its block is not that block.
 // run:
-// prints: 1.000000e+00 2.000000e+00 3.000000e+00 4.000000e+00
+// prints: 1 2 3 4
 func.func @f() -> memref<vector<4xi32>> {
   %c4 = arith.constant 4 : index
   %bytes = memref.alloc() : memref<20xi8>

@@ -106,10 +106,10 @@ func.func @f(%bytes: memref<16xi8>) -> i32 {
 
 // A mask that is reduced and then narrowed, for a store.
 // run: --input=4xi32=-1,2,3,4 --input=4xf32=0 --input=0 --input=4xi32=0
-// prints: -1.000000e+00 2.000000e+00 3.000000e+00 4.000000e+00
+// prints: -1 2 3 4
 // prints: 0.000000e+00 0.000000e+00 0.000000e+00 0.000000e+00
-// prints: 0.000000e+00
-// prints: -1.000000e+00 0.000000e+00 0.000000e+00 0.000000e+00
+// prints: 0
+// prints: -1 0 0 0
 // lower: --emit asm --target x86_64-unknown-linux-gnu --cpu x86-64-v4
 // expect-not: vmovmskps
 func.func @f(%a: memref<4xi32>, %b: memref<4xf32>, %flag: memref<i1>, %out: memref<4xi32>) {
