@@ -18,3 +18,9 @@ pub enum Error {
     #[error("internal compiler error, please report it: {0}")]
     Internal(String),
 }
+
+impl From<Diagnostic> for Error {
+    fn from(refusal: Diagnostic) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}

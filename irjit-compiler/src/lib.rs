@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `pipeline` | The order of the passes |
 //! | `passes` | Each takes valid IR to valid IR, until only a small core of ops is left |
+//! | `pass` | What a pass is, and what it knows besides the IR |
+//! | `ops` | Typed views of ops |
 //! | `analysis`, `build` | What passes read IR with, and what they write it with |
 //! | `llvm` | Opens LLVM, and turns the core into an object. Nothing else names inkwell |
 //!
@@ -15,7 +17,9 @@ mod analysis;
 mod build;
 mod error;
 mod llvm;
+mod ops;
 mod options;
+mod pass;
 mod passes;
 mod pipeline;
 mod prelude;
@@ -31,7 +35,7 @@ pub use target::Target;
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;
 use irjit_ir::{Program, Span};
-use pipeline::Context;
+use pass::Context;
 
 /// The exact build of the compiler: its version, and a hash of its sources and toolchain.
 pub const BUILD: &str = env!("IRJIT_COMPILER_BUILD");

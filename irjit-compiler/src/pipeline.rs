@@ -1,5 +1,7 @@
 //! The order of the passes.
 
+use crate::Error;
+use crate::pass::{Context, Pass};
 use crate::passes::bufferize::{self, boundary};
 #[cfg(feature = "cuda")]
 use crate::passes::device;
@@ -8,12 +10,8 @@ use crate::passes::legalise::{complex, vector};
 use crate::passes::lower::{math, memory};
 use crate::passes::schedule::{self, contraction, fuse, loops};
 use crate::passes::{check, graph, simplify};
-use crate::{Error, OptLevel, Options, Target, Unit};
-use irjit_ir::interface::Convention;
+use irjit_ir::Diagnostics;
 use irjit_ir::ir::Module;
-use irjit_ir::{Diagnostic, Diagnostics, Program, Span};
-use rustc_hash::FxHashSet;
-use std::cell::RefCell;
 
 const PIPELINE: &[&[Pass]] = &[
     // Normalise: one way to say each thing.
@@ -70,107 +68,6 @@ const DEVICE_PIPELINE: &[&[Pass]] = &[
 #[cfg(not(feature = "cuda"))]
 const DEVICE_PIPELINE: &[&[Pass]] = &[];
 
-/// One step from valid IR to valid IR.
-#[derive(Clone, Copy)]
-pub(crate) struct Pass {
-    name: &'static str,
-    from: OptLevel,
-    run: fn(&mut Module, &Context),
-}
-
-impl Pass {
-    /// A pass that always runs.
-    pub const fn required(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
-        Self { name, from: OptLevel::O0, run }
-    }
-
-    /// A pass that only makes code faster, and runs from `-O2` on.
-    pub const fn optimising(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
-        Self { name, from: OptLevel::O2, run }
-    }
-}
-
-/// What passes know besides the IR.
-pub(crate) struct Context<'a> {
-    /// The program as the user wrote it.
-    pub program: &'a Program,
-    pub unit: Unit<'a>,
-    pub options: &'a Options,
-    pub target: Target,
-    /// The device's form of each launch that has one, by the number in its `irjit.launch`.
-    #[cfg(feature = "cuda")]
-    pub kernels: RefCell<Vec<device::Kernel>>,
-    remarks: RefCell<Vec<(Span, String)>>,
-    /// Why the pipeline must stop after the present pass.
-    error: RefCell<Option<Error>>,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, unit: Unit<'a>, options: &'a Options) -> Result<Self, Error> {
-        if let Unit::Entry(symbol) = unit
-            && program.interface.kernel(symbol).is_none()
-        {
-            return Err(Error::Options(format!("there is no function `@{symbol}` with a body")));
-        }
-        if options.device_code == crate::DeviceCode::Required && !cfg!(feature = "cuda") {
-            return Err(Error::Unavailable("irjit was built without its `cuda` feature".into()));
-        }
-        Ok(Self::with_target(program, unit, options, Target::of(options)?))
-    }
-
-    fn with_target(
-        program: &'a Program,
-        unit: Unit<'a>,
-        options: &'a Options,
-        target: Target,
-    ) -> Self {
-        Self {
-            program,
-            unit,
-            options,
-            target,
-            #[cfg(feature = "cuda")]
-            kernels: RefCell::default(),
-            remarks: RefCell::default(),
-            error: RefCell::default(),
-        }
-    }
-
-    /// The context in which kernels are compiled for a device. Nobody hears its remarks.
-    #[cfg(feature = "cuda")]
-    pub fn for_device(&self) -> Self {
-        Self::with_target(self.program, self.unit, self.options, self.target.of_device())
-    }
-
-    /// Makes the pipeline stop after the present pass. The first error is kept.
-    pub fn fail(&self, error: Error) {
-        self.error.borrow_mut().get_or_insert(error);
-    }
-
-    /// As [`Self::fail`], for a part of the program that cannot be compiled.
-    pub fn refuse(&self, diagnostic: Diagnostic) {
-        self.fail(Error::Refused(Box::new(diagnostic)));
-    }
-
-    /// The convention towards C.
-    pub fn convention(&self) -> Convention {
-        self.options.convention.or(self.program.interface.convention).unwrap_or_default()
-    }
-
-    /// Tells the user what became of the op at `span`, or why nothing did.
-    pub fn remark(&self, span: Span, text: impl Into<String>) {
-        self.remarks.borrow_mut().push((span, text.into()));
-    }
-
-    /// The remarks by place, each once.
-    pub fn into_remarks(self) -> Vec<(Span, String)> {
-        let (mut remarks, mut seen) = (self.remarks.into_inner(), FxHashSet::default());
-        remarks.retain(|remark| seen.insert(remark.clone()));
-        remarks.sort_by_key(|remark| remark.0);
-        remarks
-    }
-}
-
 fn passes() -> impl Iterator<Item = &'static Pass> {
     PIPELINE.iter().copied().flatten()
 }
@@ -207,6 +104,7 @@ pub(crate) fn run(context: &Context, last: Option<&str>) -> Result<Module, Error
 /// Runs one pass on a copy of the program. It may be one that only devices have.
 pub(crate) fn run_one(context: &Context, name: &str) -> Result<Module, Error> {
     let mut module = context.program.module.clone();
+    module.read_facts();
     let for_device = DEVICE_PIPELINE.iter().copied().flatten().find(|pass| pass.name == name);
     let pass = position(name)
         .map(|at| passes().nth(at))
@@ -230,8 +128,7 @@ fn run_passes(
 ) -> Result<(), Error> {
     let verify_each = std::env::var_os("IRJIT_VERIFY_PASSES").is_some();
     for pass in passes {
-        (pass.run)(module, context);
-        context.error.take().map_or(Ok(()), Err)?;
+        pass.run(module, context)?;
         if verify_each {
             let mut diagnostics = Diagnostics::default();
             irjit_ir::verify::verify(module, &mut diagnostics);

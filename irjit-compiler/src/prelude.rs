@@ -1,9 +1,13 @@
 //! What passes, analyses and builders are written with.
 
-pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first};
-pub(crate) use crate::pipeline::{Context, Pass};
+#![allow(unused_imports)]
+
+pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first, try_rewrite_inner_first};
+pub(crate) use crate::ops::{OpView, SetField, WithField};
+pub(crate) use crate::ops::{arith, func, irjit, linalg, memref, scf, tensor, vector};
+pub(crate) use crate::pass::{Context, Pass};
 pub(crate) use irjit_ir::dialects::arith::IntPredicate;
-pub(crate) use irjit_ir::dialects::irjit::{Hazard, mark};
+pub(crate) use irjit_ir::dialects::irjit::Hazard;
 pub(crate) use irjit_ir::dialects::*;
 pub(crate) use irjit_ir::ir::*;
 pub(crate) use irjit_ir::table::{Effects, Role, Traits};

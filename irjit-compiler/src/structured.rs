@@ -218,7 +218,8 @@ fn claim_indices(module: &mut Module, op: Op, generic: &Generic) {
     if ops.iter().any(may_nest) {
         for index in ops {
             if module[index].is(Linalg::Index) {
-                module[index].attrs.set("irjit.owner", Attr::i64(op.index() as i64));
+                module[index].facts.retain(|fact| !matches!(fact, Fact::IndexOf(_)));
+                module[index].facts.add(Fact::IndexOf(op.index()));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Whether the elements of a memref overlap each other.
 
-use super::roots::is_argument_marked;
+use super::roots::argument_has;
 use crate::prelude::*;
 
 /// Whether different indices of a tensor or of a written memref are sure to be different elements.
@@ -9,14 +9,14 @@ pub(crate) fn has_distinct_elements(module: &Module, mut value: Value) -> bool {
         let ty = module.ty(value);
         if ty.has_identity_layout()
             || has_growing_strides(ty)
-            || is_argument_marked(module, value, mark::NO_ALIAS)
+            || argument_has(module, value, Fact::NoAlias)
         {
             return true;
         }
         let Some(op) = module.defining_op(value).map(|op| &module[op]) else { return false };
         let is_nonzero = |stride: &Mixed| matches!(stride, Mixed::Static(stride) if *stride != 0);
         match op.kind {
-            _ if op.attrs.has(mark::DISTINCT) => return true,
+            _ if op.facts.has(Fact::Distinct) => return true,
             OpKind::MemRef(MemRef::Subview)
                 if op.mixed("static_strides", 3).iter().all(is_nonzero) => {}
             OpKind::MemRef(

@@ -31,12 +31,9 @@ pub(crate) fn is_fresh(module: &Module, root: Value) -> bool {
     module.defining_op(root).is_some_and(|op| module[op].def().effects == Effects::Allocates)
 }
 
-/// Whether a root is a function's argument and has the attribute `mark`.
-pub(crate) fn is_argument_marked(module: &Module, root: Value, mark: &str) -> bool {
-    module
-        .argument_of(root)
-        .and_then(|(function, position)| module[function].arg_attrs(position))
-        .is_some_and(|attrs| attrs.has(mark))
+/// Whether a root is a function's argument of whose position `fact` is known.
+pub(crate) fn argument_has(module: &Module, root: Value, fact: fn(usize) -> Fact) -> bool {
+    module.argument_of(root).is_some_and(|(function, at)| module[function].facts.has(fact(at)))
 }
 
 /// Whether a write through one of two memrefs could change what the other holds.
@@ -44,8 +41,7 @@ pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
     let (Some(a), Some(b)) = (origins(module, a), origins(module, b)) else { return true };
     let global =
         |origin| module.defined_by(origin, MemRef::GetGlobal).map(|op| op.attrs.get("name"));
-    let is_apart =
-        |origin| is_fresh(module, origin) || is_argument_marked(module, origin, mark::NO_ALIAS);
+    let is_apart = |origin| is_fresh(module, origin) || argument_has(module, origin, Fact::NoAlias);
     let may_be_same = |a, b| match (global(a), global(b)) {
         (Some(a), Some(b)) => a == b,
         _ if !is_known(module, a) => !is_made_after(module, b, a),

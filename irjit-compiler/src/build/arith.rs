@@ -106,7 +106,7 @@ impl Builder<'_> {
     /// A division whose divisor the caller knows to be fine, so that it gets no check.
     pub fn divide(&mut self, kind: Arith, lhs: Value, rhs: Value) -> Value {
         let ty = self.ty(lhs).clone();
-        self.value(NewOp::new(kind).operands(&[lhs, rhs]).result(ty).attr(mark::PROVEN, Attr::Unit))
+        self.value(NewOp::new(kind).operands(&[lhs, rhs]).result(ty).fact(Fact::Proven))
     }
 
     /// An integer op with a constant on the right.

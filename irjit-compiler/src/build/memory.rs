@@ -113,10 +113,10 @@ impl Builder<'_> {
         self.value(NewOp::new(MemRef::Alloc).group(&dynamic).result(ty))
     }
 
-    /// Puts one of the [`mark`]s on the op that defines `value`.
-    pub fn marked(&mut self, value: Value, mark: &str) -> Value {
+    /// Notes a fact about the op that defines `value`.
+    pub fn marked(&mut self, value: Value, fact: Fact) -> Value {
         if let Some(op) = self.defining_op(value) {
-            self[op].attrs.set(mark, Attr::Unit);
+            self[op].facts.add(fact);
         }
         value
     }
@@ -133,13 +133,13 @@ impl Builder<'_> {
     /// A load that gets no check, at indices that the caller knows to be in bounds.
     pub fn load_proven(&mut self, memref: Value, indices: &[Value]) -> Value {
         let element = self.load(memref, indices);
-        self.marked(element, mark::PROVEN)
+        self.marked(element, Fact::Proven)
     }
 
     /// A store that gets no check, at indices that the caller knows to be in bounds.
     pub fn store_proven(&mut self, value: Value, memref: Value, indices: &[Value]) {
         let store = self.store(value, memref, indices);
-        self[store].attrs.set(mark::PROVEN, Attr::Unit);
+        self[store].facts.add(Fact::Proven);
     }
 
     /// Asks for an element's cache line. The element need not exist.

@@ -8,7 +8,7 @@ mod memory;
 mod rewrite;
 mod vector;
 
-pub(crate) use rewrite::{rewrite, rewrite_inner_first};
+pub(crate) use rewrite::{rewrite, rewrite_inner_first, try_rewrite_inner_first};
 
 use crate::prelude::*;
 use irjit_ir::Span;

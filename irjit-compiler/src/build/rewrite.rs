@@ -31,6 +31,20 @@ pub(crate) fn rewrite_inner_first(
         .run(module, scope);
 }
 
+/// As [`rewrite_inner_first`], for a pattern that may fail. No op is offered after the first error.
+pub(crate) fn try_rewrite_inner_first<E>(
+    module: &mut Module,
+    scope: Op,
+    mut pattern: impl FnMut(&mut Builder, Op) -> Result<Option<Values>, E>,
+) -> Result<(), E> {
+    let mut outcome = Ok(());
+    rewrite_inner_first(module, scope, |b, op| {
+        outcome.as_ref().ok()?;
+        pattern(b, op).map_err(|error| outcome = Err(error)).ok()?
+    });
+    outcome
+}
+
 struct Driver<'p> {
     pattern: &'p mut Pattern<'p>,
     inner_first: bool,
@@ -61,7 +75,10 @@ impl Driver<'_> {
             let region = module[op].regions[at];
             if module[region].blocks.len() > 1 {
                 // Definitions must come before their uses. Unreachable blocks go.
-                module[region].blocks = reverse_postorder(module, region).into();
+                let order = reverse_postorder(module, region);
+                if module[region].blocks[..] != order[..] {
+                    module[region].blocks = order.into();
+                }
             }
             for at in 0..module[region].blocks.len() {
                 self.visit_block(module, module[region].blocks[at]);
@@ -70,9 +87,8 @@ impl Driver<'_> {
     }
 
     fn visit_block(&mut self, module: &mut Module, block: Block) {
-        let mut pending = module.take_ops(block);
+        let mut pending = module.lend_ops(block);
         pending.reverse();
-        module[block].ops.reserve(pending.len());
         while let Some(op) = pending.pop() {
             if !self.replaced.is_empty() {
                 self.update_operands(&mut module[op]);
@@ -85,9 +101,10 @@ impl Driver<'_> {
                 if !self.inner_first {
                     self.visit_regions(module, op);
                 }
-                module.push(block, op);
+                module.give_back(block, op);
                 continue;
             };
+            module.note_edit();
             debug_assert_eq!(
                 values.len(),
                 module[op].results.len(),

@@ -17,7 +17,7 @@ mod ptx;
 
 pub use library::{Llvm, open as open_llvm};
 
-use crate::pipeline::Context;
+use crate::pass::Context;
 use crate::{Emit, Error};
 use code::Report;
 use emit::MeasuredFrames;

@@ -5,7 +5,7 @@ use super::emit::{Tables, device};
 use super::library;
 use super::machine::Machine;
 use crate::Error;
-use crate::pipeline::Context;
+use crate::pass::Context;
 use inkwell::targets::FileType;
 use irjit_ir::ir::Module;
 

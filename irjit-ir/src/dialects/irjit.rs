@@ -1,4 +1,4 @@
-//! The compiler's own ops and attributes. Users' IR may not contain them, so passes trust them.
+//! The compiler's own ops. Users' IR may not contain them, so passes trust them.
 //!
 //! In compiled code a memref is its block of memory, the address of its first element, an offset
 //! that this address already includes, its sizes and its strides. An unranked one has
@@ -23,30 +23,6 @@ keyword_enum! {
         BlockX "block_x", BlockY "block_y", BlockZ "block_z",
         ThreadX "thread_x", ThreadY "thread_y", ThreadZ "thread_z",
     }
-}
-
-/// Unit attributes that passes leave for later passes and for the emitter.
-pub mod mark {
-    /// On an allocation: every element is written before it is read, so it need not be zeroed.
-    pub const UNINITIALISED: &str = "irjit.uninitialised";
-    /// On an `irjit.own`: its source or its result is a memref of the program, whose memory can be
-    /// told from a copy's.
-    pub const COPIES_MEMREF: &str = "irjit.copies_memref";
-    /// On a function's memref argument: the caller gives up its reference.
-    pub const OWNED: &str = "irjit.owned";
-    /// On a function's memref argument: during the call, if its memory is written then it is reached
-    /// through this argument alone. Its elements do not overlap if it is written.
-    pub const NO_ALIAS: &str = "irjit.no_alias";
-    /// On a view: different indices mean different elements.
-    pub const DISTINCT: &str = "irjit.distinct";
-    /// On a loop: it runs only on the way to a failed check or in rare cases, so keep it small.
-    pub const COLD: &str = "irjit.cold";
-    /// On a loop: it has its final form, which LLVM must not vectorise or unroll.
-    pub const SCHEDULED: &str = "irjit.scheduled";
-    /// On a loop: the source says that its iterations may run in any order. Nothing has proved it.
-    pub const PARALLEL: &str = "irjit.parallel_loop";
-    /// On an op that could fail: it is already guarded, or cannot fail, so it needs no check.
-    pub const PROVEN: &str = "irjit.proven";
 }
 
 const fn internal(effects: Effects) -> OpDef {

@@ -66,7 +66,7 @@ macro_rules! op_kinds {
 
             /// The op's row of its dialect's table.
             #[inline]
-            pub fn def(self) -> &'static OpDef {
+            pub const fn def(self) -> &'static OpDef {
                 let (rows, at) =
                     match self { $(Self::$dialect(op) => ($dialect::ROWS, op as usize),)* };
                 &rows[at]

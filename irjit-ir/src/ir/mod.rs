@@ -8,6 +8,7 @@
 mod affine;
 mod attribute;
 mod dense;
+mod facts;
 mod float;
 mod id;
 mod module;
@@ -19,6 +20,7 @@ mod walk;
 pub use affine::{AffineExpr, AffineMap, AffineOp, Constraint as SetConstraint, IntegerSet};
 pub use attribute::{Attr, Attrs, Name, wrap_int};
 pub use dense::Dense;
+pub use facts::{Fact, Facts};
 pub use float::FloatKind;
 pub use id::{Block, Op, Region, Value};
 pub use module::{BlockData, Def, Module, RegionData, ValueData, ValueMap};

@@ -63,6 +63,7 @@ pub struct Module {
     blocks: Vec<BlockData>,
     regions: Vec<RegionData>,
     values: Vec<ValueData>,
+    edits: u64,
     /// The outermost `builtin.module`.
     pub root: Op,
 }
@@ -81,6 +82,7 @@ macro_rules! index_by {
         impl IndexMut<$id> for Module {
             #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $data {
+                self.edits += 1;
                 &mut self.$arena[id.index()]
             }
         }
@@ -96,8 +98,14 @@ index_by! {
 
 impl Default for Module {
     fn default() -> Self {
-        let mut module =
-            Self { ops: vec![], blocks: vec![], regions: vec![], values: vec![], root: Op::new(0) };
+        let mut module = Self {
+            ops: vec![],
+            blocks: vec![],
+            regions: vec![],
+            values: vec![],
+            edits: 0,
+            root: Op::new(0),
+        };
         let region = module.new_region();
         module.new_block(region, []);
         module.root = module.create(NewOp::new(Builtin::Module).region(region), Span::default());
@@ -125,6 +133,17 @@ impl Module {
     /// The last operation of a block that has one.
     pub fn terminator(&self, block: Block) -> Op {
         self[block].ops[self[block].ops.len() - 1]
+    }
+
+    /// What the last operation of a block passes on.
+    pub fn yielded(&self, block: Block) -> &[Value] {
+        &self[self.terminator(block)].operands
+    }
+
+    /// A number that grows whenever any part of the module is borrowed for writing. While it stays
+    /// the same, so does the IR.
+    pub fn edits(&self) -> u64 {
+        self.edits
     }
 
     /// The type of a value.
@@ -276,7 +295,8 @@ impl Module {
     /// Makes an operation that is in no block.
     pub fn create(&mut self, new: NewOp, span: Span) -> Op {
         let op = Op::new(self.ops.len());
-        let NewOp { kind, operands, mut segments, result_types, attrs, regions, successors } = new;
+        let NewOp { kind, operands, mut segments, result_types, attrs, facts, regions, successors } =
+            new;
         segments.resize(segments.len().max(kind.def().operands.len()), 0);
         let mut results = Values::new();
         for ty in result_types {
@@ -292,6 +312,7 @@ impl Module {
             segments,
             results,
             attrs,
+            facts,
             regions,
             successors,
             parent,
@@ -312,11 +333,39 @@ impl Module {
         std::mem::take(&mut self[block].ops)
     }
 
+    /// As [`Self::take_ops`], for a walk that mostly gives the ops back as they were. It counts as
+    /// no edit, so the caller must [note one](Self::note_edit) if it drops or moves an op.
+    pub fn lend_ops(&mut self, block: Block) -> Vec<Op> {
+        std::mem::take(&mut self.blocks[block.index()].ops)
+    }
+
+    /// Appends an op that [`Self::lend_ops`] took from this block, or that was made for it.
+    #[inline]
+    pub fn give_back(&mut self, block: Block, op: Op) {
+        self.ops[op.index()].parent = Some(block);
+        self.blocks[block.index()].ops.push(op);
+    }
+
+    /// Counts an edit that [`Self::edits`] would miss.
+    pub fn note_edit(&mut self) {
+        self.edits += 1;
+    }
+
+    /// Drops the ops of a block that fail `keep`. It counts as an edit only if one does.
+    pub fn retain_ops(&mut self, block: Block, keep: impl FnMut(&Op) -> bool) {
+        let ops = &mut self.blocks[block.index()].ops;
+        let before = ops.len();
+        ops.retain(keep);
+        self.edits += u64::from(ops.len() != before);
+    }
+
     /// Replaces operands as `map` says, in `op` and in everything inside it.
     pub fn substitute(&mut self, op: Op, map: &ValueMap) {
         for op in self.walk(op).collect::<Vec<_>>() {
-            for operand in &mut self[op].operands {
-                *operand = map.get(operand).copied().unwrap_or(*operand);
+            for operand in &mut self.ops[op.index()].operands {
+                let new = map.get(operand).copied().unwrap_or(*operand);
+                self.edits += u64::from(new != *operand);
+                *operand = new;
             }
         }
     }
@@ -337,14 +386,24 @@ impl Module {
         blocks: &FxHashMap<Block, Block>,
     ) -> Op {
         let Operation {
-            kind, operands, segments, results, attrs, regions, successors, span, ..
+            kind,
+            operands,
+            segments,
+            results,
+            attrs,
+            facts,
+            regions,
+            successors,
+            span,
+            ..
         } = self[op].clone();
         let regions =
             regions.iter().map(|&region| self.copy_region_structure(region, map)).collect();
         let successors =
             successors.iter().map(|block| *blocks.get(block).unwrap_or(block)).collect();
         let result_types = self.types(&results).into();
-        let new = NewOp { kind, operands, segments, result_types, attrs, regions, successors };
+        let new =
+            NewOp { kind, operands, segments, result_types, attrs, facts, regions, successors };
         let copy = self.create(new, span);
         map.extend(results.into_iter().zip(self[copy].results.iter().copied()));
         copy

@@ -1,6 +1,6 @@
 //! Operations: one that is in a module, and one that is being put together.
 
-use super::{Attr, Attrs, Block, Extent, Region, Type, Value};
+use super::{Attr, Attrs, Block, Extent, Fact, Facts, Region, Type, Value};
 use crate::dialects::OpKind;
 use crate::source::Span;
 use crate::table::{OpDef, Role, Slot, group_sizes};
@@ -27,6 +27,8 @@ pub struct Operation {
     pub results: Values,
     /// The attributes, inherent and discardable alike.
     pub attrs: Attrs,
+    /// What passes have found out about it.
+    pub facts: Facts,
     /// The blocks that it may branch to.
     pub successors: SmallVec<[Block; 2]>,
     /// The source that it came from.
@@ -72,6 +74,11 @@ impl Operation {
     /// Whether this is the op `kind`.
     pub fn is(&self, kind: impl Into<OpKind>) -> bool {
         self.kind == kind.into()
+    }
+
+    /// Takes the attributes and the facts of `original`, whose work this op does.
+    pub fn inherit(&mut self, original: &Operation) {
+        (self.attrs, self.facts) = (original.attrs.clone(), original.facts.clone());
     }
 
     /// The first result.
@@ -162,6 +169,7 @@ pub struct NewOp {
     pub segments: SmallVec<[u32; 4]>,
     pub result_types: SmallVec<[Type; 1]>,
     pub attrs: Attrs,
+    pub facts: Facts,
     pub regions: SmallVec<[Region; 2]>,
     pub successors: SmallVec<[Block; 2]>,
 }
@@ -175,6 +183,7 @@ impl NewOp {
             segments: SmallVec::new(),
             result_types: SmallVec::new(),
             attrs: Attrs::default(),
+            facts: Facts::default(),
             regions: SmallVec::new(),
             successors: SmallVec::new(),
         }
@@ -227,6 +236,17 @@ impl NewOp {
     /// Replaces all attributes.
     pub fn attrs(self, attrs: Attrs) -> Self {
         Self { attrs, ..self }
+    }
+
+    /// Takes the attributes and the facts of `original`, whose work this op does.
+    pub fn inheriting(self, original: &Operation) -> Self {
+        Self { attrs: original.attrs.clone(), facts: original.facts.clone(), ..self }
+    }
+
+    /// Adds a fact.
+    pub fn fact(mut self, fact: Fact) -> Self {
+        self.facts.add(fact);
+        self
     }
 
     /// Adds a region.

@@ -287,7 +287,7 @@ macro_rules! dialect {
 
             /// The op's row of the table.
             #[inline]
-            pub fn def(self) -> &'static $crate::table::OpDef {
+            pub const fn def(self) -> &'static $crate::table::OpDef {
                 &Self::ROWS[self as usize]
             }
         }

@@ -5,13 +5,8 @@ use crate::analysis::linear::Linear;
 use crate::analysis::roots::{may_alias, root};
 use crate::prelude::*;
 
-/// On a view, a number: wherever the view is used, a run-time test has shown that its elements are
-/// distinct if it is written, and that no write connects it to a view of another root that has the
-/// same number.
-pub(crate) const APART: &str = "irjit.apart";
-
-fn tested_group(module: &Module, memref: Value) -> Option<i64> {
-    module.defined_by(memref, Irjit::View)?.attrs.int(APART)
+fn tested_group(module: &Module, memref: Value) -> Option<usize> {
+    module.defined_by(memref, Irjit::View)?.facts.apart()
 }
 
 /// Whether a write through one of two memrefs could change what the other holds.

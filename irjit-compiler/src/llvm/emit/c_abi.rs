@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
-use crate::passes::bufferize::boundary::{HIDDEN_FROM_C, c_wrapper_name};
+use crate::passes::bufferize::boundary::c_wrapper_name;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;
@@ -31,7 +31,7 @@ impl<'c> Emitter<'c> {
     /// Defines or declares every function and public global, as MLIR's own lowering does.
     pub(super) fn library(&mut self) -> Result<(), Error> {
         for function in self.source_functions() {
-            if !self.ir[function].attrs.has(HIDDEN_FROM_C) {
+            if !self.ir[function].facts.has(Fact::HiddenFromC) {
                 self.c_function(function)?;
             }
         }

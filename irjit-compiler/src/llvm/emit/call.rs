@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
-use crate::passes::bufferize::boundary::rust_writes;
+
 use irjit_abi::call::{FuncRecord, Status};
 use irjit_abi::symbol::HOST_PREFIX;
 use irjit_ir::interface::{Builtin, Provider};
@@ -26,8 +26,7 @@ impl<'c> Emitter<'c> {
         let function = self.declare_private(&name, self.private_signature(ty));
         let mut param = 1;
         for (position, input) in ty.inputs.iter().enumerate() {
-            if input.is_memref() && op.arg_attrs(position).is_some_and(|it| it.has(mark::NO_ALIAS))
-            {
+            if input.is_memref() && op.facts.has(Fact::NoAlias(position)) {
                 self.mark_no_alias(function, param + 1);
             }
             param += part_count(input);
@@ -119,7 +118,7 @@ impl<'c> Emitter<'c> {
             }
             Some(Provider::Host(_)) => {
                 let record = self.import_data(&format!("{HOST_PREFIX}{name}"));
-                Ok(self.call_packed(ty, record, &args, &rust_writes(&self.ir[callee])))
+                Ok(self.call_packed(ty, record, &args, &self.ir[callee].facts.rust_writes()))
             }
             Some(Provider::C) | None => {
                 let function = self.c_function(callee)?;
@@ -142,7 +141,7 @@ impl<'c> Emitter<'c> {
         let results = self.call_native(ty, native, &args);
         self.jump(&done, &results);
         self.start(rust);
-        let results = self.call_packed(ty, callee, &args, &rust_writes(op));
+        let results = self.call_packed(ty, callee, &args, &op.facts.rust_writes());
         self.jump(&done, &results);
         Ok(self.enter(&done))
     }

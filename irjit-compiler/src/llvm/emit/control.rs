@@ -100,7 +100,7 @@ impl<'c> Emitter<'c> {
     fn if_else(&mut self, op: &'c Operation) -> Emitted<'c> {
         let (sides, done) = ([self.label(), self.label()], self.join_for(&op.results));
         let mut otherwise = self.ir[op.regions[1]].blocks.iter().flat_map(|&it| &self.ir[it].ops);
-        if otherwise.any(|&inner| self.ir[inner].attrs.has(mark::COLD)) {
+        if otherwise.any(|&inner| self.ir[inner].facts.has(Fact::Cold)) {
             self.expect(self.one(op.operands[0]), sides[1]);
             self.goto(sides[0]);
         } else {
@@ -171,7 +171,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn loop_hints(&self, op: &Operation) -> Vec<LoopHint<'c>> {
-        if op.attrs.has(mark::COLD) || op.attrs.has(mark::SCHEDULED) {
+        if op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled) {
             let vectorised = ("llvm.loop.isvectorized", Some(self.int(self.i32(), 1)));
             let whole = ("llvm.loop.unswitch.nontrivial.disable", None);
             return vec![vectorised, whole, ("llvm.loop.unroll.disable", None)];

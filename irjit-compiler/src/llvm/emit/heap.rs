@@ -3,7 +3,6 @@
 use super::World;
 use super::prelude::*;
 use super::types::stored_size;
-use crate::passes::import::gpu::ON_DEVICE;
 use inkwell::AtomicRMWBinOp as Update;
 use inkwell::attributes::AttributeLoc;
 use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
@@ -29,12 +28,12 @@ impl<'c> Emitter<'c> {
         let message = format!("an allocation of {shape} elements is too large");
         self.require(fits, TrapKind::Allocation, &message, &sizes);
         let alignment = op.attrs.int("alignment").unwrap_or(1);
-        let service = if op.attrs.has(ON_DEVICE) {
+        let service = if op.facts.has(Fact::OnDevice) {
             RuntimeFn::AllocateForDevice
         } else {
             RuntimeFn::Allocate
         };
-        let memory = self.allocate(service, bytes, alignment, !op.attrs.has(mark::UNINITIALISED));
+        let memory = self.allocate(service, bytes, alignment, !op.facts.has(Fact::Uninitialised));
         self.view_parts(ty, &self.dense_view(ty, memory, sizes))
     }
 

@@ -1,7 +1,6 @@
 //! The `llvm` ops on pointers and aggregates. Their sizes and offsets are in bytes by now.
 
 use super::prelude::*;
-use crate::passes::import::llvm_dialect::ONCE;
 
 /// A stated alignment is a promise, so accesses assume none.
 const UNALIGNED: u64 = 1;
@@ -53,7 +52,7 @@ impl<'c> Emitter<'c> {
     fn raw_stack(&self, op: &Operation, bytes: Val<'c>) -> Val<'c> {
         let alignment = op.attrs.int("alignment").unwrap_or(1) as u64;
         let constant = self.ir.constant_int(op.operands[0]).and_then(|it| u32::try_from(it).ok());
-        match constant.filter(|_| op.attrs.has(ONCE)) {
+        match constant.filter(|_| op.facts.has(Fact::RunsOnce)) {
             Some(bytes) => self.stack(bytes.into(), alignment),
             None => self.stack_here(bytes, alignment),
         }

@@ -81,7 +81,7 @@ impl<'c> Emitter<'c> {
         let natural = bytes.next_power_of_two().min(self.unit.target.vector_bytes() as u64);
         let data = self.stack(bytes, natural.max(op.attrs.int("alignment").unwrap_or(1) as u64));
         let len = self.word(bytes as i64);
-        if !op.attrs.has(mark::UNINITIALISED) {
+        if !op.facts.has(Fact::Uninitialised) {
             self.fill_with_zeros(data, len);
         }
         Ok(vec![self.stack_block(data, len), data])

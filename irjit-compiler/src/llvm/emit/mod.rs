@@ -37,7 +37,7 @@ mod prelude {
     pub(super) use super::{Emitted, Emitter, Parts};
     pub(super) use crate::Error;
     pub(super) use crate::llvm::code::*;
-    pub(super) use crate::prelude::{FxHashMap, FxHashSet, mark};
+    pub(super) use crate::prelude::{FxHashMap, FxHashSet};
     pub(super) use irjit_abi::symbol::RuntimeFn;
     pub(super) use irjit_abi::trap::TrapKind;
     pub(super) use irjit_ir::dialects::*;
@@ -45,7 +45,7 @@ mod prelude {
 }
 
 use crate::Unit;
-use crate::pipeline::Context;
+use crate::pass::Context;
 use call_graph::CallGraph;
 use irjit_abi::artifact::Global;
 use irjit_abi::trap::Trap;

@@ -4,14 +4,14 @@ use super::World;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
-use crate::passes::bufferize::boundary::{PACKED_ENTRY, PASSED_TO_C, packed_name};
+use crate::passes::bufferize::boundary::packed_name;
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE};
 
 impl<'c> Emitter<'c> {
     pub(super) fn entry_point(&mut self) -> Result<(), Error> {
         let wrapper =
-            self.ir.functions().into_iter().find(|&it| self.ir[it].attrs.has(PACKED_ENTRY));
+            self.ir.functions().into_iter().find(|&it| self.ir[it].facts.has(Fact::EntryPoint));
         let wrapper = wrapper.ok_or_else(|| Error::Internal("a pass removed the entry".into()))?;
         self.packed_function(self.declare(ENTRY, self.packed_signature()), wrapper)
     }
@@ -33,7 +33,7 @@ impl<'c> Emitter<'c> {
             None => self.null(),
         };
         let mut fields = vec![call, self.pointer_to(native)];
-        if self.ir[id].attrs.has(PASSED_TO_C) {
+        if self.ir[id].facts.has(Fact::PassedToC) {
             let function = self.c_function(id)?;
             fields.push(self.pointer_to(function));
         }

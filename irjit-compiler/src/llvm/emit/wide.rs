@@ -53,7 +53,7 @@ impl<'c> Emitter<'c> {
                     this.define(&op.operands, &this.received(&ty.inputs, &params[1..]));
                     let results = this.in_line(id)?;
                     this.succeed(&results);
-                    Ok(())
+                    Ok::<_, Error>(())
                 })?;
                 *self.wide_functions.entry(form).or_insert(function)
             }

@@ -113,7 +113,7 @@ fn retype(b: &mut Builder, site: &Site) -> Option<Values> {
     b[site.id].attrs.set("function_type", Attr::Type(buffer_type(signature)));
     for (at, input) in site.function_type()?.inputs.iter().enumerate() {
         if input.is_tensor() && !b.is_declaration(site.id) {
-            b[site.id].set_arg_attr(at, mark::OWNED, Attr::Unit);
+            b[site.id].facts.add(Fact::OwnsArgument(at));
         }
     }
     None

@@ -31,8 +31,8 @@ impl Bufferizer {
                 let (at, _) = site.slotted_operands().enumerate().find(is_updated)?;
                 let buffer = self.writable(b, site, at, 1);
                 b[site.id].operands[at] = buffer;
-                let Operation { kind, operands, segments, attrs, .. } = b[site.id].clone();
-                b.build(NewOp { operands, segments, attrs, ..NewOp::new(kind) });
+                let Operation { kind, operands, segments, attrs, facts, .. } = b[site.id].clone();
+                b.build(NewOp { operands, segments, attrs, facts, ..NewOp::new(kind) });
                 smallvec![buffer]
             }
         })
@@ -50,7 +50,7 @@ impl Bufferizer {
         let is_alone = maker.parent == Some(b.block) && self.lifetimes.use_count(tensor) == uses;
         match maker.kind {
             OpKind::Tensor(Tensor::Empty) => {
-                let is_overwritten = maker.attrs.has(mark::UNINITIALISED);
+                let is_overwritten = maker.facts.has(Fact::Uninitialised);
                 fresh_like(b, buffer, is_overwritten)
             }
             OpKind::Tensor(Tensor::Insert | Tensor::InsertSlice | Tensor::FromElements)
@@ -164,7 +164,7 @@ impl Bufferizer {
             b.push(body, op);
         }
         let new = site.groups::<3>().into_iter().fold(NewOp::new(Scf::Forall), NewOp::group);
-        b.build(new.attrs(site.attrs.clone()).region(site.regions[0]));
+        b.build(new.inheriting(site).region(site.regions[0]));
         buffers
     }
 
@@ -213,7 +213,7 @@ fn detach_source(b: &mut Builder, forall: Op, insertion: Op) {
 fn fresh_like(b: &mut Builder, buffer: Value, is_overwritten: bool) -> Value {
     let sizes = b.sizes(buffer);
     let memory = b.alloc_as(views::dense_type(b.ty(buffer)), &sizes);
-    if is_overwritten { b.marked(memory, mark::UNINITIALISED) } else { memory }
+    if is_overwritten { b.marked(memory, Fact::Uninitialised) } else { memory }
 }
 
 fn from_elements(b: &mut Builder, elements: &[Value], ty: Type) -> Value {
@@ -227,14 +227,14 @@ fn from_elements(b: &mut Builder, elements: &[Value], ty: Type) -> Value {
         }
         b.store_proven(element, memory, &indices);
     }
-    b.marked(memory, mark::UNINITIALISED)
+    b.marked(memory, Fact::Uninitialised)
 }
 
 /// A memref of type `ty` with the elements of `source`, which nothing else can reach.
 fn copy_as(b: &mut Builder, source: Value, ty: Type) -> Value {
     if admits_dense(&ty) {
         let mut copy = views::own(b, source);
-        b.marked(copy, mark::COPIES_MEMREF);
+        b.marked(copy, Fact::CopiesMemref);
         let moved = b.ty(copy).edited(|it| it.space = ty.shaped().and_then(|it| it.space.clone()));
         if moved != *b.ty(copy) {
             copy = b.cast(MemRef::MemorySpaceCast, copy, moved);
@@ -285,7 +285,7 @@ fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
             .map(|&it| {
                 // It is only compared, so it need not keep the memory alive.
                 let address = b.cast(MemRef::ExtractAlignedPointerAsIndex, it, Type::Index);
-                b.marked(address, mark::PROVEN)
+                b.marked(address, Fact::Proven)
             })
             .collect()
     });

@@ -69,7 +69,7 @@ pub(super) fn bitcast(b: &mut Builder, buffer: Value, ty: &Type) -> Value {
     };
     let view = if from.is_unranked() {
         let padded = b.cast(MemRef::Cast, buffer, from.with_shape(&[Extent::Dynamic; MAX_RANK]));
-        let padded = b.marked(padded, mark::PROVEN);
+        let padded = b.marked(padded, Fact::Proven);
         let operands = [relabel(b, padded), b.cast(MemRef::Rank, buffer, Type::Index)];
         b.value(
             NewOp::new(Irjit::Unrank)
@@ -92,7 +92,7 @@ pub(super) fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
         }
     }
     let ty = expanded_type(b.ty(source), &op.reassociation(), ty.shape());
-    let new = NewOp::new(MemRef::ExpandShape).attrs(op.attrs.clone()).operand(source);
+    let new = NewOp::new(MemRef::ExpandShape).inheriting(op).operand(source);
     b.value(new.mixed("static_output_shape", &sizes).result(ty))
 }
 
@@ -105,7 +105,7 @@ pub(super) fn collapse(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
             source = dense(b, source);
             ty.clone()
         });
-    b.value(NewOp::new(MemRef::CollapseShape).attrs(op.attrs.clone()).operand(source).result(ty))
+    b.value(NewOp::new(MemRef::CollapseShape).inheriting(op).operand(source).result(ty))
 }
 
 /// Whether the type shows that one stride steps through all the dimensions `group`.

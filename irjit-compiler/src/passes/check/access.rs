@@ -2,7 +2,7 @@
 
 use super::layout::{has_no_elements, padded, rank_of};
 use crate::analysis::effects::written_operands;
-use crate::analysis::roots::{is_argument_marked, is_fresh, root};
+use crate::analysis::roots::{argument_has, is_fresh, root};
 use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
@@ -17,7 +17,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let OpKind::MemRef(kind) = b[id].kind else { return None };
         let op = b[id].clone();
         match kind {
-            _ if op.attrs.has(mark::PROVEN) => {}
+            _ if op.facts.has(Fact::Proven) => {}
             MemRef::Load | MemRef::GenericAtomicRmw => {
                 check_indices(b, op.operands[0], op.group(1))
             }
@@ -69,7 +69,7 @@ fn check_writable(b: &mut Builder, memref: Value, constants: &FxHashMap<Name, Op
         b.defined_by(root, MemRef::GetGlobal).and_then(|op| op.attrs.get("name")?.as_symbol());
     let writable = match global.map(|name| !constants.contains_key(name)) {
         Some(writable) => b.bool(writable),
-        None if is_fresh(b, root) || is_argument_marked(b, root, mark::NO_ALIAS) => return,
+        None if is_fresh(b, root) || argument_has(b, root, Fact::NoAlias) => return,
         None => b.cast(Irjit::IsWritable, root, Type::I1),
     };
     let empty = has_no_elements(b, memref);

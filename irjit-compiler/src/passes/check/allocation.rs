@@ -24,14 +24,14 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let OpKind::MemRef(kind) = b[id].kind else { return None };
         let op = b[id].clone();
         match kind {
-            MemRef::Alloc | MemRef::Alloca if !op.attrs.has(mark::PROVEN) => allocation(b, id),
+            MemRef::Alloc | MemRef::Alloca if !op.facts.has(Fact::Proven) => allocation(b, id),
             MemRef::Realloc => Some(smallvec![reallocate(b, &op)]),
             MemRef::Dealloc if !has_pointers => {
                 // C's memory is the only kind that waits for its `dealloc`.
                 (context.unit != Unit::Library || is_fresh(b, root(b, op.operands[0])))
                     .then(Values::new)
             }
-            MemRef::ExtractAlignedPointerAsIndex if !op.attrs.has(mark::PROVEN) => {
+            MemRef::ExtractAlignedPointerAsIndex if !op.facts.has(Fact::Proven) => {
                 if has_pointers && !deallocated.contains(&root(b, op.operands[0])) {
                     b.build(NewOp::new(Irjit::Retain).operand(op.operands[0]));
                 }
@@ -48,7 +48,7 @@ fn allocation(b: &mut Builder, id: Op) -> Option<Values> {
     let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(0)));
     check_sizes(b, &sizes, Hazard::Allocation);
     if ty.has_identity_layout() {
-        b[id].attrs.set(mark::PROVEN, Attr::Unit);
+        b[id].facts.add(Fact::Proven);
         return None;
     }
 
@@ -108,6 +108,6 @@ fn reallocate(b: &mut Builder, op: &Operation) -> Value {
     let old_count = b.size(old, 0);
     let (kept, zero, one) = (b.min(old_count, count), b.index(0), b.index(1));
     let parts = [old, new].map(|memref| b.view(memref, zero, &[kept], &[one]));
-    b.build(NewOp::new(MemRef::Copy).operands(&parts).attr(mark::PROVEN, Attr::Unit));
+    b.build(NewOp::new(MemRef::Copy).operands(&parts).fact(Fact::Proven));
     new
 }

@@ -6,7 +6,7 @@ use irjit_ir::dialects::vector::CombiningKind;
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite(module, module.root, |b, id| {
         match b[id].kind {
-            _ if b[id].attrs.has(mark::PROVEN) => {}
+            _ if b[id].facts.has(Fact::Proven) => {}
             OpKind::Arith(kind) if kind.def().effects == Effects::Checked => {
                 check_division(b, id, kind)
             }
@@ -52,7 +52,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 fn check_division(b: &mut Builder, id: Op, kind: Arith) {
     let [dividend, divisor] = b[id].first_operands();
     let ty = b.ty(divisor).clone();
-    b[id].attrs.set(mark::PROVEN, Attr::Unit);
+    b[id].facts.add(Fact::Proven);
     let splat = b.constant(divisor).and_then(Attr::as_dense).filter(|it| it.is_splat());
     if b.constant_int(divisor).or_else(|| splat?.get(0).as_int()).is_some_and(|it| it > 0) {
         return;

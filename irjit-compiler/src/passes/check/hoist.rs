@@ -24,7 +24,7 @@ fn visit(module: &mut Module, context: &Context, scope: Op, versions: usize) {
     for block in module.blocks(scope).collect::<Vec<_>>() {
         for position in 0..module[block].ops.len() {
             let op = module[block].ops[position];
-            if module[op].regions.is_empty() || module[op].attrs.has(mark::COLD) {
+            if module[op].regions.is_empty() || module[op].facts.has(Fact::Cold) {
                 continue;
             }
             let hoisted = (versions < MOST_VERSIONS).then(|| hoist(module, context, op)).flatten();
@@ -66,7 +66,7 @@ fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
     let cold = module.copy_op(id, &mut ValueMap::default());
     for op in module.walk(cold).collect::<Vec<_>>() {
         if module[op].is(Scf::For) || module[op].is(Scf::While) {
-            module[op].attrs.set(mark::COLD, Attr::Unit);
+            module[op].facts.add(Fact::Cold);
         }
     }
     remove(module, &guarded);

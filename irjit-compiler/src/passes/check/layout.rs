@@ -82,7 +82,7 @@ pub(crate) fn padded(b: &mut Builder, memref: Value) -> Value {
         return memref;
     }
     let ranked = b.cast(MemRef::Cast, memref, padded_type(b.ty(memref)));
-    b.marked(ranked, mark::PROVEN)
+    b.marked(ranked, Fact::Proven)
 }
 
 pub(super) fn padded_type(unranked: &Type) -> Type {

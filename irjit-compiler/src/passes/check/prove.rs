@@ -16,7 +16,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 
 /// The checks in `scope`, but for those in cold loops.
 pub(super) fn live_checks(module: &Module, scope: Op) -> Vec<Op> {
-    let is_cold = |op| module.ancestors(op).any(|outer| module[outer].attrs.has(mark::COLD));
+    let is_cold = |op| module.ancestors(op).any(|outer| module[outer].facts.has(Fact::Cold));
     module.walk(scope).filter(|&op| module[op].is(Irjit::Check) && !is_cold(op)).collect()
 }
 

@@ -30,9 +30,9 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             MemRef::ExtractAlignedPointerAsIndex => base_address,
             MemRef::ExtractStridedMetadata => return Some(metadata(b, &b[id].clone(), &uses)),
             MemRef::DistinctObjects => return Some(b[id].operands.clone()),
-            MemRef::Cast if !b[id].attrs.has(mark::PROVEN) => {
+            MemRef::Cast if !b[id].facts.has(Fact::Proven) => {
                 check_cast(b, b[id].operands[0], &b.ty(b[id].result()).clone());
-                b[id].attrs.set(mark::PROVEN, Attr::Unit);
+                b[id].facts.add(Fact::Proven);
                 return None;
             }
             _ => return None,
@@ -42,7 +42,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let value = lower(b, &op, &ty);
         // The op showed what the view's strides no longer do.
         if is_distinct && b.defined_by(value, Irjit::View).is_some() {
-            b.marked(value, mark::DISTINCT);
+            b.marked(value, Fact::Distinct);
         }
         Some(smallvec![value])
     });
@@ -69,7 +69,7 @@ fn listed(b: &mut Builder, op: &Operation) -> [Vec<Value>; 3] {
 fn subview(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
     let whole = Geometry::of(b, op.operands[0]);
     let [starts, sizes, steps] = listed(b, op);
-    let checked = if op.attrs.has(mark::PROVEN) { 0 } else { sizes.len() };
+    let checked = if op.facts.has(Fact::Proven) { 0 } else { sizes.len() };
     for dim in 0..checked {
         let slice = [starts[dim], sizes[dim], steps[dim], whole.sizes[dim]];
         let inside = is_slice_inside(b, slice);

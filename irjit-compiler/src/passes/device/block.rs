@@ -150,6 +150,6 @@ fn zero(b: &mut Builder, launch: Op, static_bytes: i64, thread: &Thread) {
         b.store_proven(nothing, words, &[at]);
         Values::new()
     });
-    b[each].attrs.set(mark::PROVEN, Attr::Unit);
+    b[each].facts.add(Fact::Proven);
     b.build(NewOp::new(Irjit::Barrier));
 }

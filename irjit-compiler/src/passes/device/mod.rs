@@ -25,10 +25,10 @@ mod support;
 pub(crate) use races::{Races, is_exchange};
 
 use crate::prelude::*;
-use crate::{DeviceCode, pipeline};
+use crate::{DeviceCode, Error, pipeline};
 use irjit_ir::{Diagnostic, Span};
 
-pub(crate) const OUTLINE: Pass = Pass::required("outline-kernels", run);
+pub(crate) const OUTLINE: Pass = Pass::fallible("outline-kernels", run);
 
 /// The device's form of a launch.
 #[derive(Clone)]
@@ -54,19 +54,19 @@ impl Obstacle {
     }
 }
 
-fn run(module: &mut Module, context: &Context) {
+fn run(module: &mut Module, context: &Context) -> Result<(), Error> {
     if context.options.device_code == DeviceCode::None {
-        return;
+        return Ok(());
     }
     let launches: Vec<_> =
         module.walk(module.root).filter(|&op| module[op].is(Gpu::Launch)).collect();
     if launches.is_empty() {
-        return;
+        return Ok(());
     }
     let (symbols, mut calls) = (module.symbols(module.root), FxHashMap::default());
     for launch in launches {
         let span = module[launch].span;
-        match prepare(module, context, &symbols, launch) {
+        match prepare(module, context, &symbols, launch)? {
             Ok(call) => {
                 context.remark(span, "runs on a CUDA device where one is in use");
                 calls.insert(launch, Ok(call));
@@ -75,7 +75,7 @@ fn run(module: &mut Module, context: &Context) {
                 let message = format!("{} on a CUDA device", obstacle.what);
                 let refusal = Diagnostic::unsupported(obstacle.span, message)
                     .with_note(span, "this launch can run only on the CPU");
-                return context.refuse(refusal);
+                return Err(refusal.into());
             }
             Err(Obstacle { span: place, what }) => {
                 let line = context.program.source.position(place).line;
@@ -96,6 +96,7 @@ fn run(module: &mut Module, context: &Context) {
         }
         Some(Values::new())
     });
+    Ok(())
 }
 
 /// Makes the kernel for `launch`, and says how to call it. The launch itself stays as it is.
@@ -104,21 +105,24 @@ fn prepare(
     context: &Context,
     symbols: &FxHashMap<Name, Op>,
     launch: Op,
-) -> Result<host::Call, Obstacle> {
+) -> Result<Result<host::Call, Obstacle>, Error> {
     if context.options.cancellable {
-        return Err(Obstacle::at(&module[launch], "a call that can be cancelled"));
+        return Ok(Err(Obstacle::at(&module[launch], "a call that can be cancelled")));
     }
     let number = context.kernels.borrow().len();
-    let outlined = outline::outline(module, symbols, launch, number)?;
+    let outlined = match outline::outline(module, symbols, launch, number) {
+        Ok(outlined) => outlined,
+        Err(obstacle) => return Ok(Err(obstacle)),
+    };
     let Kernel { root, function, .. } = outlined.kernel;
 
     let host_root = std::mem::replace(&mut module.root, root);
     let lowered = pipeline::run_for_device(module, context);
     module.root = host_root;
-    lowered.unwrap_or_else(|error| context.fail(error));
+    lowered?;
 
-    support::admit_core(module, function)?;
-    let call = host::Call::of(module, &outlined, number)?;
-    context.kernels.borrow_mut().push(outlined.kernel);
+    let call = support::admit_core(module, function)
+        .and_then(|()| host::Call::of(module, &outlined, number));
+    context.kernels.borrow_mut().extend(call.is_ok().then_some(outlined.kernel));
     Ok(call)
 }

@@ -3,7 +3,7 @@
 mod prepare;
 mod producers;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("untangle-tensors", prepare::run),

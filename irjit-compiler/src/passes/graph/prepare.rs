@@ -35,7 +35,7 @@ fn check_apart(b: &mut Builder, op: Op) {
             b.check_same_size(given[part], wanted, "the output shape has size {}, but needs {}");
         }
     }
-    b[op].attrs.set(mark::PROVEN, Attr::Unit);
+    b[op].facts.add(Fact::Proven);
 }
 
 /// Gives a generic an empty tensor for each output that it overwrites, and a fill of its own for

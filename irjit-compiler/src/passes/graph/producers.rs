@@ -102,7 +102,7 @@ impl Fuser<'_> {
     fn retire(&mut self, module: &Module, op: Op) -> bool {
         let data = &module[op];
         let is_harmless = match data.kind {
-            OpKind::Tensor(Tensor::ExpandShape) => data.attrs.has(mark::PROVEN),
+            OpKind::Tensor(Tensor::ExpandShape) => data.facts.has(Fact::Proven),
             OpKind::Tensor(Tensor::CollapseShape) => true,
             _ => is_elementwise(module, op),
         };

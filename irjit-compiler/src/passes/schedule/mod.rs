@@ -5,6 +5,6 @@ pub(crate) mod fuse;
 pub(crate) mod loops;
 mod to_loops;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 
 pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("linalg-to-loops", to_loops::run)];

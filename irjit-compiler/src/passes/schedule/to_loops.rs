@@ -93,7 +93,7 @@ impl Nest<'_> {
             Values::new()
         });
         if generic.iterators[dim] == IteratorKind::Parallel {
-            b[op].attrs.set(mark::PARALLEL, Attr::Unit);
+            b[op].facts.add(Fact::Parallel);
         }
     }
 

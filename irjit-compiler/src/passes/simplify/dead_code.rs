@@ -13,25 +13,26 @@ pub(super) fn remove(module: &mut Module, function: Op, used: &mut Vec<bool>) {
 /// dominance, as the rewrite driver leaves them.
 fn sweep(module: &mut Module, scope: Op, used: &mut [bool]) {
     for block in module.blocks(scope).rev().collect::<Vec<_>>() {
-        let ops = module.take_ops(block);
-        let mut kept = Vec::with_capacity(ops.len());
-        for id in ops.into_iter().rev() {
+        let mut is_live = Vec::with_capacity(module[block].ops.len());
+        for at in (0..module[block].ops.len()).rev() {
+            let id = module[block].ops[at];
             let op = &module[id];
-            if op.results.iter().any(|result| used[result.index()]) || !is_removable(module, op) {
+            let is_needed =
+                op.results.iter().any(|result| used[result.index()]) || !is_removable(module, op);
+            is_live.push(is_needed);
+            if is_needed {
                 op.operands.iter().for_each(|operand| used[operand.index()] = true);
                 if !op.regions.is_empty() {
                     sweep(module, id, used);
                 }
-                kept.push(id);
             }
         }
-        kept.reverse();
-        module[block].ops = kept;
+        module.retain_ops(block, |_| is_live.pop() == Some(true));
     }
 }
 
 fn is_removable(module: &Module, op: &Operation) -> bool {
-    let cannot_fail = op.attrs.has(mark::PROVEN) || op.def().effects == Effects::Pure;
+    let cannot_fail = op.facts.has(Fact::Proven) || op.def().effects == Effects::Pure;
     let only_gives_results =
         !op.results.is_empty() && op.regions.is_empty() && !may_write(module, op);
     is_speculatable(module, op) || (cannot_fail && only_gives_results)

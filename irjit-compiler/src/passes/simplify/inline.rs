@@ -1,7 +1,7 @@
 //! Replaces calls by the callee's body, so that checks, fusion and scheduling see through them.
 
 use crate::Unit;
-use crate::analysis::roots::is_argument_marked;
+use crate::analysis::roots::argument_has;
 use crate::prelude::*;
 use irjit_ir::analysis::symbols::{SymbolGraph, closure};
 use irjit_ir::interface::attributes::UNCHECKED;
@@ -44,7 +44,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let roots = module[module.top()].ops.iter().copied().filter(|op| !inlined.contains(op));
         let needed = closure(roots, |op| remaining.targets(op));
         let top = module.top();
-        module[top].ops.retain(|op| needed.contains(op));
+        module.retain_ops(top, |op| needed.contains(op));
     }
 }
 
@@ -73,7 +73,7 @@ fn is_worth_inlining(module: &Module, graph: &SymbolGraph, function: Op) -> bool
     let args = &module[module.body(function)].args;
     module.walk(function).nth(limit).is_none()
         && module.walk(function).all(|op| module.ancestors(op).nth(DEEP).is_none())
-        && !args.iter().any(|&arg| is_argument_marked(module, arg, mark::NO_ALIAS))
+        && !args.iter().any(|&arg| argument_has(module, arg, Fact::NoAlias))
 }
 
 /// Builds what `call` does, and gives its results.

@@ -12,7 +12,7 @@ use std::hash::BuildHasher;
 struct Key<'m> {
     kind: OpKind,
     operands: &'m [Value],
-    attrs: Option<&'m Attrs>,
+    attrs: Option<(&'m Attrs, &'m Facts)>,
     types: SmallVec<[&'m Type; 2]>,
 }
 
@@ -87,7 +87,7 @@ fn key_of(module: &Module, id: Op) -> Key<'_> {
     let (operands, attrs) = match op.kind {
         // Once a condition is checked, no later check of it can fail, whatever its message.
         OpKind::Irjit(Irjit::Check) => (&op.operands[..1], None),
-        _ => (&op.operands[..], Some(&op.attrs)),
+        _ => (&op.operands[..], Some((&op.attrs, &op.facts))),
     };
     let types = op.results.iter().map(|&result| module.ty(result)).collect();
     Key { kind: op.kind, operands, attrs, types }

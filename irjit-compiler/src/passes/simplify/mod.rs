@@ -30,6 +30,6 @@ fn prune(module: &mut Module, context: &Context) {
         && let Some(&entry) = graph.symbols.get(symbol)
     {
         let (reached, top) = (graph.reached_from(entry), module.top());
-        module[top].ops.retain(|op| reached.contains(op));
+        module.retain_ops(top, |op| reached.contains(op));
     }
 }

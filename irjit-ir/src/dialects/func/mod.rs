@@ -83,15 +83,6 @@ impl Operation {
         self.attrs.get("res_attrs")?.as_array()?.get(position)?.as_dict()
     }
 
-    /// Sets an attribute of a function's argument.
-    pub fn set_arg_attr(&mut self, position: usize, name: &str, value: Attr) {
-        let count = self.function_type().map_or(0, |ty| ty.inputs.len());
-        let mut all: Vec<_> =
-            (0..count).map(|at| self.arg_attrs(at).cloned().unwrap_or_default()).collect();
-        all[position].set(name, value);
-        self.attrs.set("arg_attrs", Attr::array(all.into_iter().map(|it| Attr::Dict(it.into()))));
-    }
-
     /// The function that a `func.call` or `func.constant` names.
     pub fn referenced_function(&self) -> Option<&Name> {
         match self.kind {

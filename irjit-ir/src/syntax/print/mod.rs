@@ -14,12 +14,12 @@ use std::fmt::{Display, Write};
 
 /// Prints a module in the custom form.
 pub fn print(module: &Module) -> String {
-    Printer::new(module, false).file()
+    Printer::new(module.with_facts_spelled().as_ref().unwrap_or(module), false).file()
 }
 
 /// Prints a module with every op in the generic form.
 pub fn print_generic(module: &Module) -> String {
-    Printer::new(module, true).file()
+    Printer::new(module.with_facts_spelled().as_ref().unwrap_or(module), true).file()
 }
 
 /// The printer. Its methods chain, and `write!(p, …)` works on it. It never prints two spaces in a

@@ -4,14 +4,6 @@ use super::*;
 use crate::Unit;
 use irjit_ir::interface::{Access, Boundary, Provider, Signature};
 
-/// On a declaration or an indirect call: the arguments that Rust writes, if Rust is the callee.
-const RUST_WRITES: &str = "irjit.rust_writes";
-
-/// The positions of the arguments that the emitter must check before it calls Rust.
-pub(crate) fn rust_writes(op: &Operation) -> Vec<usize> {
-    op.attrs.ints(RUST_WRITES).into_iter().map(|position| position as usize).collect()
-}
-
 /// For each function type, what each Rust function of that type may do to each of its arguments.
 type Closures = FxHashMap<Type, Vec<Vec<Access>>>;
 
@@ -50,7 +42,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 }
 
 fn mark_writes(op: &mut Operation, positions: impl Iterator<Item = usize>) {
-    op.attrs.set(RUST_WRITES, Attr::i64_array(positions.map(|position| position as i64)));
+    positions.for_each(|position| op.facts.add(Fact::RustWrites(position)));
 }
 
 fn accesses(signature: &Signature) -> Vec<Access> {

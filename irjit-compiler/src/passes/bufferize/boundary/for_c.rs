@@ -33,7 +33,7 @@ fn hide_unexportable(module: &mut Module, context: &Context) -> Vec<Op> {
             && ty.inputs.iter().chain(&ty.results).any(is_big)
     });
     for function in hidden {
-        module[function].attrs.set(HIDDEN_FROM_C, Attr::Unit);
+        module[function].facts.add(Fact::HiddenFromC);
     }
     exported
 }
@@ -51,7 +51,7 @@ fn mark_passed_to_c(module: &mut Module, context: &Context) -> Vec<Op> {
     }
     let functions = address_taken(module);
     for &function in &functions {
-        module[function].attrs.set(PASSED_TO_C, Attr::Unit);
+        module[function].facts.add(Fact::PassedToC);
     }
     functions
 }

@@ -36,10 +36,10 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 
     let name = format!("irjit.entry.{symbol}");
     let wrapper = wrap(module, entry, &name, origin(symbol), &context.options.specializations);
-    module[wrapper].attrs.set(PACKED_ENTRY, Attr::Unit);
+    module[wrapper].facts.add(Fact::EntryPoint);
     for (position, input) in function_type(module, wrapper).inputs.iter().enumerate() {
         if input.is_memref() {
-            module[wrapper].set_arg_attr(position, mark::NO_ALIAS, Attr::Unit);
+            module[wrapper].facts.add(Fact::NoAlias(position));
         }
     }
 }

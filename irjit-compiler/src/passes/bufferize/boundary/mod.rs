@@ -11,22 +11,11 @@ mod for_rust;
 use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
 
-pub(crate) use callbacks::rust_writes;
-
 pub(crate) const PASSES: &[Pass] = &[
     Pass::required("guard-callbacks", callbacks::run),
     Pass::required("wrap-for-rust", for_rust::run),
     Pass::required("wrap-for-c", for_c::run),
 ];
-
-/// Marks the wrapper that is an artifact's entry point.
-pub(crate) const PACKED_ENTRY: &str = "irjit.entry";
-
-/// Marks a function that a kernel of an artifact may pass to C.
-pub(crate) const PASSED_TO_C: &str = "irjit.passed_to_c";
-
-/// Marks a function that an object does not export.
-pub(crate) const HIDDEN_FROM_C: &str = "irjit.hidden_from_c";
 
 /// Followed by a declaration's name: the function that stands for it as a value.
 const FORWARD_PREFIX: &str = "irjit.forward.";

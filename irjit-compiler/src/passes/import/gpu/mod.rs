@@ -20,14 +20,8 @@ mod normalise;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::Reduction;
 
-pub(crate) const NORMALISE: &[Pass] = &[Pass::required("normalise-gpu", normalise::run)];
-pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("launches-to-loops", loops::run)];
-
-/// On the `memref.alloc` that a `gpu.alloc` has become.
-pub(crate) const ON_DEVICE: &str = "irjit.on_device";
-
-/// On a loop over the threads of one block between two barriers, which is too small for a routine.
-pub(crate) const STAGE: &str = "irjit.stage";
+pub(crate) const NORMALISE: &[Pass] = &[Pass::fallible("normalise-gpu", normalise::run)];
+pub(crate) const TO_LOOPS: &[Pass] = &[Pass::fallible("launches-to-loops", loops::run)];
 
 /// The largest grid and the largest block along x, y and z. They are CUDA's, on every device.
 pub(crate) const LARGEST_SIZES: [i64; 6] =

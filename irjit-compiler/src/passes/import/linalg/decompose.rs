@@ -141,7 +141,7 @@ fn concat(b: &mut Builder, op: &Operation) -> Value {
     }
     sizes[along] = end;
     let whole = b.empty(&sizes, &b.ty(op.result()).element().clone());
-    let (whole, mut offsets) = (b.marked(whole, mark::UNINITIALISED), vec![zero; sizes.len()]);
+    let (whole, mut offsets) = (b.marked(whole, Fact::Uninitialised), vec![zero; sizes.len()]);
     op.operands.iter().zip(starts).fold(whole, |whole, (&input, start)| {
         offsets[along] = start;
         b.insert_at(input, whole, &offsets)

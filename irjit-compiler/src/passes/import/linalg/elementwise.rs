@@ -38,7 +38,7 @@ fn apply(b: &mut Builder, op: &Operation, operands: &[Value], rank: usize) -> Va
     let outputs = elements.iter().map(output).collect();
     let generic = Generic::new(b, inputs, outputs, |b, args| {
         let scalar = NewOp::new(op.kind).operands(&args[..operands.len()]);
-        b.values(scalar.attrs(op.attrs.clone()).results(elements))
+        b.values(scalar.inheriting(op).results(elements))
     });
     let new = generic.build(b);
     b[new].results.clone()

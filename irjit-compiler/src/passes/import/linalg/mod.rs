@@ -7,7 +7,7 @@ mod generalise;
 mod relayout;
 mod tensors;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 use crate::structured::{Generic, IteratorKind, Operand};
 
 pub(crate) const NORMALISE: &[Pass] =

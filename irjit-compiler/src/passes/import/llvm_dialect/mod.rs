@@ -13,9 +13,6 @@ use crate::prelude::*;
 
 pub(crate) const PASSES: &[Pass] = &[Pass::required("llvm-dialect", run)];
 
-/// On an `llvm.alloca`: it has a constant size, and runs once in each call of its function.
-pub(crate) const ONCE: &str = "irjit.once";
-
 fn run(module: &mut Module, _: &Context) {
     let variadic = symbols::convert(module);
     let symbols = module.symbols(module.root);

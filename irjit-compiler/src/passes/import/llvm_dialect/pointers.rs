@@ -1,6 +1,5 @@
 //! Sizes and offsets become numbers of bytes.
 
-use super::ONCE;
 use crate::prelude::*;
 use irjit_ir::dialects::llvm::{Footprint, element_offsets};
 
@@ -17,7 +16,7 @@ pub(super) fn alloca(b: &mut Builder, op: &Operation) -> Value {
     let function = b.owner(b.block).and_then(|op| b.ancestors(op).find(|&it| b[it].is(Func::Func)));
     match function {
         Some(function) if b.block == b.body(function) && b.constant_int(bytes).is_some() => {
-            new = new.attr(ONCE, Attr::Unit);
+            new = new.fact(Fact::RunsOnce);
         }
         // Only a return gives the memory back.
         Some(function) => _ = b[function].attrs.set("no_inline", Attr::Unit),

@@ -38,7 +38,7 @@ pub(super) fn parallel_nest(
     let op = b.for_op(range, inits, |b, counter, carried| {
         parallel_nest(b, ranges, &[counters, &[counter]].concat(), carried, body)
     });
-    b[op].attrs.set(mark::PARALLEL, Attr::Unit);
+    b[op].facts.add(Fact::Parallel);
     b[op].results.clone()
 }
 

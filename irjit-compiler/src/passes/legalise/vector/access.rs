@@ -48,7 +48,7 @@ pub(super) fn plain(b: &mut Builder, op: &Operation) -> Values {
     let (&len, leading) = shape.split_last().unwrap_or((&1, &[]));
     let place = Place::new(b, memref, indices);
     let dims = place.last_dim() - leading.len()..place.last_dim();
-    if !op.attrs.has(mark::PROVEN) {
+    if !op.facts.has(Fact::Proven) {
         for (dim, size) in b.sizes(place.memref).into_iter().enumerate() {
             let rows = if dims.contains(&dim) { leading[dim - dims.start] } else { 1 };
             check_range(b, place.indices[dim], rows, dim, size);

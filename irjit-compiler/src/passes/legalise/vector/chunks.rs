@@ -85,7 +85,7 @@ fn lane_by_lane(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
     let packs = op.is(Vector::ExpandLoad) || op.is(Vector::CompressStore);
     let carried: Values = packs.then(|| b.index(0)).into_iter().collect();
     for_chunks(b, [0, total, chunk], &carried, |b, start, len, packed| {
-        let mut new = NewOp::new(op.kind).attrs(op.attrs.clone());
+        let mut new = NewOp::new(op.kind).inheriting(op);
         new.segments = op.segments.clone();
         for (&operand, ty) in operands.iter().zip(types) {
             new.operands.push(if ty.is_vector() {
@@ -135,9 +135,7 @@ fn reduction(b: &mut Builder, op: &Operation) -> Value {
     let source = op.operands[0];
     let reduce = |b: &mut Builder, start: Value, len: i64, acc: &[Value]| {
         let (chunk, element) = (flat::load(b, source, &[start], len), b.ty(op.result()).clone());
-        b.values(
-            NewOp::new(op.kind).operand(chunk).group(acc).attrs(op.attrs.clone()).result(element),
-        )
+        b.values(NewOp::new(op.kind).operand(chunk).group(acc).inheriting(op).result(element))
     };
     let (start, chunk) = (b.index(0), chunk_lanes(b.ty(source)));
     let acc = reduce(b, start, chunk, op.group(1));

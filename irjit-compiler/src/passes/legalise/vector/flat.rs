@@ -121,7 +121,7 @@ pub(super) fn zeroed_scratch(b: &mut Builder, ty: &Type) -> Value {
 /// Memory for the lanes of a `ty`, all of which the caller writes.
 pub(super) fn scratch(b: &mut Builder, ty: &Type) -> Value {
     let memory = zeroed_scratch(b, ty);
-    b.marked(memory, mark::UNINITIALISED)
+    b.marked(memory, Fact::Uninitialised)
 }
 
 /// Scratch memory that holds the lanes of `value`, and may be changed.

@@ -32,6 +32,6 @@ fn print_part(b: &mut Builder, memory: Value, window: &Window, position: &[Value
         print_part(b, memory, window, &[position, &[index]].concat());
         Values::new()
     });
-    b[each].attrs.set(mark::COLD, Attr::Unit);
+    b[each].facts.add(Fact::Cold);
     print(b, &[], Punctuation::Close);
 }

@@ -14,7 +14,7 @@ pub(super) fn reduction(b: &mut Builder, op: &Operation) -> Value {
     let source = flatten(b, op.operands[0]);
     let reduced = flat::reduce(b, op.combining_kind(), source, op.group(1));
     if let Some(new) = b.defining_op(reduced) {
-        b[new].attrs = op.attrs.clone();
+        b[new].inherit(op);
     }
     reduced
 }

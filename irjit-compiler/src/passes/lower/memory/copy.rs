@@ -43,7 +43,7 @@ fn own(b: &mut Builder, source: Value, ty: &Type) -> Value {
     let reusable = b.all(&reusable);
     let duplicate = |b: &mut Builder| {
         let memory = b.alloc_as(dense_type.with_shape(dense_type.shape()), &sizes);
-        let memory = b.marked(memory, mark::UNINITIALISED);
+        let memory = b.marked(memory, Fact::Uninitialised);
         let fresh = dense_view(b, memory);
         copy_ranked(b, ranked, fresh, ty.is_unranked());
         b.build(NewOp::new(Irjit::Release).operand(source));

@@ -7,7 +7,7 @@ mod placement;
 mod reuse;
 mod zeroing;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 
 pub(crate) const REUSE: Pass = Pass::optimising("update-in-place", reuse::run);
 pub(crate) const SKIP_ZEROING: Pass = Pass::optimising("skip-zeroing", zeroing::run);

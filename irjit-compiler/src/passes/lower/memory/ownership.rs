@@ -9,7 +9,7 @@
 //! runtime frees what it leaves.
 
 use super::liveness::{last_needs, needed_roots};
-use crate::analysis::roots::{is_argument_marked, root};
+use crate::analysis::roots::{argument_has, root};
 use crate::prelude::*;
 use irjit_ir::analysis::cfg::{reverse_postorder, successors};
 use std::collections::BTreeSet;
@@ -30,7 +30,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let takes_over = owning.contains_key(module[function].symbol_name());
         let args = module[module.body(function)].args.iter().copied();
         let owned = args
-            .filter(|&arg| takes_over && is_argument_marked(module, arg, mark::OWNED))
+            .filter(|&arg| takes_over && argument_has(module, arg, Fact::OwnsArgument))
             .collect();
         let region = module[function].regions[0];
         Counter { module, owning: &owning }.region(region, owned);
@@ -189,9 +189,7 @@ impl Counter<'_> {
     fn consumed(&self, op: &Operation) -> Vec<Value> {
         let module = &*self.module;
         let callee = op.referenced_function().and_then(|name| self.owning.get(name));
-        let is_owned = |at| {
-            callee.and_then(|&it| module[it].arg_attrs(at)).is_some_and(|it| it.has(mark::OWNED))
-        };
+        let is_owned = |at| callee.is_some_and(|&it| module[it].facts.has(Fact::OwnsArgument(at)));
         let consumes_all = op.def().has(Traits::TERMINATOR) || op.is(Irjit::Own);
         let operands = op
             .slotted_operands()

@@ -44,9 +44,7 @@ fn reuse_fresh(module: &mut Module, function: Op) {
     rewrite(module, function, |b, op| {
         let (source, ty) =
             removable.contains(&op).then(|| (b[op].operands[0], b.ty(b[op].result()).clone()))?;
-        let cast = NewOp::new(MemRef::Cast)
-            .operand(without_casts(b, source))
-            .attr(mark::PROVEN, Attr::Unit);
+        let cast = NewOp::new(MemRef::Cast).operand(without_casts(b, source)).fact(Fact::Proven);
         Some(smallvec![b.value(cast.result(ty))])
     });
 }
@@ -70,7 +68,7 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
         let (carried, next) = (b[body].args[at + 1], b[end].operands[at]);
         let own_of = |value: &Value| {
             let own = b.defining_op(*value).filter(|op| finals.contains(op));
-            own.filter(|&op| !b[op].attrs.has(mark::COPIES_MEMREF) && b.ty(*value) == b.ty(carried))
+            own.filter(|&op| !b[op].facts.has(Fact::CopiesMemref) && b.ty(*value) == b.ty(carried))
         };
         let chain: Vec<Value> =
             std::iter::successors(Some(next), |value| Some(b[own_of(value)?].operands[0]))
@@ -92,7 +90,7 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
     let narrowed = b[id].clone();
     let new = NewOp::new(Scf::For).operands(&narrowed.operands[..3]).group(narrowed.group(3));
     let new =
-        new.results(b.types(narrowed.group(3))).attrs(narrowed.attrs).region(narrowed.regions[0]);
+        new.results(b.types(narrowed.group(3))).inheriting(&narrowed).region(narrowed.regions[0]);
     let mut kept = b.values(new).into_iter();
     results
         .iter_mut()

@@ -27,7 +27,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         }
     }
     for allocation in overwritten {
-        module[allocation].attrs.set(mark::UNINITIALISED, Attr::Unit);
+        module[allocation].facts.add(Fact::Uninitialised);
     }
 }
 

@@ -15,7 +15,7 @@ mod product;
 mod raise;
 mod schedule;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 
 pub(crate) const RAISE: &[Pass] = &[Pass::optimising("raise-contractions", raise::run)];
 

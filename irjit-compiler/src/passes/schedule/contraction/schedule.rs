@@ -21,7 +21,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             }
             let generic = Generic::of(b, op)?;
             let contraction = Contraction::of(b, &generic)?;
-            if b.ancestors(op).any(|it| b[it].attrs.has(mark::COLD)) {
+            if b.ancestors(op).any(|it| b[it].facts.has(Fact::Cold)) {
                 return None;
             }
             let outcome = scheduler.schedule(b, &generic, contraction, followers.get(&op).copied());
@@ -126,7 +126,7 @@ fn call_if_apart(
         build_loops(b, generic);
         let ops = b[b.block].ops[before..].iter().flat_map(|&op| b.walk(op));
         for op in ops.filter(|&op| b[op].is(Scf::For)).collect::<Vec<_>>() {
-            b[op].attrs.set(mark::COLD, Attr::Unit);
+            b[op].facts.add(Fact::Cold);
         }
     });
 }

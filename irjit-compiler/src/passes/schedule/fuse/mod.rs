@@ -9,7 +9,7 @@ mod member;
 mod nest;
 mod sequences;
 
-use crate::pipeline::Pass;
+use crate::pass::Pass;
 
 pub(crate) const LOOPS: &[Pass] = &[
     Pass::optimising("fuse-loops", sequences::run),

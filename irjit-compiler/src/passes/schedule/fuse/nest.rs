@@ -107,8 +107,8 @@ impl Nest {
         let kept: Vec<_> = (0..b.ty(memref).rank()).filter(|dim| !dropped.contains(dim)).collect();
         let sizes: Vec<_> = kept.iter().map(|&dim| b.size(memref, dim)).collect();
         let smaller = b.alloc(&sizes, b.ty(memref).element().clone());
-        if b.defining_op(memref).is_some_and(|op| b[op].attrs.has(mark::UNINITIALISED)) {
-            b.marked(smaller, mark::UNINITIALISED);
+        if b.defining_op(memref).is_some_and(|op| b[op].facts.has(Fact::Uninitialised)) {
+            b.marked(smaller, Fact::Uninitialised);
         }
         self.shrunk.insert(memref, (smaller, kept));
         self.replaced.insert(memref);
@@ -136,7 +136,7 @@ impl Nest {
         });
         self.held.extend(carried.iter().copied().zip(b[op].results.iter().copied()));
         if carried.is_empty() && run.iter().all(|it| it.levels[level].is_parallel) {
-            b[op].attrs.set(mark::PARALLEL, Attr::Unit);
+            b[op].facts.add(Fact::Parallel);
         }
     }
 

@@ -155,7 +155,8 @@ fn swap(module: &mut Module, outer: Loop, inner: Loop) {
     let [first, second] = [outer, inner].map(|it| module[it.op].clone());
     for (place, from, counter) in [(outer, second, inner.counter), (inner, first, outer.counter)] {
         let op = &mut module[place.op];
-        (op.operands, op.attrs, op.span) = (from.operands, from.attrs, from.span);
+        op.inherit(&from);
+        (op.operands, op.span) = (from.operands, from.span);
         module[place.body].args[0] = counter;
         module[counter].def = Def::Argument(place.body);
     }

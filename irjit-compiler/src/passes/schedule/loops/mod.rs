@@ -19,8 +19,8 @@ mod threads;
 mod unroll;
 mod unused;
 
+use crate::pass::Pass;
 use crate::passes::simplify::SIMPLIFY;
-use crate::pipeline::Pass;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),

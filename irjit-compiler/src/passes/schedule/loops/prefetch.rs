@@ -6,8 +6,6 @@ use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::prelude::*;
 use crate::target::CACHE_LINE;
 
-/// On a load or store: what to add to each of its indices to reach the element that is asked for.
-const AHEAD: &str = "irjit.ahead";
 /// Rows that are known to be shorter than this follow one another closely enough.
 const SHORTEST_ROW: i64 = 128;
 
@@ -18,7 +16,7 @@ pub(super) fn rows(module: &mut Module, context: &Context) {
     for outer in loops {
         for (load, distances) in next_rows(module, outer).unwrap_or_default() {
             context.remark(module[outer.op].span, "fetches the next row while it works on one");
-            module[load].attrs.set(AHEAD, Attr::i64_array(distances));
+            module[load].facts.add(Fact::Ahead(distances.into()));
         }
     }
 }
@@ -63,12 +61,12 @@ pub(super) fn next_line(module: &mut Module, store: &Access) {
     let mut distances = vec![0; ty.rank()];
     if let Some((last, bytes)) = distances.last_mut().zip(ty.element().byte_size()) {
         *last = CACHE_LINE / (bytes as i64).max(1);
-        module[store.op].attrs.set(AHEAD, Attr::i64_array(distances));
+        module[store.op].facts.add(Fact::Ahead(distances.into()));
     }
 }
 
 pub(super) fn is_marked(access: &Operation) -> bool {
-    access.attrs.has(AHEAD)
+    access.facts.ahead().is_some()
 }
 
 /// For a marked `access`, asks for what lies ahead of the `width` elements at `indices`.
@@ -79,7 +77,7 @@ pub(super) fn build(
     indices: &[Value],
     width: i64,
 ) {
-    let mut distances = b[access.op].attrs.ints(AHEAD);
+    let mut distances = b[access.op].facts.ahead().unwrap_or_default().to_vec();
     let bytes = b.ty(memref).element().byte_size().map_or(1, |it| it.max(1) as i64);
     for _ in (0..width * bytes).step_by(CACHE_LINE as usize) {
         let moved = indices.iter().zip(&distances);

@@ -3,7 +3,7 @@
 use super::nest::{is_innermost, open_loop};
 use super::registers::Registers;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
-use crate::analysis::roots::{is_argument_marked, is_fresh, root};
+use crate::analysis::roots::{argument_has, is_fresh, root};
 use crate::analysis::uses::Uses;
 use crate::prelude::*;
 
@@ -47,7 +47,7 @@ fn become_zero(module: &mut Module, id: Op) {
         ty => Attr::int(0, ty.clone()),
     };
     let op = &mut module[id];
-    (op.kind, op.attrs) = (Arith::Constant.into(), Attrs::default());
+    (op.kind, op.attrs, op.facts) = (Arith::Constant.into(), Attrs::default(), Facts::default());
     op.operands.clear();
     op.segments.clear();
     op.attrs.set("value", zero);
@@ -100,7 +100,7 @@ fn promotable<'a>(module: &Module, counted: Loop, accesses: &'a Accesses) -> Vec
         let origin = root(module, first.memref);
         let can_store = same.iter().any(|it| it.writes && certain.contains(&&it.op))
             || is_fresh(module, origin)
-            || is_argument_marked(module, origin, mark::NO_ALIAS);
+            || argument_has(module, origin, Fact::NoAlias);
         if helps
             && (can_store || !is_written)
             && same.iter().all(|it| Registers::can_replace(module, counted.body, it.op))

@@ -79,7 +79,7 @@ impl Scheduler {
             }
         };
         for op in loops {
-            b[op].attrs.set(mark::SCHEDULED, Attr::Unit);
+            b[op].facts.add(Fact::Scheduled);
             self.made.insert(op);
         }
         Some(Values::new())
@@ -87,8 +87,8 @@ impl Scheduler {
 
     fn is_open(&self, module: &Module, op: Op) -> bool {
         let is_closed = |it: Op| {
-            let is_final = module[it].attrs.has(mark::SCHEDULED) || module[it].is(Irjit::Parallel);
-            module[it].attrs.has(mark::COLD) || is_final && (it == op || !self.made.contains(&it))
+            let is_final = module[it].facts.has(Fact::Scheduled) || module[it].is(Irjit::Parallel);
+            module[it].facts.has(Fact::Cold) || is_final && (it == op || !self.made.contains(&it))
         };
         !module.ancestors(op).any(is_closed)
     }

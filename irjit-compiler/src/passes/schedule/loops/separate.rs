@@ -2,7 +2,7 @@
 //! dense rows. That version reaches them through views that say so.
 
 use super::nest::{is_innermost, open_loop};
-use crate::analysis::dependence::memory::{APART, has_distinct_elements, may_overlap};
+use crate::analysis::dependence::memory::{has_distinct_elements, may_overlap};
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::analysis::roots::root;
 use crate::analysis::values::defined_values;
@@ -124,6 +124,6 @@ impl Hopes {
         }
         let operands = [memref, b.index(0), b.offset(memref)];
         let view = NewOp::new(Irjit::View).operands(&operands).group(&sizes).group(&strides);
-        b.values(view.result(ty).attr(APART, Attr::i64(group)))[0]
+        b.values(view.result(ty).fact(Fact::Apart(group as usize)))[0]
     }
 }

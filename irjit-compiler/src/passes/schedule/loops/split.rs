@@ -24,7 +24,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let at = [b.max(counted.lower, pivot), b.min(counted.upper, next)];
         let after = [b.max(counted.lower, next), counted.upper];
         let [_, once, _] = [before, at, after].map(|range| counted.copy_over(b, range, &[]));
-        b[once].attrs.set(mark::SCHEDULED, Attr::Unit);
+        b[once].facts.add(Fact::Scheduled);
         Some(Values::new())
     });
 }

@@ -69,7 +69,7 @@ impl Threads<'_> {
             let next = self.block(b, body);
             self.send(b, &passages, &next)
         });
-        b[shared].attrs = op.attrs.clone();
+        b[shared].inherit(&op);
         self.receive(&passages, &op.results, &b[shared].results);
     }
 

@@ -14,26 +14,32 @@ mod stages;
 mod variance;
 
 use super::{LARGEST_SIZES, MOST_THREADS};
+use crate::Error;
 use crate::prelude::*;
+use irjit_ir::Diagnostic;
 use irjit_ir::dialects::gpu::LAUNCH_ARGS;
 use stages::{Shape, Threads};
 use variance::Variance;
 
 const SMALL_ID: i64 = i32::MAX as i64;
 
-pub(super) fn run(module: &mut Module, context: &Context) {
+pub(super) fn run(module: &mut Module, context: &Context) -> Result<(), Error> {
     let has_launch =
         |module: &Module, function| module.walk(function).any(|it| module[it].is(Gpu::Launch));
     for function in module.functions() {
         if has_launch(module, function) {
-            rewrite_inner_first(module, function, |b, op| {
-                b[op].is(Gpu::Launch).then(|| lower(b, context, op)).map(|()| Values::new())
-            });
+            try_rewrite_inner_first(module, function, |b, op| {
+                b[op]
+                    .is(Gpu::Launch)
+                    .then(|| lower(b, context, op).map(|()| Values::new()))
+                    .transpose()
+            })?;
         }
     }
+    Ok(())
 }
 
-fn lower(b: &mut Builder, context: &Context, launch: Op) {
+fn lower(b: &mut Builder, context: &Context, launch: Op) -> Result<(), Diagnostic> {
     let sizes = b[launch].launch_sizes();
     let limits = std::array::from_fn(|at| b.constant_int(sizes[at]).unwrap_or(LARGEST_SIZES[at]));
     let mut grid = Grid { sizes, limits, is_merged: false };
@@ -45,16 +51,18 @@ fn lower(b: &mut Builder, context: &Context, launch: Op) {
     let mut small = grid.clone();
     small.limits[3] = SMALL_ID;
     let copy = b.copy_op(launch, &mut ValueMap::default());
-    let plain = |b: &mut Builder| {
-        small.run(b, context, copy);
+    let mut outcomes = [Ok(()), Ok(())];
+    let [for_plain, for_wrapping] = &mut outcomes;
+    let mut plain = |b: &mut Builder| {
+        *for_plain = small.run(b, context, copy);
         Values::new()
     };
-    let wrapping = |b: &mut Builder| {
-        grid.run(b, context, launch);
+    let mut wrapping = |b: &mut Builder| {
+        *for_wrapping = grid.run(b, context, launch);
         let ops = Vec::from_iter(b[b.block].ops.iter().flat_map(|&op| b.walk(op)));
         for op in ops {
             if b[op].is(Scf::For) {
-                b[op].attrs.set(mark::COLD, Attr::Unit);
+                b[op].facts.add(Fact::Cold);
             }
         }
         Values::new()
@@ -63,6 +71,7 @@ fn lower(b: &mut Builder, context: &Context, launch: Op) {
     let [plain, wrapping] =
         [b.yielding_region(&[], |b, _| plain(b)), b.yielding_region(&[], |b, _| wrapping(b))];
     b.build(NewOp::new(Scf::If).operand(is_small).region(plain).region(wrapping));
+    outcomes.into_iter().collect()
 }
 
 /// The sizes of the grid and then of a block, as the loops have them.
@@ -82,7 +91,7 @@ impl Grid {
         (self.sizes[axis], self.limits[axis], self.is_merged) = (b.index(1), 1, true);
     }
 
-    fn run(&self, b: &mut Builder, context: &Context, launch: Op) {
+    fn run(&self, b: &mut Builder, context: &Context, launch: Op) -> Result<(), Diagnostic> {
         let (body, zero) = (b.body(launch), b.index(0));
         let args = b[body].args.clone();
         let fixed = (0..6).filter(|&at| self.limits[at] == 1).map(|at| (args[at], zero));
@@ -100,6 +109,7 @@ impl Grid {
         let [x, y, z, sizes @ ..] = self.sizes;
         let threads = self.limits[3..].iter().fold(1i64, |all, &it| all.saturating_mul(it));
         let capacity = (!self.is_merged).then_some(threads.clamp(1, MOST_THREADS));
+        let mut outcome = Ok(());
         b.nest(&[z, y, x], &mut |b, counters| {
             let (block_ids, ids) =
                 ([counters[2], counters[1], counters[0]], [args[3], args[4], args[5]]);
@@ -115,8 +125,9 @@ impl Grid {
             }
             b.substitute(launch, &given);
             provide_dynamic_memory(b, launch);
-            Threads::run(b, context, &variance, Shape { ids, sizes, capacity }, most, body);
+            outcome = Threads::run(b, &variance, Shape { ids, sizes, capacity }, most, body);
         });
+        outcome
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::variance::{Variance, inputs, is_repeatable};
 use crate::analysis::effects::is_speculatable;
-use crate::passes::import::gpu::{STAGE, thread_number};
+use crate::passes::import::gpu::thread_number;
 use crate::prelude::*;
 use irjit_ir::Diagnostic;
 use irjit_ir::dialects::gpu::SUBGROUP_SIZE;
@@ -43,7 +43,8 @@ struct Turn {
 }
 
 pub(super) struct Threads<'a> {
-    pub context: &'a Context<'a>,
+    /// The first value that could not be kept for a later stage.
+    refusal: Option<Diagnostic>,
     pub variance: &'a Variance,
     pub shape: Shape,
     /// How many threads there are, and the number of each.
@@ -76,16 +77,16 @@ impl<'a> Threads<'a> {
     /// Appends what all threads of one block do in `body`.
     pub fn run(
         b: &mut Builder,
-        context: &'a Context<'a>,
+
         variance: &'a Variance,
         shape: Shape,
         most: FxHashMap<Value, i64>,
         body: Block,
-    ) {
+    ) -> Result<(), Diagnostic> {
         let (zero, count, start) = (b.index(0), b.product(&shape.sizes), b.block);
         let (ids, sizes) = (shape.ids, shape.sizes);
         let mut threads = Self {
-            context,
+            refusal: None,
             variance,
             shape,
             count,
@@ -107,6 +108,7 @@ impl<'a> Threads<'a> {
             Values::new()
         });
         b.move_body(b.entry(stages), &[]);
+        threads.refusal.map_or(Ok(()), Err)
     }
 
     /// Takes the ops of `block`, and gives the operands of its terminator.
@@ -184,7 +186,7 @@ impl<'a> Threads<'a> {
         let length = b.index(length.try_into().ok()?);
         let rows = b.alloc(&[self.count, length], ty.element().clone());
         let allocation = b.defining_op(rows)?;
-        b[allocation].attrs = op.attrs.clone();
+        b[allocation].inherit(&op);
         let number = self.number;
         let row = self.each(b, |b| {
             let sizes = Vec::from_iter(shape.iter().map(|&size| b.index(size)));
@@ -231,7 +233,7 @@ impl<'a> Threads<'a> {
                 Values::new()
             });
             if self.variance.has_meetings() {
-                b[stage].attrs.set(STAGE, Attr::Unit);
+                b[stage].facts.add(Fact::BetweenBarriers);
             }
             return;
         }
@@ -270,7 +272,8 @@ impl<'a> Threads<'a> {
                     "a `{}` that differs between threads, and is used after they meet",
                     b.ty(value)
                 );
-                return self.context.refuse(Diagnostic::unsupported(span, message));
+                self.refusal.get_or_insert(Diagnostic::unsupported(span, message));
+                return;
             }
         };
         turn.values.insert(value, b.load_proven(buffer, &[turn.number]));
@@ -293,7 +296,7 @@ impl<'a> Threads<'a> {
     pub fn buffer(&self, b: &mut Builder, element: Type) -> Value {
         let capacity = self.shape.capacity.expect("a grid that is one block keeps no values");
         let length = (capacity as u64).next_multiple_of(SUBGROUP_SIZE as u64) as i64;
-        let alloca = NewOp::new(MemRef::Alloca).attr(mark::UNINITIALISED, Attr::Unit);
+        let alloca = NewOp::new(MemRef::Alloca).fact(Fact::Uninitialised);
         b.at_end_of(self.start).value(alloca.result(Type::memref(&[length.into()], element)))
     }
 

@@ -1,6 +1,5 @@
 //! The ops that need no launch: tokens, memory and printing.
 
-use crate::passes::import::gpu::ON_DEVICE;
 use crate::passes::import::llvm_dialect::same_bits;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::is_token;
@@ -50,7 +49,7 @@ pub(super) fn lower(b: &mut Builder, id: Op) -> Option<Values> {
     let (op, mut results) = (b[id].clone(), Values::new());
     match kind {
         Gpu::Alloc => {
-            let alloc = NewOp::new(MemRef::Alloc).group(op.group(1)).attr(ON_DEVICE, Attr::Unit);
+            let alloc = NewOp::new(MemRef::Alloc).group(op.group(1)).fact(Fact::OnDevice);
             results = b.values(alloc.result(b.ty(op.result()).clone()));
         }
         Gpu::Memcpy => {

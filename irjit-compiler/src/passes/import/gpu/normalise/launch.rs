@@ -8,7 +8,7 @@ use irjit_ir::dialects::gpu::{
 };
 
 pub(super) struct Scope<'a> {
-    pub context: &'a Context<'a>,
+    pub refusal: structure::Refusal,
     pub symbols: &'a FxHashMap<Name, Op>,
     /// The functions that must become part of a launch that calls them.
     pub inlined: &'a FxHashSet<Op>,
@@ -23,7 +23,7 @@ pub(super) fn lower(b: &mut Builder, scope: &Scope, id: Op) -> Values {
     let body = b.region(&params, |b, args| {
         let mut args = [&args[..LAUNCH_ARGS / 2], &sizes, &args[LAUNCH_ARGS..]].concat();
         args.extend(private.into_iter().map(|ty| b.value(NewOp::new(MemRef::Alloca).result(ty))));
-        structure::inline(b, scope.context, old.regions[0], &args, &[]);
+        structure::inline(b, &scope.refusal, old.regions[0], &args, &[]);
         b.build(NewOp::new(Gpu::Terminator));
     });
     let span = b.span;
@@ -79,7 +79,7 @@ impl Kernel<'_> {
             _ => return None,
         };
         let types = b.types(&op.results);
-        Some(structure::inline(b, self.scope.context, region, &op.operands, &types))
+        Some(structure::inline(b, &self.scope.refusal, region, &op.operands, &types))
     }
 
     fn lower(&mut self, b: &mut Builder, id: Op) -> Option<Values> {

@@ -5,27 +5,30 @@ mod launch;
 mod structure;
 mod subgroup;
 
+use crate::Error;
 use crate::prelude::*;
 use irjit_ir::analysis::symbols::{SymbolGraph, closure};
 use irjit_ir::dialects::gpu::{is_shared_memory, needs_launch};
 
-pub(super) fn run(module: &mut Module, context: &Context) {
+pub(super) fn run(module: &mut Module, _: &Context) -> Result<(), Error> {
     host::retype_tokens(module);
     if !module.walk(module.root).any(|op| matches!(module[op].kind, OpKind::Gpu(_))) {
-        return;
+        return Ok(());
     }
     rewrite(module, module.root, host::lower);
     let graph = SymbolGraph::of(module);
     let inlined =
         functions_with(module, &graph, |op| needs_launch(op.kind) || is_shared_memory(module, op));
     let threaded = functions_with(module, &graph, |op| needs_launch(op.kind));
-    let scope = launch::Scope { context, symbols: &graph.symbols, inlined: &inlined };
+    let scope =
+        launch::Scope { refusal: Default::default(), symbols: &graph.symbols, inlined: &inlined };
     rewrite_inner_first(module, module.root, |b, op| {
         b[op].is(Gpu::Launch).then(|| launch::lower(b, &scope, op))
     });
     for function in module.functions().into_iter().filter(|it| threaded.contains(it)) {
         fail_when_called(module, function);
     }
+    scope.refusal.into_inner().map_or(Ok(()), |refusal| Err(refusal.into()))
 }
 
 /// The functions that reach an op which passes `test`, other than through a launch.

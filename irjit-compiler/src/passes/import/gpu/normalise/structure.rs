@@ -11,17 +11,20 @@ use std::collections::BTreeMap;
 /// How deeply conditionals and loops are nested. Beyond this, blocks follow each other in a row.
 const DEEPEST: usize = 48;
 
+/// The first value that a branch could not carry. The launch that has it is of no use.
+pub(super) type Refusal = std::cell::OnceCell<Diagnostic>;
+
 /// Moves the ops of `region` to the builder's place, and gives the `results` that it ends with.
 pub(super) fn inline(
     b: &mut Builder,
-    context: &Context,
+    refusal: &Refusal,
     region: Region,
     args: &[Value],
     results: &[Type],
 ) -> Values {
     let blocks = reverse_postorder(b, region);
     let depth = b.owner(b.block).map_or(0, |owner| b.ancestors(owner).count());
-    let mut layout = Layout::new(b, context, &blocks);
+    let mut layout = Layout::new(b, refusal, &blocks);
     let mut state = State::default();
     let params = b[blocks[0]].args.iter().map(|&param| Var::Passed(param));
     state.values.extend(params.zip(args.iter().copied()));
@@ -77,7 +80,7 @@ struct Piece {
 }
 
 struct Layout<'a> {
-    context: &'a Context<'a>,
+    refusal: &'a Refusal,
     predecessors: FxHashMap<Block, Vec<Block>>,
     /// For each block, those of its values that other blocks use, and those of others that it uses.
     exports: FxHashMap<Block, Vec<Value>>,
@@ -87,9 +90,9 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(module: &Module, context: &'a Context, blocks: &[Block]) -> Self {
+    fn new(module: &Module, refusal: &'a Refusal, blocks: &[Block]) -> Self {
         let (predecessors, exports, imports, users) = Default::default();
-        let mut layout = Self { context, predecessors, exports, imports, users };
+        let mut layout = Self { refusal, predecessors, exports, imports, users };
         let mut seen = FxHashSet::default();
         for &block in blocks.iter().filter(|_| blocks.len() > 1) {
             for &next in successors(module, block) {
@@ -331,7 +334,7 @@ impl<'a> Layout<'a> {
             _ => {
                 if ty.as_function().is_some() {
                     let message = "a function value that crosses a branch inside a launch";
-                    self.context.refuse(Diagnostic::unsupported(b.span, message));
+                    self.refusal.get_or_init(|| Diagnostic::unsupported(b.span, message));
                 }
                 b.value(NewOp::new(Ub::Poison).result(ty.clone()))
             }

@@ -106,7 +106,7 @@ impl Emit for Builder<'_> {
         if let Some(op) = self.defining_op(memory).filter(|_| self.constant(count).is_some()) {
             self[op].kind = MemRef::Alloca.into();
         }
-        self.marked(memory, mark::UNINITIALISED);
+        self.marked(memory, Fact::Uninitialised);
         let zero = self.index(0);
         self.pointer(memory, zero)
     }
@@ -118,17 +118,13 @@ impl Emit for Builder<'_> {
     fn read(&mut self, pointer: Value, offset: Value, lanes: i64) -> Value {
         let ty = lanes_of(self.ty(pointer).element(), lanes);
         let kind: OpKind = if lanes == 1 { MemRef::Load.into() } else { Vector::Load.into() };
-        self.value(
-            NewOp::new(kind).operands(&[pointer, offset]).result(ty).attr(mark::PROVEN, Attr::Unit),
-        )
+        self.value(NewOp::new(kind).operands(&[pointer, offset]).result(ty).fact(Fact::Proven))
     }
 
     fn write(&mut self, value: Value, pointer: Value, offset: Value) {
         let is_vector = self.ty(value).is_vector();
         let kind: OpKind = if is_vector { Vector::Store.into() } else { MemRef::Store.into() };
-        self.build(
-            NewOp::new(kind).operands(&[value, pointer, offset]).attr(mark::PROVEN, Attr::Unit),
-        );
+        self.build(NewOp::new(kind).operands(&[value, pointer, offset]).fact(Fact::Proven));
     }
 
     fn read_strided(&mut self, pointer: Value, offset: Value, stride: Value, lanes: i64) -> Value {
@@ -200,7 +196,7 @@ impl Emit for Builder<'_> {
             }
             _ => {
                 let op = self.for_op(range, inits, body);
-                self[op].attrs.set(mark::SCHEDULED, Attr::Unit);
+                self[op].facts.add(Fact::Scheduled);
                 self[op].results.clone()
             }
         }

@@ -49,7 +49,7 @@ impl Space {
         let view = b.view(access.memref, shift, &sizes, &strides);
         // No subscript of a statement's store has two counters.
         if b[access.op].is(MemRef::Store) && has_distinct_elements(b, access.memref) {
-            b.marked(view, mark::DISTINCT);
+            b.marked(view, Fact::Distinct);
         }
         Operand::new(view, AffineMap::projection(self.counters.len(), dims))
     }
@@ -57,7 +57,7 @@ impl Space {
     /// Fresh memory with an element for each iteration of the first `depth` loops.
     pub fn temporary(&self, b: &mut Builder, depth: usize, element: Type) -> Operand {
         let memory = b.alloc(&self.sizes[..depth], element);
-        let memory = b.marked(memory, mark::UNINITIALISED);
+        let memory = b.marked(memory, Fact::Uninitialised);
         Operand::new(memory, AffineMap::projection(self.counters.len(), 0..depth))
     }
 

@@ -7,7 +7,6 @@ mod split;
 mod statement;
 
 use super::plan::LEAST_WORK;
-use crate::passes::import::gpu::STAGE;
 use crate::prelude::*;
 use split::Split;
 use statement::Statement;
@@ -19,7 +18,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     for function in module.functions() {
         rewrite(module, function, |b, nest| {
             let is_cold =
-                b[nest].is(Scf::For) && b.ancestors(nest).any(|op| b[op].attrs.has(mark::COLD));
+                b[nest].is(Scf::For) && b.ancestors(nest).any(|op| b[op].facts.has(Fact::Cold));
             if !is_counted(b, nest) || is_cold || !b[nest].results.is_empty() || !is_quiet(b, nest)
             {
                 return None;
@@ -44,8 +43,8 @@ fn is_counted(module: &Module, op: Op) -> bool {
         && *module.ty(op.operands[0]) == Type::Index
         && module.constant_int(op.operands[2]) == Some(1)
         && !op.attrs.has("unsignedCmp")
-        && !op.attrs.has(mark::COLD)
-        && !op.attrs.has(STAGE)
+        && !op.facts.has(Fact::Cold)
+        && !op.facts.has(Fact::BetweenBarriers)
 }
 
 /// Whether a nest is small, always ends without failing, and only computes, loads and stores.

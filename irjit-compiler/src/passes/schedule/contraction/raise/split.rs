@@ -98,7 +98,8 @@ impl Part<'_> {
             }
             Values::new()
         });
-        (b[copy].attrs, b[copy].span) = (original.attrs, original.span);
+        b[copy].inherit(&original);
+        b[copy].span = original.span;
         if b[b.body(copy)].ops.len() == 1 {
             let block = b.block;
             b[block].ops.pop();

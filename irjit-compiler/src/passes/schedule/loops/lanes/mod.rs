@@ -165,7 +165,7 @@ impl<'a> Lanes<'a> {
             from = range[1];
         }
         let rest = self.counted.copy_over(b, [from, self.counted.upper], &carried);
-        b[rest].attrs.set(mark::SCHEDULED, Attr::Unit);
+        b[rest].facts.add(Fact::Scheduled);
         b[rest].results.clone()
     }
 
@@ -194,7 +194,7 @@ impl<'a> Lanes<'a> {
             let first = b.min(first, last);
             widen::Widener::new(self, width).body(b, first, &[])
         });
-        b[op].attrs.set(mark::SCHEDULED, Attr::Unit);
+        b[op].facts.add(Fact::Scheduled);
         end
     }
 
@@ -206,7 +206,7 @@ impl<'a> Lanes<'a> {
         let op = b.for_op(range, &starts, |b, first, carried| {
             widen::Widener::new(self, width).body(b, first, carried)
         });
-        b[op].attrs.set(mark::SCHEDULED, Attr::Unit);
+        b[op].facts.add(Fact::Scheduled);
         let mut results = b[op].results.clone();
         for ((value, reduction), &init) in results.iter_mut().zip(&self.reductions).zip(inits) {
             *value = reduction.finish(b, init, *value);

@@ -100,9 +100,7 @@ impl<'a> Widener<'a> {
             _ if varies => {
                 let operands = self.all_vectors(b, &op.operands);
                 let types: Vec<_> = op.results.iter().map(|&it| self.ty(b.ty(it))).collect();
-                b.values(
-                    NewOp::new(op.kind).operands(&operands).results(types).attrs(op.attrs.clone()),
-                )
+                b.values(NewOp::new(op.kind).operands(&operands).results(types).inheriting(op))
             }
             _ => {
                 b.copy(id, &mut self.scalars);
@@ -118,7 +116,7 @@ impl<'a> Widener<'a> {
             self.scalars.insert(b[body].args[0], counter);
             self.block(b, body, carried)
         });
-        b[new].attrs.set(mark::SCHEDULED, Attr::Unit);
+        b[new].facts.add(Fact::Scheduled);
         b[new].results.clone()
     }
 

@@ -1,0 +1,103 @@
+//! Views of the `vector` dialect. Transfers and contractions have [`Transfer`] and [`Contraction`].
+
+use super::prelude::*;
+use irjit_ir::dialects::arith::FastMath;
+pub(crate) use irjit_ir::dialects::vector::*;
+
+views! {
+    Print for Vector[Print] {
+        source: Option<Value> = Operand("source"),
+        punctuation: Option<Punctuation> = Attribute("punctuation"),
+        text: Option<Attr> = Attribute("stringLiteral"),
+    }
+    /// An op that makes other lanes of one value.
+    Unary for Vector[
+        Broadcast, ShapeCast, BitCast, Held, ToElements, Deinterleave, Transpose, ExtractStridedSlice
+    ] {
+        source: Value = Operand("source"),
+    }
+    Broadcast for Vector[Broadcast] {
+        source: Value = Operand("source"),
+    }
+    ConstantMask for Vector[ConstantMask] {
+        sizes: Vec<i64> = Attribute("mask_dim_sizes"),
+    }
+    Extract for Vector[Extract] {
+        source: Value = Operand("source"),
+        position: Vec<Mixed> = List("dynamic_position", "static_position"),
+    }
+    Insert for Vector[Insert] {
+        value: Value = Operand("valueToStore"),
+        dest: Value = Operand("dest"),
+        position: Vec<Mixed> = List("dynamic_position", "static_position"),
+    }
+    ExtractStridedSlice for Vector[ExtractStridedSlice] {
+        source: Value = Operand("source"),
+        offsets: Vec<i64> = Attribute("offsets"),
+    }
+    InsertStridedSlice for Vector[InsertStridedSlice] {
+        value: Value = Operand("valueToStore"),
+        dest: Value = Operand("dest"),
+        offsets: Vec<i64> = Attribute("offsets"),
+    }
+    Shuffle for Vector[Shuffle] {
+        first: Value = Operand("v1"),
+        second: Value = Operand("v2"),
+        mask: Vec<i64> = Attribute("mask"),
+    }
+    Interleave for Vector[Interleave] {
+        lhs: Value = Operand("lhs"),
+        rhs: Value = Operand("rhs"),
+    }
+    Transpose for Vector[Transpose] {
+        source: Value = Operand("source"),
+        permutation: Vec<usize> = Attribute("permutation"),
+    }
+
+    Fma for Vector[Fma] {
+        lhs: Value = Operand("lhs"),
+        rhs: Value = Operand("rhs"),
+        acc: Value = Operand("acc"),
+    }
+    Reduction for Vector[Reduction] {
+        kind: CombiningKind = Attribute("kind"),
+        source: Value = Operand("vector"),
+        acc: Option<Value> = Operand("acc"),
+        fastmath: Option<FastMath> = Attribute("fastmath"),
+    }
+    MultiReduction for Vector[MultiReduction] {
+        kind: CombiningKind = Attribute("kind"),
+        source: Value = Operand("source"),
+        acc: Value = Operand("acc"),
+        dims: Vec<usize> = Attribute("reduction_dims"),
+    }
+    Scan for Vector[Scan] {
+        kind: CombiningKind = Attribute("kind"),
+        source: Value = Operand("source"),
+        initial: Value = Operand("initial_value"),
+        dim: usize = Attribute("reduction_dim"),
+        is_inclusive: bool = Attribute("inclusive"),
+    }
+    Product for Vector[OuterProduct, Contract] {
+        lhs: Value = Operand("lhs"),
+        rhs: Value = Operand("rhs"),
+        acc: Option<Value> = Operand("acc"),
+    }
+    Mask for Vector[Mask] {
+        mask: Value = Operand("mask"),
+        pass_thru: Option<Value> = Operand("passthru"),
+        body: Block = Entry("maskRegion"),
+    }
+
+    /// An op that reads or writes lanes in memory, other than a transfer.
+    Access for Vector[
+        Load, Store, MaskedLoad, MaskedStore, ExpandLoad, CompressStore, Gather, Scatter
+    ] {
+        base: Value = Operand("base"),
+        indices: Values = Operand("indices"),
+        offsets: Option<Value> = Operand("offsets"),
+        mask: Option<Value> = Operand("mask"),
+        pass_thru: Option<Value> = Operand("pass_thru"),
+        value: Option<Value> = Operand("valueToStore"),
+    }
+}

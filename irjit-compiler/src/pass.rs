@@ -1,0 +1,130 @@
+//! What a pass is, and what it knows besides the IR.
+
+use crate::{Error, OptLevel, Options, Target, Unit};
+use irjit_ir::interface::Convention;
+use irjit_ir::ir::Module;
+use irjit_ir::{Program, Span};
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+/// One step from valid IR to valid IR.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass {
+    pub name: &'static str,
+    /// The lowest level at which it runs.
+    pub from: OptLevel,
+    body: Body,
+}
+
+#[derive(Clone, Copy)]
+enum Body {
+    Infallible(fn(&mut Module, &Context)),
+    Fallible(fn(&mut Module, &Context) -> Result<(), Error>),
+}
+
+/// What one run of a pass did.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) struct Outcome {
+    /// Whether it edited the module. The module counts its edits, so no pass can forget to say.
+    pub changed: bool,
+    pub time: Duration,
+}
+
+impl Pass {
+    /// A pass that always runs.
+    pub const fn required(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
+        Self { name, from: OptLevel::O0, body: Body::Infallible(run) }
+    }
+
+    /// A pass that always runs, and may refuse the program.
+    pub const fn fallible(
+        name: &'static str,
+        run: fn(&mut Module, &Context) -> Result<(), Error>,
+    ) -> Self {
+        Self { name, from: OptLevel::O0, body: Body::Fallible(run) }
+    }
+
+    /// A pass that only makes code faster, and runs from `-O2` on.
+    pub const fn optimising(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
+        Self { name, from: OptLevel::O2, body: Body::Infallible(run) }
+    }
+
+    pub fn run(&self, module: &mut Module, context: &Context) -> Result<Outcome, Error> {
+        let (edits, start) = (module.edits(), Instant::now());
+        match self.body {
+            Body::Infallible(run) => run(module, context),
+            Body::Fallible(run) => run(module, context)?,
+        }
+        Ok(Outcome { changed: module.edits() != edits, time: start.elapsed() })
+    }
+}
+
+/// What passes know besides the IR.
+pub(crate) struct Context<'a> {
+    /// The program as the user wrote it.
+    pub program: &'a Program,
+    pub unit: Unit<'a>,
+    pub options: &'a Options,
+    pub target: Target,
+    /// The device's form of each launch that has one, by the number in its `irjit.launch`.
+    #[cfg(feature = "cuda")]
+    pub kernels: RefCell<Vec<crate::passes::device::Kernel>>,
+    remarks: RefCell<Vec<(Span, String)>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a Program, unit: Unit<'a>, options: &'a Options) -> Result<Self, Error> {
+        if let Unit::Entry(symbol) = unit
+            && program.interface.kernel(symbol).is_none()
+        {
+            return Err(Error::Options(format!("there is no function `@{symbol}` with a body")));
+        }
+        if options.device_code == crate::DeviceCode::Required && !cfg!(feature = "cuda") {
+            return Err(Error::Unavailable("irjit was built without its `cuda` feature".into()));
+        }
+        Ok(Self::with_target(program, unit, options, Target::of(options)?))
+    }
+
+    fn with_target(
+        program: &'a Program,
+        unit: Unit<'a>,
+        options: &'a Options,
+        target: Target,
+    ) -> Self {
+        Self {
+            program,
+            unit,
+            options,
+            target,
+            #[cfg(feature = "cuda")]
+            kernels: RefCell::default(),
+            remarks: RefCell::default(),
+        }
+    }
+
+    /// The context in which kernels are compiled for a device. Nobody hears its remarks.
+    #[cfg(feature = "cuda")]
+    pub fn for_device(&self) -> Self {
+        Self::with_target(self.program, self.unit, self.options, self.target.of_device())
+    }
+
+    /// The convention towards C.
+    pub fn convention(&self) -> Convention {
+        self.options.convention.or(self.program.interface.convention).unwrap_or_default()
+    }
+
+    /// Tells the user what became of the op at `span`, or why nothing did.
+    pub fn remark(&self, span: Span, text: impl Into<String>) {
+        self.remarks.borrow_mut().push((span, text.into()));
+    }
+
+    /// The remarks by place, each once.
+    pub fn into_remarks(self) -> Vec<(Span, String)> {
+        let (mut remarks, mut seen) = (self.remarks.into_inner(), FxHashSet::default());
+        remarks.retain(|remark| seen.insert(remark.clone()));
+        remarks.sort_by_key(|remark| remark.0);
+        remarks
+    }
+}
