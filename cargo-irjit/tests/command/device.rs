@@ -2,7 +2,7 @@
 
 use crate::sandbox::{CUDA, NO_LLVM, Sandbox, constant};
 use crate::support::{Finished, finish};
-use std::path::Path;
+use std::path::PathBuf;
 
 /// `@main` counts the threads of a launch, which is on line 4.
 const COUNT: &str = "\
@@ -128,13 +128,24 @@ fn a_launch_that_turns_out_not_to_suit_the_card_fails_if_a_card_was_asked_for() 
 }
 
 #[test]
+fn the_toolkits_stub_does_not_hide_the_driver() {
+    let sandbox = sandbox();
+    std::os::unix::fs::symlink(c_library(), sandbox.path("libcuda.so")).unwrap();
+    sandbox.with_driver(&[CUDA], RUN).prints("3\n").says("cuLaunchKernel");
+}
+
+/// A library that is no driver.
+fn c_library() -> PathBuf {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    maps.split_whitespace().find(|word| word.contains("/libc.so")).unwrap().into()
+}
+
+#[test]
 fn a_driver_that_lacks_a_function_is_no_driver() {
     let sandbox = sandbox();
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    let library = maps.split_whitespace().find(|word| word.contains("/libc.so")).unwrap();
     let run = |device: &str| {
         let mut command = sandbox.command(RUN);
-        irjit_mock_cuda::install_library(&mut command, &sandbox.path(""), Path::new(library));
+        irjit_mock_cuda::install_library(&mut command, &sandbox.path(""), &c_library());
         finish(command.env("IRJIT_DEVICE", device), "")
     };
     run("").prints("3\n");

@@ -24,6 +24,8 @@ impl Mapping {
 pub(crate) enum Library {}
 
 impl Library {
+    pub(crate) const CUDA_DRIVER: &str = "libcuda";
+
     pub(crate) unsafe fn open(_path: &Path) -> Result<Self, String> {
         Err("shared libraries are not supported on this system".to_owned())
     }

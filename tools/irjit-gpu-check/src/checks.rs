@@ -27,6 +27,7 @@ pub fn run_all() -> Outcome {
         launch_sizes_have_limits
         globals_reach_the_device
         allocations_serve_several_launches
+        the_cpu_stands_in_only_if_it_may
         any_thread_may_launch
         printing_keeps_its_order
     };
@@ -183,6 +184,18 @@ fn launch_sizes_have_limits() -> Outcome {
         assert!(threads(blocks, threads_in_block).is_err(), "{blocks} x {threads_in_block} ran");
     }
     assert_eq!([threads(2, 1024)?, threads(0, 1)?], [2048, 0]);
+    Ok(())
+}
+
+fn the_cpu_stands_in_only_if_it_may() -> Outcome {
+    let is_required = std::env::var_os("IRJIT_DEVICE").is_some_and(|it| it == "cuda");
+    for (calls, stride) in [(false, 1), (true, 1), (false, 2)] {
+        let mut x = [0; 4];
+        let outcome = unsuited(calls, &mut ViewMut::strided(&mut x, 0, [2], [stride])?);
+        let is_refused = is_required && (calls || stride != 1);
+        let expected = if is_refused { Err(ErrorKind::Unavailable) } else { Ok(1) };
+        assert_eq!(outcome.map(|()| x[0]).map_err(|error| error.kind()), expected);
+    }
     Ok(())
 }
 

@@ -256,3 +256,27 @@ func.func @greet(%number: i32, %fraction: f32) {
 }
 
 }
+
+func.func private @tick()
+
+/// No card can run the first launch, which calls Rust. The second needs `x` to have no gaps.
+func.func @unsuited(%calls: i1, %x: memref<?xi32, strided<[?], offset: ?>>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.if %calls {
+    gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+               threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+      func.call @tick() : () -> ()
+      gpu.terminator
+    }
+  }
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %first = memref.reinterpret_cast %x to offset: [0], sizes: [1], strides: [1]
+      : memref<?xi32, strided<[?], offset: ?>> to memref<1xi32>
+    %one = arith.constant 1 : i32
+    memref.store %one, %first[%c0] : memref<1xi32>
+    gpu.terminator
+  }
+  return
+}

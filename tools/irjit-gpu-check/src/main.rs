@@ -3,10 +3,13 @@
 //! The kernels are pre-lowered, so the binary needs no LLVM and no CUDA toolkit.
 
 mod checks;
+mod driver;
 mod speed;
 
 mod kernels {
     irjit::include_kernels!("src/kernels.mlir");
+
+    fn tick() {}
 }
 
 use std::process::ExitCode;

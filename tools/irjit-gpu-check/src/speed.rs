@@ -1,8 +1,7 @@
 //! The bandwidth of saxpy and of a sum on device buffers, beside that of a copy on the device.
 
-use crate::Outcome;
 use crate::kernels::{saxpy, sum};
-use cudarc::driver::{result, sys};
+use crate::{Outcome, driver};
 use irjit::DeviceBuffer;
 use std::time::Instant;
 
@@ -23,23 +22,6 @@ fn time(mut work: impl FnMut() -> Outcome) -> Outcome<f64> {
     Ok(times[ROUNDS / 2])
 }
 
-/// The driver's own copy between two plain allocations, with nothing of irjit's in its way.
-fn time_copy_on_card(bytes: usize) -> Outcome<f64> {
-    // SAFETY: the driver is open, as a buffer is on its card, and both allocations have the bytes.
-    unsafe {
-        let context = result::primary_ctx::retain(result::device::get(0)?)?;
-        sys::cuCtxPushCurrent_v2(context).result()?;
-        let (from, to) = (result::malloc_sync(bytes)?, result::malloc_sync(bytes)?);
-        let seconds = time(|| {
-            result::memcpy_dtod_sync(to, from, bytes)?;
-            Ok(result::stream::synchronize(result::stream::null())?)
-        });
-        result::free_sync(from).and(result::free_sync(to))?;
-        sys::cuCtxPopCurrent_v2(&mut std::ptr::null_mut()).result()?;
-        seconds
-    }
-}
-
 pub fn report(elements: Option<usize>) -> Outcome {
     let is_on_card = DeviceBuffer::<u8, 1>::zeros([1])?.is_on_device();
     let len = elements.unwrap_or(if is_on_card { 1 << 27 } else { 1 << 24 });
@@ -48,7 +30,7 @@ pub fn report(elements: Option<usize>) -> Outcome {
     let bytes = size_of::<f32>() * len;
 
     let (copy_name, copy) = if is_on_card {
-        ("copy on the device", time_copy_on_card(bytes)?)
+        ("copy on the device", driver::with_copy(bytes, |copy| time(copy))?)
     } else {
         let copy = || {
             std::hint::black_box(y.as_mut_slice()).copy_from_slice(x.as_slice());

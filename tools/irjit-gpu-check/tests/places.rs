@@ -30,9 +30,9 @@ fn the_tests_pass_on_the_cpu_without_opening_the_driver() {
 
 #[test]
 fn the_tests_pass_on_the_mock_driver() {
-    let (_, calls) = run(&["test"], &[]);
+    let (_, calls) = run(&["test"], &[("IRJIT_DEVICE", "cuda")]);
     // Each kernel but the one that prints, which a child runs.
-    let kernels = include_str!("../src/kernels.mlir").matches("func.func").count() - 1;
+    let kernels = include_str!("../src/kernels.mlir").matches("func.func @").count() - 1;
     assert_eq!(calls.matches("cuModuleLoadDataEx").count(), kernels);
 }
 

@@ -4,9 +4,8 @@
 
 use crate::card::{self, Card, DEPTH, Function, Needs, Outcome, Refusal, require, serve, setting};
 use crate::memory::Kind;
+use crate::numbers::*;
 use crate::ptx::{Launch, Module};
-use cudarc::driver::sys::CUresult::*;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_option};
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::slice;
 
@@ -44,7 +43,7 @@ driver! {
     Init fn cuDeviceTotalMem_v2(_, bytes: *mut usize, _device: c_int) {
         *bytes = card::MEMORY_BYTES;
     }
-    Init fn cuDeviceGetAttribute(_, value: *mut c_uint, which: CUdevice_attribute, _device: c_int) {
+    Init fn cuDeviceGetAttribute(_, value: *mut c_uint, which: c_uint, _device: c_int) {
         *value = device_attribute(which)?;
     }
     Init fn cuDevicePrimaryCtxRetain(card, context: *mut usize, _device: c_int) {
@@ -59,13 +58,13 @@ driver! {
         DEPTH.set(DEPTH.get() - 1);
         *context = CONTEXT;
     }
-    Context fn cuCtxSetLimit(card, _limit: sys::CUlimit, _value: usize) {
+    Context fn cuCtxSetLimit(card, _limit: c_uint, _value: usize) {
         require(card.modules.is_empty(), "limits must be set before any kernel is loaded")?;
     }
 
     Context fn cuModuleLoadDataEx(
         card, handle: *mut usize, text: *const c_char,
-        count: c_uint, options: *const CUjit_option, values: *const usize
+        count: c_uint, options: *const c_uint, values: *const usize
     ) {
         let text = CStr::from_ptr(text).to_string_lossy();
         let module = Module::load(&text, &mut card.memory).map_err(|reason| {
@@ -73,8 +72,8 @@ driver! {
                 let at = (0..count as usize).find(|&at| *options.add(at) == option);
                 at.map(|at| *values.add(at))
             };
-            if let Some(log) = value(CUjit_option::CU_JIT_ERROR_LOG_BUFFER)
-                && let Some(len) = value(CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
+            if let Some(log) = value(CU_JIT_ERROR_LOG_BUFFER)
+                && let Some(len) = value(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
             {
                 write_text(&reason, slice::from_raw_parts_mut(log as *mut u8, len));
             }
@@ -95,18 +94,18 @@ driver! {
         *handle = card.new_handle();
         card.functions.insert(*handle, Function { module, index, most_shared_bytes });
     }
-    Context fn cuFuncGetAttribute(card, value: *mut c_uint, which: CUfunction_attribute, of: usize) {
+    Context fn cuFuncGetAttribute(card, value: *mut c_uint, which: c_uint, of: usize) {
         let (function, module) = card.function(of)?;
         *value = match which {
-            CUfunction_attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => 0,
-            CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => {
+            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => 0,
+            CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => {
                 module.functions[function.index].most_threads
             }
-            _ => return Err(format!("{which:?} is not known").into()),
+            _ => return Err(format!("attribute {which} is not known").into()),
         };
     }
-    Context fn cuFuncSetAttribute(card, of: usize, which: CUfunction_attribute, value: c_uint) {
-        let known = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    Context fn cuFuncSetAttribute(card, of: usize, which: c_uint, value: c_uint) {
+        let known = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         require(which == known && value <= card::MOST_SHARED_BYTES, "this cannot be set")?;
         card.function(of)?.0.most_shared_bytes = value;
     }
@@ -114,14 +113,14 @@ driver! {
     Context fn cuMemAlloc_v2(card, address: *mut u64, len: usize) {
         *address = allocate(card, Kind::Device, len)?;
     }
-    Context fn cuMemAllocManaged(card, address: *mut u64, len: usize, flags: sys::CUmemAttach_flags) {
-        require(flags == sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL, "it must be global")?;
-        let concurrent = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+    Context fn cuMemAllocManaged(card, address: *mut u64, len: usize, flags: c_uint) {
+        require(flags == CU_MEM_ATTACH_GLOBAL, "it must be global")?;
+        let concurrent = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
         require(device_attribute(concurrent)? == 1, "the host would fault while a kernel runs")?;
         *address = allocate(card, Kind::Managed, len)?;
     }
     Context fn cuMemHostAlloc(card, address: *mut u64, len: usize, flags: c_uint) {
-        require(flags & sys::CU_MEMHOSTALLOC_DEVICEMAP != 0, "it must be mapped")?;
+        require(flags & CU_MEMHOSTALLOC_DEVICEMAP != 0, "it must be mapped")?;
         *address = allocate(card, Kind::Pinned, len)?;
     }
     Context fn cuMemHostGetDevicePointer_v2(card, address: *mut u64, host: u64, flags: c_uint) {
@@ -183,9 +182,8 @@ fn allocate(card: &mut Card, kind: Kind, len: usize) -> Outcome<u64> {
     Ok(card.memory.allocate(kind, len))
 }
 
-fn device_attribute(which: CUdevice_attribute) -> Outcome<c_uint> {
-    use CUdevice_attribute::*;
-    let number = (which as c_uint).to_string();
+fn device_attribute(which: c_uint) -> Outcome<c_uint> {
+    let number = which.to_string();
     if let Some((_, value)) = setting("MOCK_CUDA_ATTRIBUTE").filter(|(it, _)| *it == number) {
         return Ok(value);
     }
@@ -200,7 +198,7 @@ fn device_attribute(which: CUdevice_attribute) -> Outcome<c_uint> {
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y => card::MOST_THREADS[1],
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z => card::MOST_THREADS[2],
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => card::MOST_SHARED_BYTES,
-        _ => return Err(format!("{which:?} is not known").into()),
+        _ => return Err(format!("attribute {which} is not known").into()),
     })
 }
 
@@ -213,7 +211,7 @@ fn error_name(code: c_uint) -> Outcome<&'static CStr> {
         (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, c"CUDA_ERROR_UNSUPPORTED_PTX_VERSION"),
         (CUDA_ERROR_ILLEGAL_ADDRESS, c"CUDA_ERROR_ILLEGAL_ADDRESS"),
     ];
-    let found = names.into_iter().find(|&(known, _)| known as c_uint == code);
+    let found = names.into_iter().find(|&(known, _)| known == code);
     Ok(found.ok_or_else(|| format!("{code} has no name"))?.1)
 }
 

@@ -1,8 +1,8 @@
 //! The state of the one card, and what every call of the driver checks first.
 
 use crate::memory::Memory;
+use crate::numbers::*;
 use crate::ptx::{self, Launch, Module};
-use cudarc::driver::sys::CUresult::{self, *};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::c_uint;
@@ -15,7 +15,7 @@ pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 pub const MOST_SHARED_BYTES: u32 = 99 << 10;
 
 /// A code to return, and the reason for it.
-pub struct Refusal(pub CUresult, pub String);
+pub struct Refusal(pub c_uint, pub String);
 
 pub type Outcome<T = ()> = Result<T, Refusal>;
 
@@ -87,10 +87,10 @@ pub fn serve(name: &str, needs: Needs, body: impl FnOnce(&mut Card) -> Outcome) 
         return code;
     }
     match card.admit(needs).and_then(|()| body(card)) {
-        Ok(()) => CUDA_SUCCESS as c_uint,
+        Ok(()) => CUDA_SUCCESS,
         Err(Refusal(code, reason)) => {
             eprintln!("mock CUDA driver: {name}: {reason}");
-            code as c_uint
+            code
         }
     }
 }

@@ -16,6 +16,7 @@
 mod api;
 mod card;
 mod memory;
+mod numbers;
 mod ptx;
 
 use std::path::Path;
@@ -33,8 +34,7 @@ pub fn install(command: &mut Command, folder: &Path) {
 
 /// As [`install`], with any library in the driver's place.
 pub fn install_library(command: &mut Command, folder: &Path, library: &Path) {
-    // This name is tried before `libcuda.so.1`.
-    let link = folder.join("libcuda.so");
+    let link = folder.join("libcuda.so.1");
     if !link.exists() {
         std::os::unix::fs::symlink(library, link).unwrap();
     }

@@ -1,48 +1,30 @@
 //! The functions of the CUDA driver that irjit calls, and their errors.
-//!
-//! `cudarc` finds the library and gives the types. Its own wrappers panic on a missing symbol, and
-//! return a Rust enum that a newer driver's code need not fit, so the functions are looked up here,
-//! all at once, and return integers.
 
+use super::sys::*;
 use crate::device::unavailable;
 use crate::error::{Error, ErrorKind, Result};
-use cudarc::driver::sys::{self, *};
+use crate::os::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-
-/// A `CUresult`.
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[must_use]
-pub(super) struct Code(c_uint);
-
-impl Code {
-    pub(super) fn is(self, known: CUresult) -> bool {
-        self.0 == known as c_uint
-    }
-}
+use std::{mem, ptr};
 
 macro_rules! functions {
     ($($name:ident($($param:ty),*);)*) => {
         #[allow(non_snake_case)]
         pub(super) struct Driver {
-            $(pub(super) $name: unsafe extern "C" fn($($param),*) -> Code,)*
-            cuGetErrorName: unsafe extern "C" fn(Code, *mut *const c_char) -> Code,
+            $(pub(super) $name: unsafe extern "C" fn($($param),*) -> CUresult,)*
         }
 
         impl Driver {
             pub(super) fn open() -> Result<Self> {
-                // SAFETY: the driver's initialisers are trusted, as any installed library's are.
-                if !unsafe { sys::is_culib_present() } {
-                    return Err(unavailable("the CUDA driver, libcuda.so.1, was not found"));
-                }
-                $(let _: unsafe fn($($param),*) -> CUresult = sys::$name;)*
-                // SAFETY: the line above holds each signature against `cudarc`'s.
-                unsafe {
-                    Ok(Self {
-                        $($name: find(stringify!($name))?,)*
-                        cuGetErrorName: find("cuGetErrorName")?,
-                    })
-                }
+                let library = open_library()?;
+                Ok(Self {$(
+                    // SAFETY: this is the function's type in `cuda.h`, and the library stays open.
+                    $name: unsafe {
+                        mem::transmute::<*const (), unsafe extern "C" fn($($param),*) -> CUresult>(
+                            find(&library, stringify!($name))?,
+                        )
+                    },
+                )*})
             }
         }
     };
@@ -50,6 +32,7 @@ macro_rules! functions {
 
 functions! {
     cuInit(c_uint);
+    cuGetErrorName(CUresult, *mut *const c_char);
     cuDriverGetVersion(*mut c_int);
     cuDeviceGet(*mut CUdevice, c_int);
     cuDeviceGetName(*mut c_char, c_int, CUdevice);
@@ -79,12 +62,15 @@ functions! {
     cuStreamSynchronize(CUstream);
 }
 
-/// # Safety
-/// The library must be present, and `F` the function's type.
-unsafe fn find<F: Copy>(name: &str) -> Result<F> {
-    // SAFETY: the caller vouches for both, and `cudarc` never closes the library.
-    let found = unsafe { sys::culib().get::<F>(name.as_bytes()) };
-    found.map(|it| *it).map_err(|_| unavailable(format!("the CUDA driver lacks `{name}`")))
+fn open_library() -> Result<Library> {
+    // SAFETY: the driver's initialisers are trusted, as any installed library's are.
+    unsafe { Library::open(Library::CUDA_DRIVER.as_ref()) }
+        .map_err(|reason| unavailable(format!("the CUDA driver cannot be opened: {reason}")))
+}
+
+fn find(library: &Library, name: &str) -> Result<*const ()> {
+    let found = library.find(name).map(ptr::with_exposed_provenance);
+    found.ok_or_else(|| unavailable(format!("the CUDA driver lacks `{name}`")))
 }
 
 /// Calls a function of the driver, and gives a `Result` that names it.
@@ -105,20 +91,20 @@ macro_rules! ask {
 pub(super) use {ask, call};
 
 impl Driver {
-    pub(super) fn check(&self, function: &str, code: Code) -> Result<()> {
-        if code.is(CUresult::CUDA_SUCCESS) { Ok(()) } else { Err(self.error(function, code)) }
+    pub(super) fn check(&self, function: &str, code: CUresult) -> Result<()> {
+        if code == CUDA_SUCCESS { Ok(()) } else { Err(self.error(function, code)) }
     }
 
     #[cold]
-    fn error(&self, function: &str, code: Code) -> Error {
-        let mut text = std::ptr::null();
+    fn error(&self, function: &str, code: CUresult) -> Error {
+        let mut text = ptr::null();
         // SAFETY: on success the driver gives a static C string.
         let name = match unsafe { (self.cuGetErrorName)(code, &mut text) } {
             // SAFETY: as above.
-            Code(0) => unsafe { CStr::from_ptr(text) }.to_string_lossy(),
+            CUDA_SUCCESS => unsafe { CStr::from_ptr(text) }.to_string_lossy(),
             _ => format!("error {}", code.0).into(),
         };
-        let kind = match code.is(CUresult::CUDA_ERROR_OUT_OF_MEMORY) {
+        let kind = match code == CUDA_ERROR_OUT_OF_MEMORY {
             true => ErrorKind::Allocation,
             false => ErrorKind::Unavailable,
         };

@@ -1,12 +1,11 @@
 //! An artifact's kernels, which the driver compiles from PTX when each first runs.
 
 use super::Card;
-use super::driver::{Code, Driver, ask, call};
+use super::driver::{Driver, ask, call};
+use super::sys::*;
 use crate::device::{self, unavailable};
 use crate::error::{Error, Result};
 use crate::lock;
-use cudarc::driver::sys::CUfunction_attribute::*;
-use cudarc::driver::sys::{CUfunction, CUjit_option, CUmodule, CUresult};
 use irjit_abi::device::Kernel;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::{CStr, c_char, c_int};
@@ -75,20 +74,20 @@ fn on_stack_for_compiling<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> R
 }
 
 /// Whether the driver is too old for the PTX, or compiles none.
-fn is_beyond_driver(code: Code) -> bool {
-    code.is(CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        || code.is(CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU)
-        || code.is(CUresult::CUDA_ERROR_JIT_COMPILER_NOT_FOUND)
-        || code.is(CUresult::CUDA_ERROR_JIT_COMPILATION_DISABLED)
+fn is_beyond_driver(code: CUresult) -> bool {
+    matches!(
+        code,
+        CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+            | CUDA_ERROR_NO_BINARY_FOR_GPU
+            | CUDA_ERROR_JIT_COMPILER_NOT_FOUND
+            | CUDA_ERROR_JIT_COMPILATION_DISABLED
+    )
 }
 
 impl Module {
     fn load(card: &'static Card, ptx: &CStr) -> Result<Option<Self>> {
         let (mut log, mut handle) = (vec![0u8; 4096], ptr::null_mut());
-        let mut options = [
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-        ];
+        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         // A number goes in the place of a pointer.
         let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len() - 1)];
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());

@@ -3,11 +3,11 @@
 use super::driver::{Driver, ask, call};
 use super::functions::Function;
 use super::staging::Staging;
+use super::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUdeviceptr};
 use super::{Card, DEFAULT_STREAM, Functions};
 use crate::device::unavailable;
 use crate::error::Result;
 use crate::lock;
-use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUdeviceptr};
 use irjit_abi::device::{Failure, Kernel, LEADING_PARAMETERS, Launch};
 use std::ffi::{c_uint, c_void};
 use std::{ptr, slice};

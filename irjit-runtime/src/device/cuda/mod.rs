@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`driver`] | The driver's functions and errors |
+//! | [`driver`], [`sys`] | The driver's functions and errors, and its types |
 //! | [`functions`] | An artifact's PTX, once the driver has compiled it |
 //! | [`launch`] | One launch, from its limits to its failure |
 //! | [`staging`] | Copies of the host's memory, for the length of a launch |
@@ -16,18 +16,18 @@ mod functions;
 mod launch;
 mod resident;
 mod staging;
+mod sys;
 
 pub(crate) use functions::Functions;
 pub(crate) use resident::Resident;
 
 use super::unavailable;
 use crate::error::Result;
-use cudarc::driver::sys::CUdevice_attribute::*;
-use cudarc::driver::sys::{CUcontext, CUdevice, CUlimit, CUstream};
 use driver::{Driver, ask, call};
 use std::ffi::CStr;
 use std::sync::Mutex;
 use std::{fmt, ptr};
+use sys::*;
 
 /// The oldest cards that run the compiler's PTX.
 const LEAST_CAPABILITY: [usize; 2] = [7, 0];
@@ -112,7 +112,7 @@ impl Card {
             device,
             driver,
         };
-        let limit = CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE;
+        let limit = CU_LIMIT_PRINTF_FIFO_SIZE;
         // It is refused if another user of the context has printed already, and then theirs stays.
         // SAFETY: the context is current.
         card.enter(|driver| Ok(unsafe { (driver.cuCtxSetLimit)(limit, PRINTED_BYTES) }))

@@ -5,11 +5,11 @@
 //! knows it by its address, and a kernel's host code may use it too.
 
 use super::driver::{ask, call};
+use super::sys::{CU_MEM_ATTACH_GLOBAL, CUdeviceptr};
 use super::{Card, DEFAULT_STREAM};
 use crate::call::context::refused;
 use crate::error::Result;
 use crate::lock;
-use cudarc::driver::sys::{CUdeviceptr, CUmemAttach_flags};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
@@ -40,7 +40,7 @@ impl Card {
         if len > self.memory_bytes {
             return Err(refused(len));
         }
-        let flags = CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as _;
+        let flags = CU_MEM_ATTACH_GLOBAL;
         // SAFETY: the context is current.
         let start = self.enter(|driver| unsafe { ask!(driver, cuMemAllocManaged(len, flags)) })?;
         lock(&register.0).insert(start as usize, Record { len, is_away: true });

@@ -7,11 +7,11 @@
 use super::Card;
 use super::driver::{Driver, ask, call};
 use super::launch::list;
+use super::sys::CUdeviceptr;
 use crate::array::footprint::{Footprint, NoFootprint};
 use crate::array::storage::Storage;
 use crate::call::context::refused;
 use crate::error::Result;
-use cudarc::driver::sys::CUdeviceptr;
 use irjit_abi::device::{Capture, KEPT_ALIGNMENT};
 use irjit_abi::memory::Lent;
 use std::ops::Range;

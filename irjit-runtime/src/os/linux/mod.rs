@@ -1,17 +1,17 @@
 //! Linux on x86-64 and aarch64.
 
+mod library;
 mod support;
 
+pub(crate) use library::Library;
 pub(crate) use support::support_routine;
 
 use super::Protection;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::c_void;
 use std::io;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::ptr::{self, NonNull};
+use std::ptr;
 
 /// Zeroed pages that are writable at first, and unmapped on drop.
 pub(crate) struct Mapping {
@@ -73,45 +73,6 @@ impl Drop for Mapping {
 pub(crate) fn page_size() -> usize {
     // SAFETY: it only reads a setting.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
-/// A shared library. It is never closed, because it may have left threads or handlers behind.
-pub(crate) struct Library(NonNull<c_void>);
-
-// SAFETY: the dynamic linker is thread-safe.
-unsafe impl Send for Library {}
-// SAFETY: as above.
-unsafe impl Sync for Library {}
-
-impl Library {
-    /// # Safety
-    /// Opening a library runs its initialisers.
-    pub(crate) unsafe fn open(path: &Path) -> Result<Self, String> {
-        let path = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
-        // SAFETY: the path is a C string, and `dlerror` gives one or null.
-        unsafe {
-            let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL);
-            NonNull::new(library).map(Self).ok_or_else(|| match libc::dlerror() {
-                reason if reason.is_null() => "the dynamic linker gave no reason".to_owned(),
-                reason => CStr::from_ptr(reason).to_string_lossy().into_owned(),
-            })
-        }
-    }
-
-    pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        find(self.0.as_ptr(), name)
-    }
-
-    pub(crate) fn find_in_process(name: &str) -> Option<usize> {
-        find(libc::RTLD_DEFAULT, name)
-    }
-}
-
-fn find(library: *mut c_void, name: &str) -> Option<usize> {
-    let name = CString::new(name).ok()?;
-    // SAFETY: the library is open, and the name is a C string.
-    let address = unsafe { libc::dlsym(library, name.as_ptr()) };
-    (!address.is_null()).then(|| address.expose_provenance())
 }
 
 /// Writes to C's standard output, and gives the number of bytes that it took.
