@@ -17,7 +17,7 @@ pub enum ErrorKind {
     Assertion,
     /// An allocation is negative, overflows, or was refused.
     Allocation,
-    /// Recursion would exhaust the thread's stack.
+    /// Recursion would exhaust the stack.
     StackOverflow,
     /// The elements of a mutable view overlap each other or another view.
     Aliasing,

@@ -10,6 +10,7 @@
 //! | `call` | One call: its context, its values, and the way back into Rust |
 //! | `services` | The functions that compiled code calls |
 //! | `device` | The GPU: the choice of it, its driver, its memory and its launches |
+//! | `stack` | The stack that a call runs on |
 //! | `os` | What depends on the operating system |
 //!
 //! This crate is an implementation detail of `irjit`, which re-exports its stable parts.
@@ -30,6 +31,7 @@ mod load;
 mod module;
 mod os;
 mod services;
+mod stack;
 
 pub use array::{
     AsView, AsViewMut, Buffer, DeviceBuffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View,

@@ -1,6 +1,6 @@
 //! Calls from many threads: no deadlock and no lost update.
 
-use crate::{Outcome, kind};
+use crate::Outcome;
 use irjit::{ErrorKind, Func, Module, TypedKernel, ViewMut};
 use std::panic::catch_unwind;
 use std::sync::{Arc, Barrier};
@@ -127,7 +127,9 @@ fn a_callback_that_needs_the_same_globals_is_refused() -> Outcome {
     let counter = Counter::new();
     let inner = counter.clone();
     counter.around(move || {
-        assert_eq!(kind(inner.around(|| ())), ErrorKind::Reentrant);
+        let error = inner.around(|| ()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Reentrant);
+        assert!(error.to_string().starts_with("<module>:4:"), "{error}");
         inner.module.kernel("unrelated").unwrap().call(&mut []).unwrap();
     })?;
     assert_eq!(counter.around(|| ())?, 2);
@@ -161,55 +163,19 @@ fn two_modules_that_call_each_other_do_not_deadlock() {
 }
 
 #[test]
-fn a_callback_that_waits_for_another_thread_does_not_deadlock() -> Outcome {
+fn a_call_waits_for_a_slow_callback() -> Outcome {
     let counter = Counter::new();
-    let inner = counter.clone();
-    counter.around(move || {
-        assert_eq!(together(2, |_| kind(inner.around(|| ()))), [ErrorKind::Reentrant; 2]);
-    })?;
-    Ok(())
-}
-
-#[test]
-fn a_holder_that_waits_to_print_does_not_deadlock() {
-    let prints = [
-        "vector.print punctuation <newline>",
-        "func.call @printFlops(%zero) : (f64) -> ()",
-        "%differences = func.call @verifyMemRefI64(%any, %other) : (memref<*xi64>, memref<*xi64>) -> i64",
-    ];
-    let kernels = prints.map(|print| {
-        let module = Module::compile(&format!(
-            "memref.global @count : memref<i64> = dense<1>
-             func.func private @printFlops(f64)
-             func.func private @verifyMemRefI64(memref<*xi64>, memref<*xi64>) -> i64
-             func.func @speak(%f: () -> ()) {{
-               %cell = memref.get_global @count : memref<i64>
-               %any = memref.cast %cell : memref<i64> to memref<*xi64>
-               %fresh = memref.alloc() : memref<i64>
-               %other = memref.cast %fresh : memref<i64> to memref<*xi64>
-               %zero = arith.constant 0.0 : f64
-               %two = arith.constant 2 : i64
-               memref.store %two, %cell[] : memref<i64>
-               func.call_indirect %f() : () -> ()
-               {print}
-               return
-             }}"
-        ));
-        let kernel = module.unwrap().kernel("speak").unwrap();
-        kernel.compile().unwrap();
-        kernel.typed::<(Func<'static, (), ()>,), ()>().unwrap()
-    });
+    let (report, has_turn) = std::sync::mpsc::channel();
+    let dawdle = move || {
+        report.send(()).unwrap();
+        thread::sleep(std::time::Duration::from_secs(4));
+    };
     thread::scope(|scope| {
-        let _locks = (std::io::stdout().lock(), std::io::stderr().lock());
-        for speak in &kernels {
-            let (report, has_turn) = std::sync::mpsc::channel();
-            scope
-                .spawn(move || speak.call((Func::new(move || report.send(()).unwrap()),)).unwrap());
-            has_turn.recv().unwrap();
-        }
-        let waiters = together(kernels.len(), |n| kind(kernels[n].call((Func::new(|| ()),))));
-        assert_eq!(waiters, [ErrorKind::Reentrant; 3]);
-    });
+        let slow = scope.spawn(|| counter.around(dawdle));
+        has_turn.recv().unwrap();
+        assert_eq!((counter.around(|| ())?, slow.join().unwrap()?), (2, 1));
+        Ok(())
+    })
 }
 
 #[test]

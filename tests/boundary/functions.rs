@@ -134,6 +134,10 @@ fn a_callback_never_gets_a_mutable_view_that_overlaps() {
     assert_eq!(kind(lend(0, 3, 4, 1)), ErrorKind::Aliasing);
     assert_eq!(kind(lend(0, 2, 3, 2)), ErrorKind::Aliasing);
     assert_eq!(kind(lend(0, 1, 2, 0)), ErrorKind::Aliasing);
+    let message = lend(0, 3, 4, 1).unwrap_err().to_string();
+    let line: usize = message.split(':').nth(1).unwrap().parse().unwrap();
+    let op = include_str!("functions.mlir").lines().nth(line - 1).unwrap();
+    assert!(message.contains("functions.mlir:") && op.contains("call_indirect"), "{message}");
     assert_eq!([lend(0, 4, 4, 1), lend(0, 1, 1, 0), lend(2, 2, 0, 1)], [Ok(()), Ok(()), Ok(())]);
 }
 

@@ -11,6 +11,7 @@ mod expansion;
 mod functions;
 mod module;
 mod ownership;
+mod stacks;
 mod types;
 mod views;
 

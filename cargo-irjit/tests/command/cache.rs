@@ -40,6 +40,21 @@ fn a_second_process_needs_no_llvm() {
 }
 
 #[test]
+fn a_limit_on_the_size_of_files_only_keeps_code_out_of_the_cache() {
+    let sandbox = sandbox();
+    let mut limited = Command::new("sh");
+    limited.args([
+        "-c",
+        "ulimit -f 0 && exec \"$0\" run k.mlir",
+        env!("CARGO_BIN_EXE_cargo-irjit"),
+    ]);
+    finish(limited.current_dir(sandbox.path("")).envs(CACHED), "")
+        .prints("7\n")
+        .says("cannot save it to the cache in cache: file too large");
+    assert!(sandbox.files("cache").is_empty());
+}
+
+#[test]
 fn the_default_folder_is_the_users() {
     let sandbox = sandbox();
     for (variable, folder) in [("HOME", ".cache/irjit"), ("XDG_CACHE_HOME", "irjit")] {
@@ -106,13 +121,11 @@ fn eight_processes_share_a_cold_cache() {
 #[test]
 fn a_process_killed_while_writing_leaves_nothing_to_run() {
     let sandbox = sandbox();
-    // The limit on a file's size ends the process with a signal, 512 bytes into the entry.
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"ulimit -c 0 && ulimit -f 1 && exec "$0" run k.mlir"#]);
-    shell.arg(env!("CARGO_BIN_EXE_cargo-irjit")).current_dir(sandbox.path("")).envs(CACHED);
-    assert_eq!(finish(&mut shell, "").status, None);
-    let (partial, bytes) = sandbox.files("cache").pop_first().unwrap();
-    assert!(partial.ends_with(".partial") && !bytes.is_empty());
+    let (entry, bytes) = warm(&sandbox);
+    let partial = entry.replace("cache/", "").replace(".irjit", ".1f.partial");
+    fs::remove_file(sandbox.path(&entry)).unwrap();
+    sandbox.write(&format!("cache/{partial}"), &bytes[..bytes.len() / 2]);
+    run(&sandbox, &[NO_LLVM], "").exits(1);
 
     age(&sandbox, &format!("cache/{partial}"), 2);
     warm(&sandbox);

@@ -81,7 +81,7 @@ impl Cache {
         }
         let (partial, file) = self.create_partial(key)?;
         let write = || {
-            let mut out = BufWriter::new(&file);
+            let mut out = BufWriter::new(files::Appender::new(&file)?);
             artifact.encode(key, cpu, &mut out)?;
             out.flush()?;
             fs::rename(&partial, self.path(key))

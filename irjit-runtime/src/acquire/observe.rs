@@ -26,7 +26,9 @@ pub(super) fn tell_perf(kernel: &str, code: &Range<usize>) {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let line = format!("{:x} {:x} {}\n", code.start, code.len(), kernel.escape_debug());
     let file = files::open(path.as_ref(), OpenOptions::new().create(true).append(true));
-    if let Err(error) = file.and_then(|mut file| file.write_all(line.as_bytes())) {
+    if let Err(error) =
+        file.and_then(|file| files::Appender::new(&file)?.write_all(line.as_bytes()))
+    {
         log(kernel, format_args!("cannot write {path}: {error}"));
     }
 }

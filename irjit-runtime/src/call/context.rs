@@ -9,6 +9,7 @@ use crate::array::storage::Storage;
 use crate::device::{Card, Functions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::load::Image;
+use crate::stack;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
 use irjit_abi::memory::Block;
 use irjit_abi::trap::Position;
@@ -92,10 +93,10 @@ pub struct Context<'c> {
 
 impl<'c> Context<'c> {
     #[inline]
-    fn new(code: Option<&'c Code>, parent: Option<&'c Parent<'c>>, stack_limit: usize) -> Self {
+    fn new(code: Option<&'c Code>, parent: Option<&'c Parent<'c>>) -> Self {
         let cancelled = code.map_or(ptr::null(), |code| code.cancel.flag());
         Self {
-            abi: UnsafeCell::new(abi::Context { stack_limit, cancelled }),
+            abi: UnsafeCell::new(abi::Context { stack_limit: 0, cancelled }),
             code,
             parent,
             blocks: Blocks::new(),
@@ -122,7 +123,7 @@ impl<'c> Context<'c> {
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
         // SAFETY: the caller vouches for the call.
-        unsafe { Context::new(code, None, 0).run(function, record, slots, take) }
+        unsafe { Context::new(code, None).run(function, record, slots, take) }
     }
 
     /// As [`Self::invoke`], for a call that this one waits for. Within one module, the memory limit
@@ -137,7 +138,7 @@ impl<'c> Context<'c> {
         slots: *const Slot,
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
-        let inner = Context::new(Some(code), None, 0);
+        let inner = Context::new(Some(code), None);
         if ptr::eq(self.code().image.environment(), code.image.environment()) {
             inner.live_bytes.store(self.live_bytes().load(Ordering::Relaxed), Ordering::Relaxed);
         }
@@ -156,10 +157,31 @@ impl<'c> Context<'c> {
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
         // SAFETY: the caller vouches for the call.
-        match unsafe { function(self.as_abi(), record, slots) } {
+        let status = unsafe {
+            match stack::has_room(self) {
+                true => function(self.as_abi(), record, slots),
+                false => self.call_with_room(function, record, slots),
+            }
+        };
+        match status {
             Status::Ok => Ok(take(self)),
             Status::Failed => Err(self.end_in_failure()),
         }
+    }
+
+    /// # Safety
+    /// As [`Self::invoke`].
+    #[cold]
+    #[inline(never)]
+    unsafe fn call_with_room(
+        &self,
+        function: PackedFn,
+        record: *const FuncRecord,
+        slots: *const Slot,
+    ) -> Status {
+        // SAFETY: the caller vouches for the call.
+        stack::with_room(|| unsafe { function(self.as_abi(), record, slots) })
+            .unwrap_or_else(|error| self.fail(error))
     }
 
     /// All that a failed call has left to do, kept out of the wrappers.
@@ -179,7 +201,7 @@ impl<'c> Context<'c> {
         parent: &Parent<'_>,
         body: impl FnOnce(*mut abi::Context) -> Status,
     ) -> Result<(), Failure> {
-        let context = Context::new(parent.code, Some(parent), crate::os::stack_limit());
+        let context = Context::new(parent.code, Some(parent));
         match body(context.as_abi()) {
             Status::Ok => Ok(()),
             Status::Failed => Err(context.take_failure()),
@@ -256,39 +278,24 @@ impl<'c> Context<'c> {
     /// Runs Rust code for compiled code, so that nothing unwinds into it.
     #[inline]
     pub(crate) fn call_back(&self, callback: impl FnOnce() -> Result<()>) -> Status {
-        if self.stack_is_spent() {
-            let message = "the stack has no room left for a callback";
-            return self.fail(Error::new(ErrorKind::StackOverflow, message));
+        if let Err(error) = stack::check_callback(self.stack_limit()) {
+            return self.fail(error);
         }
-        match self.may_block(|| panic::catch_unwind(AssertUnwindSafe(callback))) {
+        match panic::catch_unwind(AssertUnwindSafe(callback)) {
             Ok(Ok(())) => Status::Ok,
             Ok(Err(error)) => self.fail(error),
             Err(payload) => self.fail(Failure::Panic(payload)),
         }
     }
 
-    /// Runs what may wait for another thread, so that those who wait for this call's turn can
-    /// tell. `action` must not unwind.
     #[inline]
-    pub(crate) fn may_block<R>(&self, action: impl FnOnce() -> R) -> R {
-        let turn = self.holds_turn.get().then(|| &self.code().image.environment().turn);
-        turn.inspect(|turn| turn.note_callback());
-        let outcome = action();
-        turn.inspect(|turn| turn.note_callback());
-        outcome
-    }
-
-    /// Catches recursion that passes through Rust, which compiled code cannot see.
-    #[inline]
-    fn stack_is_spent(&self) -> bool {
+    fn stack_limit(&self) -> usize {
         // SAFETY: only this thread uses the field, and its compiled code is waiting for us.
         let limit = unsafe { &mut (*self.abi.get()).stack_limit };
         if *limit == 0 {
-            *limit = crate::os::stack_limit();
+            *limit = stack::limit();
         }
-        // Compiled code that passed its own check may be some way below the limit.
-        let here = crate::os::stack_pointer();
-        here < *limit && here.saturating_add(crate::os::stack_leeway()) < *limit
+        *limit
     }
 
     /// Keeps a function alive until the call ends, and gives the record for compiled code. It

@@ -1,23 +1,18 @@
-//! The lock on a module's mutable globals. It reports a deadlock instead of entering it.
+//! The lock on a module's mutable globals.
 //!
-//! The holder can wait for something only inside a Rust callback, and printing counts as one:
-//! parallel loops never run other people's work while they wait. If the callback waits for a turn,
-//! the graph of waiting threads shows the cycle at once. If it waits for anything else, such as a
-//! thread that it started or the lock on standard output, no graph can tell, so waiters give up
-//! once that one callback has lasted [`PATIENCE`].
+//! It waits as a mutex does, however long the holder takes. But a thread that would wait for
+//! itself, directly or through the holders of other modules' turns, gets an error instead.
 
 use super::cancel::CancelToken;
 use super::context::cancelled;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(3);
-
-/// How often a waiter looks at the clock and at its token.
+/// How often a waiter looks at its token.
 const POLL: Duration = Duration::from_millis(20);
 
 /// The address of a thread's own variable.
@@ -33,17 +28,6 @@ pub(crate) struct Turn {
     holder: Arc<AtomicUsize>,
     waiters: AtomicUsize,
     released: Condvar,
-    /// Grows when the holder enters or leaves a callback, so it is odd inside one.
-    callbacks: AtomicU64,
-    seen: Mutex<Option<Sighting>>,
-}
-
-/// What waiters last saw of the holder.
-struct Sighting {
-    callbacks: u64,
-    at: Instant,
-    /// For how long they have seen this value of `callbacks`.
-    watched: Duration,
 }
 
 fn this_thread() -> Thread {
@@ -65,11 +49,6 @@ impl Turn {
         }
     }
 
-    /// The holder calls this before and after each callback.
-    pub(crate) fn note_callback(&self) {
-        self.callbacks.store(self.callbacks.load(Relaxed) + 1, Relaxed);
-    }
-
     fn try_take(&self) -> bool {
         self.holder.compare_exchange(NOBODY, this_thread(), SeqCst, SeqCst).is_ok()
     }
@@ -83,11 +62,9 @@ impl Turn {
             if self.try_take() {
                 break Ok(());
             } else if self.holder_waits_for_this_thread(&waiting) {
-                break Err(reentrant("a call that is waiting for this one"));
-            } else if self.holder_is_stalled() {
-                let holder =
-                    format!("a call that has been in one callback or print for {PATIENCE:?}");
-                break Err(reentrant(&holder));
+                let message =
+                    "the module's mutable globals are held by a call that is waiting for this one";
+                break Err(Error::new(ErrorKind::Reentrant, message));
             } else if cancel.is_cancelled() {
                 break Err(cancelled());
             }
@@ -107,24 +84,4 @@ impl Turn {
         let chain = std::iter::successors(Some(self.holder.load(SeqCst)), blocker);
         chain.take(waiting.len()).any(|thread| thread == this_thread())
     }
-
-    fn holder_is_stalled(&self) -> bool {
-        let callbacks = self.callbacks.load(Relaxed);
-        match &mut *lock(&self.seen) {
-            Some(seen) if seen.callbacks == callbacks => {
-                // If a waiter could not run for long, the holder may not have been able to either.
-                seen.watched += seen.at.elapsed().min(POLL);
-                seen.at = Instant::now();
-                callbacks % 2 == 1 && seen.watched > PATIENCE
-            }
-            seen => {
-                *seen = Some(Sighting { callbacks, at: Instant::now(), watched: Duration::ZERO });
-                false
-            }
-        }
-    }
-}
-
-fn reentrant(holder: &str) -> Error {
-    Error::new(ErrorKind::Reentrant, format!("the module's mutable globals are held by {holder}"))
 }

@@ -5,7 +5,7 @@ use crate::acquire::{self, Prelowered, Request};
 use crate::call::cancel::CancelToken;
 use crate::call::context::Code;
 use crate::error::Result;
-use crate::lock;
+use crate::{lock, stack};
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -109,7 +109,7 @@ impl Entry {
         let _compiling = lock(&self.compiling);
         match cell.get() {
             Some(value) => Ok(value),
-            None => make().map(|value| cell.get_or_init(|| value)),
+            None => stack::with_room(make)?.map(|value| cell.get_or_init(|| value)),
         }
     }
 

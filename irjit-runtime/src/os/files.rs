@@ -1,7 +1,7 @@
 //! Files that hold or describe code, and so must be the user's own.
 
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// The folder for this user's caches.
@@ -41,6 +41,32 @@ pub(crate) fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
         return Err(io::Error::other("it is not a plain file"));
     }
     check_owner(&metadata).map(|()| file)
+}
+
+/// Writes at the end of a file. Past the process's limit on a file's size it gives an error, where
+/// the system would end the process.
+pub(crate) struct Appender<'f> {
+    file: &'f File,
+    room: u64,
+}
+
+impl<'f> Appender<'f> {
+    pub(crate) fn new(file: &'f File) -> io::Result<Self> {
+        Ok(Self { file, room: super::largest_file().saturating_sub(file.metadata()?.len()) })
+    }
+}
+
+impl Write for Appender<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() as u64 > self.room {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.file.write(bytes).inspect(|&written| self.room -= written as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -10,17 +10,11 @@ mod host;
 
 pub(crate) mod files;
 
+use host::largest_file;
 pub(crate) use host::{
-    Library, Mapping, flush_c_output, page_size, stack_leeway, stack_limit, support_routine,
+    Library, Mapping, Stack, flush_c_output, page_size, support_routine, thread_stack,
     write_c_output, write_error,
 };
-
-/// An address in the caller's frame.
-#[inline]
-pub(crate) fn stack_pointer() -> usize {
-    let marker = 0u8;
-    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
-}
 
 /// What may be done with mapped pages. None is both writable and executable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,6 +24,7 @@ impl Mapping {
 pub(crate) enum Library {}
 
 impl Library {
+    #[cfg(feature = "cuda")]
     pub(crate) const CUDA_DRIVER: &str = "libcuda";
 
     pub(crate) unsafe fn open(_path: &Path) -> Result<Self, String> {
@@ -43,13 +44,31 @@ pub(crate) fn page_size() -> usize {
     4096
 }
 
-/// Nothing is known, so nothing is refused.
-pub(crate) fn stack_limit() -> usize {
-    0
+pub(crate) enum Stack {}
+
+impl Stack {
+    pub(crate) fn new(_len: usize) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn bounds(&self) -> Range<usize> {
+        match *self {}
+    }
+
+    pub(crate) fn run(&mut self, _work: &mut dyn FnMut()) {
+        match *self {}
+    }
 }
 
-pub(crate) fn stack_leeway() -> usize {
-    0
+/// Only Rust closures run here, on whatever stack Rust gives them.
+pub(crate) fn thread_stack() -> Option<Range<usize>> {
+    let here = 0u8;
+    let here = std::ptr::from_ref(&here).addr();
+    Some(here.saturating_sub(1 << 29)..here.saturating_add(1 << 29))
+}
+
+pub(crate) fn largest_file() -> u64 {
+    u64::MAX
 }
 
 pub(crate) fn write_error(bytes: &[u8]) {

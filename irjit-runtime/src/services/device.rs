@@ -45,11 +45,11 @@ pub(super) unsafe extern "C" fn launch(
     // The driver prints into C's buffer when the kernel has ended.
     let crosses_buffers = kernel.flags & Kernel::PRINTS != 0 && !print::is_through_c();
     if crosses_buffers {
-        context.may_block(print::flush_output);
+        print::flush_output();
     }
     let outcome = run();
     if crosses_buffers {
-        context.may_block(crate::os::flush_c_output);
+        crate::os::flush_c_output();
     }
     match outcome {
         Ok(None) => Status::Ok,

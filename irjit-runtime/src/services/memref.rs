@@ -43,8 +43,7 @@ pub(super) unsafe extern "C" fn verify(
     let mut report = Vec::new();
     let differences = actual.compare(&expected, same_layout != 0, &mut report);
     if !report.is_empty() {
-        // SAFETY: the context is the caller's.
-        unsafe { super::print::report(context, &report) };
+        super::print::report(&report);
     }
     differences.unwrap_or(-1)
 }

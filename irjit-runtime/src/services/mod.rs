@@ -102,7 +102,7 @@ unsafe extern "C" fn lends(lent: *const Lent, view: *const Lent) -> u32 {
 }
 
 extern "C" fn stack_limit() -> usize {
-    crate::os::stack_limit()
+    crate::stack::limit()
 }
 
 unsafe extern "C" fn take_turn(context: *mut abi::Context, _image: *const c_void) -> Status {

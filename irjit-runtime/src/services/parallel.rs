@@ -5,7 +5,7 @@
 //! other work meanwhile, which could be a call that needs the globals that this one holds.
 
 use crate::call::context::{Context, Failure, Parent};
-use crate::lock;
+use crate::{lock, stack};
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::symbol::ParallelFn;
 use std::ffi::c_void;
@@ -93,7 +93,8 @@ impl Board {
         };
         self.working.fetch_add(1, Relaxed);
         drop(posted);
-        work.work();
+        // Without a stack to run on, it leaves the chunks to the others.
+        _ = stack::with_room(|| work.work());
         let _posted = lock(&self.posted);
         self.working.fetch_sub(1, Release);
         self.idle.notify_one();

@@ -54,30 +54,19 @@ pub(super) unsafe fn print(
     let context = unsafe { Context::from_abi(context) };
     // C functions print through a buffer of their own.
     let beside_c = context.code().image.calls_c();
-    context.may_block(|| {
-        if beside_c {
-            crate::os::flush_c_output();
-        }
-        _ = write(&mut io::stdout().lock());
-        if beside_c {
-            flush_output();
-        }
-    });
+    if beside_c {
+        crate::os::flush_c_output();
+    }
+    _ = write(&mut io::stdout().lock());
+    if beside_c {
+        flush_output();
+    }
     context.note_printing();
 }
 
 /// Writes to standard error.
-///
-/// # Safety
-/// `context` must be the caller's, which is null in a function that was passed to C.
-pub(super) unsafe fn report(context: *mut abi::Context, text: &[u8]) {
-    let write = || _ = io::stderr().write_all(text);
-    if context.is_null() {
-        write();
-    } else {
-        // SAFETY: the caller vouches for it.
-        unsafe { Context::from_abi(context) }.may_block(write);
-    }
+pub(super) fn report(text: &[u8]) {
+    _ = io::stderr().write_all(text);
 }
 
 pub(super) unsafe extern "C" fn text(context: *mut abi::Context, text: *const u8, len: usize) {
@@ -102,11 +91,10 @@ pub(super) unsafe extern "C" fn float(context: *mut abi::Context, value: f64) {
     unsafe { print(context, |out| out.write_all(general(value).as_bytes())) }
 }
 
-pub(super) unsafe extern "C" fn flops(context: *mut abi::Context, flops: f64) {
+pub(super) extern "C" fn flops(_: *mut abi::Context, flops: f64) {
     let giga = flops / 1e9;
     let number = if giga.is_finite() { format!("{giga:.6}") } else { general(giga) };
-    // SAFETY: the context is the caller's.
-    unsafe { report(context, format!("{number} GFLOPS\n").as_bytes()) }
+    report(format!("{number} GFLOPS\n").as_bytes());
 }
 
 /// `value` as C's `%g` prints it.

@@ -11,6 +11,7 @@ pub(crate) struct Library(ManuallyDrop<unix::Library>);
 
 impl Library {
     /// NVIDIA's driver. The name without a version may be that of the toolkit's stub.
+    #[cfg(feature = "cuda")]
     pub(crate) const CUDA_DRIVER: &str = "libcuda.so.1";
 
     /// # Safety

@@ -1,15 +1,16 @@
 //! Linux on x86-64 and aarch64.
 
 mod library;
+mod stack;
 mod support;
 
 pub(crate) use library::Library;
+pub(crate) use stack::{Stack, thread_stack};
 pub(crate) use support::support_routine;
 
 use super::Protection;
 use std::ffi::c_void;
 use std::io;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr;
 
@@ -75,6 +76,14 @@ pub(crate) fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// The most bytes that this process may write to a file.
+pub(crate) fn largest_file() -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: it only reads a setting.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    limit.rlim_cur
+}
+
 /// Writes to C's standard output, and gives the number of bytes that it took.
 pub(crate) fn write_c_output(bytes: &[u8]) -> usize {
     unsafe extern "C" {
@@ -93,44 +102,4 @@ pub(crate) fn flush_c_output() {
 pub(crate) fn write_error(bytes: &[u8]) {
     // SAFETY: the bytes are readable.
     unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
-}
-
-thread_local!(static STACK: Range<usize> = thread_stack().unwrap_or_default());
-
-/// The lowest address that compiled code may use on the current stack.
-pub(crate) fn stack_limit() -> usize {
-    /// What is left for the runtime and for callbacks, if the stack is large enough.
-    const RESERVE: usize = 256 << 10;
-    /// A stack without a limit would let endless recursion take all memory.
-    const MOST_USED: usize = 1 << 30;
-    /// What is assumed to be left of a stack that is not the thread's, such as a coroutine's.
-    const UNKNOWN_STACK: usize = 64 << 10;
-
-    let here = super::stack_pointer();
-    STACK.with(|stack| match stack.contains(&here) {
-        true => {
-            (stack.start + RESERVE.min(stack.len() / 2)).max(stack.end.saturating_sub(MOST_USED))
-        }
-        false => here.saturating_sub(UNKNOWN_STACK),
-    })
-}
-
-/// How far below [`stack_limit`] a callback may still begin: at most half way to the stack's end.
-pub(crate) fn stack_leeway() -> usize {
-    const MOST: usize = 40 << 10;
-    STACK.with(|stack| if stack.is_empty() { MOST } else { MOST.min(stack.len() / 4) })
-}
-
-fn thread_stack() -> Option<Range<usize>> {
-    let mut attributes = MaybeUninit::uninit();
-    let (mut lowest, mut len) = (ptr::null_mut(), 0);
-    // SAFETY: the attributes are read only once initialised, and destroyed once.
-    unsafe {
-        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
-            return None;
-        }
-        let status = libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut len);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        (status == 0).then(|| lowest.addr()..lowest.addr() + len)
-    }
 }
