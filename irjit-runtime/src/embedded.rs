@@ -3,8 +3,9 @@
 use crate::call::boundary::Output;
 use crate::call::context::Code;
 use crate::call::record::Host;
+use crate::entry::Entry;
 use crate::error::{Error, ErrorKind, Result};
-use crate::instance::{Entry, Instance};
+use crate::instance::Instance;
 use crate::load::{Environment, Linked, Origin};
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
@@ -83,7 +84,7 @@ impl Kernels {
             options: irjit_compiler::Options::default(),
             environment: Arc::new(Environment {
                 origin: self.origin.clone(),
-                hosts: (self.hosts)(),
+                hosts: (self.hosts)().into_iter().map(Host::boxed).collect(),
                 linked: self.linked,
                 ..Environment::default()
             }),

@@ -111,4 +111,16 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the call was cancelled")
+}
+
+pub(crate) fn refused(len: usize) -> Error {
+    Error::new(ErrorKind::Allocation, format!("an allocation of {len} bytes was refused"))
+}
+
+pub(crate) fn unavailable(message: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::Unavailable, message)
+}
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,16 +1,20 @@
 //! irjit's runtime: everything on the Rust side of a call.
 //!
+//! Each module uses only those below it.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | `element`, `array`, `error` | The types that users handle |
 //! | `embedded`, `module` | The two ways to hold IR: a macro's statics, and `Module` |
-//! | `instance` | What both share: a module's text and state, and its entry points |
+//! | `entry` | An entry point, its variants, and their code once that is loaded |
 //! | `acquire` | Where an entry point's artifact comes from |
-//! | `load` | From an artifact to code that can be called |
-//! | `call` | One call: its context, its values, and the way back into Rust |
+//! | `instance` | A module's text and state |
 //! | `services` | The functions that compiled code calls |
+//! | `call` | One call: its context, its values, and the way back into Rust |
+//! | `load` | From an artifact to code that can be called, and the globals that it shares |
 //! | `device` | The GPU: the choice of it, its driver, its memory and its launches |
+//! | `array` | Views and buffers |
 //! | `stack` | The stack that a call runs on |
+//! | `element`, `error`, `cancel` | Small types that users handle |
 //! | `os` | What depends on the operating system |
 //!
 //! This crate is an implementation detail of `irjit`, which re-exports its stable parts.
@@ -21,9 +25,11 @@
 mod acquire;
 mod array;
 mod call;
+mod cancel;
 mod device;
 mod element;
 mod embedded;
+mod entry;
 mod error;
 mod instance;
 mod load;
@@ -34,14 +40,15 @@ mod services;
 mod stack;
 
 pub use array::{
-    AsView, AsViewMut, Buffer, DeviceBuffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View,
-    ViewIndex, ViewMut,
+    AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewIndex,
+    ViewMut,
 };
 pub use call::boundary::{Callback, Output, Param, Params};
-pub use call::cancel::CancelToken;
 pub use call::func::Func;
 pub use call::types::{Signature, Type};
 pub use call::value::Value;
+pub use cancel::CancelToken;
+pub use device::DeviceBuffer;
 pub use element::{Element, ElementType};
 pub use embedded::Kernels;
 pub use error::{Error, ErrorKind};
@@ -60,7 +67,7 @@ pub mod __private {
         Choice as DeviceChoice, choose as choose_device, describe as describe_device,
     };
     pub use crate::embedded::{RESULT, call, lend, lend_view};
-    pub use crate::instance::Entry;
+    pub use crate::entry::Entry;
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;

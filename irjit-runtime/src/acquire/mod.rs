@@ -12,10 +12,10 @@ mod prelowered;
 pub use cache::{CacheStatus, cache_status};
 pub use prelowered::Prelowered;
 
-use crate::device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::instance::Instance;
 use crate::load::Image;
+use crate::{device, services};
 use irjit_abi::artifact::Artifact;
 use std::time::Instant;
 
@@ -53,7 +53,8 @@ pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     let wants_card = request.uses_gpu && device::in_use()?.is_some();
     let start = Instant::now();
     let Acquired { artifact, route, cpu } = acquire(request)?;
-    let image = Image::load(&artifact, request.name, request.instance.environment())?;
+    let image =
+        Image::load(&artifact, request.name, request.instance.environment(), services::address)?;
     if wants_card && matches!(route, Route::Prelowered) && !image.has_device_code {
         note_missing_device_code(request)?;
     }

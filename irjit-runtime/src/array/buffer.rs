@@ -107,7 +107,7 @@ impl<T: Element, const N: usize> Buffer<T, N> {
         Self { storage, shape, element: PhantomData }
     }
 
-    pub(super) fn storage(&self) -> &Storage {
+    pub(crate) fn storage(&self) -> &Storage {
         &self.storage
     }
 

@@ -5,7 +5,6 @@
 
 mod buffer;
 mod convert;
-mod device_buffer;
 pub(crate) mod footprint;
 mod index;
 mod iter;
@@ -22,9 +21,9 @@ mod view_mut;
 
 pub use buffer::{Buffer, DynBuffer};
 pub use convert::{AsView, AsViewMut};
-pub use device_buffer::DeviceBuffer;
 pub use index::ViewIndex;
 pub use iter::{Iter, IterMut};
 pub use unranked::{DynView, DynViewMut};
 pub use view::View;
+pub(crate) use view::describe;
 pub use view_mut::ViewMut;

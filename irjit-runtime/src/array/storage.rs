@@ -1,11 +1,18 @@
-//! Untyped memory from the global allocator, or from a card.
+//! Untyped memory from the global allocator, or from elsewhere.
 
-use crate::device::{Card, Resident};
 use crate::element::Element;
-use irjit_abi::device::KEPT_ALIGNMENT;
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
+
+/// Memory that the host can use, but that lives elsewhere, such as on a card. It is freed on drop.
+pub(crate) trait Foreign: UnwindSafe + RefUnwindSafe {
+    fn start(&self) -> NonNull<u8>;
+
+    /// Tells its owner that the host is about to use it.
+    fn note_host_access(&self);
+}
 
 /// An allocation, and the place in it where the data begins.
 pub(crate) struct Storage {
@@ -13,8 +20,8 @@ pub(crate) struct Storage {
     base: NonNull<u8>,
     layout: Layout,
     start: NonNull<u8>,
-    /// Holds the data, if it stays on a card. The allocation then has only the header.
-    resident: Option<Resident>,
+    /// Holds the data, if that lives elsewhere. The allocation then has only the header.
+    foreign: Option<Box<dyn Foreign>>,
 }
 
 // SAFETY: it owns plain bytes.
@@ -39,37 +46,19 @@ impl Storage {
         let address = base.addr().get();
         let offset = (address + header).next_multiple_of(alignment) - address;
         // SAFETY: the offset is less than `header + alignment`.
-        Some(Self { base, layout, start: unsafe { base.add(offset) }, resident: None })
+        Some(Self { base, layout, start: unsafe { base.add(offset) }, foreign: None })
     }
 
-    /// As [`Storage::new`], with the data on `card` if there is one that can keep it.
-    pub(crate) fn for_card(
-        card: Option<&'static Card>,
-        header: usize,
-        len: usize,
-        alignment: usize,
-        zeroed: bool,
-    ) -> Option<Self> {
-        let card = card.filter(|_| alignment <= KEPT_ALIGNMENT);
-        let Some(resident) = card.map_or(Ok(None), |card| card.allocate(len)).ok()? else {
-            return Self::new(header, len, alignment, zeroed);
-        };
+    /// Room for `header` bytes, with the data in `foreign`.
+    pub(crate) fn around(header: usize, foreign: Box<dyn Foreign>) -> Option<Self> {
         let mut storage = Self::new(header, 0, 1, false)?;
-        storage.start = resident.start();
-        storage.resident = Some(resident);
-        if zeroed {
-            // SAFETY: the card gave this many bytes, which the host may write.
-            unsafe { storage.start.write_bytes(0, len) };
-        }
+        storage.start = foreign.start();
+        storage.foreign = Some(foreign);
         Some(storage)
     }
 
-    pub(crate) fn is_resident(&self) -> bool {
-        self.resident.is_some()
-    }
-
-    pub(crate) fn note_host_access(&self) {
-        self.resident.iter().for_each(Resident::note_host_access);
+    pub(crate) fn foreign(&self) -> Option<&dyn Foreign> {
+        self.foreign.as_deref()
     }
 
     /// The first of the header's bytes.
@@ -108,7 +97,7 @@ impl<T: Element> From<Vec<T>> for Storage {
         let mut vec = ManuallyDrop::new(vec);
         let layout = Layout::array::<T>(vec.capacity()).expect("a vector's capacity has a layout");
         let base = NonNull::new(vec.as_mut_ptr()).expect("a vector's pointer is not null").cast();
-        Self { base, layout, start: base, resident: None }
+        Self { base, layout, start: base, foreign: None }
     }
 }
 

@@ -290,7 +290,7 @@ impl<T: fmt::Debug, const N: usize> fmt::Debug for View<'_, T, N> {
 }
 
 /// The `Debug` form of every view and buffer.
-pub(super) fn describe<T: fmt::Debug>(
+pub(crate) fn describe<T: fmt::Debug>(
     f: &mut fmt::Formatter<'_>,
     name: &str,
     shape: &[usize],

@@ -3,7 +3,7 @@
 //! Compiled code frees nothing on its way out of a failure. This list is what makes that safe.
 
 use crate::array::storage::Storage;
-use crate::device::Card;
+use crate::device::{self, Card};
 use irjit_abi::memory::{ALIGNMENT, Block};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
@@ -39,7 +39,7 @@ impl OwnedBlock {
         zeroed: bool,
     ) -> Option<Self> {
         let (cost, alignment) = (Self::cost_of(len, alignment), alignment.max(ALIGNMENT));
-        let storage = Storage::for_card(card, size_of::<Node>(), len, alignment, zeroed)?;
+        let storage = device::storage_on(card, size_of::<Node>(), len, alignment, zeroed)?;
         let node = storage.header().cast::<Node>();
         let (references, start) = (AtomicUsize::new(1), storage.start());
         let block = Block { references, start, len, flags: 0, lent: ptr::null() };

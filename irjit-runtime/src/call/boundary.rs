@@ -2,14 +2,14 @@
 //!
 //! Every parameter type is laid out as its slot is, so passing one is taking its address.
 
-use super::context::{Context, refused};
+use super::context::Context;
 use super::func::Func;
 use super::lent::ViewParam;
 use super::record::Handle;
 use super::types::{Signature, Type};
 use crate::array::{Buffer, DynBuffer, DynView, DynViewMut, View, ViewMut, unranked};
 use crate::element::{Element, ElementType};
-use crate::error::Result;
+use crate::error::{Result, refused};
 use irjit_abi::MAX_RANK;
 use irjit_abi::call::{FuncRecord, Slot};
 use irjit_abi::memory::{Block, BufferDescriptor, UnrankedBuffer, UnrankedView};

@@ -3,11 +3,11 @@
 //! A context lives on the stack and allocates nothing until the call needs it to.
 
 use super::blocks::{Blocks, OwnedBlock};
-use super::cancel::CancelToken;
 use super::record::Handle;
 use crate::array::storage::Storage;
+use crate::cancel::CancelToken;
 use crate::device::{Card, Functions};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, cancelled};
 use crate::load::Image;
 use crate::stack;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
@@ -15,6 +15,7 @@ use irjit_abi::memory::Block;
 use irjit_abi::trap::Position;
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
+use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
@@ -436,7 +437,7 @@ impl<'c> Context<'c> {
             self.code().image.environment().turn.release();
         }
         if self.printed.get() {
-            crate::services::flush_output();
+            _ = io::stdout().flush();
         }
         // Last, because dropping a closure runs the user's code, which may panic or call again.
         drop(self.extras.take());
@@ -456,12 +457,4 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Error(error)
     }
-}
-
-pub(crate) fn cancelled() -> Error {
-    Error::new(ErrorKind::Cancelled, "the call was cancelled")
-}
-
-pub(crate) fn refused(len: usize) -> Error {
-    Error::new(ErrorKind::Allocation, format!("an allocation of {len} bytes was refused"))
 }

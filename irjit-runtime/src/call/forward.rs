@@ -3,11 +3,11 @@
 //! A call through it is a call from Rust like any other: it has a context of its own, and its
 //! views obey Rust's rules.
 
-use super::context::{Code, Context, refused};
+use super::context::{Code, Context};
 use super::lent::{ViewParam, check_views};
 use super::record::{Handle, Record};
 use super::types::{Signature, Type};
-use crate::error::Result;
+use crate::error::{Result, refused};
 use irjit_abi::call::{self as abi, FuncRecord, Slot, Status};
 use irjit_abi::memory::Block;
 use std::ptr::NonNull;

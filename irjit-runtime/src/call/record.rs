@@ -6,6 +6,7 @@ use super::forward::Forward;
 use super::lent::check_views;
 use super::types::Signature;
 use crate::error::Result;
+use crate::load::HostFunction;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -201,7 +202,17 @@ impl Host {
         Self { name: name.to_owned(), signature: Signature::of::<A, R>(), handle }
     }
 
-    pub(crate) fn record(&self) -> *const FuncRecord {
+    pub(crate) fn boxed(self) -> Box<dyn HostFunction> {
+        Box::new(self)
+    }
+}
+
+impl HostFunction for Host {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn record(&self) -> *const FuncRecord {
         self.handle.record()
     }
 }

@@ -1,14 +1,14 @@
 //! [`Value`], and calls whose types are checked at run time.
 
 use super::boundary::{Output, Params};
-use super::context::{Context, refused};
+use super::context::Context;
 use super::func::Func;
 use super::record::Handle;
 use super::types::{Signature, Type};
 use crate::array::storage::Storage;
 use crate::array::{Buffer, DynBuffer, DynView, DynViewMut, View, ViewMut, shape, unranked};
 use crate::element::{Element, ElementType};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, refused};
 use irjit_abi::MAX_RANK;
 use irjit_abi::call::Slot;
 use irjit_abi::memory::{Block, UnrankedBuffer, UnrankedView};

@@ -1,20 +1,18 @@
 //! Builds without the `cuda` feature, in which there is never a card.
 
-use crate::error::Result;
+use crate::array::storage::Foreign;
+use crate::error::{Result, unavailable};
 use irjit_abi::device::{Failure, Kernel, Launch};
 use std::fmt;
-use std::ptr::NonNull;
 
 pub(crate) enum Card {}
 
 #[derive(Default)]
 pub(crate) struct Functions {}
 
-pub(crate) enum Resident {}
-
 impl Card {
     pub(super) fn open() -> Result<Self> {
-        Err(super::unavailable("irjit was built without its `cuda` feature"))
+        Err(unavailable("irjit was built without its `cuda` feature"))
     }
 
     pub(crate) unsafe fn can_run(&self, _: &Functions, _: &Kernel) -> Result<bool> {
@@ -30,23 +28,13 @@ impl Card {
         match *self {}
     }
 
-    pub(crate) fn allocate(&self, _len: usize) -> Result<Option<Resident>> {
+    pub(crate) fn allocate(&self, _len: usize) -> Result<Option<Box<dyn Foreign>>> {
         match *self {}
     }
 }
 
 impl fmt::Display for Card {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {}
-    }
-}
-
-impl Resident {
-    pub(crate) fn start(&self) -> NonNull<u8> {
-        match *self {}
-    }
-
-    pub(crate) fn note_host_access(&self) {
         match *self {}
     }
 }

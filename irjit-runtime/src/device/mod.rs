@@ -1,7 +1,9 @@
 //! The device that launches run on, and the choice of it.
 //!
 //! The driver is opened by the first kernel that has `gpu` ops, or the first
-//! [`DeviceBuffer`](crate::DeviceBuffer), and stays open.
+//! [`DeviceBuffer`], and stays open.
+
+mod buffer;
 
 #[cfg(feature = "cuda")]
 #[path = "cuda/mod.rs"]
@@ -11,9 +13,12 @@ mod card;
 #[path = "absent.rs"]
 mod card;
 
-pub(crate) use card::{Card, Functions, Resident};
+pub use buffer::DeviceBuffer;
+pub(crate) use card::{Card, Functions};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::array::storage::Storage;
+use crate::error::{Error, Result, unavailable};
+use irjit_abi::device::KEPT_ALIGNMENT;
 use std::sync::OnceLock;
 
 /// Where the user wants launches to run.
@@ -67,6 +72,25 @@ pub(crate) fn in_use() -> Result<Option<&'static Card>> {
     }
 }
 
+/// As [`Storage::new`], with the data on `card` if there is one that can keep it.
+pub(crate) fn storage_on(
+    card: Option<&'static Card>,
+    header: usize,
+    len: usize,
+    alignment: usize,
+    zeroed: bool,
+) -> Option<Storage> {
+    let card = card.filter(|_| alignment <= KEPT_ALIGNMENT);
+    let Some(resident) = card.map_or(Ok(None), |card| card.allocate(len)).ok()? else {
+        return Storage::new(header, len, alignment, zeroed);
+    };
+    if zeroed {
+        // SAFETY: the card gave this many bytes, which the host may write.
+        unsafe { resident.start().write_bytes(0, len) };
+    }
+    Storage::around(header, resident)
+}
+
 /// What the compiler should make of launches.
 #[cfg(feature = "jit")]
 pub(crate) fn wanted_code(is_cancellable: bool) -> Result<irjit_compiler::DeviceCode> {
@@ -91,8 +115,4 @@ pub fn describe() -> Result<String, Error> {
             Err(reason) => format!("the CPU, because {reason}"),
         },
     })
-}
-
-fn unavailable(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Unavailable, message)
 }

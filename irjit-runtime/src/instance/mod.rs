@@ -1,12 +1,8 @@
 //! One module at run time, whether a macro embedded its text or [`Module`](crate::Module) got it.
 
-mod entry;
 #[cfg(feature = "jit")]
 mod text;
-#[cfg(feature = "jit")]
-mod variants;
 
-pub use entry::Entry;
 #[cfg(feature = "jit")]
 pub(crate) use text::{Text, on_large_stack, parse};
 

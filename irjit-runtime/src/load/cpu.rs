@@ -1,7 +1,7 @@
 //! Whether this CPU can run an artifact.
 
-use super::{host_arch, unavailable};
-use crate::error::Result;
+use super::host_arch;
+use crate::error::{Result, unavailable};
 use irjit_abi::artifact::Artifact;
 use irjit_abi::cpu::has;
 

@@ -1,13 +1,13 @@
 //! What all the artifacts of one module share: globals, imports and limits.
 
 use super::globals::Globals;
-use super::unavailable;
-use crate::call::record::Host;
-use crate::call::turn::Turn;
-use crate::error::{Error, ErrorKind, Result};
+use super::turn::Turn;
+use crate::error::{Error, ErrorKind, Result, unavailable};
 use crate::os::{self, Library};
+use irjit_abi::call::FuncRecord;
 use irjit_abi::trap::Position;
 use std::borrow::Cow;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Mutex;
 
 /// Where a module's text lies in its file.
@@ -42,11 +42,20 @@ impl Origin {
 /// A C function that the program was linked with, and its symbol. Its type is not the real one.
 pub type Linked = (&'static str, unsafe extern "C" fn());
 
+/// A Rust function that a declaration in the IR stands for.
+pub(crate) trait HostFunction: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// The declaration's name.
+    fn name(&self) -> &str;
+
+    /// What compiled code calls it through, for as long as it lives.
+    fn record(&self) -> *const FuncRecord;
+}
+
 /// It outlives every image and function value of its module.
 #[derive(Default)]
 pub(crate) struct Environment {
     pub(crate) origin: Origin,
-    pub(crate) hosts: Vec<Host>,
+    pub(crate) hosts: Vec<Box<dyn HostFunction>>,
     /// C symbols are looked for here, then in `libraries`, then in the process.
     pub(crate) linked: &'static [Linked],
     pub(crate) libraries: Vec<Library>,
@@ -58,7 +67,7 @@ pub(crate) struct Environment {
 
 impl Environment {
     pub(super) fn host(&self, name: &str) -> Result<usize> {
-        let host = self.hosts.iter().find(|host| host.name == name);
+        let host = self.hosts.iter().find(|host| host.name() == name);
         host.map(|host| host.record().expose_provenance()).ok_or_else(|| {
             let message = format!("no host function was given for the declaration `@{name}`");
             Error::new(ErrorKind::Signature, message)

@@ -8,12 +8,13 @@ mod elf;
 mod environment;
 mod globals;
 mod relocate;
+mod turn;
 
-pub(crate) use environment::Environment;
+pub(crate) use environment::{Environment, HostFunction};
 pub use environment::{Linked, Origin};
 
 use crate::device::Functions;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result, unavailable};
 use crate::lock;
 use crate::os::{self, Mapping};
 use irjit_abi::artifact::{Arch, Artifact};
@@ -23,6 +24,9 @@ use irjit_abi::trap::Trap;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+/// Gives the address of each function that the runtime provides.
+type Services = fn(RuntimeFn) -> *const ();
 
 /// A loaded artifact. Its code is unmapped on drop.
 pub(crate) struct Image {
@@ -44,6 +48,7 @@ impl Image {
         artifact: &Artifact,
         kernel: &str,
         environment: &Arc<Environment>,
+        services: Services,
     ) -> Result<Self> {
         cpu::check(artifact)?;
         let addresses =
@@ -58,7 +63,7 @@ impl Image {
                     RuntimeFn::from_name(name),
                     Some(RuntimeFn::Place | RuntimeFn::AllocateForDevice)
                 );
-                resolve(name, &globals, environment)
+                resolve(name, &globals, environment, services)
             })?;
         Ok(Self {
             // SAFETY: an artifact's entry point has the packed convention.
@@ -105,9 +110,14 @@ impl Image {
     }
 }
 
-fn resolve(name: &str, globals: &HashMap<&str, usize>, environment: &Environment) -> Result<usize> {
+fn resolve(
+    name: &str,
+    globals: &HashMap<&str, usize>,
+    environment: &Environment,
+    services: Services,
+) -> Result<usize> {
     let address = if let Some(function) = RuntimeFn::from_name(name) {
-        Some(crate::services::address(function).expose_provenance())
+        Some(services(function).expose_provenance())
     } else if name == symbol::IMAGE {
         // Compiled code only hands this back, and its context already says which image it is.
         Some(std::ptr::from_ref(environment).addr())
@@ -126,10 +136,6 @@ fn resolve(name: &str, globals: &HashMap<&str, usize>, environment: &Environment
 /// The architecture of this machine, if kernels run on it.
 pub(crate) fn host_arch() -> Result<Arch> {
     Arch::HOST.ok_or_else(|| unavailable("kernels run only on Linux, on x86-64 and aarch64"))
-}
-
-fn unavailable(message: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Unavailable, message)
 }
 
 fn malformed(reason: impl std::fmt::Display) -> Error {

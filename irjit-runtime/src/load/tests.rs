@@ -16,8 +16,9 @@ fn artifact() -> Artifact {
     irjit_compiler::compile_entry(&program, "f", &irjit_compiler::Options::default()).unwrap()
 }
 
+/// Nothing is run, so any address serves for a service.
 fn load(artifact: &Artifact) -> Result<Image> {
-    Image::load(artifact, "f", &Arc::default())
+    Image::load(artifact, "f", &Arc::default(), |function| function.name().as_ptr().cast())
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl ModuleBuilder {
                 file: source.name().to_owned().into(),
                 anchors: vec![[(1, 1), (start.line, start.column)]].into(),
             },
-            hosts: self.hosts.clone(),
+            hosts: self.hosts.iter().cloned().map(Host::boxed).collect(),
             libraries: self.libraries.iter().map(|path| open(path)).collect::<Result<_>>()?,
             memory_limit: self.memory_limit,
             ..Environment::default()

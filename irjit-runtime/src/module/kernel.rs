@@ -3,12 +3,12 @@
 use super::Module;
 use super::reflect::Function;
 use crate::call::boundary::{Output, Params, with_slots};
-use crate::call::cancel::CancelToken;
-use crate::call::context::{Code, Context, cancelled};
+use crate::call::context::{Code, Context};
 use crate::call::types::Signature;
 use crate::call::value::{Frame, Value};
-use crate::error::{Error, ErrorKind, Result};
-use crate::instance::Entry;
+use crate::cancel::CancelToken;
+use crate::entry::Entry;
+use crate::error::{Error, ErrorKind, Result, cancelled};
 use irjit_abi::call::Slot;
 use std::fmt;
 use std::marker::PhantomData;

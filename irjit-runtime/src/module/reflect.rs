@@ -3,8 +3,8 @@
 use crate::acquire::Prelowered;
 use crate::call::types::{Signature, Type};
 use crate::element::ElementType;
+use crate::entry::Entry;
 use crate::error::{Error, ErrorKind, Result};
-use crate::instance::Entry;
 use irjit_ir::interface::{self, Access, Boundary, Element, Scalar};
 use irjit_ir::{Diagnostic, Source};
 

@@ -7,7 +7,6 @@ mod memref;
 mod parallel;
 mod print;
 
-pub(crate) use print::flush_output;
 pub use print::general;
 pub use print::printing_through_c;
 

@@ -37,7 +37,7 @@ impl Write for COutput {
     }
 }
 
-pub(crate) fn flush_output() {
+pub(super) fn flush_output() {
     _ = io::stdout().flush();
 }
 

@@ -1,8 +1,7 @@
 //! The functions of the CUDA driver that irjit calls, and their errors.
 
 use super::sys::*;
-use crate::device::unavailable;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, unavailable};
 use crate::os::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::{mem, ptr};

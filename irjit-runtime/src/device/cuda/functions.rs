@@ -3,8 +3,8 @@
 use super::Card;
 use super::driver::{Driver, ask, call};
 use super::sys::*;
-use crate::device::{self, unavailable};
-use crate::error::{Error, Result};
+use crate::device;
+use crate::error::{Error, Result, unavailable};
 use crate::lock;
 use irjit_abi::device::Kernel;
 use std::collections::btree_map::{BTreeMap, Entry};

@@ -19,10 +19,8 @@ mod staging;
 mod sys;
 
 pub(crate) use functions::Functions;
-pub(crate) use resident::Resident;
 
-use super::unavailable;
-use crate::error::Result;
+use crate::error::{Result, unavailable};
 use driver::{Driver, ask, call};
 use std::ffi::CStr;
 use std::sync::Mutex;

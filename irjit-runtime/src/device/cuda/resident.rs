@@ -7,8 +7,8 @@
 use super::driver::{ask, call};
 use super::sys::{CU_MEM_ATTACH_GLOBAL, CUdeviceptr};
 use super::{Card, DEFAULT_STREAM};
-use crate::call::context::refused;
-use crate::error::Result;
+use crate::array::storage::Foreign;
+use crate::error::{Result, refused};
 use crate::lock;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -27,14 +27,14 @@ struct Record {
 }
 
 /// One allocation, aligned to [`KEPT_ALIGNMENT`](irjit_abi::device::KEPT_ALIGNMENT).
-pub(crate) struct Resident {
+struct Resident {
     start: NonNull<u8>,
     card: &'static Card,
 }
 
 impl Card {
     /// Uninitialised memory, or `None` if there are no bytes or the card cannot keep any.
-    pub(crate) fn allocate(&'static self, len: usize) -> Result<Option<Resident>> {
+    pub(crate) fn allocate(&'static self, len: usize) -> Result<Option<Box<dyn Foreign>>> {
         let Some(register) = self.residents.as_ref().filter(|_| len > 0) else { return Ok(None) };
         // The driver would promise more than the card has, and the process end when it is used.
         if len > self.memory_bytes {
@@ -45,7 +45,7 @@ impl Card {
         let start = self.enter(|driver| unsafe { ask!(driver, cuMemAllocManaged(len, flags)) })?;
         lock(&register.0).insert(start as usize, Record { len, is_away: true });
         let start = NonNull::new(ptr::with_exposed_provenance_mut(start as usize));
-        Ok(start.map(|start| Resident { start, card: self }))
+        Ok(start.map(|start| Box::new(Resident { start, card: self }) as _))
     }
 
     /// Whether `bytes` lie in a [`Resident`], which is then on its way to the card. The context must
@@ -67,13 +67,13 @@ impl Card {
     }
 }
 
-impl Resident {
-    pub(crate) fn start(&self) -> NonNull<u8> {
+impl Foreign for Resident {
+    fn start(&self) -> NonNull<u8> {
         self.start
     }
 
     /// Has the next launch that uses this memory fetch it.
-    pub(crate) fn note_host_access(&self) {
+    fn note_host_access(&self) {
         if let Some(register) = &self.card.residents
             && let Some(record) = lock(&register.0).get_mut(&self.start.addr().get())
         {

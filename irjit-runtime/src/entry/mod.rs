@@ -1,10 +1,13 @@
 //! An entry point, and its code once that is loaded.
 
-use super::Instance;
+#[cfg(feature = "jit")]
+mod variants;
+
 use crate::acquire::{self, Prelowered, Request};
-use crate::call::cancel::CancelToken;
 use crate::call::context::Code;
+use crate::cancel::CancelToken;
 use crate::error::Result;
+use crate::instance::Instance;
 use crate::{lock, stack};
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
@@ -24,7 +27,7 @@ pub struct Entry {
     /// one look at the first tells a wrapper whether it can go ahead.
     generic: [OnceLock<Code>; 2],
     #[cfg(feature = "jit")]
-    pub(super) variants: OnceLock<Box<super::variants::Variants>>,
+    variants: OnceLock<Box<variants::Variants>>,
     /// Makes calls that race compile once. A failure is not kept, so a later call tries again.
     compiling: Mutex<()>,
 }
@@ -98,7 +101,7 @@ impl Entry {
     }
 
     /// Fills `cell` unless it is full. Only one thread at a time does so for this entry point.
-    pub(super) fn once<'c, T>(
+    fn once<'c, T>(
         &self,
         cell: &'c OnceLock<T>,
         make: impl FnOnce() -> Result<T>,
@@ -113,7 +116,7 @@ impl Entry {
         }
     }
 
-    pub(super) fn request<'r>(&'r self, instance: &'r Instance) -> Request<'r> {
+    fn request<'r>(&'r self, instance: &'r Instance) -> Request<'r> {
         Request {
             instance,
             symbol: &self.symbol,
@@ -128,7 +131,7 @@ impl Entry {
         }
     }
 
-    pub(super) fn acquire(&self, request: &Request<'_>) -> Result<Code> {
+    fn acquire(&self, request: &Request<'_>) -> Result<Code> {
         let image = acquire::image(request).map_err(|error| error.in_kernel(&self.name))?;
         Ok(Code::new(Arc::new(image), CancelToken::new()))
     }

@@ -2,9 +2,10 @@
 //!
 //! Variants are only ever added, so finding one takes no lock and allocates nothing.
 
-use super::{Entry, Instance};
+use super::Entry;
 use crate::call::context::Code;
 use crate::error::Result;
+use crate::instance::Instance;
 use irjit_abi::call::Slot;
 use irjit_abi::memory::{UnrankedView, ViewDescriptor};
 use irjit_compiler::Specialization;

@@ -3,9 +3,8 @@
 //! It waits as a mutex does, however long the holder takes. But a thread that would wait for
 //! itself, directly or through the holders of other modules' turns, gets an error instead.
 
-use super::cancel::CancelToken;
-use super::context::cancelled;
-use crate::error::{Error, ErrorKind, Result};
+use crate::cancel::CancelToken;
+use crate::error::{Error, ErrorKind, Result, cancelled};
 use crate::lock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;

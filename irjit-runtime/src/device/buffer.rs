@@ -1,12 +1,9 @@
 //! Owned elements that stay on the GPU between calls.
 
-use super::storage::Storage;
-use super::view::describe;
-use super::{AsView, AsViewMut, Buffer, View, ViewMut, shape};
-use crate::call::context::refused;
-use crate::device;
+use super::{in_use, storage_on};
+use crate::array::{AsView, AsViewMut, Buffer, View, ViewMut, describe, shape};
 use crate::element::Element;
-use crate::error::Error;
+use crate::error::{Error, refused};
 use irjit_abi::memory::ALIGNMENT;
 use std::fmt;
 
@@ -48,7 +45,7 @@ impl<T: Element, const N: usize> DeviceBuffer<T, N> {
     /// [`Unavailable`](crate::ErrorKind::Unavailable) if `IRJIT_DEVICE` names no device that is there.
     pub fn zeros(shape: [usize; N]) -> Result<Self, Error> {
         let len = shape::checked_len(&shape)?.saturating_mul(size_of::<T>());
-        let storage = Storage::for_card(device::in_use()?, 0, len, ALIGNMENT, true);
+        let storage = storage_on(in_use()?, 0, len, ALIGNMENT, true);
         // SAFETY: the storage has room for the elements, and zero bytes are a value of each type.
         Ok(Self(unsafe { Buffer::from_storage(storage.ok_or_else(|| refused(len))?, shape) }))
     }
@@ -60,19 +57,23 @@ impl<T: Element, const N: usize> DeviceBuffer<T, N> {
 
     /// Whether launches on a GPU use it in place. If not, it is plain memory.
     pub fn is_on_device(&self) -> bool {
-        self.0.storage().is_resident()
+        self.0.storage().foreign().is_some()
     }
 
     /// The elements in row-major order. Those that are read move to the host, until the next launch.
     pub fn as_slice(&self) -> &[T] {
-        self.0.storage().note_host_access();
+        self.note_host_access();
         self.0.as_slice()
     }
 
     /// As [`as_slice`](Self::as_slice), for writing.
     pub fn as_mut_slice(&mut self) -> &mut [T] {
-        self.0.storage().note_host_access();
+        self.note_host_access();
         self.0.as_mut_slice()
+    }
+
+    fn note_host_access(&self) {
+        self.0.storage().foreign().inspect(|memory| memory.note_host_access());
     }
 }
 
