@@ -1,6 +1,6 @@
-//! What irjit's compiled code and its runtime agree on.
+//! What irjit's compiled code and its runtime agree on, and the settings that all of irjit shares.
 //!
-//! Published crates carry artifacts that later runtimes must load, so everything here only grows:
+//! Published crates carry artifacts that later runtimes must load, so the ABI only grows:
 //! no layout, code or symbol changes its meaning.
 //!
 //! This crate is an implementation detail of `irjit` and has no stable Rust API.
@@ -12,6 +12,8 @@ pub mod call;
 pub mod cpu;
 pub mod device;
 pub mod memory;
+pub mod scalar;
+pub mod settings;
 pub mod symbol;
 pub mod trap;
 

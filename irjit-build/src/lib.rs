@@ -120,7 +120,8 @@ impl Build {
 
 /// Compiles what is missing, or everything if `stamp` names another compiler than this one.
 fn update(plan: &Plan<'_>, stamp: &Path) -> Result<(), Error> {
-    let compiler = format!("{} {:?}", irjit_compiler::BUILD, env::var_os("IRJIT_LLVM"));
+    let compiler =
+        format!("{} {:?}", irjit_compiler::BUILD, irjit_abi::settings::Settings::get().llvm);
     let is_same = fs::read_to_string(stamp).is_ok_and(|last| last == compiler);
     let jobs: Vec<_> =
         plan.jobs.iter().filter(|job| !is_same || plan.verify(job).is_err()).collect();

@@ -1,6 +1,7 @@
 //! What a caller can choose.
 
 use irjit_abi::artifact::Arch;
+use irjit_abi::settings::Settings;
 use irjit_ir::interface::Convention;
 
 /// How hard to work on the code. Results and errors do not depend on it.
@@ -70,4 +71,7 @@ pub struct Options {
     pub cancellable: bool,
     /// What is known of the entry's arguments, by position. The caller answers for it.
     pub specializations: Vec<(usize, Specialization)>,
+    /// The user's settings, which by default are this process's. Only the CPU among them affects
+    /// the output, through [`Target::of`](crate::Target::of).
+    pub settings: &'static Settings,
 }

@@ -126,7 +126,7 @@ fn run_passes(
     context: &Context,
     passes: &mut dyn Iterator<Item = &Pass>,
 ) -> Result<(), Error> {
-    let verify_each = std::env::var_os("IRJIT_VERIFY_PASSES").is_some();
+    let verify_each = context.options.settings.verify_passes;
     for pass in passes {
         pass.run(module, context)?;
         if verify_each {

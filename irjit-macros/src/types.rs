@@ -2,7 +2,7 @@
 
 use irjit_ir::interface::{Access, Boundary, Element, Scalar, Signature};
 use proc_macro2::{Literal, TokenStream, TokenTree};
-use quote::quote;
+use quote::{format_ident, quote};
 
 /// The longest tuple that the runtime's traits cover.
 pub(crate) const MAX_ARITY: usize = 16;
@@ -31,26 +31,11 @@ impl Types<'_> {
     }
 
     fn scalar(&self, scalar: Scalar) -> TokenStream {
-        let krate = self.krate;
-        let primitive = match scalar {
-            Scalar::F16 => return quote!(#krate::half::f16),
-            Scalar::BF16 => return quote!(#krate::half::bf16),
-            Scalar::Bool => quote!(bool),
-            Scalar::I8 => quote!(i8),
-            Scalar::I16 => quote!(i16),
-            Scalar::I32 => quote!(i32),
-            Scalar::I64 => quote!(i64),
-            Scalar::I128 => quote!(i128),
-            Scalar::U8 => quote!(u8),
-            Scalar::U16 => quote!(u16),
-            Scalar::U32 => quote!(u32),
-            Scalar::U64 => quote!(u64),
-            Scalar::U128 => quote!(u128),
-            Scalar::Usize => quote!(usize),
-            Scalar::F32 => quote!(f32),
-            Scalar::F64 => quote!(f64),
-        };
-        quote!(::core::primitive::#primitive)
+        let (krate, name) = (self.krate, format_ident!("{}", scalar.rust_name()));
+        match scalar {
+            Scalar::F16 | Scalar::BF16 => quote!(#krate::half::#name),
+            _ => quote!(::core::primitive::#name),
+        }
     }
 
     /// A callback's parameter, whose view has the lifetime `views`.

@@ -1,6 +1,7 @@
 //! The types that kernels take by value and that views hold.
 
 use half::{bf16, f16};
+use irjit_abi::scalar::Scalar;
 use num_complex::Complex;
 use std::fmt;
 
@@ -18,7 +19,7 @@ pub(crate) mod sealed {
 }
 
 macro_rules! primitives {
-    ($($variant:ident: $rust:ident,)*) => {
+    ($($scalar:ident $variant:ident $rust:ident $_mlir:literal $_size:literal $_class:ident,)*) => {
         /// An [`Element`] type, as a value.
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -31,6 +32,10 @@ macro_rules! primitives {
         }
 
         impl ElementType {
+            pub(crate) fn of_scalar(scalar: Scalar) -> Self {
+                match scalar { $(Scalar::$scalar => Self::$variant,)* }
+            }
+
             /// The size in bytes, or `usize::MAX` for a type too large to exist.
             pub fn size(&self) -> usize {
                 match self {
@@ -64,13 +69,7 @@ macro_rules! primitives {
     };
 }
 
-primitives! {
-    Bool: bool,
-    I8: i8, I16: i16, I32: i32, I64: i64, I128: i128,
-    U8: u8, U16: u16, U32: u32, U64: u64, U128: u128,
-    Index: usize,
-    F16: f16, BF16: bf16, F32: f32, F64: f64,
-}
+irjit_abi::with_scalars!(primitives);
 
 impl ElementType {
     /// The value that stands for `T`.

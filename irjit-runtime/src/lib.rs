@@ -63,15 +63,14 @@ pub mod __private {
     #[cfg(feature = "jit")]
     pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
-    pub use crate::device::{
-        Choice as DeviceChoice, choose as choose_device, describe as describe_device,
-    };
+    pub use crate::device::{choose as choose_device, describe as describe_device};
     pub use crate::embedded::{RESULT, call, lend, lend_view};
     pub use crate::entry::Entry;
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;
     pub use crate::services::printing_through_c;
+    pub use irjit_abi::settings::Device as DeviceChoice;
     pub use std::vec::Vec;
 }
 

@@ -56,7 +56,9 @@ fn device() -> Finding {
 }
 
 fn cache() -> Finding {
-    let Some(CacheStatus { folder, limit, contents }) = cache_status() else {
+    let Some(CacheStatus { folder, limit, contents }) =
+        cache_status().map_err(|error| error.to_string())?
+    else {
         return Ok("off: each process compiles its kernels. IRJIT_CACHE names a folder.".to_owned());
     };
     let (folder, mib) = (folder.display(), |bytes: u64| bytes as f64 / f64::from(1 << 20));

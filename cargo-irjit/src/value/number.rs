@@ -1,7 +1,7 @@
 //! Number types: their names, their bytes and their text.
 
 use anyhow::{Result, anyhow, bail};
-use irjit_ir::interface::Scalar;
+use irjit_abi::scalar::{self, Scalar};
 use irjit_ir::ir::FloatKind;
 use std::fmt;
 
@@ -29,26 +29,6 @@ enum Class {
     Float(FloatKind),
 }
 
-/// Each scalar with its name in MLIR, its size in bytes and its class.
-const SCALARS: [(Scalar, &str, usize, Class); 16] = [
-    (Scalar::Bool, "i1", 1, Class::Bool),
-    (Scalar::I8, "i8", 1, Class::Signed),
-    (Scalar::I16, "i16", 2, Class::Signed),
-    (Scalar::I32, "i32", 4, Class::Signed),
-    (Scalar::I64, "i64", 8, Class::Signed),
-    (Scalar::I128, "i128", 16, Class::Signed),
-    (Scalar::U8, "ui8", 1, Class::Unsigned),
-    (Scalar::U16, "ui16", 2, Class::Unsigned),
-    (Scalar::U32, "ui32", 4, Class::Unsigned),
-    (Scalar::U64, "ui64", 8, Class::Unsigned),
-    (Scalar::U128, "ui128", 16, Class::Unsigned),
-    (Scalar::Usize, "index", 8, Class::Unsigned),
-    (Scalar::F16, "f16", 2, Class::Float(FloatKind::F16)),
-    (Scalar::BF16, "bf16", 2, Class::Float(FloatKind::BF16)),
-    (Scalar::F32, "f32", 4, Class::Float(FloatKind::F32)),
-    (Scalar::F64, "f64", 8, Class::Float(FloatKind::F64)),
-];
-
 impl NumberType {
     pub fn real(scalar: Scalar) -> Self {
         Self { scalar, complex: false }
@@ -63,12 +43,22 @@ impl NumberType {
                 || (known.starts_with('i') && known != "index" && name == format!("s{known}"))
                 || name == known.replace("ui", "u")
         };
-        let &(scalar, ..) = SCALARS.iter().find(|row| is_it(row.1))?;
+        let &scalar = Scalar::ALL.iter().find(|scalar| is_it(scalar.mlir_name()))?;
         Some(Self { scalar, complex: part.is_some() })
     }
 
+    /// The scalar with its name in MLIR, its size in bytes and its class.
     fn row(self) -> (Scalar, &'static str, usize, Class) {
-        *SCALARS.iter().find(|row| row.0 == self.scalar).expect("every scalar has a row")
+        let class = match (self.scalar.class(), self.scalar) {
+            (scalar::Class::Bool, _) => Class::Bool,
+            (scalar::Class::Signed, _) => Class::Signed,
+            (scalar::Class::Unsigned, _) => Class::Unsigned,
+            (scalar::Class::Float, Scalar::F16) => Class::Float(FloatKind::F16),
+            (scalar::Class::Float, Scalar::BF16) => Class::Float(FloatKind::BF16),
+            (scalar::Class::Float, Scalar::F32) => Class::Float(FloatKind::F32),
+            (scalar::Class::Float, _) => Class::Float(FloatKind::F64),
+        };
+        (self.scalar, self.scalar.mlir_name(), self.scalar.size(), class)
     }
 
     /// How many real numbers make an element.

@@ -55,6 +55,14 @@ fn a_limit_on_the_size_of_files_only_keeps_code_out_of_the_cache() {
 }
 
 #[test]
+fn a_size_that_is_no_number_is_an_error() {
+    let (sandbox, size) = (sandbox(), ("IRJIT_CACHE_MIB", "1G"));
+    let complaint = "IRJIT_CACHE_MIB is `1G`, but must be a whole number";
+    run(&sandbox, &[size], "").exits(1).says(complaint);
+    sandbox.irjit_with(&[size], "doctor").exits(1).shows(complaint);
+}
+
+#[test]
 fn the_default_folder_is_the_users() {
     let sandbox = sandbox();
     for (variable, folder) in [("HOME", ".cache/irjit"), ("XDG_CACHE_HOME", "irjit")] {

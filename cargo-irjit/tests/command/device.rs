@@ -190,3 +190,23 @@ fn the_cache_keeps_code_for_the_card_apart_from_code_for_the_cpu() {
     sandbox.with_driver(&[cache], RUN).prints("3\n").says("cuLaunchKernel");
     sandbox.with_driver(&[cache, NO_LLVM], RUN).prints("3\n").says("cuLaunchKernel");
 }
+
+/// The command cancels nothing, so this test runs itself again beside the driver.
+#[test]
+fn a_call_that_can_be_cancelled_fails_if_a_card_was_asked_for() {
+    use irjit_runtime::{CancelToken, ErrorKind, Module};
+    if std::env::var_os("MOCK_CUDA_TRACE").is_none() {
+        let sandbox = sandbox();
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        irjit_mock_cuda::install(&mut again, &sandbox.path(""));
+        again.envs([CUDA, ("MOCK_CUDA_TRACE", "1"), ("IRJIT_CACHE", "off")]);
+        finish(again.arg("a_call_that_can_be_cancelled"), "").exits(0).shows("1 passed");
+        return;
+    }
+    let kernel = Module::compile(COUNT).unwrap().kernel("main").unwrap();
+    let call = |kernel: irjit_runtime::Kernel| kernel.typed::<(usize, i32), i32>()?.call((3, 0));
+    assert_eq!(call(kernel.clone()), Ok(3));
+    let error = call(kernel.cancelled_by(&CancelToken::new())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unavailable);
+    assert!(error.to_string().starts_with("<module>:4:"), "{error}");
+}

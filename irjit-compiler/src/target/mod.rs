@@ -33,7 +33,7 @@ impl Target {
             Error::Unavailable("irjit runs kernels only on Linux, on x86-64 and aarch64".into())
         })?;
         let is_host = Some(arch) == Arch::HOST;
-        let setting = || std::env::var("IRJIT_CPU").ok().filter(|cpu| is_host && !cpu.is_empty());
+        let setting = || options.settings.cpu.clone().filter(|_| is_host);
         let default = || if is_host { Self::NATIVE } else { cpus::baseline(arch) }.to_owned();
         let cpu = options.cpu.clone().or_else(setting).unwrap_or_else(default);
         let features = match cpu.as_str() {

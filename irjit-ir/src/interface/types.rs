@@ -1,28 +1,7 @@
 //! MLIR types as they cross the boundary to Rust.
 
-use crate::ir::{Extent, FloatKind, Type};
-
-/// A number type that Rust has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Bool,
-    I8,
-    I16,
-    I32,
-    I64,
-    I128,
-    U8,
-    U16,
-    U32,
-    U64,
-    U128,
-    Usize,
-    F16,
-    BF16,
-    F32,
-    F64,
-}
+use crate::ir::{Extent, Type};
+pub use irjit_abi::scalar::Scalar;
 
 /// What a buffer holds, or what is passed by value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,46 +56,31 @@ pub struct Signature {
     pub results: Vec<Boundary>,
 }
 
-impl Scalar {
-    fn of(ty: &Type, unsigned: bool) -> Option<Self> {
-        Some(match ty {
-            Type::Index => Self::Usize,
-            Type::Float(FloatKind::F16) => Self::F16,
-            Type::Float(FloatKind::BF16) => Self::BF16,
-            Type::Float(FloatKind::F32) => Self::F32,
-            Type::Float(FloatKind::F64) => Self::F64,
-            Type::Int(int) => match (int.width, unsigned || ty.is_unsigned()) {
-                (1, _) => Self::Bool,
-                (8, false) => Self::I8,
-                (16, false) => Self::I16,
-                (32, false) => Self::I32,
-                (64, false) => Self::I64,
-                (128, false) => Self::I128,
-                (8, true) => Self::U8,
-                (16, true) => Self::U16,
-                (32, true) => Self::U32,
-                (64, true) => Self::U64,
-                (128, true) => Self::U128,
-                _ => return None,
-            },
-            _ => return None,
-        })
-    }
+fn scalar(ty: &Type, unsigned: bool) -> Option<Scalar> {
+    let name = match ty {
+        Type::Int(int) if int.width > 1 && (unsigned || ty.is_unsigned()) => {
+            format!("ui{}", int.width)
+        }
+        Type::Int(int) => format!("i{}", int.width),
+        Type::Index | Type::Float(_) => ty.to_string(),
+        _ => return None,
+    };
+    Scalar::ALL.iter().copied().find(|scalar| scalar.mlir_name() == name)
 }
 
 impl Element {
     /// The Rust form of `ty`, with signless integers as `uN` if `unsigned`.
     pub fn of(ty: &Type, unsigned: bool) -> Option<Self> {
         Some(match ty {
-            Type::Complex(part) => Self::Complex(Scalar::of(part, unsigned)?),
+            Type::Complex(part) => Self::Complex(scalar(part, unsigned)?),
             Type::Vector(vector) if ty.rank() == 0 => {
-                Self::Scalar(Scalar::of(&vector.element, unsigned)?)
+                Self::Scalar(scalar(&vector.element, unsigned)?)
             }
             Type::Vector(vector) => {
                 let lengths = ty.static_shape()?.into_iter().map(|length| length as usize);
-                Self::Vector(Scalar::of(&vector.element, unsigned)?, lengths.collect())
+                Self::Vector(scalar(&vector.element, unsigned)?, lengths.collect())
             }
-            _ => Self::Scalar(Scalar::of(ty, unsigned)?),
+            _ => Self::Scalar(scalar(ty, unsigned)?),
         })
     }
 }

@@ -3,13 +3,16 @@
 //! It takes no locks. A file gets its name only when it is whole, and a reader trusts nothing but
 //! the checksum and the key inside it, so a crash or a race costs at most another compile.
 
+use crate::error::{Error, Result, unavailable};
 use crate::os::files;
 use irjit_abi::artifact::lowered::EXTENSION;
 use irjit_abi::artifact::{Artifact, Digest};
+use irjit_abi::settings::{CacheFolder, Settings};
 use std::fs::{self, File, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
@@ -39,15 +42,19 @@ struct Stored {
 }
 
 impl Cache {
-    /// The cache that `IRJIT_CACHE` and `IRJIT_CACHE_MIB` describe, unless it is off.
-    pub(super) fn from_environment() -> Option<Self> {
-        let folder = match std::env::var_os("IRJIT_CACHE").filter(|value| !value.is_empty()) {
-            Some(value) if value == "off" => return None,
-            Some(folder) => folder.into(),
-            None => files::cache_home()?.join("irjit"),
-        };
-        let mib = std::env::var("IRJIT_CACHE_MIB").ok().and_then(|it| it.parse().ok());
-        Some(Self { folder, limit: mib.unwrap_or(DEFAULT_MIB).saturating_mul(1 << 20) })
+    /// The cache that the settings describe, unless it is off.
+    pub(super) fn chosen() -> Result<Option<&'static Self>> {
+        static CHOSEN: LazyLock<Result<Option<Cache>>> = LazyLock::new(|| {
+            let Settings { cache, cache_mib, .. } = Settings::get();
+            let mib = cache_mib.clone().map_err(unavailable)?.unwrap_or(DEFAULT_MIB);
+            let folder = match cache {
+                CacheFolder::Usual => files::cache_home().map(|home| home.join("irjit")),
+                CacheFolder::At(folder) => Some(folder.clone()),
+                CacheFolder::Off => None,
+            };
+            Ok(folder.map(|folder| Cache { folder, limit: mib.saturating_mul(1 << 20) }))
+        });
+        CHOSEN.as_ref().map(Option::as_ref).map_err(Error::clone)
     }
 
     fn path(&self, key: Digest) -> PathBuf {
@@ -158,7 +165,13 @@ pub struct CacheStatus {
 }
 
 /// Examines the disk cache, unless it is off. This makes its folder.
-pub fn cache_status() -> Option<CacheStatus> {
-    let cache = Cache::from_environment()?;
-    Some(CacheStatus { contents: cache.probe(), folder: cache.folder, limit: cache.limit })
+///
+/// # Errors
+/// If a setting of the cache is malformed.
+pub fn cache_status() -> Result<Option<CacheStatus>, Error> {
+    Ok(Cache::chosen()?.map(|cache| CacheStatus {
+        folder: cache.folder.clone(),
+        limit: cache.limit,
+        contents: cache.probe(),
+    }))
 }

@@ -6,7 +6,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::instance::on_large_stack;
 use crate::os::files;
 use irjit_abi::artifact::{Artifact, Digest, Key};
-use irjit_compiler::Target;
+use irjit_abi::settings::Settings;
+use irjit_compiler::{Options, Target};
 use std::io;
 
 pub(super) fn acquire(request: &Request<'_>) -> Result<Acquired> {
@@ -17,7 +18,7 @@ pub(super) fn acquire(request: &Request<'_>) -> Result<Acquired> {
     let request = &Request { options, ..*request };
     let target = Target::of(&request.options).map_err(convert)?;
     let done = |artifact, route| Ok(Acquired { artifact, route, cpu: target.cpu.clone() });
-    let Some(cache) = Cache::from_environment() else {
+    let Some(cache) = Cache::chosen()? else {
         return done(compile(request)?, Route::Compiled);
     };
     let complain = |doing: &str, error: io::Error| {
@@ -45,13 +46,15 @@ fn key(request: &Request<'_>, target: &Target) -> Result<Digest> {
     };
     // Machines may share a home folder, and each wants code tuned for itself.
     let cpu = if target.cpu == Target::NATIVE { &files::cpu_model() } else { &target.cpu };
+    // Of the settings, only the CPU bears on the code.
+    let options = Options { settings: Settings::unset(), ..request.options.clone() };
     let key = Key {
         module,
         symbol: request.symbol,
         arch: target.arch,
         cpu,
         features: &target.features,
-        options: &format!("{:?}", request.options),
+        options: &format!("{options:?}"),
         compiler: irjit_compiler::BUILD,
     };
     Ok(key.digest())

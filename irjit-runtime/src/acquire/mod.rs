@@ -10,6 +10,8 @@ mod prelowered;
 
 #[cfg(feature = "jit")]
 pub use cache::{CacheStatus, cache_status};
+#[cfg(feature = "jit")]
+pub(crate) use observe::log;
 pub use prelowered::Prelowered;
 
 use crate::error::{Error, ErrorKind, Result};

@@ -1,18 +1,15 @@
 //! What the runtime tells the outside about its code, when asked.
 
 use crate::os::files;
+use irjit_abi::settings::Settings;
 use std::fmt;
 use std::fs::OpenOptions;
 use std::io::Write;
 use std::ops::Range;
 
-fn is_on(setting: &str) -> bool {
-    std::env::var_os(setting).is_some_and(|value| !["", "0", "off"].iter().any(|no| value == *no))
-}
-
 /// Writes a line to standard error, if `IRJIT_LOG` is set.
-pub(super) fn log(kernel: &str, event: fmt::Arguments<'_>) {
-    if is_on("IRJIT_LOG") {
+pub(crate) fn log(kernel: &str, event: fmt::Arguments<'_>) {
+    if Settings::get().log {
         // One write keeps the line whole among other processes'.
         crate::os::write_error(format!("irjit: `{kernel}`: {event}\n").as_bytes());
     }
@@ -20,7 +17,7 @@ pub(super) fn log(kernel: &str, event: fmt::Arguments<'_>) {
 
 /// Names `code` in the file that `perf` reads for this process, if `IRJIT_PERF_MAP` is set.
 pub(super) fn tell_perf(kernel: &str, code: &Range<usize>) {
-    if !is_on("IRJIT_PERF_MAP") {
+    if !Settings::get().perf_map {
         return;
     }
     let path = format!("/tmp/perf-{}.map", std::process::id());

@@ -3,6 +3,7 @@
 use super::{Acquired, Route, observe};
 use irjit_abi::artifact::{Arch, Artifact, Digest, Header};
 use irjit_abi::cpu;
+use irjit_abi::settings::Settings;
 
 /// What a macro knows of one kernel, so that its first call need not parse the IR.
 #[derive(Debug)]
@@ -35,7 +36,7 @@ impl Prelowered {
     /// Of the artifacts that this CPU can run: the one for `IRJIT_CPU`, else the one that uses the
     /// most features.
     pub(super) fn best(&self, kernel: &str) -> Option<Acquired> {
-        let named = std::env::var("IRJIT_CPU").unwrap_or_default();
+        let named = Settings::get().cpu.as_deref().unwrap_or_default();
         let (_, bytes) = (self.artifacts.iter())
             .filter_map(|bytes| Some((Header::peek(bytes).ok()?, bytes)))
             .filter(|(header, _)| header.features.iter().all(|feature| cpu::has(feature)))

@@ -19,40 +19,23 @@ pub(crate) use card::{Card, Functions};
 use crate::array::storage::Storage;
 use crate::error::{Error, Result, unavailable};
 use irjit_abi::device::KEPT_ALIGNMENT;
+use irjit_abi::settings::{Device, Settings};
 use std::sync::OnceLock;
 
-/// Where the user wants launches to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    /// On the CPU, even if there is a card.
-    Cpu,
-    /// On a card, or not at all.
-    Cuda,
+static CHOICE: OnceLock<Result<Option<Device>>> = OnceLock::new();
+
+/// Overrides `IRJIT_DEVICE`, unless that has been acted on already.
+pub fn choose(device: Device) {
+    _ = CHOICE.set(Ok(Some(device)));
 }
 
-static CHOICE: OnceLock<Result<Option<Choice>>> = OnceLock::new();
-
-/// Overrides `IRJIT_DEVICE`, unless that has been read already.
-pub fn choose(choice: Choice) {
-    _ = CHOICE.set(Ok(Some(choice)));
-}
-
-fn choice() -> Result<Option<Choice>> {
-    let read = || match std::env::var_os("IRJIT_DEVICE").unwrap_or_default() {
-        value if value.is_empty() => Ok(None),
-        value if value == "cpu" => Ok(Some(Choice::Cpu)),
-        value if value == "cuda" => Ok(Some(Choice::Cuda)),
-        value => Err(unavailable(format!(
-            "IRJIT_DEVICE is `{}`, but must be `cpu` or `cuda`",
-            value.display()
-        ))),
-    };
-    CHOICE.get_or_init(read).clone()
+fn choice() -> Result<Option<Device>> {
+    CHOICE.get_or_init(|| Settings::get().device.clone().map_err(unavailable)).clone()
 }
 
 /// Whether a card was asked for, so that the CPU may not stand in for it.
 pub(crate) fn is_required() -> bool {
-    choice() == Ok(Some(Choice::Cuda))
+    choice() == Ok(Some(Device::Cuda))
 }
 
 /// The card, or why there is none.
@@ -65,8 +48,8 @@ fn card() -> &'static Result<Card> {
 pub(crate) fn in_use() -> Result<Option<&'static Card>> {
     match choice()? {
         None => Ok(card().as_ref().ok()),
-        Some(Choice::Cpu) => Ok(None),
-        Some(Choice::Cuda) => card().as_ref().map(Some).map_err(|reason| {
+        Some(Device::Cpu) => Ok(None),
+        Some(Device::Cuda) => card().as_ref().map(Some).map_err(|reason| {
             unavailable(format!("a CUDA device was asked for, but none can be used: {reason}"))
         }),
     }
@@ -109,7 +92,7 @@ pub(crate) fn wanted_code(is_cancellable: bool) -> Result<irjit_compiler::Device
 /// What a kernel with a launch would meet.
 pub fn describe() -> Result<String, Error> {
     Ok(match choice()? {
-        Some(Choice::Cpu) => "the CPU, as was asked for".to_owned(),
+        Some(Device::Cpu) => "the CPU, as was asked for".to_owned(),
         _ => match in_use().map(|_| card())? {
             Ok(card) => card.to_string(),
             Err(reason) => format!("the CPU, because {reason}"),

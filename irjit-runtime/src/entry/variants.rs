@@ -3,13 +3,15 @@
 //! Variants are only ever added, so finding one takes no lock and allocates nothing.
 
 use super::Entry;
+use crate::acquire;
 use crate::call::context::Code;
 use crate::error::Result;
 use crate::instance::Instance;
 use irjit_abi::call::Slot;
 use irjit_abi::memory::{UnrankedView, ViewDescriptor};
+use irjit_abi::scalar::Class;
 use irjit_compiler::Specialization;
-use irjit_ir::interface::{Boundary, Element, Scalar};
+use irjit_ir::interface::{Boundary, Element};
 use std::sync::OnceLock;
 
 /// Calls whose arguments fit none of this many variants run the generic code.
@@ -30,7 +32,7 @@ struct Variant {
 
 #[derive(Clone, Copy)]
 enum Key {
-    Integer(Scalar),
+    Integer { bytes: usize },
     Shape { rank: Option<usize> },
 }
 
@@ -42,10 +44,10 @@ enum Observed<'s> {
 
 impl Key {
     fn of(param: &Boundary) -> Option<Self> {
-        use Scalar::{BF16, F16, F32, F64};
         match param {
-            Boundary::Value(Element::Scalar(F16 | BF16 | F32 | F64)) => None,
-            Boundary::Value(Element::Scalar(integer)) => Some(Self::Integer(*integer)),
+            Boundary::Value(Element::Scalar(number)) => {
+                (number.class() != Class::Float).then(|| Self::Integer { bytes: number.size() })
+            }
             Boundary::Array { shape, .. } => {
                 Some(Self::Shape { rank: shape.as_ref().map(Vec::len) })
             }
@@ -60,11 +62,11 @@ impl Key {
         unsafe {
             match self {
                 // Integers are signless in the IR, whose constants are written with a sign.
-                Self::Integer(integer) => Observed::Value(match integer {
-                    Scalar::Bool | Scalar::I8 | Scalar::U8 => slot.cast::<i8>().read().into(),
-                    Scalar::I16 | Scalar::U16 => slot.cast::<i16>().read().into(),
-                    Scalar::I32 | Scalar::U32 => slot.cast::<i32>().read().into(),
-                    Scalar::I128 | Scalar::U128 => slot.cast::<i128>().read(),
+                Self::Integer { bytes } => Observed::Value(match bytes {
+                    1 => slot.cast::<i8>().read().into(),
+                    2 => slot.cast::<i16>().read().into(),
+                    4 => slot.cast::<i32>().read().into(),
+                    16 => slot.cast::<i128>().read(),
                     _ => slot.cast::<i64>().read().into(),
                 }),
                 Self::Shape { rank: Some(rank) } => {
@@ -128,7 +130,15 @@ impl Entry {
                 let mut request = self.request(instance);
                 let values = observed.clone().map(|(at, value)| (at, value.keep()));
                 request.options.specializations = values.collect();
-                let code = self.acquire(&request).ok();
+                let code = self
+                    .acquire(&request)
+                    .inspect_err(|error| {
+                        acquire::log(
+                            &self.name,
+                            format_args!("the generic code serves for a variant: {error}"),
+                        );
+                    })
+                    .ok();
                 Ok(Variant { values: request.options.specializations, code })
             })?;
             if observed.clone().zip(values).all(|((_, value), (_, known))| value.is(known)) {

@@ -5,7 +5,7 @@ use crate::call::types::{Signature, Type};
 use crate::element::ElementType;
 use crate::entry::Entry;
 use crate::error::{Error, ErrorKind, Result};
-use irjit_ir::interface::{self, Access, Boundary, Element, Scalar};
+use irjit_ir::interface::{self, Access, Boundary, Element};
 use irjit_ir::{Diagnostic, Source};
 
 /// A function that Rust can call.
@@ -88,31 +88,11 @@ fn shape(ty: &Boundary) -> Option<Vec<Option<usize>>> {
 }
 
 fn element(element: &Element) -> ElementType {
+    let scalar = ElementType::of_scalar;
     match element {
         Element::Scalar(number) => scalar(*number),
         Element::Complex(part) => ElementType::Complex(Box::new(scalar(*part))),
         Element::Vector(lane, lengths) => (lengths.iter().rev())
             .fold(scalar(*lane), |inner, &length| ElementType::Vector(Box::new(inner), length)),
-    }
-}
-
-fn scalar(scalar: Scalar) -> ElementType {
-    match scalar {
-        Scalar::Bool => ElementType::Bool,
-        Scalar::I8 => ElementType::I8,
-        Scalar::I16 => ElementType::I16,
-        Scalar::I32 => ElementType::I32,
-        Scalar::I64 => ElementType::I64,
-        Scalar::I128 => ElementType::I128,
-        Scalar::U8 => ElementType::U8,
-        Scalar::U16 => ElementType::U16,
-        Scalar::U32 => ElementType::U32,
-        Scalar::U64 => ElementType::U64,
-        Scalar::U128 => ElementType::U128,
-        Scalar::Usize => ElementType::Index,
-        Scalar::F16 => ElementType::F16,
-        Scalar::BF16 => ElementType::BF16,
-        Scalar::F32 => ElementType::F32,
-        Scalar::F64 => ElementType::F64,
     }
 }
