@@ -15,7 +15,7 @@
 //! | `array` | Views and buffers |
 //! | `stack` | The stack that a call runs on |
 //! | `element`, `error`, `cancel` | Small types that users handle |
-//! | `os` | What depends on the operating system |
+//! | `os`, `sync` | What depends on the operating system, and locks |
 //!
 //! This crate is an implementation detail of `irjit`, which re-exports its stable parts.
 
@@ -38,6 +38,7 @@ mod module;
 mod os;
 mod services;
 mod stack;
+mod sync;
 
 pub use array::{
     AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewIndex,
@@ -72,9 +73,4 @@ pub mod __private {
     pub use crate::services::printing_through_c;
     pub use irjit_abi::settings::Device as DeviceChoice;
     pub use std::vec::Vec;
-}
-
-/// Locks a mutex. Nothing here leaves data half-changed when it panics, so poison means nothing.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

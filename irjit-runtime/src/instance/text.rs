@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::load::Origin;
-use crate::lock;
+use crate::sync::lock;
 use irjit_abi::trap::Position;
 use irjit_ir::{Program, Source};
 use std::sync::{Mutex, OnceLock};

@@ -15,8 +15,8 @@ pub use environment::{Linked, Origin};
 
 use crate::device::Functions;
 use crate::error::{Error, Result, unavailable};
-use crate::lock;
 use crate::os::{self, Mapping};
+use crate::sync::lock;
 use irjit_abi::artifact::{Arch, Artifact};
 use irjit_abi::call::PackedFn;
 use irjit_abi::symbol::{self, RuntimeFn};

@@ -135,7 +135,7 @@ fn aarch64(kind: RelocationType, mut place: Place<'_>, target: Target) -> Result
     }
 }
 
-fn unknown(kind: RelocationType) -> crate::Error {
+fn unknown(kind: RelocationType) -> crate::error::Error {
     malformed(format!("it has a relocation of the unknown type {}", kind.0))
 }
 

@@ -5,7 +5,7 @@
 
 use crate::cancel::CancelToken;
 use crate::error::{Error, ErrorKind, Result, cancelled};
-use crate::lock;
+use crate::sync::lock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};

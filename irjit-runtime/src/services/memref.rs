@@ -141,7 +141,7 @@ impl MemRef<'_> {
     }
 
     /// The element at `offset`, which must be one of the view's, as a `T` of its size.
-    fn read<T: crate::Element>(&self, offset: isize) -> T {
+    fn read<T: crate::element::Element>(&self, offset: isize) -> T {
         // SAFETY: the element may be read, and any bytes are a value of the types used here.
         unsafe { self.at(offset).cast::<T>().read_unaligned() }
     }

@@ -5,7 +5,8 @@
 //! other work meanwhile, which could be a call that needs the globals that this one holds.
 
 use crate::call::context::{Context, Failure, Parent};
-use crate::{lock, stack};
+use crate::stack;
+use crate::sync::lock;
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::symbol::ParallelFn;
 use std::ffi::c_void;

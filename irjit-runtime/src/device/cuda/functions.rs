@@ -5,7 +5,7 @@ use super::driver::{Driver, ask, call};
 use super::sys::*;
 use crate::device;
 use crate::error::{Error, Result, unavailable};
-use crate::lock;
+use crate::sync::lock;
 use irjit_abi::device::Kernel;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::{CStr, c_char, c_int};

@@ -6,7 +6,7 @@ use super::staging::Staging;
 use super::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUdeviceptr};
 use super::{Card, DEFAULT_STREAM, Functions};
 use crate::error::{Result, unavailable};
-use crate::lock;
+use crate::sync::lock;
 use irjit_abi::device::{Failure, Kernel, LEADING_PARAMETERS, Launch};
 use std::ffi::{c_uint, c_void};
 use std::{ptr, slice};

@@ -9,7 +9,7 @@ use super::sys::{CU_MEM_ATTACH_GLOBAL, CUdeviceptr};
 use super::{Card, DEFAULT_STREAM};
 use crate::array::storage::Foreign;
 use crate::error::{Result, refused};
-use crate::lock;
+use crate::sync::lock;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
