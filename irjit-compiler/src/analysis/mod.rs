@@ -1,6 +1,8 @@
 //! What passes can know of the IR.
 
 pub(crate) mod bounds;
+#[cfg(test)]
+mod brute_force;
 pub(crate) mod dependence;
 pub(crate) mod distinct;
 pub(crate) mod effects;

@@ -386,3 +386,6 @@ fn ordering(predicate: IntPredicate, lhs: Value, rhs: Value) -> Option<(Value, V
         Eq | Ne => None,
     }
 }
+
+#[cfg(test)]
+mod tests;

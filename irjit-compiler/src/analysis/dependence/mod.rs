@@ -318,3 +318,6 @@ fn limits(module: &Module, bound: Value, side: Side) -> Vec<Linear> {
     }
     all
 }
+
+#[cfg(test)]
+mod tests;
