@@ -10,7 +10,7 @@ pub fn nest(w: &mut Writer) {
     written.iter().for_each(|array| structured::tidy(w, array));
 }
 
-/// A matrix product as three loops in any order, or something that only looks like one.
+/// A matrix product or its kin as three loops in any order, or something that only looks like one.
 pub fn product(w: &mut Writer) {
     let (mut order, mut place) = ([0, 1, 2], Place::top());
     w.rng.shuffle(&mut order);
@@ -34,8 +34,9 @@ pub fn product(w: &mut Writer) {
     if place.work == 0 || w.sizes[..3].iter().all(|size| size.actual > 0) {
         let [a, b, c] = [(0, [0, 2]), (1, [2, 1]), (2, [0, 1])].map(|it| access(w, it.0, it.1));
         let [x, y, old] = [&a, &b, &c].map(|element| op!(w, "memref.load {element}"));
-        let term = scalars::binary(w, scalars::MUL, &x, &y);
-        let sum = scalars::binary(w, scalars::ADD, &old, &term);
+        let (term, fold) = scalars::Term::any(w);
+        let term = term.write(w, &x, &y, w.element.name());
+        let sum = scalars::binary(w, fold, &old, &term);
         w.line(&format!("memref.store {sum}, {c}"));
     }
     order.iter().for_each(|_| w.line("}"));

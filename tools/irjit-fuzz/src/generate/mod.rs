@@ -5,12 +5,18 @@
 //! them, and returns a vector. Floats in memory are small whole numbers after each statement, so
 //! reductions give the same answer in any order.
 
+mod contractions;
 mod loops;
 mod memory;
 mod ranges;
+mod recurrences;
+mod reductions;
 mod scalars;
+mod spaces;
 mod stages;
+mod stencils;
 mod structured;
+mod temporaries;
 mod tensors;
 mod vectors;
 mod writer;
@@ -95,7 +101,7 @@ impl Recipe {
             ElementKind::F64,
         ][rng.usize(..5)];
         let name = format!("kernel{}", self.seed);
-        let mut w = Writer::new(&name, element, rng.fork());
+        let mut w = Writer::new(&name, element, self.largest, rng.fork());
         let sizes = pick_sizes(&mut rng).map(|size| size.min(self.largest));
         w.sizes = (0..3)
             .map(|at| Size {
@@ -174,7 +180,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 16 } else { 12 }) {
+    match w.rng.u8(..if depth < 2 { 26 } else { 21 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 => structured::named(w),
@@ -182,6 +188,10 @@ fn statement(w: &mut Writer, depth: u32) {
         8 => vectors::masked_loop(w),
         9 | 10 => stages::pipeline(w),
         11 => loops::product(w),
+        12..=15 => contractions::contraction(w),
+        16 => reductions::reduction(w),
+        17..=19 => recurrences::along_rows(w),
+        20 => stencils::pipeline(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());
@@ -195,9 +205,19 @@ fn statement(w: &mut Writer, depth: u32) {
     }
 }
 
+impl ElementKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::I32 => "i32",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+}
+
 impl fmt::Display for ElementKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        f.write_str(self.name())
     }
 }
 

@@ -119,6 +119,10 @@ impl Range {
         Self { lower, upper: op!(w, "arith.minsi {far}, {} : index", self.upper), ..self }
     }
 
+    pub fn variable(&self) -> &str {
+        &self.counter.value
+    }
+
     pub fn header(&self) -> String {
         let Self { lower, upper, step, counter, .. } = self;
         format!("scf.for {} = {lower} to {upper} step {step}", counter.value)

@@ -1,6 +1,6 @@
 //! Arithmetic on elements.
 
-use super::writer::{Writer, op};
+use super::writer::{Writer, element_of, op};
 
 /// The name of an op on elements, given its names for integers and for floats.
 pub fn named<'a>(w: &Writer, [int, float]: [&'a str; 2]) -> &'a str {
@@ -9,11 +9,106 @@ pub fn named<'a>(w: &Writer, [int, float]: [&'a str; 2]) -> &'a str {
 
 pub const ADD: [&str; 2] = ["addi", "addf"];
 pub const MUL: [&str; 2] = ["muli", "mulf"];
-const MAX: [&str; 2] = ["maxsi", "maxnumf"];
-const MIN: [&str; 2] = ["minsi", "minnumf"];
+pub const SUB: [&str; 2] = ["subi", "subf"];
+pub const MAX: [&str; 2] = ["maxsi", "maxnumf"];
+pub const MIN: [&str; 2] = ["minsi", "minnumf"];
 
 pub fn binary(w: &mut Writer, names: [&str; 2], lhs: &str, rhs: &str) -> String {
-    op!(w, "arith.{} {lhs}, {rhs} : {}", named(w, names), w.element)
+    binary_of(w, names, lhs, rhs, w.element.name())
+}
+
+pub fn binary_of(w: &mut Writer, names: [&str; 2], lhs: &str, rhs: &str, ty: &str) -> String {
+    op!(w, "arith.{} {lhs}, {rhs} : {ty}", names[usize::from(is_float(ty))])
+}
+
+/// Whether a type is a float, or holds floats.
+pub fn is_float(ty: &str) -> bool {
+    !element_of(ty).starts_with('i')
+}
+
+fn width(ty: &str) -> u32 {
+    element_of(ty).trim_start_matches(char::is_alphabetic).parse().expect("a number's type")
+}
+
+pub fn constant(w: &mut Writer, value: i64, ty: &str) -> String {
+    let value = if ty == "i1" { value & 1 } else { value };
+    op!(w, "arith.constant {value}{} : {ty}", if is_float(ty) { ".0" } else { "" })
+}
+
+/// A number or a vector in another type. Floats must be whole, and fit it.
+pub fn convert(w: &mut Writer, value: &str, [from, to]: [&str; 2], is_signed: bool) -> String {
+    let widens = width(from) < width(to);
+    let name = match (is_float(from), is_float(to)) {
+        _ if from == to => return value.to_owned(),
+        (false, false) if !widens => "trunci",
+        (false, false) if is_signed => "extsi",
+        (false, false) => "extui",
+        (false, true) if is_signed => "sitofp",
+        (false, true) => "uitofp",
+        (true, false) => "fptosi",
+        (true, true) if widens => "extf",
+        (true, true) => "truncf",
+    };
+    op!(w, "arith.{name} {value} : {from} to {to}")
+}
+
+/// A whole number of any type as an element, which is small if it is a float.
+pub fn to_element(w: &mut Writer, value: &str, ty: &str) -> String {
+    if ty == w.element.name() {
+        return tidy(w, value);
+    }
+    let int = convert(w, value, [ty, "i32"], true);
+    if w.is_float() { small_float(w, &int) } else { int }
+}
+
+/// An `index` as an element.
+pub fn index_to_element(w: &mut Writer, index: &str) -> String {
+    let int = op!(w, "arith.index_cast {index} : index to i32");
+    to_element(w, &int, "i32")
+}
+
+/// Folds values by an op that gives the same in any order.
+pub type Fold = [&'static str; 2];
+
+pub fn any_fold(w: &mut Writer) -> Fold {
+    w.pick(&[ADD, ADD, ADD, ADD, MAX, MIN, ["maxui", "maximumf"], ["xori", "minimumf"]])
+}
+
+/// What a contraction makes of two elements.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Term {
+    Product,
+    Sum,
+    SquaredDifference,
+    Distance,
+}
+
+impl Term {
+    /// A term with its fold: most often a plain product's, or that of a well-known kin.
+    pub fn any(w: &mut Writer) -> (Self, Fold) {
+        match w.rng.u8(..10) {
+            0..=4 => (Self::Product, ADD),
+            5 => (Self::Sum, MIN),
+            6 => (Self::Product, MAX),
+            7 => (Self::SquaredDifference, ADD),
+            _ => (w.pick(&[Self::Product, Self::Sum, Self::Distance]), any_fold(w)),
+        }
+    }
+
+    pub fn write(self, w: &mut Writer, a: &str, b: &str, ty: &str) -> String {
+        match self {
+            Self::Product => binary_of(w, MUL, a, b, ty),
+            Self::Sum => binary_of(w, ADD, a, b, ty),
+            Self::SquaredDifference => {
+                let difference = binary_of(w, SUB, a, b, ty);
+                binary_of(w, MUL, &difference, &difference, ty)
+            }
+            Self::Distance => {
+                let [most, least] = [MAX, MIN].map(|names| binary_of(w, names, a, b, ty));
+                binary_of(w, SUB, &most, &least, ty)
+            }
+        }
+    }
 }
 
 /// Folds `value` into `total`, by an op that gives the same in any order.
@@ -30,7 +125,7 @@ pub fn combine(w: &mut Writer, values: &[String]) -> String {
     };
     rest.iter().enumerate().fold(first.clone(), |lhs, (at, rhs)| match w.rng.u8(..9) {
         0..=3 if at == 0 => binary(w, MUL, &lhs, rhs),
-        4 => binary(w, ["subi", "subf"], &lhs, rhs),
+        4 => binary(w, SUB, &lhs, rhs),
         5 => {
             let less = op!(
                 w,
@@ -75,7 +170,12 @@ pub fn tidy(w: &mut Writer, value: &str) -> String {
     if !w.is_float() {
         return value.to_owned();
     }
-    let (int, modulus) = (to_int(w, value), op!(w, "arith.constant 7 : i32"));
+    let int = to_int(w, value);
+    small_float(w, &int)
+}
+
+fn small_float(w: &mut Writer, int: &str) -> String {
+    let modulus = constant(w, 7, "i32");
     let small = op!(w, "arith.remsi {int}, {modulus} : i32");
     op!(w, "arith.sitofp {small} : i32 to {}", w.element)
 }

@@ -1,8 +1,8 @@
 //! Chains of ops that each read the one before through windows, shifts and other index maps, so
 //! that fusion has maps to compose and sizes to tell apart.
 
-use super::ranges::{Place, Range};
-use super::structured::{self, loop_name, whole, write_generic, write_mapped};
+use super::structured::{loop_name, whole, write_generic, write_mapped};
+use super::temporaries::{filled, show, written};
 use super::writer::{Array, Size, Writer, list, op};
 use super::{scalars, tensors};
 
@@ -113,7 +113,7 @@ fn mapped(w: &mut Writer, source: &Array, can_grow: bool) -> Array {
     if is_sum {
         let (weights, indices) = loops.operand(w, &loops.summed, is_tensor);
         operands.push((counted(w, weights), indices));
-        output.0 = filled(w, output.0);
+        output.0 = filled(w, output.0, 1);
     }
     operands.push(output.clone());
     let value = write_mapped(w, loops.sizes.len(), &operands, |w, args| {
@@ -125,16 +125,6 @@ fn mapped(w: &mut Writer, source: &Array, can_grow: bool) -> Array {
         scalars::reduce(w, &args[2], &term)
     });
     written(output.0, value)
-}
-
-/// What an op has made of its output: a new tensor, or the same memref.
-fn written(output: Array, result: String) -> Array {
-    if output.is_tensor() { Array { value: result, ..output } } else { output }
-}
-
-fn filled(w: &mut Writer, array: Array) -> Array {
-    let result = write_generic(w, &[whole(&array)], |w, _| w.number(1));
-    written(array, result)
 }
 
 /// Holds one more than its first index.
@@ -198,33 +188,4 @@ fn flattened(w: &mut Writer, source: &Array) -> Array {
     let ty = w.tensor_type(&sizes);
     let value = op!(w, "tensor.collapse_shape {} [[0, 1]] : {} into {ty}", source.value, source.ty);
     Array { value, ty, sizes, is_strided: false }
-}
-
-/// Adds each element of `array` to one of an argument, where there is any.
-fn show(w: &mut Writer, array: &Array) {
-    let mut vectors = w.arrays[4..7].iter().filter(|it| it.sizes[0].actual > 0);
-    let Some(target) = vectors.next().cloned() else { return };
-    let (mut place, mut position) = (Place::top(), w.index(0));
-    for size in &array.sizes {
-        let range = Range::whole(w, size);
-        w.line(&format!("{} {{", range.header()));
-        place = range.enter(w, &place);
-    }
-    for counter in &place.counters {
-        let scaled = w.index_op("muli", &position, 3);
-        position = op!(w, "arith.addi {scaled}, {} : index", counter.value);
-    }
-    let at = op!(w, "arith.remui {position}, {} : index", target.sizes[0].value);
-    let (name, indices) = (
-        if array.is_tensor() { "tensor.extract" } else { "memref.load" },
-        list(place.counters.iter().map(|counter| &counter.value)),
-    );
-    let value = op!(w, "{name} {}[{indices}] : {}", array.value, array.ty);
-    let (value, element) =
-        (scalars::tidy(w, &value), format!("{}[{at}] : {}", target.value, target.ty));
-    let old = op!(w, "memref.load {element}");
-    let sum = scalars::binary(w, scalars::ADD, &old, &value);
-    w.line(&format!("memref.store {sum}, {element}"));
-    place.counters.iter().for_each(|_| w.line("}"));
-    structured::tidy(w, &target);
 }

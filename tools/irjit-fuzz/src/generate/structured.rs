@@ -29,6 +29,28 @@ pub fn loop_name(dim: usize) -> String {
     format!("d{dim}")
 }
 
+pub fn indexing_maps(loops: usize, operands: &[(Array, Vec<String>)]) -> String {
+    let all = list((0..loops).map(loop_name));
+    list(operands.iter().map(|it| format!("affine_map<({all}) -> ({})>", list(&it.1))))
+}
+
+/// Writes a named op whose last operand is its output, and gives what it has made of that.
+pub fn write_named(w: &mut Writer, head: &str, operands: &[&Array]) -> Array {
+    let (&output, inputs) = operands.split_last().expect("an output");
+    let text = format!(
+        "linalg.{head} ins({} : {}) outs({} : {})",
+        list(inputs.iter().map(|it| &it.value)),
+        list(inputs.iter().map(|it| &it.ty)),
+        output.value,
+        output.ty
+    );
+    if output.is_tensor() {
+        return Array { value: op!(w, "{text} -> {}", output.ty), ..output.clone() };
+    }
+    w.line(&text);
+    output.clone()
+}
+
 /// As [`write_generic`], with an affine expression for each dimension of each operand.
 pub fn write_mapped(
     w: &mut Writer,
@@ -37,8 +59,7 @@ pub fn write_mapped(
     body: impl FnOnce(&mut Writer, &[String]) -> String,
 ) -> String {
     let all: Vec<_> = (0..loops).map(loop_name).collect();
-    let map = |indices| format!("affine_map<({}) -> ({})>", list(&all), list(indices));
-    let maps = list(operands.iter().map(|it| map(&it.1)));
+    let maps = indexing_maps(loops, operands);
     let (inputs, (output, kept)) = (&operands[..operands.len() - 1], &operands[operands.len() - 1]);
     let kinds = list(
         all.iter().map(|dim| if kept.contains(dim) { "\"parallel\"" } else { "\"reduction\"" }),
@@ -57,9 +78,10 @@ pub fn write_mapped(
         output.ty,
     ));
     let args: Vec<_> = operands.iter().map(|_| w.fresh()).collect();
-    w.line(&format!("^body({}):", list(args.iter().map(|arg| format!("{arg}: {}", w.element)))));
+    let typed = args.iter().zip(operands).map(|(arg, it)| format!("{arg}: {}", it.0.element()));
+    w.line(&format!("^body({}):", list(typed)));
     let value = body(w, &args);
-    w.line(&format!("linalg.yield {value} : {}", w.element));
+    w.line(&format!("linalg.yield {value} : {}", output.element()));
     w.line(&if is_tensor { format!("}} -> {}", output.ty) } else { "}".to_owned() });
     result
 }
@@ -193,9 +215,6 @@ pub fn named(w: &mut Writer) {
         }
         _ => ("matmul", a, b),
     };
-    w.line(&format!(
-        "linalg.{name} ins({}, {} : {}, {}) outs({} : {})",
-        lhs.value, rhs.value, lhs.ty, rhs.ty, c.value, c.ty
-    ));
+    write_named(w, name, &[&lhs, &rhs, &c]);
     tidy(w, &c);
 }

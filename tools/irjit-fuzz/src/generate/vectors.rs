@@ -1,6 +1,6 @@
 //! Loops over vectors, whose last round is masked or padded.
 
-use super::writer::{Array, Writer, op};
+use super::writer::{Array, Writer, list, op};
 use super::{scalars, structured};
 
 /// One round of the loop.
@@ -21,7 +21,7 @@ pub fn masked_loop(w: &mut Writer) {
         .array_where(|it| usable(it) && it.shape().last() >= Some(&length.actual))
         .unwrap_or(target.clone());
 
-    let lanes = w.pick(&[1, 3, 4, 8, 16]);
+    let lanes = w.pick(&[1, 3, 4, 5, 7, 8, 13, 16, 17, 33]);
     let (lower, step, start) = (w.index(0), w.index(lanes), w.fresh());
     w.line(&format!("scf.for {start} = {lower} to {} step {step} {{", length.value));
     let mut rest = op!(w, "arith.subi {}, {start} : index", length.value);
@@ -32,6 +32,9 @@ pub fn masked_loop(w: &mut Writer) {
     let chunk =
         Chunk { start, mask: op!(w, "vector.create_mask {rest} : {mask_ty}"), ty, mask_ty, lanes };
     let (a, mut b) = (load(w, &source, &chunk), load(w, &target, &chunk));
+    if w.one_in(2) {
+        b = through_odd_integers(w, [&a, &b], &chunk);
+    }
     if w.one_in(4) {
         let greatest = op!(
             w,
@@ -50,6 +53,42 @@ pub fn masked_loop(w: &mut Writer) {
     store(w, &value, &target, &chunk);
     w.line("}");
     structured::tidy(w, &target);
+}
+
+/// Something made of two vectors in integers of one bit, or of another width that no CPU has.
+fn through_odd_integers(w: &mut Writer, operands: [&str; 2], chunk: &Chunk) -> String {
+    let Chunk { ty, mask_ty, lanes, .. } = chunk;
+    let element = format!("i{}", w.pick(&[1, 1, 1, 3, 7, 9, 24, 33]));
+    let [words, odd] = ["i32", &element].map(|it| format!("vector<{lanes}x{it}>"));
+    let [a, b] = operands.map(|operand| {
+        let whole = scalars::convert(w, operand, [ty, &words], true);
+        scalars::convert(w, &whole, [&words, &odd], true)
+    });
+    let name = w.pick(&["addi", "subi", "muli", "andi", "xori", "maxsi", "minui"]);
+    let mut value = op!(w, "arith.{name} {a}, {b} : {odd}");
+    match w.rng.u8(..4) {
+        0 => {
+            let picks =
+                list(Vec::from_iter((0..*lanes).map(|_| w.rng.i64(0..2 * lanes).to_string())));
+            value = op!(w, "vector.shuffle {value}, {a} [{picks}] : {odd}, {odd}");
+        }
+        1 => {
+            let kind = w.pick(&["add", "xor", "or", "minsi", "maxui"]);
+            let total = op!(w, "vector.reduction <{kind}>, {value} : {odd} into {element}");
+            let lane = w.rng.i64(0..*lanes);
+            value = op!(w, "vector.insert {total}, {b}[{lane}] : {element} into {odd}");
+        }
+        2 => {
+            let is_less = op!(w, "arith.cmpi {}, {a}, {b} : {odd}", w.pick(&["slt", "ult", "eq"]));
+            value = op!(w, "arith.select {is_less}, {value}, {b} : {mask_ty}, {odd}");
+        }
+        _ => {}
+    }
+    let is_signed = w.one_in(2);
+    let whole = scalars::convert(w, &value, [&odd, &words], is_signed);
+    let modulus = op!(w, "arith.constant dense<7> : {words}");
+    let small = op!(w, "arith.remsi {whole}, {modulus} : {words}");
+    scalars::convert(w, &small, [&words, ty], true)
 }
 
 /// Lanes of the three, by a mask that is made of data, reduced, and then used again.

@@ -1,6 +1,6 @@
 //! The text so far, and what is in scope.
 
-use super::ElementKind;
+use super::{ElementKind, scalars};
 use fastrand::Rng;
 
 /// An `index` value that is not negative.
@@ -29,11 +29,23 @@ impl Array {
     pub fn is_tensor(&self) -> bool {
         self.ty.starts_with("tensor")
     }
+
+    pub fn element(&self) -> &str {
+        element_of(&self.ty)
+    }
+}
+
+/// The type of a number, or of the numbers in a vector, a tensor or a memref.
+pub fn element_of(ty: &str) -> &str {
+    let inner = ty.split(['<', '>', ',']).nth(1).unwrap_or(ty);
+    inner.trim_start_matches(|it: char| it.is_ascii_digit() || "?x".contains(it))
 }
 
 pub struct Writer {
     pub name: String,
     pub element: ElementKind,
+    /// A cap on the sizes that statements choose.
+    pub largest: usize,
     pub rng: Rng,
     /// The kernel's body.
     pub text: String,
@@ -58,10 +70,11 @@ macro_rules! op {
 pub(super) use op;
 
 impl Writer {
-    pub fn new(name: &str, element: ElementKind, rng: Rng) -> Self {
+    pub fn new(name: &str, element: ElementKind, largest: usize, rng: Rng) -> Self {
         Self {
             name: name.to_owned(),
             element,
+            largest,
             rng,
             text: String::new(),
             helpers: String::new(),
@@ -84,6 +97,20 @@ impl Writer {
 
     pub fn any_size(&mut self) -> Size {
         self.pick(&self.sizes.clone())
+    }
+
+    /// A new size, whose value the compiler knows only if types state it.
+    pub fn size(&mut self, actual: usize) -> Size {
+        let first = self.sizes[0].clone();
+        let value = self.index_op("xori", &first.value, (first.actual ^ actual) as i64);
+        Size { value, actual, is_stated: self.one_in(4) }
+    }
+
+    /// A new size of up to `most`, which is often 0 or 1.
+    pub fn size_up_to(&mut self, most: usize) -> Size {
+        let any = self.rng.usize(..=most);
+        let actual = if self.one_in(8) { self.rng.usize(..2) } else { any };
+        self.size(actual.min(self.largest))
     }
 
     /// One of the memrefs in scope that pass `test`.
@@ -146,19 +173,11 @@ impl Writer {
     }
 
     pub fn number(&mut self, value: i64) -> String {
-        op!(
-            self,
-            "arith.constant {value}{} : {}",
-            if self.is_float() { ".0" } else { "" },
-            self.element
-        )
+        scalars::constant(self, value, self.element.name())
     }
 
     pub fn shaped(&self, sizes: &[Size]) -> String {
-        let dim = |size: &Size| {
-            if size.is_stated { format!("{}x", size.actual) } else { "?x".to_owned() }
-        };
-        sizes.iter().map(dim).collect::<String>() + &self.element.to_string()
+        dimensions(sizes) + self.element.name()
     }
 
     pub fn tensor_type(&self, sizes: &[Size]) -> String {
@@ -167,10 +186,14 @@ impl Writer {
 
     /// A new tensor or memref, which must be written before it is read.
     pub fn blank(&mut self, sizes: &[Size], is_tensor: bool) -> Array {
-        let (name, ty) = match is_tensor {
-            true => ("tensor.empty", self.tensor_type(sizes)),
-            false => ("memref.alloc", self.memref_type(sizes, false)),
-        };
+        self.blank_of(sizes, self.element.name(), is_tensor)
+    }
+
+    /// As [`blank`](Self::blank), with elements of any type.
+    pub fn blank_of(&mut self, sizes: &[Size], element: &str, is_tensor: bool) -> Array {
+        let (kind, name) =
+            if is_tensor { ("tensor", "tensor.empty") } else { ("memref", "memref.alloc") };
+        let ty = format!("{kind}<{}{element}>", dimensions(sizes));
         let dynamic = list(sizes.iter().filter(|size| !size.is_stated).map(|size| &size.value));
         let value = op!(self, "{name}({dynamic}) : {ty}");
         Array { value, ty, sizes: sizes.to_vec(), is_strided: false }
@@ -180,6 +203,11 @@ impl Writer {
         let layout = format!(", strided<[{}], offset: ?>", vec!["?"; sizes.len()].join(", "));
         format!("memref<{}{}>", self.shaped(sizes), if is_strided { &layout } else { "" })
     }
+}
+
+fn dimensions(sizes: &[Size]) -> String {
+    let dim = |size: &Size| if size.is_stated { format!("{}x", size.actual) } else { "?x".into() };
+    sizes.iter().map(dim).collect()
 }
 
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
