@@ -144,7 +144,7 @@ impl Test {
     }
 
     fn holds(&self, module: &Module, state: &mut Interpreter<'_>) -> bool {
-        let variable = |of: Op| module[module.body(of)].args[0];
+        let variable = |of: Op| scf::For::of(module, of).induction_var;
         for &of in &self.loops {
             let last = state.iterations(of).and_then(|mut values| values.pop()).unwrap();
             state.integers.insert(variable(of), last);
@@ -189,8 +189,7 @@ fn a_check_passes_wherever_its_guard_holds() {
             let view = View { start: 0, sizes: vec![size], strides: vec![1] };
             let mut state = Interpreter::new(&module, function, &integers, &[view]);
             state.run(module.body(function), &mut |state, check| {
-                let [condition] = module[check].first_operands();
-                let passes = state.get(condition) != 0;
+                let passes = state.get(irjit::Check::of(&module, check).condition) != 0;
                 for test in tests.get(&check).into_iter().flatten().filter(|_| !passes || run == 0) {
                     let holds = test.holds(&module, state);
                     assert!(

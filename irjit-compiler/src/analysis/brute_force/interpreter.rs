@@ -70,7 +70,7 @@ impl<'m> Interpreter<'m> {
                 }
                 (OpKind::Scf(Scf::For), _) => {
                     for value in self.iterations(id)? {
-                        self.integers.insert(module[module.body(id)].args[0], value);
+                        self.integers.insert(scf::For::of(module, id).induction_var, value);
                         self.iteration.push((id, value));
                         self.run(module.body(id), observe)?;
                         self.iteration.pop();
@@ -85,7 +85,7 @@ impl<'m> Interpreter<'m> {
 
     /// The first and the last values of a loop's induction variable.
     pub fn iterations(&self, of: Op) -> Option<Vec<i128>> {
-        let [lower, upper, step] = self.module[of].first_operands().map(|it| self.get(it));
+        let [lower, upper, step] = scf::For::of(self.module, of).range().map(|it| self.get(it));
         let count = (step > 0).then(|| (upper - lower + step - 1).div_euclid(step))?;
         let first = 0..count.min(ITERATIONS_AT_AN_END);
         let last = (count - ITERATIONS_AT_AN_END).max(ITERATIONS_AT_AN_END)..count;
@@ -109,7 +109,7 @@ impl<'m> Interpreter<'m> {
                 self.get(if self.get(pick) != 0 { yes } else { no })
             }
             (Arith::CmpI, &[lhs, rhs]) => {
-                self.compare(op.attrs.keyword("predicate")?, lhs, rhs).into()
+                self.compare(arith::CmpI::of(self.module, op).predicate, lhs, rhs).into()
             }
             (_, &[lhs, rhs]) => self.binary(kind, lhs, rhs)?,
             _ => unimplemented!("{}", op.kind),

@@ -116,7 +116,8 @@ impl Recipe {
             w.arrays.iter().map(|array| format!("{}: {}", array.value, array.ty)).collect();
 
         let planted = rng.u32(..STATEMENTS * 2);
-        let count = rng.u32(1..=STATEMENTS);
+        // Short kernels are quick to compile, and their failures are easy to read.
+        let count = [1, 1, 2, 2, STATEMENTS][rng.usize(..5)];
         for at in 0..STATEMENTS {
             w.rng = rng.fork();
             if at < count && self.statements & (1 << at) != 0 {
