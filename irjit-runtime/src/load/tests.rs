@@ -1,6 +1,7 @@
 //! What the loader refuses, and how it maps the rest.
 
 use super::*;
+use crate::error::ErrorKind;
 
 /// It has code, constants, a trap, and imports of each kind.
 fn artifact() -> Artifact {
