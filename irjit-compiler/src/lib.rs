@@ -2,9 +2,9 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `pipeline` | The order of the passes |
-//! | `passes` | Each takes valid IR to valid IR, until only a small core of ops is left |
-//! | `pass` | What a pass is, and what it knows besides the IR |
+//! | `pipeline` | The order of the stages |
+//! | `passes` | A folder for each stage. Each pass takes valid IR to valid IR, until only a small core of ops is left |
+//! | `pass`, `stage` | What those are, what they know besides the IR, and what runs them |
 //! | `ops` | Typed views of ops |
 //! | `analysis`, `build` | What passes read IR with, and what they write it with |
 //! | `llvm` | Opens LLVM, and turns the core into an object. Nothing else names inkwell |
@@ -15,6 +15,7 @@
 
 mod analysis;
 mod build;
+mod cuda;
 mod error;
 mod llvm;
 mod ops;
@@ -23,13 +24,15 @@ mod pass;
 mod passes;
 mod pipeline;
 mod prelude;
+mod stage;
 mod structured;
 mod target;
+mod wrappers;
 
 pub use error::Error;
 pub use llvm::{Llvm, open_llvm};
 pub use options::{DeviceCode, Emit, OptLevel, Options, Specialization};
-pub use pipeline::pass_names;
+
 pub use target::Target;
 
 use irjit_abi::artifact::Artifact;
@@ -83,12 +86,11 @@ pub fn explain(
     options: &Options,
 ) -> Result<Vec<(Span, String)>, Error> {
     let context = Context::new(program, unit, options)?;
-    let module = pipeline::run(&context, None)?;
-    passes::check::remark_on_remaining(&module, &context);
+    pipeline::explain(&context)?;
     Ok(context.into_remarks())
 }
 
-/// The IR as it stands after the pass called `pass`.
+/// The IR as it stands after the pass or the stage called `pass`.
 pub fn ir_after(
     program: &Program,
     unit: Unit,

@@ -1,6 +1,7 @@
 //! What a pass is, and what it knows besides the IR.
 
 use crate::{Error, OptLevel, Options, Target, Unit};
+use irjit_ir::dialects::OpKind;
 use irjit_ir::interface::Convention;
 use irjit_ir::ir::Module;
 use irjit_ir::{Program, Span};
@@ -8,12 +9,14 @@ use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-/// One step from valid IR to valid IR.
+/// One step from valid IR to valid IR. It is not run again while the IR is as it left it.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass {
     pub name: &'static str,
     /// The lowest level at which it runs.
     pub from: OptLevel,
+    /// The ops that it works on, if it has nothing to do without one of them.
+    pub subject: Option<fn(OpKind) -> bool>,
     body: Body,
 }
 
@@ -25,7 +28,7 @@ enum Body {
 
 /// What one run of a pass did.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
+
 pub(crate) struct Outcome {
     /// Whether it edited the module. The module counts its edits, so no pass can forget to say.
     pub changed: bool,
@@ -35,7 +38,7 @@ pub(crate) struct Outcome {
 impl Pass {
     /// A pass that always runs.
     pub const fn required(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
-        Self { name, from: OptLevel::O0, body: Body::Infallible(run) }
+        Self { name, from: OptLevel::O0, subject: None, body: Body::Infallible(run) }
     }
 
     /// A pass that always runs, and may refuse the program.
@@ -43,12 +46,17 @@ impl Pass {
         name: &'static str,
         run: fn(&mut Module, &Context) -> Result<(), Error>,
     ) -> Self {
-        Self { name, from: OptLevel::O0, body: Body::Fallible(run) }
+        Self { name, from: OptLevel::O0, subject: None, body: Body::Fallible(run) }
     }
 
     /// A pass that only makes code faster, and runs from `-O2` on.
     pub const fn optimising(name: &'static str, run: fn(&mut Module, &Context)) -> Self {
-        Self { name, from: OptLevel::O2, body: Body::Infallible(run) }
+        Self { name, from: OptLevel::O2, subject: None, body: Body::Infallible(run) }
+    }
+
+    /// The same pass, left out when the module has no op that passes `subject`.
+    pub const fn on(self, subject: fn(OpKind) -> bool) -> Self {
+        Self { subject: Some(subject), ..self }
     }
 
     pub fn run(&self, module: &mut Module, context: &Context) -> Result<Outcome, Error> {
@@ -70,7 +78,7 @@ pub(crate) struct Context<'a> {
     pub target: Target,
     /// The device's form of each launch that has one, by the number in its `irjit.launch`.
     #[cfg(feature = "cuda")]
-    pub kernels: RefCell<Vec<crate::passes::device::Kernel>>,
+    pub kernels: RefCell<Vec<crate::cuda::Kernel>>,
     remarks: RefCell<Vec<(Span, String)>>,
 }
 

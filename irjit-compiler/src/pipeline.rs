@@ -1,145 +1,85 @@
-//! The order of the passes.
+//! The order of the stages, and the names by which the IR can be seen along the way.
 
 use crate::Error;
 use crate::pass::{Context, Pass};
-use crate::passes::bufferize::{self, boundary};
-#[cfg(feature = "cuda")]
-use crate::passes::device;
-use crate::passes::import::{gpu, linalg, llvm_dialect, normalise};
-use crate::passes::legalise::{complex, vector};
-use crate::passes::lower::{math, memory};
-use crate::passes::schedule::{self, contraction, fuse, loops};
-use crate::passes::{check, graph, simplify};
-use irjit_ir::Diagnostics;
+use crate::passes::{bufferize, check, graph, import, legalise, lower, schedule};
+use crate::stage::{Runner, Stage};
 use irjit_ir::ir::Module;
 
-const PIPELINE: &[&[Pass]] = &[
-    // Normalise: one way to say each thing.
-    llvm_dialect::PASSES,
-    &[vector::UNMASK],
-    &[simplify::PRUNE],
-    normalise::DIALECTS,
-    gpu::NORMALISE,
+const STAGES: &[Stage] = &[
+    import::STAGE,
+    graph::STAGE,
+    bufferize::STAGE,
+    legalise::STAGE,
+    check::STAGE,
+    schedule::STAGE,
+    lower::STAGE,
+];
+
+/// What a kernel for a device goes through, in the middle of the import stage.
+const DEVICE_STAGES: &[Stage] = &[
     #[cfg(feature = "cuda")]
-    &[device::OUTLINE],
-    gpu::TO_LOOPS,
-    linalg::NORMALISE,
-    &[simplify::INLINE, simplify::SIMPLIFY],
-    // Tensors become memrefs.
-    graph::PASSES,
-    bufferize::PASSES,
-    normalise::CONTROL,
-    boundary::PASSES,
-    &[simplify::INLINE],
-    // Whatever can fail gets its check. Ops made after this point have none.
-    vector::PASSES,
-    complex::PASSES,
-    check::INSERT,
-    &[simplify::SIMPLIFY, memory::REUSE, memory::SKIP_ZEROING],
-    &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
-    // Schedule.
-    contraction::RAISE,
-    &[memory::SKIP_ZEROING],
-    contraction::PASSES,
-    fuse::LOOPS,
-    schedule::TO_LOOPS,
-    &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
-    loops::PASSES,
-    math::PASSES,
-    // Decide where memory lives, and when it is freed.
-    memory::PASSES,
-    &[simplify::SIMPLIFY],
+    crate::passes::device::STAGE,
 ];
 
-/// What `outline-kernels` runs on each kernel for a device: the same checks, and no scheduling.
-#[cfg(feature = "cuda")]
-const DEVICE_PIPELINE: &[&[Pass]] = &[
-    linalg::NORMALISE,
-    &[simplify::SIMPLIFY],
-    vector::PASSES,
-    complex::PASSES,
-    check::INSERT,
-    &[simplify::SIMPLIFY, memory::SKIP_ZEROING],
-    schedule::TO_LOOPS,
-    &[simplify::SIMPLIFY, check::PROVE, check::HOIST, simplify::SIMPLIFY],
-    math::PASSES,
-    &[math::FOR_DEVICE, memory::LOWER_COPIES, simplify::SIMPLIFY],
-];
-#[cfg(not(feature = "cuda"))]
-const DEVICE_PIPELINE: &[&[Pass]] = &[];
+/// A place in the pipeline: in this stage, after so many of its passes, or else at its end.
+type Place = (usize, Option<usize>);
 
-fn passes() -> impl Iterator<Item = &'static Pass> {
-    PIPELINE.iter().copied().flatten()
-}
-
-/// The names of the passes in order. The second run of `name` is called `name-2`.
-pub fn pass_names() -> Vec<String> {
-    let name = |(at, pass): (usize, &Pass)| match passes()
-        .take(at)
-        .filter(|earlier| earlier.name == pass.name)
-        .count()
-    {
-        0 => pass.name.to_owned(),
-        runs => format!("{}-{}", pass.name, runs + 1),
-    };
-    passes().enumerate().map(name).collect()
-}
-
-fn position(name: &str) -> Result<usize, Error> {
-    let names = pass_names();
-    names.iter().position(|it| it == name).ok_or_else(|| {
-        Error::Options(format!("there is no pass `{name}`; the passes are {}", names.join(", ")))
-    })
-}
-
-/// Runs the pipeline on a copy of the program, to its end or up to and including the pass `last`.
-pub(crate) fn run(context: &Context, last: Option<&str>) -> Result<Module, Error> {
-    let count = last.map_or(Ok(usize::MAX), |name| position(name).map(|at| at + 1))?;
-    let mut module = context.program.module.clone();
-    let wanted = |pass: &&Pass| pass.from <= context.options.opt_level;
-    run_passes(&mut module, context, &mut passes().take(count).filter(wanted))?;
-    Ok(module)
-}
-
-/// Runs one pass on a copy of the program. It may be one that only devices have.
-pub(crate) fn run_one(context: &Context, name: &str) -> Result<Module, Error> {
-    let mut module = context.program.module.clone();
-    module.read_facts();
-    let for_device = DEVICE_PIPELINE.iter().copied().flatten().find(|pass| pass.name == name);
-    let pass = position(name)
-        .map(|at| passes().nth(at))
-        .or_else(|error| for_device.map(Some).ok_or(error))?;
-    run_passes(&mut module, context, &mut pass.into_iter())?;
-    Ok(module)
-}
-
-/// Runs the device's passes on the kernel that `module` has as its root.
-#[cfg(feature = "cuda")]
-pub(crate) fn run_for_device(module: &mut Module, context: &Context) -> Result<(), Error> {
-    let passes = DEVICE_PIPELINE.iter().copied().flatten();
-    let wanted = |pass: &&Pass| pass.from <= context.options.opt_level;
-    run_passes(module, &context.for_device(), &mut passes.filter(wanted))
-}
-
-fn run_passes(
-    module: &mut Module,
-    context: &Context,
-    passes: &mut dyn Iterator<Item = &Pass>,
-) -> Result<(), Error> {
-    let verify_each = context.options.settings.verify_passes;
-    for pass in passes {
-        pass.run(module, context)?;
-        if verify_each {
-            let mut diagnostics = Diagnostics::default();
-            irjit_ir::verify::verify(module, &mut diagnostics);
-            if diagnostics.has_errors() {
-                let errors = diagnostics.render(&context.program.source, false);
-                return Err(Error::Internal(format!(
-                    "pass `{}` broke the IR:\n{errors}",
-                    pass.name
-                )));
+/// Every place that has a name, in order. The second run of the pass `name` is called `name-2`, and
+/// a stage hides a pass of its own name.
+fn places() -> Vec<(String, Place)> {
+    let (mut places, mut earlier) = (Vec::new(), Vec::new());
+    for (number, stage) in STAGES.iter().enumerate() {
+        for (before, pass) in stage.passes().enumerate() {
+            let name = match earlier.iter().filter(|&&it| it == pass.name).count() {
+                0 => pass.name.to_owned(),
+                runs => format!("{}-{}", pass.name, runs + 1),
+            };
+            earlier.push(pass.name);
+            if name != stage.name {
+                places.push((name, (number, Some(before + 1))));
             }
         }
+        places.push((stage.name.to_owned(), (number, None)));
     }
+    places
+}
+
+fn unknown(name: &str) -> Error {
+    let names = Vec::from_iter(places().into_iter().map(|place| place.0)).join(", ");
+    Error::Options(format!("there is no pass or stage `{name}`; in order, they are {names}"))
+}
+
+/// Runs the pipeline on a copy of the program, to its end or up to and including the pass or the
+/// stage called `last`.
+pub(crate) fn run(context: &Context, last: Option<&str>) -> Result<Module, Error> {
+    let (last_stage, passes) = match last {
+        Some(name) => places().iter().find(|it| it.0 == name).ok_or_else(|| unknown(name))?.1,
+        None => (STAGES.len() - 1, None),
+    };
+    let mut module = context.program.module.clone();
+    let mut runner = Runner::new(&mut module, context);
+    STAGES[..last_stage].iter().try_for_each(|stage| runner.stage(stage))?;
+    match passes {
+        Some(count) => runner.first_passes(&STAGES[last_stage], count)?,
+        None => runner.stage(&STAGES[last_stage])?,
+    }
+    Ok(module)
+}
+
+/// Runs the pipeline for its remarks.
+pub(crate) fn explain(context: &Context) -> Result<(), Error> {
+    check::remark_on_remaining(&run(context, None)?, context);
     Ok(())
+}
+
+/// Runs one pass on a copy of the program, which may state facts. The pass may be one that only
+/// devices have.
+pub(crate) fn run_one(context: &Context, name: &str) -> Result<Module, Error> {
+    let mut passes = STAGES.iter().chain(DEVICE_STAGES).flat_map(Stage::passes);
+    let pass: &Pass = passes.find(|pass| pass.name == name).ok_or_else(|| unknown(name))?;
+    let mut module = context.program.module.clone();
+    module.read_facts();
+    Runner::new(&mut module, context).pass(pass)?;
+    Ok(module)
 }

@@ -6,6 +6,7 @@ pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first, try_rewrite
 pub(crate) use crate::ops::{OpView, SetField, WithField};
 pub(crate) use crate::ops::{arith, func, irjit, linalg, memref, scf, tensor, vector};
 pub(crate) use crate::pass::{Context, Pass};
+pub(crate) use crate::stage::Stage;
 pub(crate) use irjit_ir::dialects::arith::IntPredicate;
 pub(crate) use irjit_ir::dialects::irjit::Hazard;
 pub(crate) use irjit_ir::dialects::*;

@@ -51,7 +51,7 @@ pub struct Lower {
     /// Compile this function as irjit's runtime would, instead of all of them for C
     #[arg(short, long, value_name = "NAME", hide = true)]
     entry: Option<String>,
-    /// Print the MLIR as it stands after this pass
+    /// Print the MLIR as it stands after this stage or pass
     #[arg(long, value_name = "PASS", hide = true)]
     after: Option<String>,
     /// Run this pass alone, on MLIR that may use the compiler's own ops

@@ -6,7 +6,11 @@ mod brute_force;
 pub(crate) mod dependence;
 pub(crate) mod distinct;
 pub(crate) mod effects;
+#[cfg(feature = "cuda")]
+pub(crate) mod flow;
 pub(crate) mod linear;
+#[cfg(feature = "cuda")]
+pub(crate) mod races;
 pub(crate) mod roots;
 pub(crate) mod uses;
 pub(crate) mod values;

@@ -7,3 +7,13 @@ pub(crate) fn defined_values(module: &Module, op: Op) -> impl Iterator<Item = Va
     let args = module.blocks(op).flat_map(|block| &module[block].args);
     module[op].results.iter().chain(args).copied()
 }
+
+/// The exponent of a `math.fpowi`, if it is so small a constant that the power is a few products.
+pub(crate) fn small_exponent(module: &Module, exponent: Value) -> Option<u64> {
+    const LARGEST: u64 = 8;
+    let constant = match module.constant(exponent) {
+        Some(Attr::Dense(dense)) if dense.is_splat() => dense.get(0).as_int(),
+        _ => module.constant_int(exponent),
+    };
+    u64::try_from(constant?).ok().filter(|&it| it <= LARGEST)
+}

@@ -5,6 +5,7 @@ mod control;
 pub(crate) mod fold;
 mod footprint;
 mod memory;
+pub(crate) mod reduction;
 mod rewrite;
 mod vector;
 

@@ -1,4 +1,5 @@
-//! The passes, a folder for each stage. `pipeline` has their order.
+//! The passes, a folder for each stage. Each folder lists its passes and the ops that are legal
+//! after them, and `pipeline` has the order of the stages.
 //!
 //! After the last, only the core is left for the LLVM emitter:
 //!

@@ -1,6 +1,6 @@
 // A constant is a global, which an update leaves alone. A splat is a fill.
 // run: --expect=2xi32=20,14
-// lower: -e f --emit mlir --after bufferize
+// lower: -e f --emit mlir --after tensors-to-memrefs
 // expect: memref.global "private" constant
 // expect: dense<[1, 2]>
 // expect-not: dense<10>
@@ -19,7 +19,7 @@ func.func @f() -> tensor<2xi32> {
 
 // A slice that is only read is a view.
 // run: --input=2x2xi32=1,2,3,4 --expect=2xi32=6,8
-// lower: -e f --emit mlir --after bufferize
+// lower: -e f --emit mlir --after tensors-to-memrefs
 // expect: memref.subview
 // expect-not: = irjit.own
 func.func @f(%t: tensor<2x2xi32>) -> tensor<2xi32> {
@@ -32,7 +32,7 @@ func.func @f(%t: tensor<2x2xi32>) -> tensor<2xi32> {
 
 // Slices that outlast an update are copied, so that the whole need not be.
 // run: --input=2x2xi32=1,2,3,4 --expect=2x2xi32=3,4,1,2
-// lower: -e f --emit mlir --after bufferize
+// lower: -e f --emit mlir --after tensors-to-memrefs
 // expect: to memref<2xi32>
 // expect: to memref<2xi32>
 // expect: irjit.own %t
@@ -100,7 +100,7 @@ func.func @f(%m: memref<?xi32>) -> tensor<?xi32> {
 
 // It is no copy where nothing is written while it is needed.
 // run: --input=2xi32=1,2 --expect=2xi32=2,4
-// lower: -e f --emit mlir --after bufferize
+// lower: -e f --emit mlir --after tensors-to-memrefs
 // expect-not: = irjit.own
 func.func @f(%m: memref<?xi32>) {
   %t = bufferization.to_tensor %m : memref<?xi32> to tensor<?xi32>

@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
-use crate::passes::bufferize::boundary::c_wrapper_name;
+use crate::wrappers::c_wrapper_name;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;

@@ -3,7 +3,7 @@
 use super::arith::liberties;
 use super::prelude::*;
 use super::types::is_half;
-use crate::passes::lower::math::small_exponent;
+use crate::analysis::values::small_exponent;
 
 impl<'c> Emitter<'c> {
     pub(super) fn math(&self, kind: Math, op: &Operation) -> Parts<'c> {

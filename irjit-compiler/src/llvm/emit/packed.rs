@@ -4,7 +4,7 @@ use super::World;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
-use crate::passes::bufferize::boundary::packed_name;
+use crate::wrappers::packed_name;
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE};
 

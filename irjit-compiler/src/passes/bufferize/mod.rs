@@ -14,11 +14,25 @@ mod ops;
 mod views;
 
 use crate::analysis::values::defined_values;
+use crate::passes::import::normalise::FORALL;
+use crate::passes::simplify::INLINE;
 use crate::prelude::*;
 use constants::Constants;
 use lifetimes::Lifetimes;
 
-pub(crate) const PASSES: &[Pass] = &[Pass::required("bufferize", run)];
+pub(crate) const STAGE: Stage = Stage {
+    name: "bufferize",
+    passes: &[&[Pass::required("tensors-to-memrefs", run), FORALL], boundary::PASSES, &[INLINE]],
+    is_legal,
+};
+
+pub(crate) fn is_legal(kind: OpKind) -> bool {
+    match kind {
+        OpKind::Tensor(_) | OpKind::Bufferization(_) => false,
+        OpKind::Scf(Scf::Forall | Scf::InParallel) => false,
+        _ => super::import::is_legal(kind),
+    }
+}
 
 fn run(module: &mut Module, _: &Context) {
     let concerned: FxHashMap<_, _> = module

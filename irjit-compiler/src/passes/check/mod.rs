@@ -11,18 +11,42 @@ mod views;
 pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
+use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};
+use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
+
+/// Whatever can fail gets its check here. Ops that are made later have none.
+pub(crate) const STAGE: Stage = Stage {
+    name: "check",
+    passes: &[INSERT, &[SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY]],
+    is_legal,
+};
+
+pub(crate) fn is_legal(kind: OpKind) -> bool {
+    use MemRef::*;
+    match kind {
+        OpKind::MemRef(Global | GetGlobal | Alloc | Alloca | Dealloc | Dim | Rank | Cast) => true,
+        OpKind::MemRef(Load | Store | Copy | Prefetch) => true,
+        OpKind::MemRef(AtomicRmw | GenericAtomicRmw | AtomicYield) => true,
+        OpKind::MemRef(_) | OpKind::Cf(Cf::Assert) => false,
+        _ => super::legalise::is_legal(kind),
+    }
+}
 
 pub(crate) const INSERT: &[Pass] = &[
     Pass::required("check-allocations", allocation::run),
     Pass::required("check-views", views::run),
     Pass::required("check-accesses", access::run),
     Pass::required("check-arithmetic", arithmetic::run),
-    Pass::required("drop-unwanted-checks", drop_unwanted),
+    Pass::required("drop-unwanted-checks", drop_unwanted).on(is_check),
 ];
-pub(crate) const PROVE: Pass = Pass::optimising("prove-checks", prove::run);
-pub(crate) const HOIST: Pass = Pass::optimising("hoist-checks", hoist::run);
+pub(crate) const PROVE: Pass = Pass::optimising("prove-checks", prove::run).on(is_check);
+pub(crate) const HOIST: Pass = Pass::optimising("hoist-checks", hoist::run).on(is_check);
+
+fn is_check(kind: OpKind) -> bool {
+    kind == Irjit::Check.into()
+}
 
 fn drop_unwanted(module: &mut Module, _: &Context) {
     for function in module.functions() {

@@ -4,7 +4,7 @@
 //! 48 KiB. The threads zero it together before they do anything else.
 
 use super::Obstacle;
-use crate::passes::import::gpu::LARGEST_SIZES;
+use crate::cuda::{LARGEST_SIZES, MOST_SHARED_BYTES};
 use crate::prelude::*;
 use irjit_abi::memory::ALIGNMENT;
 use irjit_ir::dialects::irjit::Coordinate;
@@ -18,9 +18,6 @@ const COORDINATES: [Coordinate; 6] = [
     Coordinate::ThreadY,
     Coordinate::ThreadZ,
 ];
-
-/// No device has more shared memory for a block.
-const MOST_SHARED_BYTES: u64 = 227 << 10;
 
 /// The alignment of the array's start.
 const SHARED_ALIGNMENT: u64 = ALIGNMENT as u64;

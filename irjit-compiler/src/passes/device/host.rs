@@ -1,9 +1,9 @@
 //! The host's side of a kernel: what it passes, and when it takes the device's form.
 
-use super::flow::Flow;
 use super::outline::{Outlined, restate_type};
 use super::{Obstacle, block};
 use crate::analysis::effects::written_operands;
+use crate::analysis::flow::Flow;
 use crate::prelude::*;
 use irjit_abi::device::MAX_WORDS;
 

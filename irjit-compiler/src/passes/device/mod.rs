@@ -12,34 +12,46 @@
 //! | `collectives` | Shuffles and reductions |
 //! | `support` | What a device can run. LLVM would end the process on the rest |
 //! | `host` | The arguments of a kernel, and the choice between the forms |
-//! | `flow`, `races` | Where values go, and which loads other threads can change |
 
 mod block;
 mod collectives;
-mod flow;
+
 mod host;
 mod outline;
-mod races;
+
 mod support;
 
-pub(crate) use races::{Races, is_exchange};
-
+use crate::cuda::Kernel;
+use crate::passes::check::{self, HOIST, PROVE};
+use crate::passes::lower::{math, memory};
+use crate::passes::simplify::SIMPLIFY;
+use crate::passes::{import, legalise, schedule};
 use crate::prelude::*;
-use crate::{DeviceCode, Error, pipeline};
+use crate::stage::Runner;
+use crate::{DeviceCode, Error};
 use irjit_ir::{Diagnostic, Span};
 
-pub(crate) const OUTLINE: Pass = Pass::fallible("outline-kernels", run);
+pub(crate) const OUTLINE: Pass =
+    Pass::fallible("outline-kernels", run).on(|op| op == Gpu::Launch.into());
 
-/// The device's form of a launch.
-#[derive(Clone)]
-pub(crate) struct Kernel {
-    /// The `builtin.module` that holds its function and its constants.
-    pub root: Op,
-    /// A `func.func`, whose arguments are those of an `irjit.launch`.
-    pub function: Op,
-    /// The sizes of its blocks, if they are constants.
-    pub block: Option<[i64; 3]>,
-}
+/// What each kernel goes through: the same checks as on the CPU, and no scheduling.
+pub(crate) const STAGE: Stage = Stage {
+    name: "device",
+    passes: &[
+        import::linalg::NORMALISE,
+        &[SIMPLIFY],
+        legalise::vector::PASSES,
+        legalise::complex::PASSES,
+        check::INSERT,
+        &[SIMPLIFY, memory::SKIP_ZEROING],
+        schedule::TO_LOOPS,
+        &[SIMPLIFY, PROVE, HOIST, SIMPLIFY],
+        math::PASSES,
+        &[math::FOR_DEVICE, memory::LOWER_COPIES, SIMPLIFY],
+    ],
+    // `support` decides: an op that a device cannot run keeps the launch on the CPU.
+    is_legal: |_| true,
+};
 
 /// Why a launch cannot run on a device.
 struct Obstacle {
@@ -117,7 +129,7 @@ fn prepare(
     let Kernel { root, function, .. } = outlined.kernel;
 
     let host_root = std::mem::replace(&mut module.root, root);
-    let lowered = pipeline::run_for_device(module, context);
+    let lowered = Runner::new(module, &context.for_device()).stage(&STAGE);
     module.root = host_root;
     lowered?;
 

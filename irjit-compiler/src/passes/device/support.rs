@@ -3,7 +3,7 @@
 
 use super::Obstacle;
 use super::block::byte_size;
-use super::flow::Flow;
+use crate::analysis::flow::Flow;
 use crate::prelude::*;
 use irjit_abi::device::KEPT_ALIGNMENT;
 

@@ -13,7 +13,8 @@ use crate::prelude::*;
 use irjit_ir::analysis::symbols::SymbolGraph;
 
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
-pub(crate) const INLINE: Pass = Pass::optimising("inline", inline::run);
+pub(crate) const INLINE: Pass =
+    Pass::optimising("inline", inline::run).on(|op| op == Func::Call.into());
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
     let mut used = Vec::new();
     for function in module.functions() {

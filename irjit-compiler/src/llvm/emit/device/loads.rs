@@ -1,4 +1,4 @@
-//! The loads that other threads may race with. See [`Races`](crate::passes::device::Races).
+//! The loads that other threads may race with. See [`Races`](crate::analysis::races::Races).
 
 use crate::llvm::emit::prelude::*;
 

@@ -9,6 +9,7 @@ mod for_c;
 mod for_rust;
 
 use crate::prelude::*;
+use crate::wrappers::{c_wrapper_name, packed_name};
 use irjit_ir::interface::attributes::UNCHECKED;
 
 pub(crate) const PASSES: &[Pass] = &[
@@ -19,16 +20,6 @@ pub(crate) const PASSES: &[Pass] = &[
 
 /// Followed by a declaration's name: the function that stands for it as a value.
 const FORWARD_PREFIX: &str = "irjit.forward.";
-
-/// The wrapper through which Rust calls `function` as a function value.
-pub(crate) fn packed_name(function: &str) -> String {
-    format!("irjit.packed.{function}")
-}
-
-/// The wrapper through which C calls `function`, if it needs one.
-pub(crate) fn c_wrapper_name(function: &str) -> String {
-    format!("irjit.c.{function}")
-}
 
 /// Adds a function that stands for `original`. `body` gets its arguments and gives its results.
 fn add_wrapper(

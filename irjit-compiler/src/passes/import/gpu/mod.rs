@@ -21,22 +21,15 @@ use crate::prelude::*;
 use irjit_ir::dialects::gpu::Reduction;
 
 pub(crate) const NORMALISE: &[Pass] = &[Pass::fallible("normalise-gpu", normalise::run)];
-pub(crate) const TO_LOOPS: &[Pass] = &[Pass::fallible("launches-to-loops", loops::run)];
+pub(crate) const TO_LOOPS: &[Pass] =
+    &[Pass::fallible("launches-to-loops", loops::run).on(|op| op == Gpu::Launch.into())];
 
-/// The largest grid and the largest block along x, y and z. They are CUDA's, on every device.
-pub(crate) const LARGEST_SIZES: [i64; 6] =
-    [i32::MAX as i64, 65535, 65535, MOST_THREADS, MOST_THREADS, 64];
-/// The most threads in a block.
-pub(crate) const MOST_THREADS: i64 = 1024;
-
-pub(crate) fn combine(b: &mut Builder, reduction: Reduction, lhs: Value, rhs: Value) -> Value {
-    let op = reduction.kind().combiner(b.ty(lhs).element());
-    b.binary(op.expect("the verifier has matched kind and type"), lhs, rhs)
+fn combiner(reduction: Reduction, ty: &Type) -> Arith {
+    reduction.kind().combiner(ty.element()).expect("the verifier has matched kind and type")
 }
 
-/// The constant that changes nothing that it is combined with.
-pub(crate) fn identity(b: &mut Builder, reduction: Reduction, ty: &Type) -> Value {
-    crate::passes::legalise::vector::neutral(b, reduction.kind(), ty)
+pub(crate) fn combine(b: &mut Builder, reduction: Reduction, lhs: Value, rhs: Value) -> Value {
+    b.binary(combiner(reduction, b.ty(lhs)), lhs, rhs)
 }
 
 /// The number of a thread in its block, where x counts fastest.

@@ -11,7 +11,8 @@ pub(crate) use casts::same_bits;
 
 use crate::prelude::*;
 
-pub(crate) const PASSES: &[Pass] = &[Pass::required("llvm-dialect", run)];
+pub(crate) const PASSES: &[Pass] = &[Pass::required("llvm-dialect", run)
+    .on(|op| matches!(op, OpKind::Llvm(_) | OpKind::Builtin(Builtin::UnrealizedConversionCast)))];
 
 fn run(module: &mut Module, _: &Context) {
     let variadic = symbols::convert(module);

@@ -93,7 +93,8 @@ fn parallel(b: &mut Builder, op: &Operation) -> Values {
     let ranges: Vec<_> = steps.map(|(at, step)| [lower[at], upper[at], b.index(step)]).collect();
 
     let (kinds, types, body) = (op.reductions(), b.types(&op.results), b.entry(op.regions[0]));
-    let inits: Values = kinds.iter().zip(&types).map(|(&kind, ty)| identity(b, kind, ty)).collect();
+    let inits: Values =
+        kinds.iter().zip(&types).map(|(&kind, ty)| empty_reduction(b, kind, ty)).collect();
     parallel_nest(b, &ranges, &[], &inits, &mut |b, counters, carried| {
         let parts = b.move_body(body, counters);
         let combine = |at: usize| match kinds[at].combiner() {
@@ -105,18 +106,11 @@ fn parallel(b: &mut Builder, op: &Operation) -> Values {
 }
 
 /// What a reduction over nothing gives.
-fn identity(b: &mut Builder, kind: AtomicKind, ty: &Type) -> Value {
-    use AtomicKind::*;
-    let sign_bit = BigInt::from(1) << ty.width().unwrap_or(1).saturating_sub(1);
-    match kind {
-        AddF | AddI | OrI | XorI | MaxU | Assign => b.number(0.0, ty),
-        MulF | MulI => b.number(1.0, ty),
-        AndI | MinU => b.int(-1, ty),
-        MaximumF => b.number(f64::NEG_INFINITY, ty),
-        MinimumF => b.number(f64::INFINITY, ty),
-        MaxNumF | MinNumF => b.number(f64::NAN, ty),
-        MaxS => b.constant_of(Attr::big_int(sign_bit, ty.clone())),
-        MinS => b.constant_of(Attr::big_int(sign_bit - 1, ty.clone())),
+fn empty_reduction(b: &mut Builder, kind: AtomicKind, ty: &Type) -> Value {
+    match kind.combiner() {
+        // An empty sum is `0.0`, where the identity is `-0.0`.
+        None | Some(Arith::AddF) => b.number(0.0, ty),
+        Some(combiner) => b.identity(combiner, ty),
     }
 }
 

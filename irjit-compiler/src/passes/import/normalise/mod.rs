@@ -8,10 +8,10 @@ mod structured;
 
 use crate::prelude::*;
 
-pub(crate) const DIALECTS: &[Pass] = &[Pass::required("normalise", run)];
+pub(crate) const NORMALISE: Pass = Pass::required("normalise", run);
 
-/// The same again, for what had to wait until tensors were gone.
-pub(crate) const CONTROL: &[Pass] = DIALECTS;
+/// The same again, for the loops that had to wait until tensors were gone.
+pub(crate) const FORALL: Pass = NORMALISE.on(|op| op == Scf::Forall.into());
 
 fn run(module: &mut Module, _: &Context) {
     rewrite(module, module.root, |b, op| match b[op].kind {

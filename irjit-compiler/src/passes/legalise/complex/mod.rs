@@ -8,7 +8,8 @@ use irjit_ir::dialects::complex::part_of;
 use number::Number;
 use std::cell::RefCell;
 
-pub(crate) const PASSES: &[Pass] = &[Pass::required("complex", run)];
+pub(crate) const PASSES: &[Pass] =
+    &[Pass::required("complex", run).on(|op| matches!(op, OpKind::Complex(_)))];
 
 fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, id| {

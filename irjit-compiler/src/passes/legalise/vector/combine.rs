@@ -12,9 +12,12 @@ pub(super) fn signless(b: &mut Builder, value: Value) -> Value {
     }
 }
 
+fn combiner(kind: CombiningKind, ty: &Type) -> Arith {
+    kind.combiner(ty.element()).expect("the verifier has matched kind and type")
+}
+
 pub(super) fn combine(b: &mut Builder, kind: CombiningKind, lhs: Value, rhs: Value) -> Value {
-    let op = kind.combiner(b.ty(lhs).element()).expect("the verifier has matched kind and type");
-    b.binary(op, lhs, rhs)
+    b.binary(combiner(kind, b.ty(lhs)), lhs, rhs)
 }
 
 pub(super) fn fma(b: &mut Builder, operands: [Value; 3]) -> Value {
@@ -62,19 +65,6 @@ fn convert(b: &mut Builder, value: Value, element: &Type) -> Value {
 }
 
 /// The constant of type `ty` that changes nothing that it is combined with.
-pub(crate) fn neutral(b: &mut Builder, kind: CombiningKind, ty: &Type) -> Value {
-    let sign_bit = BigInt::from(1) << ty.element().width().unwrap_or(1).saturating_sub(1);
-    let wide = |value| Attr::big_int(value, ty.element().clone());
-    match kind {
-        CombiningKind::Add | CombiningKind::Or | CombiningKind::Xor | CombiningKind::MaxUI => {
-            b.number(-0.0, ty)
-        }
-        CombiningKind::Mul => b.number(1.0, ty),
-        CombiningKind::And | CombiningKind::MinUI => b.int(-1, ty),
-        CombiningKind::MinSI => b.splat_of(wide(sign_bit - 1), ty),
-        CombiningKind::MaxSI => b.splat_of(wide(sign_bit), ty),
-        CombiningKind::MinNumF | CombiningKind::MaxNumF => b.number(f64::NAN, ty),
-        CombiningKind::MinimumF => b.number(f64::INFINITY, ty),
-        CombiningKind::MaximumF => b.number(f64::NEG_INFINITY, ty),
-    }
+pub(super) fn identity(b: &mut Builder, kind: CombiningKind, ty: &Type) -> Value {
+    b.identity(combiner(kind, ty), ty)
 }

@@ -19,13 +19,14 @@ mod unmask;
 mod window;
 
 pub(crate) use big::private_functions;
-pub(crate) use combine::neutral;
+
 pub(crate) use flat::is_big;
 
 use crate::prelude::*;
 
 /// Removes `vector.mask`, before any pass can move an op out of one.
-pub(crate) const UNMASK: Pass = Pass::required("unmask", unmask::run);
+pub(crate) const UNMASK: Pass =
+    Pass::required("unmask", unmask::run).on(|op| op == Vector::Mask.into());
 
 pub(crate) const PASSES: &[Pass] = &[Pass::required("vector", run)];
 

@@ -42,7 +42,7 @@ fn unmask(b: &mut Builder, id: Op) -> Values {
 /// `terms`, with those that `mask` leaves out made to have no effect.
 fn neutralise(b: &mut Builder, kind: CombiningKind, terms: Value, mask: Value) -> Value {
     let (ty, terms) = (b.ty(terms).clone(), signless(b, terms));
-    let neutral = combine::neutral(b, kind, &b.ty(terms).clone());
+    let neutral = combine::identity(b, kind, &b.ty(terms).clone());
     let terms = b.select(mask, terms, neutral);
     reshape(b, terms, &ty)
 }

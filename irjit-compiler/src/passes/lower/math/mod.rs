@@ -17,7 +17,8 @@ use crate::prelude::*;
 use expr::{Expr, Term};
 use std::cell::RefCell;
 
-pub(crate) const PASSES: &[Pass] = &[Pass::required("math", run)];
+pub(crate) const PASSES: &[Pass] =
+    &[Pass::required("math", run).on(|op| matches!(op, OpKind::Math(_)))];
 
 fn run(module: &mut Module, context: &Context) {
     let formulas = Formulas { has_fma: context.target.has_fma() };
@@ -43,16 +44,6 @@ fn is_inlined(kind: Math, element: &Type) -> bool {
     matches!(kind, Exp | Exp2 | ExpM1 | Log | Tanh)
         || *element != Type::F64
             && matches!(kind, Log2 | Log10 | Log1p | PowF | Erf | Sin | Cos | SinCos)
-}
-
-/// The exponent of a `math.fpowi`, if it is so small a constant that the power is a few products.
-pub(crate) fn small_exponent(module: &Module, exponent: Value) -> Option<u64> {
-    const LARGEST: u64 = 8;
-    let constant = match module.constant(exponent) {
-        Some(Attr::Dense(dense)) if dense.is_splat() => dense.get(0).as_int(),
-        _ => module.constant_int(exponent),
-    };
-    u64::try_from(constant?).ok().filter(|&it| it <= LARGEST)
 }
 
 /// The functions, on `f32` and `f64`.

@@ -1,7 +1,7 @@
 //! Barriers, shuffles and reductions: each ends a stage, and values pass through a buffer.
 
 use super::stages::Threads;
-use crate::passes::import::gpu::{combine, identity};
+use crate::passes::import::gpu::{combine, combiner};
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE};
 
@@ -60,7 +60,8 @@ impl Threads<'_> {
         let reduction = op.attrs.keyword("op").unwrap_or(Reduction::Add);
         let stride = op.attrs.int("cluster_stride").unwrap_or(1);
         let span = op.attrs.int("cluster_size").unwrap_or(SUBGROUP_SIZE) * stride;
-        let absent = identity(b, reduction, &b.ty(op.result()).clone());
+        let ty = b.ty(op.result()).clone();
+        let absent = b.identity(combiner(reduction, &ty), &ty);
         let (buffer, number) = (self.gather(b, op.operands[0], Some(absent)), self.number);
         let tree = Tree { count: self.count, spacing: 1, span, stride };
         tree.build(b, buffer, &|b, [lhs, rhs]| combine(b, reduction, lhs, rhs));

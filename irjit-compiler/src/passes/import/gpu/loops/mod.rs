@@ -13,8 +13,8 @@ mod ranges;
 mod stages;
 mod variance;
 
-use super::{LARGEST_SIZES, MOST_THREADS};
 use crate::Error;
+use crate::cuda::{LARGEST_SIZES, MOST_THREADS};
 use crate::prelude::*;
 use irjit_ir::Diagnostic;
 use irjit_ir::dialects::gpu::LAUNCH_ARGS;

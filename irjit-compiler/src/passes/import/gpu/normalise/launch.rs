@@ -1,7 +1,8 @@
 //! Checks the sizes of a launch, and puts all that its threads do into its one block.
 
 use super::{host, structure, subgroup};
-use crate::passes::import::gpu::{LARGEST_SIZES, MOST_THREADS, thread_number};
+use crate::cuda::{LARGEST_SIZES, MOST_THREADS};
+use crate::passes::import::gpu::thread_number;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::{
     Dimension, LAUNCH_ARGS, SUBGROUP_SIZE, WORKGROUP_COUNT, is_shared_memory, new_launch,

@@ -9,8 +9,9 @@ mod pair;
 mod power;
 mod remainder;
 
+use super::Formulas;
 use super::expr::Expr;
-use super::{Formulas, small_exponent};
+use crate::analysis::values::small_exponent;
 use crate::prelude::*;
 use std::cell::RefCell;
 

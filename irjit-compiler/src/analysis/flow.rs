@@ -6,7 +6,7 @@ use irjit_ir::analysis::symbols::closure;
 
 /// The steps that values take through views, selects, branches and regions.
 #[derive(Default)]
-pub(super) struct Flow {
+pub(crate) struct Flow {
     forward: FxHashMap<Value, Values>,
     backward: FxHashMap<Value, Values>,
 }

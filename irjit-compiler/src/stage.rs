@@ -1,0 +1,111 @@
+//! A stage of the compiler, and the runner that takes a module through passes.
+
+use crate::pass::{Context, Outcome, Pass};
+use crate::{Error, Unit};
+use irjit_ir::Diagnostics;
+use irjit_ir::dialects::OpKind;
+use irjit_ir::ir::Module;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::io::Write;
+use std::time::Instant;
+
+/// Some passes, and the form in which they leave the IR.
+pub(crate) struct Stage {
+    pub name: &'static str,
+    /// Lists of passes, to be run one after another.
+    pub passes: &'static [&'static [Pass]],
+    /// Whether an op may be left after it.
+    pub is_legal: fn(OpKind) -> bool,
+}
+
+impl Stage {
+    pub fn passes(&self) -> impl Iterator<Item = &'static Pass> + use<> {
+        self.passes.iter().copied().flatten()
+    }
+}
+
+/// Runs passes on one module, and leaves out those that would have nothing to do.
+pub(crate) struct Runner<'a> {
+    module: &'a mut Module,
+    context: &'a Context<'a>,
+    /// The kinds of op in the module, and its count of edits when they were listed.
+    kinds: Option<(u64, FxHashSet<OpKind>)>,
+    /// The module's count of edits when each pass last ended.
+    last_runs: FxHashMap<&'static str, u64>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(module: &'a mut Module, context: &'a Context<'a>) -> Self {
+        Self { module, context, kinds: None, last_runs: FxHashMap::default() }
+    }
+
+    /// Runs a whole stage, and fails if it leaves an op that is not legal after it.
+    pub fn stage(&mut self, stage: &Stage) -> Result<(), Error> {
+        self.first_passes(stage, usize::MAX)?;
+        if self.kinds().iter().all(|&kind| (stage.is_legal)(kind)) {
+            return Ok(());
+        }
+        let mut ops = self.module.walk(self.module.root).map(|op| &self.module[op]);
+        let op = ops.find(|op| !(stage.is_legal)(op.kind)).expect("its kind was listed");
+        let line = self.context.program.source.position(op.span).line;
+        Err(Error::Internal(format!("stage `{}` left a `{}` (line {line})", stage.name, op.kind)))
+    }
+
+    /// Runs at most `count` passes from the start of a stage.
+    pub fn first_passes(&mut self, stage: &Stage, count: usize) -> Result<(), Error> {
+        let (start, mut runs) = (Instant::now(), Vec::new());
+        for pass in stage.passes().take(count) {
+            if self.has_work_for(pass) {
+                runs.push((pass.name, self.pass(pass)?));
+            }
+        }
+        if self.context.options.settings.log {
+            self.log(stage, start, &runs);
+        }
+        Ok(())
+    }
+
+    /// Runs a pass, whatever the level.
+    pub fn pass(&mut self, pass: &Pass) -> Result<Outcome, Error> {
+        let outcome = pass.run(self.module, self.context)?;
+        self.last_runs.insert(pass.name, self.module.edits());
+        if self.context.options.settings.verify_passes && outcome.changed {
+            let mut diagnostics = Diagnostics::default();
+            irjit_ir::verify::verify(self.module, &mut diagnostics);
+            if diagnostics.has_errors() {
+                let (name, source) = (pass.name, &self.context.program.source);
+                let errors = diagnostics.render(source, false);
+                return Err(Error::Internal(format!("pass `{name}` broke the IR:\n{errors}")));
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn has_work_for(&mut self, pass: &Pass) -> bool {
+        let is_repeat = self.last_runs.get(pass.name) == Some(&self.module.edits());
+        pass.from <= self.context.options.opt_level
+            && !is_repeat
+            && pass.subject.is_none_or(|wanted| self.kinds().iter().any(|&kind| wanted(kind)))
+    }
+
+    fn kinds(&mut self) -> &FxHashSet<OpKind> {
+        let (module, edits) = (&*self.module, self.module.edits());
+        self.kinds.take_if(|(listed_at, _)| *listed_at != edits);
+        let list = || (edits, module.walk(module.root).map(|op| module[op].kind).collect());
+        &self.kinds.get_or_insert_with(list).1
+    }
+
+    fn log(&self, stage: &Stage, start: Instant, runs: &[(&str, Outcome)]) {
+        let unit = match self.context.unit {
+            Unit::Entry(symbol) => format!("`{symbol}`"),
+            Unit::Library => "library".to_owned(),
+        };
+        let mut text = format!("irjit: {unit}: stage {}: {:.1?}\n", stage.name, start.elapsed());
+        for (name, Outcome { changed, time }) in runs {
+            let (time, note) = (format!("{time:.1?}"), if *changed { "  changed" } else { "" });
+            text += &format!("irjit:     {name:<24}{time:>9}{note}\n");
+        }
+        // One write keeps the lines together among other threads'. A log that fails is no error.
+        let _ = std::io::stderr().write_all(text.as_bytes());
+    }
+}
