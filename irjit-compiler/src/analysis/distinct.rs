@@ -18,13 +18,13 @@ pub(crate) fn has_distinct_elements(module: &Module, mut value: Value) -> bool {
         match op.kind {
             _ if op.facts.has(Fact::Distinct) => return true,
             OpKind::MemRef(MemRef::Subview)
-                if op.mixed("static_strides", 3).iter().all(is_nonzero) => {}
+                if memref::Subview::of(module, op).strides.iter().all(is_nonzero) => {}
             OpKind::MemRef(
                 MemRef::Cast | MemRef::Transpose | MemRef::ExpandShape | MemRef::CollapseShape,
             ) => {}
             _ => return false,
         }
-        value = op.operands[0];
+        value = memref::Derived::of(module, op).source;
     }
 }
 

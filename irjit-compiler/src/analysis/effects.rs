@@ -6,18 +6,25 @@ use crate::prelude::*;
 ///
 /// Ops that can fail do not count, even once checked: they must stay behind their check.
 pub(crate) fn is_speculatable(module: &Module, op: &Operation) -> bool {
-    let constant = |at: usize| op.operands.get(at).and_then(|&value| module.constant_int(value));
+    let has_dim = |array, dim| {
+        module.constant_int(dim).is_some_and(|dim| (dim as usize) < module.ty(array).rank())
+    };
     match op.kind {
         _ if !op.regions.is_empty() || op.def().has(Traits::SYMBOL) || depends_on_place(op) => {
             false
         }
         // Ops that make tensors may allocate, and have shapes to check.
         _ if op.results.iter().any(|&result| module.ty(result).is_tensor()) => false,
-        OpKind::MemRef(MemRef::Dim) | OpKind::Tensor(_) if op.kind.name().ends_with(".dim") => {
-            constant(1).is_some_and(|dim| (dim as usize) < module.ty(op.operands[0]).rank())
+        OpKind::MemRef(MemRef::Dim) => {
+            let memref::Dim { source, index } = memref::Dim::of(module, op);
+            has_dim(source, index)
+        }
+        OpKind::Tensor(Tensor::Dim) => {
+            let tensor::Dim { source, index } = tensor::Dim::of(module, op);
+            has_dim(source, index)
         }
         OpKind::Arith(_) if op.def().effects == Effects::Checked => {
-            constant(1).is_some_and(|it| it > 0)
+            module.constant_int(arith::Binary::of(module, op).rhs).is_some_and(|it| it > 0)
         }
         _ => op.def().effects == Effects::Pure,
     }

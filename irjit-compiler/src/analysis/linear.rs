@@ -28,22 +28,24 @@ impl Linear {
             }
             let op = module.defining_op(value).map(|op| &module[op]);
             let op = op.filter(|_| step < STEPS && *module.ty(value) == Type::Index);
-            let factor = |at: usize| {
-                let factor = module.constant_int(op?.operands[at])?.checked_mul(scale)?;
+            let factor = |value| {
+                let factor = module.constant_int(value)?.checked_mul(scale)?;
                 (factor.unsigned_abs() <= LARGEST_FACTOR).then_some(factor)
             };
-            match op.map(|op| (op.kind, &op.operands[..])) {
-                Some((OpKind::Arith(Arith::AddI), &[a, b])) => {
-                    pending.extend([(a, scale), (b, scale)])
+            match op.and_then(|op| Some((op.kind, arith::Binary::cast(module, op)?))) {
+                Some((OpKind::Arith(Arith::AddI), arith::Binary { lhs, rhs })) => {
+                    pending.extend([(lhs, scale), (rhs, scale)])
                 }
-                Some((OpKind::Arith(Arith::SubI), &[a, b])) => {
-                    pending.extend([(a, scale), (b, scale.wrapping_neg())]);
+                Some((OpKind::Arith(Arith::SubI), arith::Binary { lhs, rhs })) => {
+                    pending.extend([(lhs, scale), (rhs, scale.wrapping_neg())]);
                 }
-                Some((OpKind::Arith(Arith::MulI), &[a, b])) => match (factor(0), factor(1)) {
-                    (_, Some(scale)) => pending.push((a, scale)),
-                    (Some(scale), _) => pending.push((b, scale)),
-                    _ => sum.add_term(value, scale),
-                },
+                Some((OpKind::Arith(Arith::MulI), arith::Binary { lhs, rhs })) => {
+                    match (factor(lhs), factor(rhs)) {
+                        (_, Some(scale)) => pending.push((lhs, scale)),
+                        (Some(scale), _) => pending.push((rhs, scale)),
+                        _ => sum.add_term(value, scale),
+                    }
+                }
                 _ => sum.add_term(value, scale),
             }
         }

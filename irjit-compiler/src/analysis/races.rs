@@ -28,7 +28,10 @@ impl Races {
         let common = flow.after(made_by(Irjit::Shared.into()).chain(changing.iter().copied()));
         let private = flow.after(made_by(MemRef::Alloca.into()));
         let racing: FxHashSet<Op> = ops()
-            .filter(|&op| is_load(&module[op]) && common.contains(&module[op].operands[0]))
+            .filter(|&op| {
+                is_load(&module[op])
+                    && module[op].operands_with(Role::Read).iter().any(|it| common.contains(it))
+            })
             .collect();
 
         let mut decisive = Vec::new();
@@ -62,28 +65,34 @@ fn is_load(op: &Operation) -> bool {
 }
 
 /// The operands that choose what `op` touches, or whether something runs.
-fn decisive_operands<'a>(
-    module: &Module,
-    op: &'a Operation,
-    private: &FxHashSet<Value>,
-) -> &'a [Value] {
+fn decisive_operands(module: &Module, op: &Operation, private: &FxHashSet<Value>) -> Values {
+    // What a thread keeps in its own memory may come back in a register.
+    let of_store = |memref: Value, indices: Values| match private.contains(&memref) {
+        true => op.operands.clone(),
+        false => [memref].into_iter().chain(indices).collect(),
+    };
+    let dynamic = |position: Vec<Mixed>| position.into_iter().filter_map(Mixed::value).collect();
     match op.kind {
-        // What a thread keeps in its own memory may come back in a register.
-        OpKind::MemRef(MemRef::Store | MemRef::AtomicRmw) | OpKind::Vector(Vector::Store)
-            if !private.contains(&op.operands[1]) =>
-        {
-            &op.operands[1..]
+        OpKind::MemRef(MemRef::Store | MemRef::AtomicRmw) => {
+            let access = memref::Access::of(module, op);
+            of_store(access.memref, access.indices)
         }
-        OpKind::Scf(Scf::For) => &op.operands[..3],
-        OpKind::Scf(Scf::If | Scf::Condition)
-        | OpKind::Cf(Cf::CondBr | Cf::Switch)
-        | OpKind::Irjit(Irjit::Check) => &op.operands[..1],
-        OpKind::Vector(Vector::Extract) => &op.operands[1..],
-        OpKind::Vector(Vector::Insert) => &op.operands[2..],
+        OpKind::Vector(Vector::Store) => {
+            let access = vector::Access::of(module, op);
+            of_store(access.base, access.indices)
+        }
+        OpKind::Scf(Scf::For) => scf::For::of(module, op).range().into_iter().collect(),
+        OpKind::Scf(Scf::If) => smallvec![scf::If::of(module, op).condition],
+        OpKind::Scf(Scf::Condition) => smallvec![scf::Condition::of(module, op).condition],
+        OpKind::Cf(Cf::CondBr) => smallvec![cf::CondBr::of(module, op).condition],
+        OpKind::Cf(Cf::Switch) => smallvec![cf::Switch::of(module, op).selector],
+        OpKind::Irjit(Irjit::Check) => smallvec![irjit::Check::of(module, op).condition],
+        OpKind::Vector(Vector::Extract) => dynamic(vector::Extract::of(module, op).position),
+        OpKind::Vector(Vector::Insert) => dynamic(vector::Insert::of(module, op).position),
         _ if op.operands.iter().any(|&it| module.ty(it).is_memref()) && op.regions.is_empty() => {
-            &op.operands
+            op.operands.clone()
         }
-        OpKind::MemRef(MemRef::GenericAtomicRmw) => &op.operands,
-        _ => &[],
+        OpKind::MemRef(MemRef::GenericAtomicRmw) => op.operands.clone(),
+        _ => Values::new(),
     }
 }

@@ -20,8 +20,8 @@ pub(crate) fn root(module: &Module, mut view: Value) -> Value {
 
 /// The memref that `memref` comes from through any number of casts.
 pub(crate) fn without_casts(module: &Module, mut memref: Value) -> Value {
-    while let Some(cast) = module.defined_by(memref, MemRef::Cast) {
-        memref = cast.operands[0];
+    while let Some(cast) = memref::Cast::defining(module, memref) {
+        memref = cast.source;
     }
     memref
 }
@@ -39,8 +39,7 @@ pub(crate) fn argument_has(module: &Module, root: Value, fact: fn(usize) -> Fact
 /// Whether a write through one of two memrefs could change what the other holds.
 pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
     let (Some(a), Some(b)) = (origins(module, a), origins(module, b)) else { return true };
-    let global =
-        |origin| module.defined_by(origin, MemRef::GetGlobal).map(|op| op.attrs.get("name"));
+    let global = |origin| memref::GetGlobal::defining(module, origin).map(|it| it.name);
     let is_apart = |origin| is_fresh(module, origin) || argument_has(module, origin, Fact::NoAlias);
     let may_be_same = |a, b| match (global(a), global(b)) {
         (Some(a), Some(b)) => a == b,
@@ -103,7 +102,10 @@ fn choices(module: &Module, root: Value) -> Option<Values> {
     };
     let yielded = module.blocks(id).map(|block| matching(end(block)?));
     match module[id].kind {
-        OpKind::Arith(Arith::Select) => Some(module[id].operands[1..].into()),
+        OpKind::Arith(Arith::Select) => {
+            let select = arith::Select::of(module, id);
+            Some(smallvec![select.if_true, select.if_false])
+        }
         OpKind::Scf(Scf::If) => yielded.collect(),
         OpKind::Scf(Scf::For) => yielded.chain([matching(&module[id])]).collect(),
         _ => None,

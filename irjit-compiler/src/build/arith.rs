@@ -14,7 +14,9 @@ macro_rules! binary_ops {
 impl Builder<'_> {
     /// The value of a number or of dense elements.
     pub fn constant_of(&mut self, attr: Attr) -> Value {
-        self.values(NewOp::new(Arith::Constant).results(attr.ty()).attr("value", attr))[0]
+        self.values(
+            NewOp::new(Arith::Constant).results(attr.ty()).with(arith::Constant::value, attr),
+        )[0]
     }
 
     /// `element`, in every lane if `ty` is a vector.
@@ -143,7 +145,10 @@ impl Builder<'_> {
     pub fn cmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: Value) -> Value {
         let ty = self.ty(lhs).with_element(Type::I1);
         self.value(
-            NewOp::new(Arith::CmpI).operands(&[lhs, rhs]).attr("predicate", predicate).result(ty),
+            NewOp::new(Arith::CmpI)
+                .operands(&[lhs, rhs])
+                .with(arith::CmpI::predicate, predicate)
+                .result(ty),
         )
     }
 
@@ -155,7 +160,10 @@ impl Builder<'_> {
     pub fn cmp_float(&mut self, predicate: FloatPredicate, lhs: Value, rhs: Value) -> Value {
         let ty = self.ty(lhs).with_element(Type::I1);
         self.value(
-            NewOp::new(Arith::CmpF).operands(&[lhs, rhs]).attr("predicate", predicate).result(ty),
+            NewOp::new(Arith::CmpF)
+                .operands(&[lhs, rhs])
+                .with(arith::CmpF::predicate, predicate)
+                .result(ty),
         )
     }
 

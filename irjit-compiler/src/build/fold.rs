@@ -25,7 +25,7 @@ pub(crate) fn fold(
         }
         (OpKind::Arith(_), _) if ty.is_tensor() => None,
         (OpKind::Arith(Arith::CmpI), &[lhs, rhs]) if *ty == Type::I1 => {
-            compare(module, attrs.keyword("predicate")?, lhs, rhs)
+            compare(module, arith::CmpI::predicate.read(attrs), lhs, rhs)
                 .map(|it| Folded::Constant(Attr::bool(it)))
         }
         (OpKind::Arith(op), &[operand]) => int_cast(module, op, operand, ty),
@@ -46,13 +46,13 @@ pub(crate) fn fold(
         }
         (OpKind::Irjit(Irjit::Offset), &[memref]) => {
             let stated = module.ty(memref).strided().and_then(|layout| layout.offset.known());
-            stated_or(stated, || Some(module.defined_by(memref, Irjit::View)?.operands[2]))
+            stated_or(stated, || Some(irjit::View::defining(module, memref)?.offset))
         }
         (OpKind::Irjit(Irjit::Stride), &[memref]) => {
-            let dim = attrs.int("dim")? as usize;
+            let dim = irjit::Stride::dim.read(attrs);
             let stated =
                 module.ty(memref).strided().and_then(|layout| layout.strides.get(dim)?.known());
-            stated_or(stated, || Some(module.defined_by(memref, Irjit::View)?.group(4)[dim]))
+            stated_or(stated, || Some(irjit::View::defining(module, memref)?.strides[dim]))
         }
         _ => None,
     }
@@ -67,9 +67,10 @@ fn size(module: &Module, memref: Value, dim: usize) -> Option<Folded> {
     stated_or(shape.get(dim)?.known(), || {
         let op = &module[module.defining_op(memref)?];
         match op.kind {
-            OpKind::Irjit(Irjit::View) => Some(op.group(3)[dim]),
+            OpKind::Irjit(Irjit::View) => Some(irjit::View::of(module, op).sizes[dim]),
             OpKind::MemRef(MemRef::Alloc | MemRef::Alloca) => {
-                Some(op.operands[shape[..dim].iter().filter(|size| size.is_dynamic()).count()])
+                let before = shape[..dim].iter().filter(|size| size.is_dynamic()).count();
+                Some(memref::Alloc::of(module, op).dynamic_sizes[before])
             }
             _ => None,
         }

@@ -22,8 +22,8 @@ impl Builder<'_> {
             return self.row_major_strides(&sizes);
         }
         let stride = NewOp::new(Irjit::Stride).operand(memref).result(Type::Index);
-        let dims = 0..self.ty(memref).rank() as i64;
-        dims.map(|dim| self.value(stride.clone().attr("dim", Attr::i64(dim)))).collect()
+        let dims = 0..self.ty(memref).rank();
+        dims.map(|dim| self.value(stride.clone().with(irjit::Stride::dim, dim))).collect()
     }
 
     pub fn row_major_strides(&mut self, sizes: &[Value]) -> Vec<Value> {
@@ -147,9 +147,9 @@ impl Builder<'_> {
         let prefetch = NewOp::new(MemRef::Prefetch)
             .operand(memref)
             .group(indices)
-            .attr("isWrite", Attr::bool(false))
-            .attr("localityHint", Attr::int(3, Type::I32))
-            .attr("isDataCache", Attr::bool(true));
+            .with(memref::Prefetch::is_write, false)
+            .with(memref::Prefetch::locality, 3)
+            .with(memref::Prefetch::is_data, true);
         self.build(prefetch);
     }
 

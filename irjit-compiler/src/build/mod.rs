@@ -130,9 +130,11 @@ impl<'m> Builder<'m> {
         values: &[Value],
     ) {
         if self.constant_bool(condition) != Some(true) {
-            let message = Attr::array(fragments.into_iter().map(Attr::str));
+            let message = fragments.into_iter().map(Name::new).collect();
             let check = NewOp::new(Irjit::Check).operand(condition).group(values);
-            self.build(check.attr("hazard", hazard).attr("message", message));
+            self.build(
+                check.with(irjit::Check::hazard, hazard).with(irjit::Check::message, message),
+            );
         }
     }
 }

@@ -9,7 +9,7 @@ impl Builder<'_> {
 
     pub fn lane_at(&mut self, vector: Value, lane: Mixed) -> Value {
         let (new, element) = (NewOp::new(Vector::Extract), self.ty(vector).element().clone());
-        self.value(new.operand(vector).mixed("static_position", &[lane]).result(element))
+        self.value(new.operand(vector).with(vector::Extract::position, vec![lane]).result(element))
     }
 
     /// The `picks` from the lanes of `first` followed by those of `second`.
@@ -22,7 +22,7 @@ impl Builder<'_> {
         let picks = Vec::from_iter(picks);
         let ty = Type::vector(&[picks.len() as i64], self.ty(first).element().clone());
         let shuffle = NewOp::new(Vector::Shuffle).operands(&[first, second]);
-        self.value(shuffle.attr("mask", Attr::i64_array(picks)).result(ty))
+        self.value(shuffle.with(vector::Shuffle::mask, picks).result(ty))
     }
 
     /// The lanes of all `parts`, one after another.

@@ -1,4 +1,4 @@
-//! Views of the `arith` and `math` dialects.
+//! Views of the `arith` dialect.
 
 use super::prelude::*;
 pub(crate) use irjit_ir::dialects::arith::*;

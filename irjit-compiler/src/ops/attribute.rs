@@ -1,7 +1,7 @@
 //! The keys to an op's inherent attributes, and the Rust types that those are read as.
 
 use super::field::{Initial, Writable, same};
-use irjit_ir::dialects::{OpKind, arith, irjit, linalg, vector};
+use irjit_ir::dialects::{OpKind, arith, gpu, irjit, linalg, vector};
 use irjit_ir::ir::*;
 use irjit_ir::table::{AttrKind, Keyword, ShortForm};
 use std::marker::PhantomData;
@@ -256,6 +256,7 @@ macro_rules! keywords {
 }
 keywords! {
     arith::AtomicKind, arith::FastMath, arith::FloatPredicate, arith::IntPredicate, arith::Rounding,
+    gpu::Dimension, gpu::Reduction, gpu::ShuffleMode,
     irjit::Coordinate, irjit::Hazard, linalg::IteratorKind, vector::CombiningKind,
     vector::Punctuation,
 }

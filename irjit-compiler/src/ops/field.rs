@@ -165,6 +165,13 @@ impl<T: Group> Operand<T> {
     }
 }
 
+impl Operand<Value> {
+    /// Where it lies among all the operands of `op`.
+    pub fn position(&self, op: &Operation) -> usize {
+        self.range(op).start
+    }
+}
+
 impl<T: Group> Writable for Operand<T> {
     type Value = T;
 

@@ -50,6 +50,9 @@ views! {
     UsesDevice for Irjit[UsesDevice] {
         kernel: usize = Attribute("kernel"),
     }
+    StaysOnCpu for Irjit[StaysOnCpu] {
+        what: Name = Attribute("what"),
+    }
     Launch for Irjit[Launch] {
         kernel: usize = Attribute("kernel"),
         sizes: Values = Operand("sizes"),

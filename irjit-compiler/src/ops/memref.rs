@@ -15,6 +15,13 @@ views! {
         size: Option<Value> = Operand("dynamicResultSize"),
         alignment: Option<i64> = Attribute("alignment"),
     }
+    Dealloc for MemRef[Dealloc] {
+        memref: Value = Operand("memref"),
+    }
+    /// An op that states an alignment, or may.
+    Aligned for MemRef[Alloc, Alloca, Realloc, Global, AssumeAlignment] {
+        alignment: Option<i64> = Attribute("alignment"),
+    }
     Global for MemRef[Global] {
         name: Name = Attribute("sym_name"),
         visibility: Option<Name> = Attribute("sym_visibility"),

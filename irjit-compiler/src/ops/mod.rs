@@ -20,9 +20,13 @@ mod attribute;
 mod field;
 
 pub(crate) mod arith;
+pub(crate) mod bufferization;
+pub(crate) mod cf;
 pub(crate) mod func;
+pub(crate) mod gpu;
 pub(crate) mod irjit;
 pub(crate) mod linalg;
+pub(crate) mod math;
 pub(crate) mod memref;
 pub(crate) mod scf;
 pub(crate) mod tensor;

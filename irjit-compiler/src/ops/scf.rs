@@ -29,6 +29,9 @@ views! {
         condition: Value = Operand("condition"),
         args: Values = Operand("args"),
     }
+    Yield for Scf[Yield] {
+        values: Values = Operand("results"),
+    }
     IndexSwitch for Scf[IndexSwitch] {
         selector: Value = Operand("arg"),
         cases: Vec<i64> = Attribute("cases"),

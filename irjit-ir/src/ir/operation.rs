@@ -53,6 +53,11 @@ impl Mixed {
         }
     }
 
+    /// The operand, if it is one.
+    pub fn value(self) -> Option<Value> {
+        if let Self::Dynamic(value) = self { Some(value) } else { None }
+    }
+
     /// Fills the dynamic ones of `extents` from `values`, as far as those last.
     pub fn merge(extents: impl IntoIterator<Item = Extent>, values: &[Value]) -> Vec<Self> {
         let mut values = values.iter().copied();
@@ -208,11 +213,9 @@ impl NewOp {
 
     /// Adds a list such as `[%i, 4]`: a group of its values, and its numbers as the attribute `name`.
     pub fn mixed(self, name: &str, list: &[Mixed]) -> Self {
-        let value =
-            |entry: &Mixed| if let Mixed::Dynamic(value) = entry { Some(*value) } else { None };
         let marked =
             list.iter().map(|entry| entry.extent().known().unwrap_or(Extent::DYNAMIC_MARK));
-        self.group(&list.iter().filter_map(value).collect::<Values>())
+        self.group(&list.iter().filter_map(|entry| entry.value()).collect::<Values>())
             .attr(name, Attr::i64_array(marked))
     }
 

@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub(crate) enum Guard {
     /// This `i1` is true.
     Holds(Value),
-    /// This is not negative. A loop counter in it stands for the counter's last value.
+    /// This is not negative. An induction variable in it stands for its last value.
     NotNegative(Polynomial),
     /// All of these hold: always, if there are none.
     All(Vec<Guard>),

@@ -55,18 +55,15 @@ impl Order {
 pub(crate) fn guard_for(module: &Module, order: &Order, check: Op) -> Option<Guard> {
     let mut prover = Prover { module, order, facts: Vec::new(), fuel: FUEL.into() };
     for (inner, outer) in module.ancestors(check).zip(module.ancestors(check).skip(1)) {
-        if module[outer].is(Scf::If) {
-            prover.assume(
-                module[outer].operands[0],
-                module[inner].parent == Some(module.body(outer)),
-            );
+        if let Some(scf::If { condition, then_block, .. }) = scf::If::cast(module, outer) {
+            prover.assume(condition, module[inner].parent == Some(then_block));
         }
     }
-    prover.condition(module[check].operands[0])
+    prover.condition(irjit::Check::of(module, check).condition)
 }
 
 /// `known ≥ 0` wherever the check runs, provided that all of `given` are not negative.
-struct Fact {
+struct Assumption {
     known: Polynomial,
     given: Vec<Polynomial>,
 }
@@ -74,7 +71,7 @@ struct Fact {
 struct Prover<'a> {
     module: &'a Module,
     order: &'a Order,
-    facts: Vec<Fact>,
+    facts: Vec<Assumption>,
     fuel: std::cell::Cell<u32>,
 }
 
@@ -112,14 +109,12 @@ impl Prover<'_> {
     fn assume(&mut self, condition: Value, holds: bool) -> Option<()> {
         self.spend()?;
         let (kind, op) = self.arith(condition)?;
-        let (&[lhs, rhs], predicate) = (&op.operands[..], op.attrs.keyword("predicate")) else {
-            return None;
-        };
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
         if kind == if holds { Arith::AndI } else { Arith::OrI } {
             self.assume(lhs, holds);
             return self.assume(rhs, holds);
         }
-        let predicate = predicate.filter(|_| kind == Arith::CmpI)?;
+        let predicate = arith::CmpI::cast(self.module, op)?.predicate;
         if predicate == if holds { IntPredicate::Eq } else { IntPredicate::Ne } {
             self.learn(self.difference(lhs, rhs, 0)?, Vec::new());
             return self.learn(self.difference(rhs, lhs, 0)?, Vec::new());
@@ -138,7 +133,7 @@ impl Prover<'_> {
     /// Records a fact as it is, and again for each sum in it that can be spelled out.
     fn learn(&mut self, mut known: Polynomial, mut given: Vec<Polynomial>) -> Option<()> {
         for _ in 0..8 {
-            self.facts.push(Fact { known: known.clone(), given: given.clone() });
+            self.facts.push(Assumption { known: known.clone(), given: given.clone() });
             let (_, variable) = self.last_variable(&known, usize::MAX)?;
             let ((factor, rest), sum) = (known.split(variable)?, self.unwrapped(variable)?);
             given.push(self.room(variable, &sum, factor.as_constant()? < 0)?);
@@ -156,11 +151,11 @@ impl Prover<'_> {
             return Some(Guard::Holds(value));
         }
         let (kind, op) = self.arith(value)?;
-        let [lhs, rhs] = op.operands[..] else { return None };
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
         let below = |smaller, larger, gap| {
             self.goal(&self.difference(smaller, larger, gap)?, usize::MAX, false)
         };
-        match (kind, op.attrs.keyword("predicate")) {
+        match (kind, arith::CmpI::cast(self.module, op).map(|it| it.predicate)) {
             (Arith::AndI, _) => Some(self.condition(lhs)?.and(self.condition(rhs)?)),
             (Arith::OrI, _) => Guard::either(self.condition(lhs), || self.condition(rhs)),
             (Arith::CmpI, Some(IntPredicate::Eq)) => {
@@ -187,7 +182,8 @@ impl Prover<'_> {
         placed.filter(|&(position, _)| position < before).max()
     }
 
-    /// When `goal ≥ 0`. Variables from position `before` on are counters that stand for their last value.
+    /// When `goal ≥ 0`. Variables from position `before` on are induction variables that
+    /// stand for their last value.
     fn goal(&self, goal: &Polynomial, before: usize, outright: bool) -> Option<Guard> {
         self.spend()?;
         if range::least_of(self.module, goal).is_some_and(|least| least >= 0) {
@@ -216,7 +212,7 @@ impl Prover<'_> {
         goal: &Polynomial,
         variable: Value,
         step: &Step,
-        fact: &Fact,
+        fact: &Assumption,
     ) -> Option<Guard> {
         self.last_variable(&fact.known, usize::MAX).filter(|&(_, last)| last == variable)?;
         let (ours, theirs) =
@@ -251,20 +247,23 @@ impl Prover<'_> {
     /// What `value` is if its op does not wrap.
     fn unwrapped(&self, value: Value) -> Option<Polynomial> {
         let (kind, op) = self.arith(value)?;
-        let operand = |at: usize| self.poly(op.operands[at]);
+        if let Arith::ExtSI | Arith::TruncI | Arith::IndexCast = kind {
+            return self.poly(arith::Cast::of(self.module, op).input);
+        }
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
         match kind {
-            Arith::AddI => operand(0)?.plus(1, &operand(1)?),
-            Arith::SubI => operand(0)?.plus(-1, &operand(1)?),
-            Arith::MulI => Polynomial::default().plus_product(&operand(0)?, &operand(1)?),
-            Arith::ShLI => operand(0)?.affine(1 << self.shift(op)?, 0),
-            Arith::ExtSI | Arith::TruncI | Arith::IndexCast => operand(0),
+            Arith::AddI => self.poly(lhs)?.plus(1, &self.poly(rhs)?),
+            Arith::SubI => self.poly(lhs)?.plus(-1, &self.poly(rhs)?),
+            Arith::MulI => Polynomial::default().plus_product(&self.poly(lhs)?, &self.poly(rhs)?),
+            Arith::ShLI => self.poly(lhs)?.affine(1 << self.shift(op)?, 0),
             _ => None,
         }
     }
 
     fn shift(&self, op: &Operation) -> Option<i64> {
         let width = self.module.ty(op.result()).width()?;
-        self.module.constant_int(op.operands[1]).filter(|by| (0..i64::from(width) - 1).contains(by))
+        let by = self.module.constant_int(arith::Binary::of(self.module, op).rhs);
+        by.filter(|by| (0..i64::from(width) - 1).contains(by))
     }
 
     /// What must not be negative for `sum` to be a lower or an upper bound of its wrapped `value`.
@@ -284,54 +283,59 @@ impl Prover<'_> {
             );
         }
         let (kind, op) = self.arith(variable)?;
-        let with = |at: usize| self.replacing(step, &self.poly(op.operands[at])?);
-        let not_negative = |at: usize, less: i128| {
-            self.side_goal(step, &self.poly(op.operands[at])?.affine(1, -less)?)
-        };
-        let below_divisor = || self.replacing(step, &self.poly(op.operands[1])?.affine(1, -1)?);
+        let with = |value| self.replacing(step, &self.poly(value)?);
+        let at_least =
+            |value, least: i128| self.side_goal(step, &self.poly(value)?.affine(1, -least)?);
+        if let Some(select) = arith::Select::cast(self.module, op) {
+            return Some(with(select.if_true)?.and(with(select.if_false)?));
+        }
+        if let Arith::ExtUI | Arith::IndexCastUI = kind {
+            let input = arith::Cast::of(self.module, op).input;
+            let widens = self.module.ty(input).width() <= self.module.ty(variable).width();
+            return Some(with(input).filter(|_| widens)?.and(at_least(input, 0)?));
+        }
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
+        let below_divisor = || self.replacing(step, &self.poly(rhs)?.affine(1, -1)?);
         let from_zero = || self.replacing(step, &Polynomial::default());
         match (kind, step.wants_lower) {
-            (Arith::MinSI, false) | (Arith::MaxSI, true) => Guard::either(with(0), || with(1)),
-            (Arith::MinSI | Arith::MaxSI, _) => Some(with(0)?.and(with(1)?)),
-            (Arith::Select, _) => Some(with(1)?.and(with(2)?)),
+            (Arith::MinSI, false) | (Arith::MaxSI, true) => Guard::either(with(lhs), || with(rhs)),
+            (Arith::MinSI | Arith::MaxSI, _) => Some(with(lhs)?.and(with(rhs)?)),
+
             (Arith::RemUI, lower) => {
-                Some(if lower { from_zero() } else { below_divisor() }?.and(not_negative(1, 1)?))
+                Some(if lower { from_zero() } else { below_divisor() }?.and(at_least(rhs, 1)?))
             }
-            (Arith::RemSI, false) => Some(below_divisor()?.and(not_negative(1, 1)?)),
-            (Arith::RemSI, true) => Some(from_zero()?.and(not_negative(0, 0)?)),
+            (Arith::RemSI, false) => Some(below_divisor()?.and(at_least(rhs, 1)?)),
+            (Arith::RemSI, true) => Some(from_zero()?.and(at_least(lhs, 0)?)),
             (Arith::MinUI, lower) => {
-                let divisor = self.poly(self.modulus(op)?)?.affine(1, -1)?;
+                let divisor = self.poly(self.modulus(lhs, rhs)?)?.affine(1, -1)?;
                 let main = if lower { from_zero() } else { self.replacing(step, &divisor) };
                 Some(main?.and(self.side_goal(step, &divisor)?))
             }
-            (Arith::ExtUI | Arith::IndexCastUI, _) => {
-                let widens =
-                    self.module.ty(op.operands[0]).width() <= self.module.ty(variable).width();
-                Some(with(0).filter(|_| widens)?.and(not_negative(0, 0)?))
-            }
+
             (Arith::FloorDivSI | Arith::ShRSI | Arith::CeilDivSI, _) => {
                 self.by_quotient(kind, op, step)
             }
             (Arith::DivSI | Arith::DivUI | Arith::ShRUI | Arith::CeilDivUI, _) => {
-                Some(self.by_quotient(kind, op, step)?.and(not_negative(0, 0)?))
+                Some(self.by_quotient(kind, op, step)?.and(at_least(lhs, 0)?))
             }
             _ => None,
         }
     }
 
     /// The `n` of `minui(r, r + n)` where `r` is a signed remainder by `n`: an affine `mod`.
-    fn modulus(&self, min: &Operation) -> Option<Value> {
-        let [remainder, corrected] = min.first_operands();
-        let divisor = self.module.defined_by(remainder, Arith::RemSI)?.operands[1];
-        (self.module.defined_by(corrected, Arith::AddI)?.operands[..] == [remainder, divisor])
-            .then_some(divisor)
+    fn modulus(&self, remainder: Value, corrected: Value) -> Option<Value> {
+        let module = self.module;
+        let divisor = arith::Binary::of(module, module.defined_by(remainder, Arith::RemSI)?).rhs;
+        let sum = arith::Binary::of(module, module.defined_by(corrected, Arith::AddI)?);
+        (sum.lhs == remainder && sum.rhs == divisor).then_some(divisor)
     }
 
     /// `d · quotient` is within `d - 1` of the dividend, so scale the goal by `d`.
     fn by_quotient(&self, kind: Arith, op: &Operation, step: &Step) -> Option<Guard> {
+        let arith::Binary { lhs: dividend, rhs } = arith::Binary::of(self.module, op);
         let divisor: i64 = match kind {
             Arith::ShRSI | Arith::ShRUI => 1 << self.shift(op)?,
-            _ => self.module.constant_int(op.operands[1]).filter(|&it| it > 0)?,
+            _ => self.module.constant_int(rhs).filter(|&it| it > 0)?,
         };
         let divisor = i128::from(divisor);
         let slack = match (matches!(kind, Arith::CeilDivSI | Arith::CeilDivUI), step.wants_lower) {
@@ -339,7 +343,7 @@ impl Prover<'_> {
             (true, false) => divisor - 1,
             _ => 0,
         };
-        let multiple = self.poly(op.operands[0])?.affine(1, slack)?;
+        let multiple = self.poly(dividend)?.affine(1, slack)?;
         self.side_goal(
             step,
             &step.rest.affine(divisor, divisor - 1)?.plus_product(&step.factor, &multiple)?,
@@ -347,11 +351,11 @@ impl Prover<'_> {
     }
 
     fn by_loop(&self, counter: Value, body: Block, step: &Step) -> Option<Guard> {
-        let op = &self.module[self.module.owner(body)?];
-        if !op.is(Scf::For) || op.attrs.has("unsignedCmp") || self.module[body].args[0] != counter {
+        let for_op = scf::For::cast(self.module, self.module.owner(body)?)?;
+        if for_op.is_unsigned || for_op.induction_var != counter {
             return None;
         }
-        let range @ [lower, upper, stride] = op.first_operands();
+        let range @ [lower, upper, stride] = for_op.range();
         if step.wants_lower {
             return self.replacing(step, &self.poly(lower)?);
         }

@@ -15,14 +15,18 @@ pub(crate) fn of_value(module: &Module, value: Value) -> Option<[i128; 2]> {
     let Some(op) = module.defining_op(value).map(|op| &module[op]) else {
         return Some([least, most]);
     };
-    let constant =
-        |at: usize| module.constant_int(op.operands[at]).map(i128::from).filter(|&it| it >= 0);
+    let constant = |value| module.constant_int(value).map(i128::from).filter(|&it| it >= 0);
     let narrower = match op.kind {
         OpKind::MemRef(MemRef::Dim | MemRef::Rank) | OpKind::Linalg(_) => Some(most),
-        OpKind::Arith(Arith::ExtUI | Arith::IndexCastUI) => of_type(module.ty(op.operands[0]))
-            .map(|[_, most]| 2 * most + 1)
-            .filter(|&it| it <= most),
-        OpKind::Arith(Arith::AndI | Arith::MinUI) => constant(1).or_else(|| constant(0)),
+        OpKind::Arith(Arith::ExtUI | Arith::IndexCastUI) => {
+            of_type(module.ty(arith::Cast::of(module, op).input))
+                .map(|[_, most]| 2 * most + 1)
+                .filter(|&it| it <= most)
+        }
+        OpKind::Arith(Arith::AndI | Arith::MinUI) => {
+            let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+            constant(rhs).or_else(|| constant(lhs))
+        }
         _ => None,
     };
     Some(narrower.map_or([least, most], |most| [0, most]))

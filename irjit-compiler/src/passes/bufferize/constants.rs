@@ -1,5 +1,6 @@
 //! Constant tensors become constant globals, which share the attributes' bytes.
 
+use crate::ops::memref::{GetGlobal, Global};
 use crate::prelude::*;
 use std::sync::Arc;
 
@@ -29,16 +30,16 @@ impl Constants {
                 name.push('_');
             }
             let global = NewOp::new(MemRef::Global)
-                .attr("sym_name", Attr::str(&name))
-                .attr("sym_visibility", Attr::str("private"))
-                .attr("type", Attr::Type(ty.clone()))
-                .attr("initial_value", dense.clone())
-                .attr("constant", Attr::Unit);
+                .with(Global::name, Name::new(&name))
+                .with(Global::visibility, Some("private".into()))
+                .with(Global::ty, ty.clone())
+                .with(Global::initial_value, Some(dense.clone().into()))
+                .with(Global::is_constant, true);
             let span = b.span;
             self.globals.push(b.create(global, span));
             name
         });
-        b.value(NewOp::new(MemRef::GetGlobal).attr("name", Attr::symbol(name)).result(ty))
+        b.value(NewOp::new(MemRef::GetGlobal).with(GetGlobal::name, Name::new(name)).result(ty))
     }
 
     /// Adds the globals to the module.

@@ -85,8 +85,8 @@ fn tensor_operands(module: &Module, op: Op) -> Vec<Option<Value>> {
 
 fn mentions_tensors(module: &Module, op: Op) -> bool {
     let values = module[op].operands.iter().copied().chain(defined_values(module, op));
-    let signature = module[op].attrs.get("function_type").and_then(Attr::as_type);
-    values.map(|it| module.ty(it)).chain(signature).any(holds_tensors)
+    let signature = func::Function::cast(module, op).map(|it| it.ty);
+    values.map(|it| module.ty(it)).chain(&signature).any(holds_tensors)
         || matches!(module[op].kind, OpKind::Bufferization(_))
 }
 
@@ -123,8 +123,8 @@ fn retype(b: &mut Builder, site: &Site) -> Option<Values> {
     for value in defined_values(b, site.id).collect::<Vec<_>>() {
         b[value].ty = buffer_type(b.ty(value));
     }
-    let signature = site.attrs.get("function_type")?.as_type()?;
-    b[site.id].attrs.set("function_type", Attr::Type(buffer_type(signature)));
+    let signature = func::Function::cast(b, site.id)?.ty;
+    b[site.id].set(func::Function::ty, buffer_type(&signature));
     for (at, input) in site.function_type()?.inputs.iter().enumerate() {
         if input.is_tensor() && !b.is_declaration(site.id) {
             b[site.id].facts.add(Fact::OwnsArgument(at));

@@ -16,7 +16,8 @@ impl Bufferizer {
             OpKind::Linalg(Linalg::Generic) => self.generic(b, site)?,
             OpKind::Scf(Scf::Forall) if !site.results.is_empty() => self.forall(b, site),
             OpKind::Arith(Arith::Constant) => {
-                smallvec![self.constants.get(b, site.attrs.get("value")?.as_dense()?)]
+                let value = arith::Constant::of(b, site.id).value;
+                smallvec![self.constants.get(b, value.as_dense()?)]
             }
             OpKind::Ub(Ub::Poison) if b.ty(site.result()).is_tensor() => {
                 let ty = buffer_type(b.ty(site.result()));
@@ -66,7 +67,7 @@ impl Bufferizer {
     /// The outer option is whether the op is replaced, and the inner one is its result.
     fn tensor_op(&mut self, b: &mut Builder, site: &Site, op: Tensor) -> Option<Option<Value>> {
         if op == Tensor::ParallelInsertSlice {
-            views::copy_into_slice(b, site, site.operands[1]);
+            views::copy_into_slice(b, site, tensor::InsertSlice::of(b, site.id).dest);
             return Some(None);
         }
         let ty = buffer_type(b.ty(*site.results.first()?));
@@ -80,28 +81,34 @@ impl Bufferizer {
             Tensor::FromElements => from_elements(b, &site.operands, ty),
             Tensor::Dim => b.value(same_operands(MemRef::Dim)),
             Tensor::Rank => b.value(same_operands(MemRef::Rank)),
-            Tensor::Extract => b.load(site.operands[0], site.group(1)),
+            Tensor::Extract => {
+                let tensor::Extract { tensor, indices } = tensor::Extract::of(b, site.id);
+                b.load(tensor, &indices)
+            }
             Tensor::Insert => {
-                let buffer = self.writable(b, site, 1, 1);
-                b.store(site.operands[0], buffer, site.group(2));
+                let tensor::Insert { value, indices, .. } = tensor::Insert::of(b, site.id);
+                let buffer = self.writable(b, site, tensor::Insert::dest.position(site), 1);
+                b.store(value, buffer, &indices);
                 buffer
             }
             Tensor::InsertSlice => {
-                let buffer = self.writable(b, site, 1, 1);
+                let buffer = self.writable(b, site, tensor::InsertSlice::dest.position(site), 1);
                 views::copy_into_slice(b, site, buffer);
                 buffer
             }
             Tensor::ExtractSlice => {
-                let slice = views::slice(b, site, site.operands[0], ty.shape());
-                match self.lifetimes.outlasts_update(site.id, site.result(), site.tensors[0]?) {
+                let slice = views::slice(b, site, tensor::Slice::source.get(b, site), ty.shape());
+                let whole = site.tensors[tensor::Slice::source.position(site)]?;
+                match self.lifetimes.outlasts_update(site.id, site.result(), whole) {
                     true => views::own(b, slice),
                     false => slice,
                 }
             }
-            Tensor::Cast => views::cast(b, site.operands[0], &ty),
-            Tensor::Bitcast => views::bitcast(b, site.operands[0], &ty),
+            Tensor::Cast => views::cast(b, tensor::Derived::of(b, site.id).source, &ty),
+            Tensor::Bitcast => views::bitcast(b, tensor::Derived::of(b, site.id).source, &ty),
             Tensor::Reshape => {
-                let operands = site.first_operands::<2>().map(|it| views::dense(b, it));
+                let tensor::Reshape { source, shape } = tensor::Reshape::of(b, site.id);
+                let operands = [source, shape].map(|it| views::dense(b, it));
                 b.value(NewOp::new(MemRef::Reshape).operands(&operands).result(ty))
             }
             Tensor::ExpandShape => views::expand(b, site, &ty),
@@ -146,12 +153,11 @@ impl Bufferizer {
 
     /// Each shared output becomes one memref, which all the iterations write.
     fn forall(&mut self, b: &mut Builder, site: &Site) -> Values {
-        let outputs = site.group_range(3);
+        let outputs = scf::Forall::outputs.range(site);
         let buffers: Values = outputs.map(|at| self.writable(b, site, at, 1)).collect();
         let body = b.body(site.id);
-        let counters = b[body].args.len() - buffers.len();
-        let shared: ValueMap =
-            b[body].args.drain(counters..).zip(buffers.iter().copied()).collect();
+        let rank = b[body].args.len() - buffers.len();
+        let shared: ValueMap = b[body].args.drain(rank..).zip(buffers.iter().copied()).collect();
         b.substitute(site.id, &shared);
         let terminator = b.terminator(body);
         let insertions = b.body(terminator);
@@ -163,7 +169,11 @@ impl Bufferizer {
         for op in insertions.into_iter().chain([terminator]) {
             b.push(body, op);
         }
-        let new = site.groups::<3>().into_iter().fold(NewOp::new(Scf::Forall), NewOp::group);
+        let scf::Forall { lower, upper, steps, .. } = scf::Forall::of(b, site.id);
+        let new = NewOp::new(Scf::Forall)
+            .with(scf::Forall::lower, lower)
+            .with(scf::Forall::upper, upper)
+            .with(scf::Forall::steps, steps);
         b.build(new.inheriting(site).region(site.regions[0]));
         buffers
     }
@@ -172,7 +182,7 @@ impl Bufferizer {
         let result = site.results.first().map(|&it| buffer_type(b.ty(it)));
         match (op, result) {
             (Bufferization::ToTensor, Some(ty)) => {
-                let memory = site.operands[0];
+                let memory = bufferization::Conversion::of(b, site.id).source;
                 let is_plain =
                     b.ty(memory).strided().is_some() && b.ty(memory).with_shape(ty.shape()) == ty;
                 match is_plain && !self.lifetimes.outlasts_write(site.id, site.result()) {
@@ -181,10 +191,10 @@ impl Bufferizer {
                 }
             }
             (Bufferization::ToBuffer | Bufferization::Clone, Some(ty)) => {
-                smallvec![copy_as(b, site.operands[0], ty)]
+                smallvec![copy_as(b, bufferization::Conversion::of(b, site.id).source, ty)]
             }
             (Bufferization::MaterializeInDestination, Some(ty)) => {
-                let [source, dest] = site.first_operands();
+                let bufferization::Materialize { source, dest } = OpView::of(b, site.id);
                 check_same_shape(b, source, dest);
                 smallvec![views::cast(b, source, &ty)]
             }
@@ -200,12 +210,15 @@ impl Bufferizer {
 
 /// Insertions write the shared outputs in place, so a source that may view one is copied first.
 fn detach_source(b: &mut Builder, forall: Op, insertion: Op) {
-    let source = b[insertion].operands[0];
+    let source = tensor::InsertSlice::of(b, insertion).source;
     let is_outer_tensor = |it| b.ty(it).is_tensor() && !b.is_defined_in(it, forall);
-    let whole = b.defined_by(source, Tensor::ExtractSlice).map_or(source, |op| op.operands[0]);
+    let whole = b
+        .defined_by(source, Tensor::ExtractSlice)
+        .map_or(source, |op| tensor::Slice::source.get(b, op));
     if !is_outer_tensor(whole) && b.defined_by(source, Linalg::Generic).is_none() {
         let ty = views::dense_type(&buffer_type(b.ty(source)));
-        b[insertion].operands[0] = b.cast(Irjit::Own, source, ty);
+        let copy = b.cast(Irjit::Own, source, ty);
+        b[insertion].set(tensor::InsertSlice::source, copy);
     }
 }
 
@@ -279,7 +292,7 @@ fn are_surely_distinct(sizes: &[Extent], strides: &[i64]) -> Option<bool> {
 fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
     /// Beyond this, loops keep the code in step with the text.
     const MOST_COMPARED_IN_LINE: usize = 8;
-    let [memrefs, conditions, retained] = op.groups();
+    let bufferization::Dealloc { memrefs, conditions, retained } = OpView::of(b, op);
     let [memrefs, retained]: [Values; 2] = [memrefs, retained].map(|list| {
         list.iter()
             .map(|&it| {
@@ -296,13 +309,14 @@ fn ownership_of_retained(b: &mut Builder, op: &Operation) -> Values {
     };
     let no = b.bool(false);
     if memrefs.len() <= MOST_COMPARED_IN_LINE {
-        let pairs = || memrefs.iter().zip(conditions).map(|(&freed, &holds)| [freed, holds]);
+        let pairs = || memrefs.iter().zip(&conditions).map(|(&freed, &holds)| [freed, holds]);
         let is_owned = |kept| pairs().fold(no, |any, pair| or_owned(b, any, kept, pair));
         return retained.into_iter().map(is_owned).collect();
     }
-    let lists = [(&memrefs[..], Type::Index), (conditions, Type::I1)].map(|(values, element)| {
-        from_elements(b, values, Type::memref(&[(values.len() as i64).into()], element))
-    });
+    let lists =
+        [(&memrefs[..], Type::Index), (&conditions[..], Type::I1)].map(|(values, element)| {
+            from_elements(b, values, Type::memref(&[(values.len() as i64).into()], element))
+        });
     let range = [0, memrefs.len() as i64, 1].map(|it| b.index(it));
     let is_owned = |kept| {
         b.for_loop(range, &[no], |b, at, any| {

@@ -24,15 +24,15 @@ pub(super) fn dense(b: &mut Builder, buffer: Value) -> Value {
 
 /// The part of `whole` that a slice op names, with the dimensions of `shape`.
 pub(super) fn slice(b: &mut Builder, op: &Operation, whole: Value, shape: &[Extent]) -> Value {
-    const LISTS: [&str; 3] = ["static_offsets", "static_sizes", "static_strides"];
-    let mut new = NewOp::new(MemRef::Subview).operand(whole);
-    let mut extents = [const { Vec::new() }; 3];
-    for (at, name) in LISTS.into_iter().enumerate() {
-        let list = op.mixed(name, op.segments.len() - 3 + at);
-        extents[at] = list.iter().map(|entry| entry.extent()).collect();
-        new = new.mixed(name, &list);
-    }
-    let [offsets, sizes, steps] = &extents;
+    let tensor::Slice { offsets, sizes, strides, .. } = tensor::Slice::of(b, op);
+    let extents = |list: &Vec<Mixed>| Vec::from_iter(list.iter().map(|entry| entry.extent()));
+    let stated = [&offsets, &sizes, &strides].map(extents);
+    let new = NewOp::new(MemRef::Subview)
+        .operand(whole)
+        .with(memref::Subview::offsets, offsets)
+        .with(memref::Subview::sizes, sizes)
+        .with(memref::Subview::strides, strides);
+    let [offsets, sizes, steps] = &stated;
     let full = slice_type(b.ty(whole), offsets, sizes, steps);
     let mut layout = full.strided().unwrap_or_else(|| Strided::dynamic(sizes.len()));
     let mut dropped = dropped_dims(sizes, shape, None).into_iter().flatten();
@@ -42,7 +42,7 @@ pub(super) fn slice(b: &mut Builder, op: &Operation, whole: Value, shape: &[Exte
 
 /// Copies the source of an op that inserts a slice to its place in `whole`.
 pub(super) fn copy_into_slice(b: &mut Builder, op: &Operation, whole: Value) {
-    let source = op.operands[0];
+    let source = tensor::InsertSlice::of(b, op).source;
     let target = slice(b, op, whole, b.ty(source).clone().shape());
     b.build(NewOp::new(MemRef::Copy).operands(&[source, target]));
 }
@@ -83,7 +83,7 @@ pub(super) fn bitcast(b: &mut Builder, buffer: Value, ty: &Type) -> Value {
 }
 
 pub(super) fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let (source, mut sizes) = (op.operands[0], op.mixed("static_output_shape", 1));
+    let tensor::ExpandShape { source, mut sizes, reassociation } = OpView::of(b, op);
     for (size, stated) in sizes.iter_mut().zip(ty.shape()) {
         if let Some(stated) = stated.known().map(Mixed::Static).filter(|it| it != size) {
             let (given, wanted) = (b.mixed(*size), b.mixed(stated));
@@ -91,13 +91,13 @@ pub(super) fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
             *size = stated;
         }
     }
-    let ty = expanded_type(b.ty(source), &op.reassociation(), ty.shape());
+    let ty = expanded_type(b.ty(source), &reassociation, ty.shape());
     let new = NewOp::new(MemRef::ExpandShape).inheriting(op).operand(source);
-    b.value(new.mixed("static_output_shape", &sizes).result(ty))
+    b.value(new.with(memref::ExpandShape::sizes, sizes).result(ty))
 }
 
 pub(super) fn collapse(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let (mut source, groups) = (op.operands[0], op.reassociation());
+    let tensor::CollapseShape { mut source, reassociation: groups } = OpView::of(b, op);
     let as_view = collapsed_type(b.ty(source), &groups, ty.shape());
     let ty = as_view
         .filter(|_| groups.iter().all(|it| is_gapless(b.ty(source), it)))

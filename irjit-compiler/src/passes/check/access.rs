@@ -7,7 +7,9 @@ use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     let mut constants = module.symbols(module.root);
-    constants.retain(|_, &mut global| module[global].attrs.has("constant"));
+    constants.retain(|_, &mut global| {
+        memref::Global::cast(module, global).is_some_and(|it| it.is_constant)
+    });
     rewrite(module, module.root, |b, id| {
         if !constants.is_empty() {
             for memref in written_operands(b, &b[id]).collect::<Values>() {
@@ -15,15 +17,15 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             }
         }
         let OpKind::MemRef(kind) = b[id].kind else { return None };
-        let op = b[id].clone();
+
         match kind {
-            _ if op.facts.has(Fact::Proven) => {}
-            MemRef::Load | MemRef::GenericAtomicRmw => {
-                check_indices(b, op.operands[0], op.group(1))
+            _ if b[id].facts.has(Fact::Proven) => {}
+            MemRef::Load | MemRef::Store | MemRef::AtomicRmw | MemRef::GenericAtomicRmw => {
+                let memref::Access { memref, indices, .. } = memref::Access::of(b, id);
+                check_indices(b, memref, &indices)
             }
-            MemRef::Store | MemRef::AtomicRmw => check_indices(b, op.operands[1], op.group(2)),
             MemRef::Dim => {
-                let [memref, dim] = op.first_operands();
+                let memref::Dim { source: memref, index: dim } = memref::Dim::of(b, id);
                 let rank = rank_of(b, memref);
                 let exists = b.cmp(IntPredicate::Ult, dim, rank);
                 b.check(
@@ -33,7 +35,10 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                     &[dim, rank],
                 );
             }
-            MemRef::Copy => check_same_shape(b, op.operands[0], op.operands[1]),
+            MemRef::Copy => {
+                let memref::Copy { source, target } = memref::Copy::of(b, id);
+                check_same_shape(b, source, target)
+            }
             _ => {}
         }
         None
@@ -65,9 +70,8 @@ pub(crate) fn check_same_shape(b: &mut Builder, source: Value, target: Value) {
 
 fn check_writable(b: &mut Builder, memref: Value, constants: &FxHashMap<Name, Op>) {
     let root = root(b, memref);
-    let global =
-        b.defined_by(root, MemRef::GetGlobal).and_then(|op| op.attrs.get("name")?.as_symbol());
-    let writable = match global.map(|name| !constants.contains_key(name)) {
+    let global = memref::GetGlobal::defining(b, root);
+    let writable = match global.map(|it| !constants.contains_key(&it.name)) {
         Some(writable) => b.bool(writable),
         None if is_fresh(b, root) || argument_has(b, root, Fact::NoAlias) => return,
         None => b.cast(Irjit::IsWritable, root, Type::I1),

@@ -16,9 +16,8 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         .kernels
         .iter()
         .any(|it| it.hazard.is_some() && is_compiled(&it.symbol));
-    let deallocs = module.walk(module.root).filter(|&op| module[op].is(MemRef::Dealloc));
-    let deallocated: FxHashSet<Value> =
-        deallocs.map(|op| root(module, module[op].operands[0])).collect();
+    let deallocs = module.walk(module.root).filter_map(|op| memref::Dealloc::cast(module, op));
+    let deallocated: FxHashSet<Value> = deallocs.map(|it| root(module, it.memref)).collect();
 
     rewrite(module, module.root, |b, id| {
         let OpKind::MemRef(kind) = b[id].kind else { return None };
@@ -28,12 +27,14 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             MemRef::Realloc => Some(smallvec![reallocate(b, &op)]),
             MemRef::Dealloc if !has_pointers => {
                 // C's memory is the only kind that waits for its `dealloc`.
-                (context.unit != Unit::Library || is_fresh(b, root(b, op.operands[0])))
-                    .then(Values::new)
+                (context.unit != Unit::Library
+                    || is_fresh(b, root(b, memref::Dealloc::of(b, id).memref)))
+                .then(Values::new)
             }
             MemRef::ExtractAlignedPointerAsIndex if !op.facts.has(Fact::Proven) => {
-                if has_pointers && !deallocated.contains(&root(b, op.operands[0])) {
-                    b.build(NewOp::new(Irjit::Retain).operand(op.operands[0]));
+                let source = memref::Derived::of(b, id).source;
+                if has_pointers && !deallocated.contains(&root(b, source)) {
+                    b.build(NewOp::new(Irjit::Retain).operand(source));
                 }
                 None
             }
@@ -45,14 +46,15 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 fn allocation(b: &mut Builder, id: Op) -> Option<Values> {
     let op = b[id].clone();
     let ty = b.ty(op.result()).clone();
-    let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(0)));
+    let memref::Alloc { dynamic_sizes, symbols, .. } = memref::Alloc::of(b, id);
+    let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), &dynamic_sizes));
     check_sizes(b, &sizes, Hazard::Allocation);
     if ty.has_identity_layout() {
         b[id].facts.add(Fact::Proven);
         return None;
     }
 
-    let (offset, strides) = layout(b, &ty, op.group(1))?;
+    let (offset, strides) = layout(b, &ty, &symbols)?;
     let [low, high] = reach(b, offset, &sizes, &strides);
     let (zero, most, empty) = (b.index(0), b.index(i64::MAX), b.is_empty(&sizes));
     let fits = lies_within(b, [low, high], zero, most);
@@ -95,15 +97,17 @@ fn allocate_like(b: &mut Builder, op: &Operation, ty: Type, count: Value) -> Val
             .for_each(|size| *size = size.known().filter(|&n| n >= 0).into())
     });
     let memory = b.alloc_as(ty, &[count]);
-    if let Some((new, alignment)) = b.defining_op(memory).zip(op.attrs.get("alignment")) {
-        b[new].attrs.set("alignment", alignment.clone());
+    let alignment = memref::Aligned::of(b, op).alignment;
+    if let Some(new) = b.defining_op(memory) {
+        b[new].set(memref::Alloc::alignment, alignment);
     }
     memory
 }
 
 fn reallocate(b: &mut Builder, op: &Operation) -> Value {
-    let (old, ty) = (op.operands[0], b.ty(op.result()).clone());
-    let count = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(1)))[0];
+    let memref::Realloc { source: old, size, .. } = memref::Realloc::of(b, op);
+    let ty = b.ty(op.result()).clone();
+    let count = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), size.as_slice()))[0];
     let new = allocate_like(b, op, ty, count);
     let old_count = b.size(old, 0);
     let (kept, zero, one) = (b.min(old_count, count), b.index(0), b.index(1));

@@ -11,19 +11,15 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                 check_division(b, id, kind)
             }
             OpKind::Math(Math::IPowI) => {
-                let [base, power] = b[id].first_operands();
+                let math::Power { base, exponent: power } = math::Power::of(b, id);
                 let base_is_fine = b.cmp_imm(IntPredicate::Ne, base, 0);
                 let power_is_fine = b.cmp_imm(IntPredicate::Sge, power, 0);
                 let fine = b.or(base_is_fine, power_is_fine);
                 check_lanes(b, fine, "zero is raised to a negative power");
             }
             OpKind::Scf(Scf::For) => {
-                let step = b[id].operands[2];
-                let above = if b[id].attrs.has("unsignedCmp") {
-                    IntPredicate::Ugt
-                } else {
-                    IntPredicate::Sgt
-                };
+                let scf::For { step, is_unsigned, .. } = scf::For::of(b, id);
+                let above = if is_unsigned { IntPredicate::Ugt } else { IntPredicate::Sgt };
                 let positive = b.cmp_imm(above, step, 0);
                 let shown = b.resize_int(step, &Type::Index, true);
                 b.check(
@@ -34,9 +30,10 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                 );
             }
             OpKind::Cf(Cf::Assert) => {
-                let text = b[id].attrs.get("msg").and_then(Attr::as_bytes).unwrap_or_default();
+                let cf::Assert { condition, message } = cf::Assert::of(b, id);
+                let text = message.as_bytes().unwrap_or_default();
                 let message = format!("assertion failed: {}", String::from_utf8_lossy(text));
-                b.check_fragments(b[id].operands[0], Hazard::Assertion, [&*message], &[]);
+                b.check_fragments(condition, Hazard::Assertion, [&*message], &[]);
                 return Some(Values::new());
             }
             OpKind::Ub(Ub::Unreachable) => {
@@ -50,7 +47,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 }
 
 fn check_division(b: &mut Builder, id: Op, kind: Arith) {
-    let [dividend, divisor] = b[id].first_operands();
+    let arith::Binary { lhs: dividend, rhs: divisor } = arith::Binary::of(b, id);
     let ty = b.ty(divisor).clone();
     b[id].facts.add(Fact::Proven);
     let splat = b.constant(divisor).and_then(Attr::as_dense).filter(|it| it.is_splat());
@@ -74,7 +71,8 @@ fn check_division(b: &mut Builder, id: Op, kind: Arith) {
         Arith::RemSI if ty.element().width() == Some(1) => b[id].kind = Arith::RemUI.into(),
         Arith::RemSI => {
             let (is_minus_one, one) = (b.cmp_imm(IntPredicate::Eq, divisor, -1), b.int(1, &ty));
-            b[id].operands[1] = b.select(is_minus_one, one, divisor);
+            let harmless = b.select(is_minus_one, one, divisor);
+            b[id].set(arith::Binary::rhs, harmless);
         }
         _ => {}
     }
@@ -88,7 +86,7 @@ fn check_lanes(b: &mut Builder, mut holds: Value, message: &str) {
         holds = b.value(
             NewOp::new(Vector::Reduction)
                 .operand(lanes)
-                .attr("kind", CombiningKind::And)
+                .with(vector::Reduction::kind, CombiningKind::And)
                 .result(Type::I1),
         );
     }

@@ -97,7 +97,7 @@ fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
 /// The last value of a loop's counter, if the loop runs at all.
 fn last_value(b: &mut Builder, counter: Value) -> Value {
     let Some(op) = b.defining_block(counter).and_then(|body| b.owner(body)) else { return counter };
-    let [lower, upper, step] = b[op].first_operands();
+    let [lower, upper, step] = scf::For::of(b, op).range();
     // The step's own check may be among those that this guard replaces.
     let step = b.binary_imm(Arith::MaxUI, step, 1);
     let end = b.binary_imm(Arith::SubI, upper, 1);

@@ -60,9 +60,7 @@ fn drop_unwanted(module: &mut Module, _: &Context) {
 pub(crate) fn remark_on_remaining(module: &Module, context: &Context) {
     for check in prove::live_checks(module, module.root) {
         if module.ancestors(check).any(|op| module[op].is(Scf::For) || module[op].is(Scf::While)) {
-            let fragments =
-                module[check].attrs.get("message").and_then(Attr::as_array).unwrap_or_default();
-            let message = fragments.iter().filter_map(Attr::as_str).collect::<Vec<_>>().join("_");
+            let message = irjit::Check::of(module, check).message.join("_");
             let text =
                 format!("checks: one stays in the loop, as no bound is known before it: {message}");
             context.remark(module[check].span, text);

@@ -55,10 +55,12 @@ impl Thread {
         let mut args = Vec::new();
         for ((which, limit), size) in COORDINATES.into_iter().zip(LARGEST_SIZES).zip(known) {
             let below = size.unwrap_or(limit).clamp(1, limit);
-            let read = NewOp::new(Irjit::Coordinate).attr("which", which).result(Type::Index);
+            let read = NewOp::new(Irjit::Coordinate)
+                .with(irjit::ThreadCoordinate::which, which)
+                .result(Type::Index);
             args.push(match below {
                 1 => b.index(0),
-                _ => b.value(read.attr("below", Attr::i64(below))),
+                _ => b.value(read.with(irjit::ThreadCoordinate::below, below)),
             });
         }
         let strides = [b.index(1), sizes[3], b.mul(sizes[3], sizes[4])];
@@ -135,7 +137,7 @@ pub(super) fn total_bytes(b: &mut Builder, launch: Op, static_bytes: i64) -> Val
 }
 
 fn shared(b: &mut Builder, start: u64, sizes: &[Value], ty: Type) -> Value {
-    let op = NewOp::new(Irjit::Shared).group(sizes).attr("start", Attr::i64(start as i64));
+    let op = NewOp::new(Irjit::Shared).group(sizes).with(irjit::Shared::start, start as i64);
     b.value(op.result(ty))
 }
 

@@ -9,10 +9,10 @@
 
 use super::Obstacle;
 use super::block::{Shared, Thread};
-use crate::passes::import::gpu;
+use crate::passes::import;
 use crate::prelude::*;
 use IntPredicate::{Eq, Ne, Slt, Ugt, Ult};
-use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE as LANES};
+use irjit_ir::dialects::gpu::SUBGROUP_SIZE as LANES;
 
 type Combine<'a> = &'a dyn Fn(&mut Builder, Value, Value) -> Value;
 
@@ -125,7 +125,8 @@ impl Lowering<'_> {
         let is_uniform = op.operands.iter().take(3).all(|&it| self.is_uniform(b, it));
         match (op.kind, &blocks[..]) {
             (OpKind::Scf(Scf::If), _) => {
-                let taken = if is_uniform { lanes } else { ballot(b, lanes, op.operands[0]) };
+                let taken =
+                    if is_uniform { lanes } else { ballot(b, lanes, scf::If::of(b, id).condition) };
                 let others = if is_uniform { lanes } else { b.binary(Arith::XOrI, lanes, taken) };
                 for (&block, lanes) in blocks.iter().zip([taken, others]) {
                     self.block(b, block, &mut |_| lanes)?;
@@ -163,8 +164,8 @@ impl Lowering<'_> {
         body: Block,
         lanes: Value,
     ) -> Result<(), Obstacle> {
-        let [lower, upper, step] = op.first_operands();
-        let runs = b.cmp(if op.attrs.has("unsignedCmp") { Ult } else { Slt }, lower, upper);
+        let scf::For { lower, upper, step, is_unsigned, .. } = scf::For::of(b, op);
+        let runs = b.cmp(if is_unsigned { Ult } else { Slt }, lower, upper);
         let first = ballot(b, lanes, runs);
         let staying = variable(b, first);
         let here = self.block(b, body, &mut |b| b.load(staying, &[]))?;
@@ -184,23 +185,24 @@ impl Lowering<'_> {
         id: Op,
         lanes: Value,
     ) -> Result<Value, Obstacle> {
-        let (op, value) = (b[id].clone(), b[id].operands[0]);
+        let (op, value) = (b[id].clone(), gpu::Exchange::of(b, id).value);
         if b.walk(id).skip(1).any(|inner| self.around.contains(&inner)) {
             return Err(Obstacle::at(&op, "a shuffle or a reduction inside a reduction"));
         }
         Ok(match kind {
             Gpu::Shuffle => {
+                let lane = gpu::Shuffle::of(b, id).offset;
                 // What a lane that does not take part gives is undefined.
-                let bit = b.binary(Arith::ShRUI, lanes, op.operands[1]);
+                let bit = b.binary(Arith::ShRUI, lanes, lane);
                 let takes_part = b.resize_int(bit, &Type::I1, false);
-                let source = b.select(takes_part, op.operands[1], self.lane);
+                let source = b.select(takes_part, lane, self.lane);
                 shuffle(b, lanes, value, source)
             }
             Gpu::SubgroupReduce => {
-                let size = op.attrs.int("cluster_size").unwrap_or(LANES);
-                let stride = op.attrs.int("cluster_stride").unwrap_or(1);
-                let how = op.attrs.keyword("op").unwrap_or(Reduction::Add);
-                let combine = |b: &mut Builder, lhs, rhs| gpu::combine(b, how, lhs, rhs);
+                let gpu::SubgroupReduce { reduction: how, cluster_size, cluster_stride, .. } =
+                    OpView::of(b, id);
+                let (size, stride) = (cluster_size.unwrap_or(LANES), cluster_stride.unwrap_or(1));
+                let combine = |b: &mut Builder, lhs, rhs| import::gpu::combine(b, how, lhs, rhs);
                 self.reduce(b, lanes, value, (size - 1) * stride, &combine)
             }
             _ => self.reduce_block(b, id, lanes)?,
@@ -247,7 +249,7 @@ impl Lowering<'_> {
     /// Each subgroup leaves its result in shared memory, and the first reduces those.
     fn reduce_block(&mut self, b: &mut Builder, id: Op, lanes: Value) -> Result<Value, Obstacle> {
         let (value, body, Thread { number, count, .. }) =
-            (b[id].operands[0], b.body(id), self.thread);
+            (gpu::AllReduce::of(b, id).value, b.body(id), self.thread);
         let combine = |b: &mut Builder, lhs, rhs| b.copy_body(body, &[lhs, rhs])[0];
         let places = Type::memref(&[Some(LANES + 1).into()], b.ty(value).clone());
         let (places, last) = (self.shared.allocate(b, places)?, b.index(LANES));
@@ -302,7 +304,7 @@ impl Lowering<'_> {
         b.if_then(leads, |b| {
             let more = b.resize_int(counts[0], &Type::I64, false);
             let add = NewOp::new(MemRef::AtomicRmw).operands(&[more, arrivals]).result(Type::I64);
-            b.build(add.attr("kind", irjit_ir::dialects::arith::AtomicKind::AddI));
+            b.build(add.with(memref::AtomicRmw::kind, arith::AtomicKind::AddI));
         });
         Ok(arrivals)
     }

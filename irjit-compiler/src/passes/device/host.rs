@@ -67,8 +67,9 @@ impl Call {
     /// Builds the choice between the kernel and `launch`.
     pub fn double(self, b: &mut Builder, launch: Op) {
         self.globals.iter().for_each(|&op| b.append(op));
-        let kernel = Attr::i64(self.kernel as i64);
-        let asks = NewOp::new(Irjit::UsesDevice).attr("kernel", kernel.clone()).result(Type::I1);
+        let kernel = self.kernel;
+        let asks =
+            NewOp::new(Irjit::UsesDevice).with(irjit::UsesDevice::kernel, kernel).result(Type::I1);
         let uses_device = b.value(asks);
         let (mut conditions, mut groups) = (Vec::new(), [(); 3].map(|()| Values::new()));
         for (access, source) in self.arguments {
@@ -84,7 +85,7 @@ impl Call {
         let on_device = |b: &mut Builder| {
             let mut sizes = b[launch].launch_sizes().to_vec();
             sizes.push(block::total_bytes(b, launch, self.shared_bytes));
-            let call = NewOp::new(Irjit::Launch).attr("kernel", kernel).group(&sizes);
+            let call = NewOp::new(Irjit::Launch).with(irjit::Launch::kernel, kernel).group(&sizes);
             b.values(groups.iter().fold(call, |call, group| call.group(group)))
         };
         let on_cpu = |b: &mut Builder| {
@@ -119,7 +120,7 @@ impl Condition {
 
 /// Makes the call fail here if a device was asked for, since none can run `what`.
 pub(super) fn stay_on_cpu(b: &mut Builder, what: &str) {
-    b.build(NewOp::new(Irjit::StaysOnCpu).attr("what", Attr::str(what)));
+    b.build(NewOp::new(Irjit::StaysOnCpu).with(irjit::StaysOnCpu::what, what.into()));
 }
 
 impl Source {
@@ -187,8 +188,11 @@ impl Uses {
         Self {
             touched: flow.before(touched.map(|(_, memref)| memref)),
             written: flow.before(ops().flat_map(|op| written_operands(module, op))),
-            measured: flow
-                .before(ops().filter(|op| op.is(Irjit::Capacity)).map(|op| op.operands[0])),
+            measured: flow.before(
+                ops()
+                    .filter(|op| op.is(Irjit::Capacity))
+                    .map(|op| irjit::OfMemref::of(module, op).source),
+            ),
         }
     }
 

@@ -38,7 +38,7 @@ pub(super) fn outline(
     let (region, top_region) = (module.new_region(), module.new_region());
     let (entry, top) = (module.new_block(region, []), module.new_block(top_region, []));
     let root = module.create(NewOp::new(Builtin::Module).region(top_region), span);
-    let new = NewOp::new(Func::Func).attr("sym_name", Attr::str(&name)).region(region);
+    let new = NewOp::new(Func::Func).with(func::Function::name, Name::new(&name)).region(region);
     let function = Builder::new(module, top, span).build(new);
 
     let mut b = Builder::new(module, entry, span);
@@ -119,17 +119,20 @@ fn share_globals(
 ) -> Vec<Op> {
     let (mut copied, mut passed) = (FxHashSet::default(), Vec::<Op>::new());
     rewrite(module, function, |b, id| {
-        let name = b[id].attrs.get("name").filter(|_| b[id].is(MemRef::GetGlobal))?.clone();
-        let global = *symbols.get(name.as_symbol()?)?;
+        let name = memref::GetGlobal::cast(b, id)?.name;
+        let global = *symbols.get(&name)?;
         let bytes = block::byte_size(b.ty(b[id].result()));
         let is_small = bytes.is_some_and(|it| it <= LARGEST_CONSTANT);
-        if b[global].attrs.has("constant") && is_small && support::is_alignment_kept(&b[global]) {
+        if memref::Global::of(b, global).is_constant
+            && is_small
+            && support::is_alignment_kept(b, &b[global])
+        {
             if copied.insert(global) {
                 b.at_end_of(top).copy(global, &mut ValueMap::default());
             }
             return None;
         }
-        let known = passed.iter().copied().find(|&op| b[op].attrs.get("name") == Some(&name));
+        let known = passed.iter().copied().find(|&op| memref::GetGlobal::of(b, op).name == name);
         let getter = known.unwrap_or_else(|| {
             passed.push(b.copy_op(id, &mut ValueMap::default()));
             passed[passed.len() - 1]
@@ -165,8 +168,8 @@ fn isolate(module: &mut Module, function: Op) -> Result<Vec<Value>, Obstacle> {
 fn repeat_if_telling(b: &mut Builder, value: Value, map: &mut ValueMap) {
     let Some(id) = b.defining_op(value).filter(|_| !map.contains_key(&value)) else { return };
     if (b[id].is(Arith::Constant) || b[id].is(MemRef::Dim)) && is_speculatable(b, &b[id]) {
-        if let Some(&dim) = b[id].operands.get(1) {
-            repeat_if_telling(b, dim, map);
+        if let Some(dim) = memref::Dim::cast(b, id) {
+            repeat_if_telling(b, dim.index, map);
         }
         b.copy(id, map);
     }
@@ -175,5 +178,5 @@ fn repeat_if_telling(b: &mut Builder, value: Value, map: &mut ValueMap) {
 /// Makes a kernel's type agree with its arguments.
 pub(super) fn restate_type(module: &mut Module, function: Op) {
     let ty = Type::function(module.types(&module[module.body(function)].args), Vec::new());
-    module[function].attrs.set("function_type", Attr::Type(ty));
+    module[function].set(func::Function::ty, ty);
 }

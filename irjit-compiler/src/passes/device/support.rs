@@ -23,8 +23,8 @@ fn is_device_type(ty: &Type) -> bool {
 }
 
 /// Whether memory that has the alignment that `op` names has it on a device too.
-pub(super) fn is_alignment_kept(op: &Operation) -> bool {
-    op.attrs.int("alignment") <= Some(KEPT_ALIGNMENT as i64)
+pub(super) fn is_alignment_kept(module: &Module, op: &Operation) -> bool {
+    memref::Aligned::of(module, op).alignment <= Some(KEPT_ALIGNMENT as i64)
 }
 
 /// Admits a kernel whose calls have been inlined to the device's passes.
@@ -34,7 +34,7 @@ pub(super) fn admit_source(module: &mut Module, function: Op) -> Result<(), Obst
         if let Some(ty) = types.find(|ty| !is_device_type(ty)) {
             return Err(Obstacle::at(op, format!("`{}` on `{ty}`", op.kind)));
         }
-        if op.is(MemRef::AssumeAlignment) && !is_alignment_kept(op) {
+        if op.is(MemRef::AssumeAlignment) && !is_alignment_kept(module, op) {
             return Err(Obstacle::at(
                 op,
                 format!("an alignment of more than {KEPT_ALIGNMENT} bytes"),
@@ -116,7 +116,7 @@ fn place_allocations(module: &mut Module, function: Op) -> Result<FxHashSet<Valu
         let bytes = byte_size(module.ty(op.result()));
         let bytes = bytes
             .ok_or_else(|| Obstacle::at(op, "an allocation with a dynamic size or a layout"))?;
-        let alignment = op.attrs.int("alignment").unwrap_or(0) as u64;
+        let alignment = memref::Aligned::of(module, op).alignment.unwrap_or(0) as u64;
         room = room.checked_sub(bytes.saturating_add(alignment)).ok_or_else(|| {
             Obstacle::at(
                 op,

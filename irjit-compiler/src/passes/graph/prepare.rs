@@ -7,7 +7,7 @@ use crate::structured::Generic;
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, op| match b[op].kind {
         OpKind::Tensor(Tensor::Dim) => {
-            let [tensor, dim] = b[op].first_operands();
+            let tensor::Dim { source: tensor, index: dim } = tensor::Dim::of(b, op);
             let dim = usize::try_from(b.constant_int(dim)?).ok()?;
             (dim < b.ty(tensor).rank()).then(|| smallvec![b.size_of(tensor, dim)])
         }
@@ -24,13 +24,13 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 
 /// Takes the checks out of an `expand_shape` that only adds dimensions of size 1.
 fn check_apart(b: &mut Builder, op: Op) {
-    let (data, shape) = (b[op].clone(), b.ty(b[op].result()).shape().to_vec());
-    let given = b.mixed_list(&data.mixed("static_output_shape", 1));
-    for (dim, group) in data.reassociation().into_iter().enumerate() {
+    let tensor::ExpandShape { source, reassociation, sizes } = OpView::of(b, op);
+    let (given, shape) = (b.mixed_list(&sizes), b.ty(b[op].result()).shape().to_vec());
+    for (dim, group) in reassociation.into_iter().enumerate() {
         for part in group {
             let wanted = match shape[part] {
                 Extent::Static(size) => b.index(size),
-                Extent::Dynamic => b.size_of(data.operands[0], dim),
+                Extent::Dynamic => b.size_of(source, dim),
             };
             b.check_same_size(given[part], wanted, "the output shape has size {}, but needs {}");
         }
@@ -55,6 +55,8 @@ fn detach_outputs(b: &mut Builder, op: Op, generic: &Generic) {
         } else {
             continue;
         };
-        b[op].operands[generic.inputs.len() + at] = new;
+        let mut outputs = linalg::Generic::outputs.get(b, &b[op]);
+        outputs[at] = new;
+        b[op].set(linalg::Generic::outputs, outputs);
     }
 }

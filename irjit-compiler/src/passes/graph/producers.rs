@@ -154,7 +154,7 @@ pub(super) fn is_unit_reshape(module: &Module, op: Op) -> bool {
     let op = &module[op];
     let expanded = match op.kind {
         OpKind::Tensor(Tensor::ExpandShape) => op.result(),
-        OpKind::Tensor(Tensor::CollapseShape) => op.operands[0],
+        OpKind::Tensor(Tensor::CollapseShape) => tensor::Derived::of(module, op).source,
         _ => return false,
     };
     let is_long = |&&dim: &&usize| module.ty(expanded).shape()[dim] != 1.into();
@@ -185,7 +185,7 @@ fn visits_once(module: &Module, generic: &Generic, map: &AffineMap) -> bool {
 
 /// `consumer` reading its input `at` straight from the source of a reshape.
 fn through_reshape(b: &mut Builder, consumer: &Generic, at: usize, reshape: Op) -> Option<Generic> {
-    let (old, source) = (&consumer.inputs[at], b[reshape].operands[0]);
+    let (old, source) = (&consumer.inputs[at], tensor::Derived::of(b, reshape).source);
     let indices = old.map.results.iter().zip(b.ty(old.value).shape());
     let mut long = indices.filter(|(_, size)| size.known() != Some(1)).map(|it| it.0.clone());
     let index = |size: &Extent| {

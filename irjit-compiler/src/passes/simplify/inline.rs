@@ -65,12 +65,13 @@ fn callees_first(module: &Module, graph: &SymbolGraph) -> (Vec<Op>, Vec<Op>) {
 }
 
 fn is_worth_inlining(module: &Module, graph: &SymbolGraph, function: Op) -> bool {
-    let op = &module[function];
-    if !op.is(Func::Func) || module.is_declaration(function) || op.attrs.has("no_inline") {
+    let Some(func::Function { entry: Some(entry), no_inline: false, .. }) =
+        func::Function::cast(module, function)
+    else {
         return false;
-    }
+    };
     let limit = if graph.referrers(function).len() == 1 { LARGE } else { SMALL };
-    let args = &module[module.body(function)].args;
+    let args = &module[entry].args;
     module.walk(function).nth(limit).is_none()
         && module.walk(function).all(|op| module.ancestors(op).nth(DEEP).is_none())
         && !args.iter().any(|&arg| argument_has(module, arg, Fact::NoAlias))

@@ -40,32 +40,28 @@ pub(super) fn simplify(module: &mut Module, function: Op) {
 
 fn fold_op(b: &mut Builder, id: Op) -> Option<Values> {
     let op = &b[id];
-    let condition = || b.constant_bool(op.operands[0]);
+
     match op.kind {
-        OpKind::Irjit(Irjit::Check) => condition()?.then(Values::new),
+        OpKind::Irjit(Irjit::Check) => {
+            b.constant_bool(irjit::Check::of(b, op).condition)?.then(Values::new)
+        }
         OpKind::Scf(Scf::If) => {
-            let taken = op.regions[usize::from(!condition()?)];
-            Some(
-                b[taken]
-                    .blocks
-                    .first()
-                    .copied()
-                    .map(|block| b.move_body(block, &[]))
-                    .unwrap_or_default(),
-            )
+            let scf::If { condition, then_block, else_block } = scf::If::of(b, op);
+            let taken = if b.constant_bool(condition)? { Some(then_block) } else { else_block };
+            Some(taken.map(|block| b.move_body(block, &[])).unwrap_or_default())
         }
         OpKind::Scf(Scf::ExecuteRegion) if b.blocks(id).count() == 1 => {
             let body = b.body(id);
             b[b.terminator(body)].is(Scf::Yield).then(|| b.move_body(body, &[]))
         }
-        OpKind::Scf(Scf::For) if !op.attrs.has("unsignedCmp") => {
-            let [lower, upper, step] =
-                op.first_operands().map(|it| b.constant_int(it).map(i128::from));
+        OpKind::Scf(Scf::For) => {
+            let for_op = scf::For::cast(b, op).filter(|it| !it.is_unsigned)?;
+            let [lower, upper, step] = for_op.range().map(|it| b.constant_int(it).map(i128::from));
             let (length, step) = (upper? - lower?, step.filter(|&step| step > 0)?);
-            let (body, args) = (b.body(id), [&op.operands[..1], op.group(3)].concat());
+            let args = [&[for_op.lower], &for_op.inits[..]].concat();
             match length {
-                ..=0 => Some(args[1..].into()),
-                _ => (length <= step).then(|| b.move_body(body, &args)),
+                ..=0 => Some(for_op.inits),
+                _ => (length <= step).then(|| b.move_body(for_op.body, &args)),
             }
         }
         _ => {
@@ -86,7 +82,7 @@ fn key_of(module: &Module, id: Op) -> Key<'_> {
     let op = &module[id];
     let (operands, attrs) = match op.kind {
         // Once a condition is checked, no later check of it can fail, whatever its message.
-        OpKind::Irjit(Irjit::Check) => (&op.operands[..1], None),
+        OpKind::Irjit(Irjit::Check) => (&op.operands[irjit::Check::condition.range(op)], None),
         _ => (&op.operands[..], Some((&op.attrs, &op.facts))),
     };
     let types = op.results.iter().map(|&result| module.ty(result)).collect();

@@ -15,7 +15,10 @@ pub(super) fn forward_sizes(module: &mut Module, function: Op) {
     for id in dims {
         let op = &module[id];
         if fold(module, op.kind, &op.operands, &op.attrs, &Type::Index).is_none() {
-            module[id].operands[0] = same.origin(op.operands[0]);
+            let source = memref::Dim::of(module, op).source;
+            if same.origin(source) != source {
+                module[id].set(memref::Dim::source, same.origin(source));
+            }
         }
     }
 }
@@ -37,17 +40,16 @@ impl SameShape {
             let op = &module[id];
             let is_ranked_memref =
                 |value| module.ty(value).is_memref() && !module.ty(value).is_unranked();
-            let yielded = |block, at: usize| module[module.terminator(block)].operands[at];
+            let yielded = |block, at: usize| module.yielded(block)[at];
             for (at, &result) in
                 op.results.iter().enumerate().filter(|(_, it)| is_ranked_memref(**it))
             {
                 let earlier = match op.kind {
-                    OpKind::MemRef(MemRef::Cast) | OpKind::Irjit(Irjit::Own) => {
-                        Some(op.operands[0])
-                    }
+                    OpKind::MemRef(MemRef::Cast) => Some(memref::Cast::of(module, op).source),
+                    OpKind::Irjit(Irjit::Own) => Some(irjit::Own::of(module, op).source),
                     OpKind::Scf(Scf::For) => {
-                        let (body, init) = (module.body(id), op.group(3)[at]);
-                        let carried = module[body].args[at + 1];
+                        let scf::For { body, inits, carried, .. } = scf::For::of(module, op);
+                        let (init, carried) = (inits[at], carried[at]);
                         let keeps_shape = self.origin(yielded(body, at)) == carried;
                         self.0.extend(keeps_shape.then_some((carried, self.origin(init))));
                         keeps_shape.then_some(init)

@@ -77,20 +77,22 @@ fn erased(ty: &Type) -> Type {
 /// Where some closures of the callee's type write an argument and others only read it, a constant
 /// is legal for the latter. So it is copied, rather than refused.
 fn guard(b: &mut Builder, call: Op, closures: &Closures) {
-    let Some(candidates) = closures.get(&erased(b.ty(b[call].operands[0]))) else { return };
+    let func::CallIndirect { callee, mut args } = func::CallIndirect::of(b, call);
+    let Some(candidates) = closures.get(&erased(b.ty(callee))) else { return };
     let mut checked = Vec::new();
-    for position in 0..b[call].group(1).len() {
+    for position in 0..args.len() {
         let writers =
             candidates.iter().filter(|accesses| accesses[position] == Access::Write).count();
-        let arg = b[call].operands[1 + position];
+        let arg = args[position];
         if writers == candidates.len() {
             checked.push(position);
         } else if writers > 0 {
             let writable = b.cast(Irjit::IsWritable, arg, Type::I1);
             let copy = |b: &mut Builder| smallvec![for_c::give_away(b, arg)];
-            b[call].operands[1 + position] = b.if_else(writable, |_| smallvec![arg], copy)[0];
+            args[position] = b.if_else(writable, |_| smallvec![arg], copy)[0];
         }
     }
+    b[call].set(func::CallIndirect::args, args);
     mark_writes(&mut b[call], checked.into_iter());
 }
 
@@ -109,6 +111,6 @@ fn forward_declarations(module: &mut Module, symbols: &FxHashMap<Name, Op>) {
             let inputs = function_type(module, target).inputs;
             add_wrapper(module, target, &name, &inputs, |b, args| call(b, target, args));
         }
-        module[constant].attrs.set("value", Attr::symbol(name));
+        module[constant].set(func::Constant::function, name.into());
     }
 }

@@ -37,9 +37,9 @@ fn add_wrapper(
         results = b.types(&values);
         b.build(NewOp::new(Func::Return).group(&values));
     });
-    let ty = Attr::Type(Type::function(inputs.to_vec(), results));
+    let ty = Type::function(inputs.to_vec(), results);
     let mut new =
-        NewOp::new(Func::Func).attr("sym_name", Attr::str(name)).attr("function_type", ty);
+        NewOp::new(Func::Func).with(func::Function::name, name.into()).with(func::Function::ty, ty);
     if b[original].attrs.has(UNCHECKED) {
         new = new.attr(UNCHECKED, Attr::Unit);
     }
@@ -60,8 +60,10 @@ fn function_type(module: &Module, function: Op) -> FunctionType {
 }
 
 fn call(b: &mut Builder, function: Op, args: &[Value]) -> Values {
-    let (callee, ty) = (Attr::symbol(b[function].symbol_name()), function_type(b, function));
-    b.values(NewOp::new(Func::Call).group(args).attr("callee", callee).results(ty.results))
+    let (callee, ty) = (Name::new(b[function].symbol_name()), function_type(b, function));
+    b.values(
+        NewOp::new(Func::Call).group(args).with(func::Call::callee, callee).results(ty.results),
+    )
 }
 
 /// A memref's elements in dense memory that nothing else reaches.

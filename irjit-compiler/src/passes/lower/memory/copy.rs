@@ -7,10 +7,11 @@ use crate::prelude::*;
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite(module, module.root, |b, id| match b[id].kind {
         OpKind::Irjit(Irjit::Own) => {
-            Some(smallvec![own(b, b[id].operands[0], &b.ty(b[id].result()).clone())])
+            Some(smallvec![own(b, irjit::Own::of(b, id).source, &b.ty(b[id].result()).clone())])
         }
         OpKind::MemRef(MemRef::Copy) => {
-            copy(b, b[id].operands[0], b[id].operands[1]);
+            let memref::Copy { source, target } = memref::Copy::of(b, id);
+            copy(b, source, target);
             Some(Values::new())
         }
         _ => None,

@@ -33,17 +33,17 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             .filter(|&arg| takes_over && argument_has(module, arg, Fact::OwnsArgument))
             .collect();
         let region = module[function].regions[0];
-        Counter { module, owning: &owning }.region(region, owned);
+        ReferenceCounter { module, owning: &owning }.region(region, owned);
     }
 }
 
-struct Counter<'a> {
+struct ReferenceCounter<'a> {
     module: &'a mut Module,
-    /// The functions whose `OWNED` arguments count as such.
+    /// The functions for which [`Fact::OwnsArgument`] counts.
     owning: &'a FxHashMap<Name, Op>,
 }
 
-impl Counter<'_> {
+impl ReferenceCounter<'_> {
     /// Counts in a region that begins with the references `owned`, and ends with none.
     fn region(&mut self, region: Region, owned: Owners) {
         if let [block] = self.module[region].blocks[..] {
@@ -87,7 +87,7 @@ impl Counter<'_> {
             (1..op.segments.len()).for_each(|group| op.set_group(group, &[]));
             if op.is(Cf::Switch) {
                 let none = vec![0; op.successors.len() - 1];
-                op.attrs.set("case_operand_segments", Attr::IntArray(none.into(), Type::I32));
+                op.set(cf::Switch::case_operand_counts, none);
             }
         }
     }
@@ -129,7 +129,7 @@ impl Counter<'_> {
     }
 
     fn block(&mut self, block: Block, owned: Owners, live_out: &Owners) {
-        let ops = self.module.take_ops(block);
+        let ops = self.module.lend_ops(block);
         let last = last_needs(self.module, &ops);
         // `dying[0]` are never needed, and `dying[n + 1]` are last needed by op `n`.
         let mut dying = vec![Owners::new(); ops.len() + 1];
@@ -171,7 +171,7 @@ impl Counter<'_> {
                 self.count(block, id, Irjit::Retain, [&root]);
             }
         }
-        self.module.push(block, id);
+        self.module.give_back(block, id);
 
         // Each side of a conditional runs at most once, so it can take over what dies in it.
         let moved = if self.module[id].is(Scf::If) { std::mem::take(dying) } else { Owners::new() };

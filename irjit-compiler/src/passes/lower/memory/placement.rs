@@ -34,7 +34,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                 OpKind::MemRef(MemRef::Alloc) if !handed_on.contains(&op.result()) => LARGEST_ALLOC,
                 _ => continue,
             };
-            let alignment = op.attrs.int("alignment").map_or(0, |it| it as u64);
+            let alignment = memref::Alloc::of(module, op).alignment.map_or(0, |it| it as u64);
             let bytes = byte_size(module.ty(op.result()));
             let fits = |&bytes: &u64| {
                 bytes.saturating_add(alignment) <= limit.min(budget)
@@ -47,7 +47,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             budget -= bytes + alignment;
             let alignment = alignment.max(bytes.next_power_of_two().min(CACHE_LINE as u64));
             module[id].kind = MemRef::Alloca.into();
-            module[id].attrs.set("alignment", Attr::i64(alignment as i64));
+            module[id].set(memref::Alloc::alignment, Some(alignment as i64));
         }
     }
 }

@@ -25,7 +25,7 @@ fn final_owns(module: &Module, block: Block) -> FxHashSet<Op> {
     let escaping: FxHashSet<Value> =
         inside.flat_map(|op| escaping_roots(module, &module[op])).collect();
     let is_final = |&(position, &op): &(usize, &Op)| {
-        let source = module[op].is(Irjit::Own).then(|| root(module, module[op].operands[0]));
+        let source = irjit::Own::cast(module, op).map(|own| root(module, own.source));
         source.is_some_and(|source| {
             module.defining_block(source) == Some(block)
                 && last[&source] == position
@@ -40,10 +40,12 @@ fn reuse_fresh(module: &mut Module, function: Op) {
     let blocks = module.walk(function).flat_map(|op| module.blocks(op));
     let alone = blocks.filter(|&block| module[module[block].parent].blocks.len() == 1);
     let mut removable: FxHashSet<Op> = alone.flat_map(|block| final_owns(module, block)).collect();
-    removable.retain(|&op| is_fresh(module, without_casts(module, module[op].operands[0])));
+    removable
+        .retain(|&op| is_fresh(module, without_casts(module, irjit::Own::of(module, op).source)));
     rewrite(module, function, |b, op| {
-        let (source, ty) =
-            removable.contains(&op).then(|| (b[op].operands[0], b.ty(b[op].result()).clone()))?;
+        let (source, ty) = removable
+            .contains(&op)
+            .then(|| (irjit::Own::of(b, op).source, b.ty(b[op].result()).clone()))?;
         let cast = NewOp::new(MemRef::Cast).operand(without_casts(b, source)).fact(Fact::Proven);
         Some(smallvec![b.value(cast.result(ty))])
     });
@@ -59,26 +61,27 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
     {
         return None;
     }
-    let (finals, end) = (final_owns(b, body), b.terminator(body));
+    let (finals, for_op) = (final_owns(b, body), scf::For::of(b, id));
     let escapes =
         b.walk(id).skip(1).flat_map(|inner| escaping_roots(b, &b[inner])).collect::<Vec<_>>();
     let mut results = op.results.clone();
     let (mut same, mut removed) = (ValueMap::default(), FxHashSet::default());
     for at in (0..op.results.len()).rev() {
-        let (carried, next) = (b[body].args[at + 1], b[end].operands[at]);
+        let (carried, next) = (for_op.carried[at], for_op.yielded(b)[at]);
         let own_of = |value: &Value| {
             let own = b.defining_op(*value).filter(|op| finals.contains(op));
             own.filter(|&op| !b[op].facts.has(Fact::CopiesMemref) && b.ty(*value) == b.ty(carried))
         };
-        let chain: Vec<Value> =
-            std::iter::successors(Some(next), |value| Some(b[own_of(value)?].operands[0]))
-                .collect();
+        let chain: Vec<Value> = std::iter::successors(Some(next), |value| {
+            Some(irjit::Own::of(b, own_of(value)?).source)
+        })
+        .collect();
         let leaves_once = escapes.iter().filter(|&&it| it == next).count() == 1;
         if chain.len() < 2 || chain.last() != Some(&carried) || !leaves_once {
             continue;
         }
         removed.extend(chain.iter().filter_map(own_of));
-        results[at] = b.cast(Irjit::Own, op.group(3)[at], b.ty(carried).clone());
+        results[at] = b.cast(Irjit::Own, for_op.inits[at], b.ty(carried).clone());
         same.extend(chain.into_iter().map(|value| (value, results[at])));
         remove_carried(b, id, at);
     }
@@ -87,10 +90,9 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
     }
     b[body].ops.retain(|op| !removed.contains(op));
     b.substitute(id, &same);
-    let narrowed = b[id].clone();
-    let new = NewOp::new(Scf::For).operands(&narrowed.operands[..3]).group(narrowed.group(3));
-    let new =
-        new.results(b.types(narrowed.group(3))).inheriting(&narrowed).region(narrowed.regions[0]);
+    let inits = scf::For::of(b, id).inits;
+    let new = NewOp::new(Scf::For).operands(&for_op.range()).group(&inits);
+    let new = new.results(b.types(&inits)).inheriting(&op).region(b[body].parent);
     let mut kept = b.values(new).into_iter();
     results
         .iter_mut()
@@ -101,11 +103,11 @@ fn update_before_loop(b: &mut Builder, id: Op) -> Option<Values> {
 }
 
 fn remove_carried(module: &mut Module, for_op: Op, at: usize) {
-    let body = module.body(for_op);
-    module[body].args.remove(at + 1);
-    for (op, group) in [(for_op, 3), (module.terminator(body), 0)] {
-        let mut values = module[op].group(group).to_vec();
-        values.remove(at);
-        module[op].set_group(group, &values);
-    }
+    let scf::For { body, mut inits, carried, .. } = scf::For::of(module, for_op);
+    let (end, mut yielded) = (module.terminator(body), Values::from(module.yielded(body)));
+    inits.remove(at);
+    yielded.remove(at);
+    module[body].args.retain(|arg| *arg != carried[at]);
+    module[for_op].set(scf::For::inits, inits);
+    module[end].set(scf::Yield::values, yielded);
 }

@@ -35,7 +35,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 fn overwrites(module: &Module, op: Op, memory: Value) -> bool {
     let is_whole = |value| without_casts(module, value) == memory;
     let Some(generic) = Generic::of(module, op) else {
-        return module[op].is(MemRef::Copy) && is_whole(module[op].operands[1]);
+        return memref::Copy::cast(module, op).is_some_and(|copy| is_whole(copy.target));
     };
     let mut outputs = (generic.inputs.len()..).zip(&generic.outputs);
     outputs.any(|(position, it)| {

@@ -3,7 +3,7 @@
 use super::stages::Threads;
 use crate::passes::import::gpu::{combine, combiner};
 use crate::prelude::*;
-use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE};
+use irjit_ir::dialects::gpu::SUBGROUP_SIZE;
 
 /// Which elements of a buffer are combined: of the first `count` that are `spacing` apart, those in
 /// one group of `span` that are a multiple of `stride` apart.
@@ -45,7 +45,8 @@ impl Threads<'_> {
     }
 
     fn shuffle(&mut self, b: &mut Builder, op: &Operation) -> Value {
-        let ([value, lane], number) = (op.first_operands(), self.number);
+        let gpu::Shuffle { value, offset: lane, .. } = gpu::Shuffle::of(b, op);
+        let number = self.number;
         let zero = b.number(0.0, &b.ty(value).clone());
         let buffer = self.gather(b, value, Some(zero));
         self.each(b, |b| {
@@ -57,12 +58,13 @@ impl Threads<'_> {
     }
 
     fn reduce_subgroups(&mut self, b: &mut Builder, op: &Operation) -> Value {
-        let reduction = op.attrs.keyword("op").unwrap_or(Reduction::Add);
-        let stride = op.attrs.int("cluster_stride").unwrap_or(1);
-        let span = op.attrs.int("cluster_size").unwrap_or(SUBGROUP_SIZE) * stride;
+        let gpu::SubgroupReduce { value, reduction, cluster_size, cluster_stride } =
+            OpView::of(b, op);
+        let stride = cluster_stride.unwrap_or(1);
+        let span = cluster_size.unwrap_or(SUBGROUP_SIZE) * stride;
         let ty = b.ty(op.result()).clone();
         let absent = b.identity(combiner(reduction, &ty), &ty);
-        let (buffer, number) = (self.gather(b, op.operands[0], Some(absent)), self.number);
+        let (buffer, number) = (self.gather(b, value, Some(absent)), self.number);
         let tree = Tree { count: self.count, spacing: 1, span, stride };
         tree.build(b, buffer, &|b, [lhs, rhs]| combine(b, reduction, lhs, rhs));
         self.each(b, |b| {
@@ -72,7 +74,8 @@ impl Threads<'_> {
     }
 
     fn reduce_block(&mut self, b: &mut Builder, op: &Operation) -> Value {
-        let (buffer, body) = (self.gather(b, op.operands[0], None), b.entry(op.regions[0]));
+        let (buffer, body) =
+            (self.gather(b, gpu::AllReduce::of(b, op).value, None), b.entry(op.regions[0]));
         if let Some(mask) = self.mask {
             let running = self.running(b, mask);
             let all = b.cmp(IntPredicate::Eq, running, self.count);

@@ -18,9 +18,9 @@ pub(super) enum Passage {
 impl Threads<'_> {
     pub(super) fn conditional(&mut self, b: &mut Builder, id: Op) {
         let op = b[id].clone();
-        let (condition, blocks) = (op.operands[0], Vec::from_iter(b.blocks(id)));
-        let parts = self.variance.threads_part_in(id);
-        let mut passages = self.passages(b, &op.results, parts);
+        let (condition, blocks) = (scf::If::of(b, id).condition, Vec::from_iter(b.blocks(id)));
+        let diverges = self.variance.threads_part_in(id);
+        let mut passages = self.passages(b, &op.results, diverges);
         for (passage, &result) in passages.iter_mut().zip(&op.results) {
             *passage = if self.variance.is_used(result) { *passage } else { Passage::Lost };
         }
@@ -28,7 +28,7 @@ impl Threads<'_> {
             let yielded = block.map(|&block| this.block(b, block)).unwrap_or_default();
             this.send(b, &passages, &yielded)
         };
-        if !parts {
+        if !diverges {
             self.flush(b);
             let [yes, no] =
                 [0, 1].map(|at| b.yielding_region(&[], |b, _| side(self, b, blocks.get(at))));
@@ -53,20 +53,19 @@ impl Threads<'_> {
     }
 
     pub(super) fn counted_loop(&mut self, b: &mut Builder, id: Op) {
-        let (op, body) = (b[id].clone(), b.body(id));
+        let (op, for_op) = (b[id].clone(), scf::For::of(b, id));
         if self.variance.threads_part_in(id) {
             let open = self.each(b, |b| as_open_loop(b, id));
             self.open_loop(b, open, true);
             let results = b[open].results[1..].iter().copied();
             return self.replaced.extend(op.results.iter().copied().zip(results));
         }
-        let args = b[body].args.clone();
-        let passages = self.passages(b, &args[1..], false);
-        let inits = self.send(b, &passages, op.group(3));
-        let shared = b.for_op(op.first_operands(), &inits, |b, counter, carried| {
-            self.replaced.insert(args[0], counter);
-            self.receive(&passages, &args[1..], carried);
-            let next = self.block(b, body);
+        let passages = self.passages(b, &for_op.carried, false);
+        let inits = self.send(b, &passages, &for_op.inits);
+        let shared = b.for_op(for_op.range(), &inits, |b, counter, carried| {
+            self.replaced.insert(for_op.induction_var, counter);
+            self.receive(&passages, &for_op.carried, carried);
+            let next = self.block(b, for_op.body);
             self.send(b, &passages, &next)
         });
         b[shared].inherit(&op);
@@ -165,16 +164,17 @@ impl Threads<'_> {
     }
 }
 
-/// An `scf.while`, in no block, that does what the `scf.for` `id` does. Its counter comes first.
+/// An `scf.while`, in no block, that does what the `scf.for` `id` does. The induction variable
+/// comes first.
 fn as_open_loop(b: &mut Builder, id: Op) -> Op {
-    let (op, body) = (b[id].clone(), b.body(id));
-    let [lower, upper, step] = op.first_operands();
-    let below = if op.attrs.has("unsignedCmp") { IntPredicate::Ult } else { IntPredicate::Slt };
+    let op = b[id].clone();
+    let scf::For { lower, upper, step, inits, is_unsigned, body, .. } = scf::For::of(b, id);
+    let below = if is_unsigned { IntPredicate::Ult } else { IntPredicate::Slt };
     let (zero, shown) = (b.int(0, &b.ty(step).clone()), b.resize_int(step, &Type::Index, true));
     let positive = b.cmp(below, zero, step);
     b.check(positive, Hazard::Assertion, "the loop's step {} is not positive", &[shown]);
 
-    let inits = [&[lower], op.group(3)].concat();
+    let inits = [&[lower], &inits[..]].concat();
     let types = b.types(&inits);
     let test = b.region(&types, |b, args| {
         let again = b.cmp(below, args[0], upper);

@@ -10,10 +10,11 @@ pub(super) fn mergeable_axes(module: &Module, launch: Op) -> Vec<usize> {
     let needs_blocks = |op: &Operation| is_collective(op) || op.is(Gpu::DynamicSharedMemory);
     // Such a loop is run for a block's threads side by side, which takes memory for each.
     let accumulates_in_strides = |op: &Operation| {
-        op.is(Scf::For)
-            && !op.results.is_empty()
-            && module.constant(op.operands[0]).is_none()
-            && module.constant_int(op.operands[2]) != Some(1)
+        scf::For::cast(module, op).is_some_and(|it| {
+            !it.inits.is_empty()
+                && module.constant(it.lower).is_none()
+                && module.constant_int(it.step) != Some(1)
+        })
     };
     if body.args.len() > LAUNCH_ARGS
         || module.walk(launch).any(|op| needs_blocks(&module[op]))
@@ -90,6 +91,6 @@ fn weigh(
 fn narrowed(module: &Module, op: &Operation) -> Option<Value> {
     let is_cast =
         matches!(op.kind, OpKind::Arith(Arith::IndexCast | Arith::IndexCastUI | Arith::TruncI));
-    let source = *op.operands.first().filter(|_| is_cast)?;
+    let source = arith::Cast::cast(module, op).filter(|_| is_cast)?.input;
     (module.ty(op.result()).width()? <= module.ty(source).width()?).then_some(source)
 }

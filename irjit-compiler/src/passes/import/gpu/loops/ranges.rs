@@ -42,7 +42,7 @@ impl Threads<'_> {
 
     /// A narrow `base + id` that becomes an `index` is computed as one, which shows its stride.
     fn widened(&mut self, b: &mut Builder, id: Op) -> Option<()> {
-        let (source, result) = (b[id].operands[0], b[id].result());
+        let (source, result) = (arith::Cast::of(b, id).input, b[id].result());
         let (axis, base) = (*b.ty(result) == Type::Index).then(|| self.split(b, source))??;
         let id = self.shape.ids[axis];
         let sum = self.each(b, |b| b.add(base, id));
@@ -58,7 +58,7 @@ impl Threads<'_> {
             && !op.results.iter().any(|&it| self.variance.is_used(it));
         (is_guard && (self.meet_here || self.is_idle()) && self.can_flush(b)).then_some(())?;
         let mut guard = Guard { range: self.range, shared: Vec::new(), has_more: false };
-        self.assume(b, op.operands[0], true, &mut guard, DEEPEST);
+        self.assume(b, scf::If::of(b, id).condition, true, &mut guard, DEEPEST);
         (guard.range != self.range || !guard.shared.is_empty()).then_some(())?;
         self.flush(b);
         self.within(b, guard.range, guard.shared, &mut |this, b| match guard.has_more {
@@ -107,8 +107,10 @@ impl Threads<'_> {
             (OpKind::Arith(Arith::AndI), true) | (OpKind::Arith(Arith::OrI), false) => {
                 op.operands.iter().for_each(|&part| self.assume(b, part, holds, guard, depth - 1));
             }
-            (OpKind::Arith(Arith::XOrI), _) if b.constant_int(op.operands[1]) == Some(-1) => {
-                self.assume(b, op.operands[0], !holds, guard, depth - 1);
+            (OpKind::Arith(Arith::XOrI), _)
+                if b.constant_int(arith::Binary::of(b, &op).rhs) == Some(-1) =>
+            {
+                self.assume(b, arith::Binary::of(b, &op).lhs, !holds, guard, depth - 1);
             }
             _ => guard.has_more |= self.compared(b, &op, holds, &mut guard.range).is_none(),
         }
@@ -122,14 +124,14 @@ impl Threads<'_> {
         range: &mut [[Value; 2]; 3],
     ) -> Option<()> {
         use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-        let predicate = op.attrs.keyword("predicate").filter(|_| op.is(Arith::CmpI))?;
+        let arith::CmpI { predicate, lhs: mut value, rhs: mut bound } = arith::CmpI::cast(b, op)?;
         let [mut less, equal, mut greater] = [
             matches!(predicate, Slt | Ult | Sle | Ule | Ne),
             matches!(predicate, Sle | Ule | Sge | Uge | Eq),
             matches!(predicate, Sgt | Ugt | Sge | Uge | Ne),
         ]
         .map(|passes| passes == holds);
-        let [mut value, mut bound] = op.first_operands();
+
         if self.homes.contains_key(&bound) {
             (value, bound, less, greater) = (bound, value, greater, less);
         }
@@ -180,15 +182,17 @@ impl Threads<'_> {
             None => {
                 let op = &module[module.defining_op(value)?];
                 let is_at_hand = matches!(self.homes.get(&value), None | Some(Home::Computed(..)));
-                let operand =
-                    |at: usize| self.bounded(module, op.operands[at], depth.checked_sub(1)?);
+                let operand = |value| self.bounded(module, value, depth.checked_sub(1)?);
                 let OpKind::Arith(kind) = op.kind else { return None };
                 match kind {
                     _ if !is_at_hand => return None,
                     Arith::IndexCast | Arith::IndexCastUI | Arith::ExtSI | Arith::ExtUI => {
-                        operand(0)?
+                        operand(arith::Cast::of(module, op).input)?
                     }
-                    Arith::AddI | Arith::MulI => operand(0)?.combine(kind, operand(1)?)?,
+                    Arith::AddI | Arith::MulI => {
+                        let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+                        operand(lhs)?.combine(kind, operand(rhs)?)?
+                    }
                     _ => return None,
                 }
             }
@@ -199,11 +203,12 @@ impl Threads<'_> {
 
     /// `for i = base + id to upper step step { … }`: in each round, neighbours take neighbouring `i`.
     fn strided(&mut self, b: &mut Builder, id: Op) -> Option<()> {
-        let (op, body) = (b[id].clone(), b.body(id));
-        let ([lower, upper, step], args) = (op.first_operands(), b[body].args.clone());
+        let op = b[id].clone();
+        let scf::For { lower, upper, step, inits, is_unsigned, body, induction_var, carried } =
+            scf::For::of(b, id);
         let has_room = |&it: &Value| self.shape.capacity.is_some() && is_storable(b.ty(it));
         let suits = *b.ty(lower) == Type::Index
-            && !op.attrs.has("unsignedCmp")
+            && !is_unsigned
             && !self.homes.contains_key(&upper)
             && !self.homes.contains_key(&step)
             && b.constant_int(step) != Some(1)
@@ -219,7 +224,7 @@ impl Threads<'_> {
         if own_inputs == 1 && op.results.is_empty() && starts_at_zero && is_same(b, step, end) {
             // The threads cover each `i` once, and none cares which is whose.
             self.flush(b);
-            self.replaced.insert(args[0], thread);
+            self.replaced.insert(induction_var, thread);
             range[0][1] = upper;
             let outer = (self.most.remove(&thread), self.shape.capacity.take());
             self.within(b, range, Vec::new(), &mut |this, b| _ = this.block(b, body));
@@ -229,15 +234,15 @@ impl Threads<'_> {
         }
 
         let passages = self.passages(b, &op.results, true);
-        self.send(b, &passages, op.group(3));
-        self.receive(&passages, &args[1..], &[]);
+        self.send(b, &passages, &inits);
+        self.receive(&passages, &carried, &[]);
         self.receive(&passages, &op.results, &[]);
         b.for_op([base, upper, step], &[], |b, round, _| {
             let left = b.sub(upper, round);
             range[0][1] = b.min(end, left);
             self.within(b, range, Vec::new(), &mut |this, b| {
                 let counter = this.each(b, |b| b.add(round, thread));
-                this.replaced.insert(args[0], counter);
+                this.replaced.insert(induction_var, counter);
                 let next = this.block(b, body);
                 this.send(b, &passages, &next);
             });
@@ -264,9 +269,9 @@ impl Bounded {
 /// Whether two `index` values are the same sum, or the same product.
 fn is_same(module: &Module, a: Value, b: Value) -> bool {
     let equal = |a, b| Linear::of(module, a) == Linear::of(module, b);
-    let factors = |it| module.defined_by(it, Arith::MulI).map(Operation::first_operands::<2>);
-    let same_factors = |([p, q], [r, s]): ([Value; 2], [Value; 2])| {
-        equal(p, r) && equal(q, s) || equal(p, s) && equal(q, r)
+    let factors = |it| module.defined_by(it, Arith::MulI).map(|op| arith::Binary::of(module, op));
+    let same_factors = |(p, q): (arith::Binary, arith::Binary)| {
+        equal(p.lhs, q.lhs) && equal(p.rhs, q.rhs) || equal(p.lhs, q.rhs) && equal(p.rhs, q.lhs)
     };
     equal(a, b) || factors(a).zip(factors(b)).is_some_and(same_factors)
 }

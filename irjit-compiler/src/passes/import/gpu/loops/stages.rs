@@ -180,7 +180,8 @@ impl<'a> Threads<'a> {
         let (shape, bytes) = (ty.static_shape()?, ty.element().byte_size()? as i64);
         let length = ty.element_count().filter(|_| ty.has_identity_layout())?;
         // Bytes may be viewed as anything.
-        let alignment = op.attrs.int("alignment").unwrap_or(1).max(if bytes == 1 { 16 } else { 1 });
+        let alignment =
+            memref::Alloc::of(b, &op).alignment.unwrap_or(1).max(if bytes == 1 { 16 } else { 1 });
         let length = (length as u64)
             .checked_next_multiple_of((alignment >> bytes.trailing_zeros()).max(1) as u64)?;
         let length = b.index(length.try_into().ok()?);

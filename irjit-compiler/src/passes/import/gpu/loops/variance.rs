@@ -12,7 +12,7 @@ pub(super) struct Variance {
     /// It knows only the values that stand directly in those.
     varying: FxHashSet<Value>,
     /// The conditionals and loops among them that threads may take differently.
-    partings: FxHashSet<Op>,
+    divergent: FxHashSet<Op>,
     used: FxHashSet<Value>,
 }
 
@@ -46,9 +46,9 @@ impl Variance {
         }
         let varying = closure(sources, |value| edges.get(&value).map_or(&[], Vec::as_slice));
         let used = module.walk(launch).flat_map(|op| module[op].operands.iter().copied()).collect();
-        let parts = |op: &Op| steering(module, *op).iter().any(|it| varying.contains(it));
-        let partings = meetings.iter().copied().filter(parts).collect();
-        Self { meetings, varying, partings, used }
+        let diverges = |op: &Op| steering(module, *op).iter().any(|it| varying.contains(it));
+        let divergent = meetings.iter().copied().filter(diverges).collect();
+        Self { meetings, varying, divergent, used }
     }
 
     pub fn has_meetings(&self) -> bool {
@@ -60,7 +60,7 @@ impl Variance {
     }
 
     pub fn threads_part_in(&self, op: Op) -> bool {
-        self.partings.contains(&op)
+        self.divergent.contains(&op)
     }
 
     pub fn varies(&self, value: Value) -> bool {
@@ -77,11 +77,14 @@ pub(super) fn is_collective(op: &Operation) -> bool {
 }
 
 /// The values that decide which way a conditional or a loop goes.
-fn steering(module: &Module, op: Op) -> &[Value] {
+fn steering(module: &Module, op: Op) -> Values {
     match module[op].kind {
-        OpKind::Scf(Scf::For) => &module[op].operands[..3],
-        OpKind::Scf(Scf::While) => &module[module.terminator(module.body(op))].operands[..1],
-        _ => &module[op].operands,
+        OpKind::Scf(Scf::For) => scf::For::of(module, op).range().into_iter().collect(),
+        OpKind::Scf(Scf::While) => {
+            let test = module.terminator(scf::While::of(module, op).before);
+            smallvec![scf::Condition::of(module, test).condition]
+        }
+        _ => module[op].operands.clone(),
     }
 }
 

@@ -16,9 +16,8 @@ pub(super) fn retype_tokens(module: &mut Module) {
     }
     retyped.into_iter().for_each(|(value, ty)| module[value].ty = ty);
     for function in module.functions() {
-        let ty = module[function].attrs.get("function_type").and_then(Attr::as_type);
-        if let Some(ty) = ty.and_then(without_tokens) {
-            module[function].attrs.set("function_type", Attr::Type(ty));
+        if let Some(ty) = without_tokens(&func::Function::of(module, function).ty) {
+            module[function].set(func::Function::ty, ty);
         }
     }
 }
@@ -49,14 +48,17 @@ pub(super) fn lower(b: &mut Builder, id: Op) -> Option<Values> {
     let (op, mut results) = (b[id].clone(), Values::new());
     match kind {
         Gpu::Alloc => {
-            let alloc = NewOp::new(MemRef::Alloc).group(op.group(1)).fact(Fact::OnDevice);
+            let alloc = NewOp::new(MemRef::Alloc)
+                .group(&gpu::Alloc::of(b, id).dynamic_sizes)
+                .fact(Fact::OnDevice);
             results = b.values(alloc.result(b.ty(op.result()).clone()));
         }
         Gpu::Memcpy => {
-            b.build(NewOp::new(MemRef::Copy).operands(&[op.group(2)[0], op.group(1)[0]]));
+            let gpu::Memcpy { source, target } = gpu::Memcpy::of(b, id);
+            b.build(NewOp::new(MemRef::Copy).operands(&[source, target]));
         }
         Gpu::Memset => {
-            let (memref, value) = (op.group(1)[0], op.group(2)[0]);
+            let gpu::Memset { target: memref, value } = gpu::Memset::of(b, id);
             let sizes = b.sizes(memref);
             b.nest(&sizes, &mut |b, indices| _ = b.store(value, memref, indices));
         }
@@ -74,21 +76,22 @@ pub(super) fn lower(b: &mut Builder, id: Op) -> Option<Values> {
 /// Leaves one operand for each conversion, of the very type that the conversion reads.
 fn widen_printed(b: &mut Builder, id: Op) {
     let (mut format, mut args) = (Vec::new(), Values::new());
+    let given = gpu::Printf::of(b, id).args;
     for piece in printf::pieces(&b[id]).expect("the verifier has read the format") {
         match piece {
             Piece::Text(text) => {
                 format.extend(text.iter().flat_map(|&it| vec![it; 1 + usize::from(it == b'%')]));
             }
             Piece::Value(conversion) => {
-                args.push(printed(b, b[id].operands[args.len()], &conversion));
+                args.push(printed(b, given[args.len()], &conversion));
                 let bits = if conversion.letter == 'c' { 32 } else { 64 };
                 format.extend(Conversion { bits, ..conversion }.to_string().bytes());
             }
         }
     }
     let text = std::str::from_utf8(&format);
-    b[id].attrs.set("format", text.map_or_else(|_| Attr::Bytes(format[..].into()), Attr::str));
-    b[id].set_group(0, &args);
+    b[id].set(gpu::Printf::format, text.map_or_else(|_| Attr::Bytes(format[..].into()), Attr::str));
+    b[id].set(gpu::Printf::args, args);
 }
 
 fn printed(b: &mut Builder, mut value: Value, conversion: &Conversion) -> Value {

@@ -5,7 +5,7 @@ use crate::cuda::{LARGEST_SIZES, MOST_THREADS};
 use crate::passes::import::gpu::thread_number;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::{
-    Dimension, LAUNCH_ARGS, SUBGROUP_SIZE, WORKGROUP_COUNT, is_shared_memory, new_launch,
+    LAUNCH_ARGS, SUBGROUP_SIZE, WORKGROUP_COUNT, is_shared_memory, new_launch,
 };
 
 pub(super) struct Scope<'a> {
@@ -90,7 +90,7 @@ impl Kernel<'_> {
         }
         let OpKind::Gpu(kind) = op.kind else { return None };
         let ids = b[self.body].args.clone();
-        let axis = op.attrs.keyword::<Dimension>("dimension").map_or(0, |it| it as usize);
+        let axis = gpu::Id::cast(b, id).map_or(0, |it| it.axis as usize);
         let number = |b: &mut Builder| thread_number(b, &ids[3..], &self.sizes[3..]);
         let in_subgroups = |b: &mut Builder, kind, value| {
             let size = b.index(SUBGROUP_SIZE);
@@ -130,11 +130,12 @@ impl Kernel<'_> {
     /// The attribution that stands for an allocation, or for a global with no initial value.
     fn shared_memory(&mut self, b: &mut Builder, op: &Operation) -> Option<Value> {
         let ty = b.ty(op.result()).clone();
-        let Some(name) = op.attrs.get("name").filter(|_| op.is(MemRef::GetGlobal)) else {
+        let Some(memref::GetGlobal { name }) = memref::GetGlobal::cast(b, op) else {
             return Some(b.add_argument(self.body, ty));
         };
-        let global = *self.scope.symbols.get(name.as_symbol()?)?;
-        let is_blank = b[global].attrs.get("initial_value").is_none_or(|it| *it == Attr::Unit);
+        let global = *self.scope.symbols.get(&name)?;
+        let is_blank =
+            memref::Global::of(b, global).initial_value.is_none_or(|it| it == Attr::Unit);
         is_blank
             .then(|| *self.globals.entry(global).or_insert_with(|| b.add_argument(self.body, ty)))
     }

@@ -1,4 +1,4 @@
-//! Branches become `scf.if` and `scf.while`, in which threads that part ways meet again.
+//! Branches become `scf.if` and `scf.while`, in which threads that diverge meet again.
 //!
 //! Blocks are laid out in order, each loop as one piece. A flag for each block says that control
 //! has got there, and its ops run under that flag. No block is copied, whatever the graph.
@@ -368,13 +368,16 @@ fn leave(b: &mut Builder, end: &Operation, state: &mut State) {
 /// For each successor of a branch, whether it is taken.
 fn conditions(b: &mut Builder, branch: &Operation) -> Vec<Value> {
     match branch.kind {
-        OpKind::Cf(Cf::CondBr) => vec![branch.operands[0], b.not(branch.operands[0])],
+        OpKind::Cf(Cf::CondBr) => {
+            let condition = cf::CondBr::of(b, branch).condition;
+            vec![condition, b.not(condition)]
+        }
         OpKind::Cf(Cf::Switch) => {
             let (mut taken, mut unmatched) = (Vec::new(), b.bool(true));
-            let cases = branch.attrs.get("case_values").and_then(Attr::as_dense);
-            for case in cases.into_iter().flat_map(|it| (0..it.len()).map(|at| it.get(at))) {
+            let switch = cf::Switch::of(b, branch);
+            for case in switch.case_values() {
                 let case = b.constant_of(case);
-                let matches = b.cmp(IntPredicate::Eq, branch.operands[0], case);
+                let matches = b.cmp(IntPredicate::Eq, switch.selector, case);
                 let differs = b.not(matches);
                 taken.push(b.and(unmatched, matches));
                 unmatched = b.and(unmatched, differs);

@@ -22,18 +22,20 @@ pub(super) fn exchange(b: &mut Builder, op: &Operation, number: Value, threads: 
     let farther = b.binary(Arith::MaxUI, lane, source);
     let [valid, exists] = [width, taking_part].map(|it| b.cmp(IntPredicate::Ult, farther, it));
     let source = b.select(exists, source, lane);
-    let shuffle = NewOp::new(Gpu::Shuffle).operands(&[op.operands[0], source, taking_part]);
-    let shuffled = b.values(shuffle.attr("mode", ShuffleMode::Idx).results(b.types(&op.results)));
+    let value = gpu::Exchange::of(b, op).value;
+    let shuffle = NewOp::new(Gpu::Shuffle).operands(&[value, source, taking_part]);
+    let shuffled =
+        b.values(shuffle.with(gpu::Shuffle::mode, ShuffleMode::Idx).results(b.types(&op.results)));
     smallvec![shuffled[0], valid]
 }
 
 fn source_and_width(b: &mut Builder, op: &Operation, lane: Value) -> (Value, Value) {
-    let Some(mode) = op.attrs.keyword("mode").filter(|_| op.is(Gpu::Shuffle)) else {
-        let [offset, width] = ["offset", "width"].map(|name| op.attrs.int(name).unwrap_or(0));
+    let Some(gpu::Shuffle { mode, offset, width, .. }) = gpu::Shuffle::cast(b, op) else {
+        let gpu::Rotate { offset, width } = gpu::Rotate::of(b, op);
         let ahead = b.binary_imm(Arith::AddI, lane, offset);
         return (b.binary_imm(Arith::AndI, ahead, width - 1), b.int(width, &Type::I32));
     };
-    let [_, offset, width] = op.first_operands();
+
     let source = match mode {
         ShuffleMode::Xor => b.binary(Arith::XOrI, lane, offset),
         ShuffleMode::Down => b.add(lane, offset),
@@ -46,16 +48,19 @@ fn source_and_width(b: &mut Builder, op: &Operation, lane: Value) -> (Value, Val
 /// Only the lanes that reach it take part, as in a reduction: one gives its bits, the others zero.
 fn broadcast(b: &mut Builder, op: &Operation, lane: Value) -> Value {
     let reduce = |b: &mut Builder, reduction: Reduction, value| {
-        let reduce = NewOp::new(Gpu::SubgroupReduce).operand(value).attr("op", reduction);
+        let reduce = NewOp::new(Gpu::SubgroupReduce)
+            .operand(value)
+            .with(gpu::SubgroupReduce::reduction, reduction);
         b.value(reduce.result(b.ty(value).clone()))
     };
-    let (value, ty) = (op.operands[0], b.ty(op.result()).clone());
+    let gpu::SubgroupBroadcast { value, lane: source } = gpu::SubgroupBroadcast::of(b, op);
+    let ty = b.ty(op.result()).clone();
     let bits = ty.with_element(Type::int(ty.element().width().unwrap_or(64)));
     let convert = |b: &mut Builder, value, to: &Type| match ty.element() {
         Type::Float(_) => b.cast(Arith::Bitcast, value, to.clone()),
         _ => b.resize_int(value, to, false),
     };
-    let source = op.operands.get(1).copied().unwrap_or_else(|| reduce(b, Reduction::MinUI, lane));
+    let source = source.unwrap_or_else(|| reduce(b, Reduction::MinUI, lane));
     let is_source = b.cmp(IntPredicate::Eq, lane, source);
     let (own, zero) = (convert(b, value, &bits), b.int(0, &bits));
     let given = b.select(is_source, own, zero);
@@ -65,10 +70,11 @@ fn broadcast(b: &mut Builder, op: &Operation, lane: Value) -> Value {
 
 /// The `gpu.all_reduce` with a body that stands for one with a keyword.
 pub(super) fn reduce_by_body(b: &mut Builder, op: &Operation) -> Option<Value> {
-    let (reduction, ty) = (op.attrs.keyword("op")?, b.ty(op.result()).clone());
+    let gpu::AllReduce { value, reduction } = gpu::AllReduce::of(b, op);
+    let (reduction, ty) = (reduction?, b.ty(op.result()).clone());
     let body = b.region(&[ty.clone(), ty.clone()], |b, args| {
         let combined = combine(b, reduction, args[0], args[1]);
         b.build(NewOp::new(Gpu::Yield).operand(combined));
     });
-    Some(b.value(NewOp::new(Gpu::AllReduce).operand(op.operands[0]).result(ty).region(body)))
+    Some(b.value(NewOp::new(Gpu::AllReduce).operand(value).result(ty).region(body)))
 }

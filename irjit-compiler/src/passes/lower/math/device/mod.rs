@@ -33,7 +33,9 @@ fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, id| {
         let op = b[id].clone();
         let is_wanted = match op.kind {
-            OpKind::Math(Math::FPowI) => small_exponent(b, op.operands[1]).is_none(),
+            OpKind::Math(Math::FPowI) => {
+                small_exponent(b, math::Power::of(b, id).exponent).is_none()
+            }
             OpKind::Math(kind) => !is_device_instruction(kind),
             kind => kind == Arith::RemF.into(),
         };
@@ -51,16 +53,15 @@ fn each_lane(b: &mut Builder, op: &Operation, ty: &Type) -> Values {
     let vectors: Values = op.operands.iter().map(flatten).collect();
     let range = [0, count, 1].map(|it| b.index(it));
     let results = b.for_loop(range, &vec![vectors[0]; op.results.len()], |b, at, results| {
-        let place = [Mixed::Dynamic(at)];
-        let extract = |&vector: &Value| {
-            let lane = NewOp::new(Vector::Extract).operand(vector).mixed("static_position", &place);
-            b.value(lane.result(b.ty(vector).element().clone()))
-        };
-        let lanes: Values = vectors.iter().map(extract).collect();
+        let lanes: Values = vectors.iter().map(|&it| b.lane_at(it, Mixed::Dynamic(at))).collect();
         let lanes = scalar(b, op.kind, &lanes);
         let insert = |(lane, &vector)| {
             let insert = NewOp::new(Vector::Insert).operands(&[lane, vector]);
-            b.value(insert.mixed("static_position", &place).result(b.ty(vector).clone()))
+            b.value(
+                insert
+                    .with(vector::Insert::position, vec![Mixed::Dynamic(at)])
+                    .result(b.ty(vector).clone()),
+            )
         };
         lanes.into_iter().zip(results).map(insert).collect()
     });
