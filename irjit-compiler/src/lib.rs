@@ -15,9 +15,11 @@
 
 mod analysis;
 mod build;
+mod chooser;
 mod cuda;
 mod error;
 mod llvm;
+mod machine;
 mod ops;
 mod options;
 mod pass;
@@ -31,6 +33,7 @@ mod wrappers;
 
 pub use error::Error;
 pub use llvm::{Llvm, open_llvm};
+pub use machine::Caches;
 pub use options::{DeviceCode, Emit, OptLevel, Options, Specialization};
 
 pub use target::Target;

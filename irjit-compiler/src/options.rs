@@ -74,4 +74,6 @@ pub struct Options {
     /// The user's settings, which by default are this process's. Only the CPU among them affects
     /// the output, through [`Target::of`](crate::Target::of).
     pub settings: &'static Settings,
+    /// For tests: the planners choose among the legal plans at random, from this seed.
+    pub plan_seed: Option<u64>,
 }

@@ -1,5 +1,7 @@
 //! What a pass is, and what it knows besides the IR.
 
+use crate::chooser::Chooser;
+use crate::machine::Machine;
 use crate::{Error, OptLevel, Options, Target, Unit};
 use irjit_ir::dialects::OpKind;
 use irjit_ir::interface::Convention;
@@ -75,7 +77,11 @@ pub(crate) struct Context<'a> {
     pub program: &'a Program,
     pub unit: Unit<'a>,
     pub options: &'a Options,
+    /// The CPU that LLVM compiles for.
     pub target: Target,
+    /// What the code at hand runs on: that CPU, or a device.
+    pub machine: Machine,
+    pub chooser: Chooser,
     /// The device's form of each launch that has one, by the number in its `irjit.launch`.
     #[cfg(feature = "cuda")]
     pub kernels: RefCell<Vec<crate::cuda::Kernel>>,
@@ -101,11 +107,14 @@ impl<'a> Context<'a> {
         options: &'a Options,
         target: Target,
     ) -> Self {
+        let chooser = Chooser::new(options.plan_seed);
         Self {
             program,
             unit,
             options,
+            machine: Machine::of(&target).varied(&chooser),
             target,
+            chooser,
             #[cfg(feature = "cuda")]
             kernels: RefCell::default(),
             remarks: RefCell::default(),
@@ -115,7 +124,8 @@ impl<'a> Context<'a> {
     /// The context in which kernels are compiled for a device. Nobody hears its remarks.
     #[cfg(feature = "cuda")]
     pub fn for_device(&self) -> Self {
-        Self::with_target(self.program, self.unit, self.options, self.target.of_device())
+        let host = Self::with_target(self.program, self.unit, self.options, self.target.clone());
+        Self { machine: Machine::CUDA, ..host }
     }
 
     /// The convention towards C.

@@ -181,12 +181,8 @@ impl Generic {
         self.outputs.iter().all(is_plain) && self.has_separate_outputs(module)
     }
 
-    /// Appends a copy of the body for the iteration `indices`, and gives what it yields.
-    pub fn copy_body(&self, b: &mut Builder, args: &[Value], indices: &[Value]) -> Values {
-        self.copy_body_with(b, args, &mut |_, dim| indices[dim])
-    }
-
-    /// As [`Self::copy_body`], with the index of a loop made only where the body asks for it.
+    /// Appends a copy of the body, and gives what it yields. The index of a loop is made only where
+    /// the body asks for it.
     pub fn copy_body_with(
         &self,
         b: &mut Builder,

@@ -35,7 +35,7 @@ fn llvm() -> Finding {
 }
 
 fn cpu() -> Finding {
-    let Target { arch, mut cpu, features } = Target::of(&Options::default())
+    let Target { arch, mut cpu, features, .. } = Target::of(&Options::default())
         .map_err(|error| format!("{error}\nIf IRJIT_CPU is set, correct it or unset it."))?;
     if let Some(missing) = features.iter().find(|feature| !irjit_abi::cpu::has(feature)) {
         return Err(format!("IRJIT_CPU names {cpu}, but this machine lacks {missing}. Unset it."));

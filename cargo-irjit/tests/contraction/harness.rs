@@ -20,6 +20,8 @@ pub enum Data {
     Exact,
     /// Fractions, whose sums show any change of order or rounding.
     Rounding,
+    /// Small multiples of 2⁻⁷⁰, whose products are subnormal in `f32`.
+    Tiny,
 }
 
 pub struct Subject {
@@ -45,7 +47,8 @@ impl Subject {
         let scheduled = [None]
             .into_iter()
             .chain(baseline)
-            .map(|cpu| load(Options { cpu, ..Options::default() }));
+            .map(|cpu| load(Options { cpu, ..Options::default() }))
+            .chain([load(Options { plan_seed: Some(text.len() as u64), ..Options::default() })]);
         Self { text: text.into(), plain, scheduled: scheduled.collect(), program }
     }
 
@@ -60,7 +63,11 @@ impl Subject {
     }
 
     pub fn compiles_for_other_cpus(self) -> Self {
-        for (arch, cpu) in [(Arch::X86_64, "x86-64-v4"), (Arch::Aarch64, "neoverse-n1")] {
+        for (arch, cpu) in [
+            (Arch::X86_64, "x86-64-v4"),
+            (Arch::X86_64, "alderlake"),
+            (Arch::Aarch64, "neoverse-v2"),
+        ] {
             let options = Options { arch: Some(arch), cpu: Some(cpu.into()), ..Options::default() };
             irjit_compiler::lower(&self.program, Unit::Library, Emit::Object, &options).unwrap();
         }
@@ -98,6 +105,7 @@ fn value(arg: &Arg, data: Data, random: &mut fastrand::Rng) -> Value<'static> {
     };
     let element = match ty {
         "f16" => ElementType::F16,
+        "bf16" => ElementType::BF16,
         "f32" => ElementType::F32,
         "f64" => ElementType::F64,
         "i8" => ElementType::I8,
@@ -109,10 +117,12 @@ fn value(arg: &Arg, data: Data, random: &mut fastrand::Rng) -> Value<'static> {
     for _ in 0..shape.iter().product() {
         let float = match data {
             Data::Exact => f64::from(random.i8(-4..=4)),
+            Data::Tiny => f64::from(random.i8(-4..=4)) * 2f64.powi(-70),
             Data::Rounding => random.f64() - 0.5,
         };
         match ty {
             "f16" => bytes.extend(irjit_runtime::half::f16::from_f64(float).to_ne_bytes()),
+            "bf16" => bytes.extend(irjit_runtime::half::bf16::from_f64(float).to_ne_bytes()),
             "f32" => bytes.extend((float as f32).to_ne_bytes()),
             "f64" => bytes.extend(float.to_ne_bytes()),
             _ => bytes.extend(&random.u64(..).to_ne_bytes()[..element.size()]),

@@ -135,9 +135,9 @@ impl Form {
     }
 }
 
-const PACKED: &str = "blocked and packed";
-const DIRECT: &str = "with no packing";
-const DOT: &str = "dot products";
+const PACKED: &str = "contraction: packed";
+const DIRECT: &str = "in place, vectorised along the columns";
+const DOT: &str = "in place, vectorised along the reduction";
 
 #[test]
 fn matrices_in_any_order() {
@@ -173,6 +173,74 @@ fn factors_with_arithmetic() {
 }
 
 #[test]
+fn other_bodies() {
+    let min_plus = "%p = arith.addf %a, %b : T\n%r = arith.minimumf %c, %p : T";
+    Form { body: min_plus, fills: true, ..MATMUL }.dynamic(PACKED, SIZES);
+    let distance =
+        "%d = arith.subf %a, %b : T\n%p = arith.mulf %d, %d : T\n%r = arith.addf %c, %p : T";
+    Form { maps: "i,k j,k i,j", body: distance, ..MATMUL }
+        .dynamic(PACKED, SIZES)
+        .remarks(1, "with few rows");
+    let recurrence = "%p = arith.muli %c, %a : T\n%r = arith.xori %p, %b : T";
+    Form { types: ["i16"; 3], body: recurrence, ..MATMUL }.dynamic(PACKED, &SIZES[..12]);
+    let hamming = "%d = arith.xori %a, %b : i8\n%n = math.ctpop %d : i8
+                   %w = arith.extui %n : i8 to T\n%r = arith.addi %c, %w : T";
+    Form { maps: "i,k k i", body: hamming, ..BYTES }.dynamic(DOT, &[&[1, 3], &[7, 64], &[19, 217]]);
+}
+
+/// Each factor is a byte less an operand of rank zero, or less one for each column.
+#[test]
+fn zero_points() {
+    for (shape, map) in [("", ""), ("?x", "j")] {
+        let subject = Subject::new(&format!(
+            "func.func @f(%A: memref<?x?xi8>, %B: memref<?x?xi8>, %C: memref<?x?xi32>,
+                          %P: memref<i32>, %Q: memref<{shape}i8>) {{
+               linalg.generic {{iterator_types = [\"parallel\", \"parallel\", \"reduction\"], indexing_maps = [{}]}}
+                   ins(%A, %B, %P, %Q : memref<?x?xi8>, memref<?x?xi8>, memref<i32>, memref<{shape}i8>)
+                   outs(%C : memref<?x?xi32>) {{
+               ^bb0(%a: i8, %b: i8, %p: i32, %q: i8, %c: i32):
+                 %wide_a = arith.extui %a : i8 to i32
+                 %wide_b = arith.extui %b : i8 to i32
+                 %wide_q = arith.extui %q : i8 to i32
+                 %x = arith.subi %wide_a, %p : i32
+                 %y = arith.subi %wide_b, %wide_q : i32
+                 %product = arith.muli %x, %y : i32
+                 %r = arith.addi %c, %product : i32
+                 linalg.yield %r : i32
+               }}
+               return
+             }}",
+            ["i, k", "k, j", "", map, "i, j"].map(|it| format!("affine_map<(i, j, k) -> ({it})>")).join(","),
+        ))
+        .remarks(1, PACKED)
+        .compiles_for_other_cpus();
+        for sizes in SIZES {
+            let points =
+                [Arg::Array("i32", vec![]), Arg::Array("i8", sizes[1..1 + map.len()].into())];
+            subject.agrees(Data::Exact, &[&BYTES.args(sizes)[..], &points].concat());
+        }
+    }
+}
+
+#[test]
+fn bf16_keeps_subnormal_sums() {
+    let body = "%x = arith.extf %a : bf16 to T\n%y = arith.extf %b : bf16 to T
+                %p = arith.mulf %x, %y : T\n%r = arith.addf %c, %p : T";
+    let form = Form { types: ["bf16", "bf16", "f32"], body, ..MATMUL };
+    form.dynamic(PACKED, SIZES).compiles_for_other_cpus();
+    let zeroed = form.op(&["bf16", "bf16", "f32"].map(|it| format!("memref<?x?x{it}>")));
+    Subject::new(&format!(
+        "func.func @f(%A: memref<?x?xbf16>, %B: memref<?x?xbf16>, %C: memref<?x?xf32>) {{
+           %zero = arith.constant 0.0 : f32
+           linalg.fill ins(%zero : f32) outs(%C : memref<?x?xf32>)
+           {zeroed}
+           return
+         }}"
+    ))
+    .agrees(Data::Tiny, &form.args(&[13, 47, 70]));
+}
+
+#[test]
 fn vectors() {
     let sizes: &[&[usize]] =
         &[&[0, 4], &[5, 0], &[1, 1], &[3, 9], &[9, 91], &[75, 19], &[2100, 1001]];
@@ -180,7 +248,8 @@ fn vectors() {
     Form { maps: "k k,j j", fills: true, ..MATMUL }
         .dynamic(DIRECT, sizes)
         .compiles_for_other_cpus();
-    Form { maps: "k k ", types: ["f64"; 3], ..MATMUL }.dynamic(DOT, &[&[0], &[3], &[32], &[109]]);
+    Form { maps: "k k ", types: ["f64"; 3], ..MATMUL }
+        .dynamic("split by its size", &[&[0], &[3], &[32], &[109], &[1_000_003]]);
 }
 
 #[test]
@@ -213,7 +282,7 @@ fn known_sizes() {
     Form { fills: true, ..MATMUL }.fixed(DIRECT, &[17, 21, 5]);
     Form { maps: "i,k j,k i,j", ..BYTES }.fixed(DIRECT, &[5, 11, 6]);
     MATMUL.fixed(DIRECT, &[3, 1100, 401]);
-    MATMUL.fixed(PACKED, &[21, 5, 900]);
+    MATMUL.fixed(PACKED, &[21, 5, 9000]);
     Form { maps: "i,k j,k i,j", ..MATMUL }.fixed(DOT, &[2, 9, 75]);
 }
 

@@ -6,8 +6,10 @@ mod brute_force;
 pub(crate) mod dependence;
 pub(crate) mod distinct;
 pub(crate) mod effects;
+pub(crate) mod fingerprint;
 #[cfg(feature = "cuda")]
 pub(crate) mod flow;
+pub(crate) mod interval;
 pub(crate) mod linear;
 #[cfg(feature = "cuda")]
 pub(crate) mod races;

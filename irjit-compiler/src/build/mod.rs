@@ -4,11 +4,18 @@ mod arith;
 mod control;
 pub(crate) mod fold;
 mod footprint;
+mod index;
+mod lanes;
 mod memory;
+mod outline;
+mod pointer;
 pub(crate) mod reduction;
 mod rewrite;
+mod scheduled;
 mod vector;
 
+pub(crate) use lanes::{LONGEST_SHORT_STRIDE, Lanes, lanes_of};
+pub(crate) use outline::{Function, Param};
 pub(crate) use rewrite::{rewrite, rewrite_inner_first, try_rewrite_inner_first};
 
 use crate::prelude::*;

@@ -70,7 +70,7 @@ fn compile(
         if context.target.arch == Arch::X86_64 {
             code.keep_prologues_first();
         }
-        code.align_frames(context.target.vector_bytes() as u64);
+        code.align_frames(context.machine.vector_bytes as u64);
         let Some(file) = file else {
             return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));
         };

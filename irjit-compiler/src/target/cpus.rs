@@ -1,5 +1,6 @@
 //! The CPUs that can be named, and those of their features that help a kernel.
 
+use crate::Caches;
 use irjit_abi::artifact::Arch;
 use std::collections::BTreeSet;
 
@@ -12,8 +13,9 @@ const V4: Features = &["avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"
 const VNNI: Features = &["avx512vnni"];
 const BYTES: Features = &["avx512bitalg", "avx512vbmi", "avx512vbmi2", "avx512vpopcntdq"];
 const AVX_VNNI: Features = &["avxvnni"];
+const BF16: Features = &["avx512bf16"];
 const ARM_8_2: Features = &["dotprod", "fullfp16", "lse"];
-const I8MM: Features = &["i8mm"];
+const ARM_8_6: Features = &["bf16", "i8mm"];
 
 /// CPUs that have the same features, with the groups of those.
 type Family = (&'static [&'static str], &'static [Features]);
@@ -26,17 +28,18 @@ const X86_64: &[Family] = &[
     (&["alderlake", "raptorlake", "meteorlake", "arrowlake", "sierraforest"], &[V2, V3, AVX_VNNI]),
     (&["x86-64-v4", "skylake-avx512"], &[V2, V3, V4]),
     (&["cascadelake", "cooperlake"], &[V2, V3, V4, VNNI]),
-    (&["icelake-client", "icelake-server", "tigerlake", "znver4"], &[V2, V3, V4, VNNI, BYTES]),
+    (&["icelake-client", "icelake-server", "tigerlake"], &[V2, V3, V4, VNNI, BYTES]),
+    (&["znver4"], &[V2, V3, V4, VNNI, BYTES, BF16]),
     (
         &["sapphirerapids", "emeraldrapids", "graniterapids", "znver5"],
-        &[V2, V3, V4, VNNI, BYTES, AVX_VNNI],
+        &[V2, V3, V4, VNNI, BYTES, BF16, AVX_VNNI],
     ),
 ];
 
 const AARCH64: &[Family] = &[
     (&["generic", "cortex-a53", "cortex-a57", "cortex-a72"], &[]),
     (&["cortex-a55", "cortex-a76", "cortex-a78", "neoverse-n1", "apple-m1"], &[ARM_8_2]),
-    (&["neoverse-n2", "neoverse-v1", "neoverse-v2", "apple-m2", "apple-m3"], &[ARM_8_2, I8MM]),
+    (&["neoverse-n2", "neoverse-v1", "neoverse-v2", "apple-m2", "apple-m3"], &[ARM_8_2, ARM_8_6]),
 ];
 
 fn families(arch: Arch) -> &'static [Family] {
@@ -57,6 +60,22 @@ pub(super) fn names(arch: Arch) -> impl Iterator<Item = &'static str> {
 pub(super) fn features(arch: Arch, cpu: &str) -> Option<Vec<&'static str>> {
     let (_, groups) = families(arch).iter().find(|(names, _)| names.contains(&cpu))?;
     Some(groups.concat())
+}
+
+/// The caches of a CPU. For a name that stands for many, they are the smallest in wide use.
+pub(super) fn caches(arch: Arch, cpu: &str, features: &[String]) -> Caches {
+    match (cpu, arch) {
+        ("znver5", _) => Caches::kib(48, 1024),
+        ("icelake-server" | "tigerlake" | "alderlake" | "meteorlake", _) => Caches::kib(48, 1280),
+        ("raptorlake" | "arrowlake" | "sapphirerapids" | "emeraldrapids" | "graniterapids", _) => {
+            Caches::kib(48, 2048)
+        }
+        ("haswell" | "broadwell" | "skylake", _) => Caches::kib(32, 256),
+        _ if cpu.starts_with("apple") => Caches::kib(128, 2048),
+        _ if cpu.starts_with("neoverse") => Caches::kib(64, 1024),
+        (_, Arch::X86_64) if features.iter().any(|it| it == "avx512f") => Caches::kib(32, 1024),
+        _ => Caches::kib(32, 512),
+    }
 }
 
 /// The features of this machine, of those that some CPU above has.

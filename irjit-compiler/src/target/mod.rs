@@ -5,11 +5,8 @@
 
 mod cpus;
 
-use crate::{Error, Options};
+use crate::{Caches, Error, Options};
 use irjit_abi::artifact::Arch;
-
-/// The bytes in a line of the data caches.
-pub(crate) const CACHE_LINE: i64 = 64;
 
 /// An architecture and a CPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +17,8 @@ pub struct Target {
     pub cpu: String,
     /// The features beyond the baseline that code may use, by LLVM's names, sorted.
     pub features: Vec<String>,
+    /// The host's own caches, or those that CPUs of this name usually have.
+    pub caches: Caches,
 }
 
 impl Target {
@@ -42,14 +41,9 @@ impl Target {
         };
         let mut features: Vec<_> = features.into_iter().map(String::from).collect();
         features.sort();
-        Ok(Self { arch, cpu, features })
-    }
-
-    /// What passes should take a CUDA device for: it fuses, and converts `f16`, as a CPU with these
-    /// features does.
-    #[cfg(feature = "cuda")]
-    pub(crate) fn of_device(&self) -> Self {
-        Self { features: vec!["f16c".into(), "fma".into()], ..self.clone() }
+        let own = (cpu == Self::NATIVE).then(Caches::of_host).flatten();
+        let caches = own.unwrap_or_else(|| cpus::caches(arch, &cpu, &features));
+        Ok(Self { arch, cpu, features, caches })
     }
 
     /// The CPU that has only what every CPU of the architecture has.
@@ -60,27 +54,6 @@ impl Target {
     /// Whether code may use a feature.
     pub fn has(&self, feature: &str) -> bool {
         self.features.iter().any(|it| it == feature)
-    }
-
-    /// The width of a vector register in bytes.
-    pub fn vector_bytes(&self) -> i64 {
-        if self.has("avx512f") {
-            64
-        } else if self.has("avx") {
-            32
-        } else {
-            16
-        }
-    }
-
-    /// How many vector registers there are.
-    pub fn vector_registers(&self) -> i64 {
-        if self.arch == Arch::Aarch64 || self.has("avx512f") { 32 } else { 16 }
-    }
-
-    /// Whether a fused multiply-add is one instruction.
-    pub fn has_fma(&self) -> bool {
-        self.arch == Arch::Aarch64 || self.has("fma")
     }
 }
 

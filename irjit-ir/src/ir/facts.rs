@@ -68,8 +68,9 @@ facts! {
         Cold "irjit.cold",
         /// Of a loop: it has its final form, which LLVM must not vectorise or unroll.
         Scheduled "irjit.scheduled",
-        /// Of a loop: the source says that its iterations may run in any order. Nothing has proved it.
-        Parallel "irjit.parallel_loop",
+        /// Of a loop: within one run of it, no iteration touches memory that another writes. A pass
+        /// that moves work into the loop, or an allocation out of it, must drop this.
+        Independent "irjit.independent",
         /// Of a loop: it goes over the threads of one thread block between two barriers, which is
         /// too little work for a routine.
         BetweenBarriers "irjit.between_barriers",

@@ -54,7 +54,7 @@ fn key(request: &Request<'_>, target: &Target) -> Result<Digest> {
         arch: target.arch,
         cpu,
         features: &target.features,
-        options: &format!("{options:?}"),
+        options: &format!("{options:?} {:?}", target.caches),
         compiler: irjit_compiler::BUILD,
     };
     Ok(key.digest())

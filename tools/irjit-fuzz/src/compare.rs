@@ -43,7 +43,7 @@ impl Number for f64 {
 }
 
 /// The digest on which all ways agree, or `None` if they all catch the same planted fault.
-pub fn all_ways(kernel: &Kernel) -> Result<Option<Digest>> {
+pub fn all_ways(kernel: &Kernel, random_only: bool) -> Result<Option<Digest>> {
     static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
         [1, 3]
             .map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("threads"))
@@ -52,12 +52,15 @@ pub fn all_ways(kernel: &Kernel) -> Result<Option<Digest>> {
     let source = Source::new("generated.mlir", kernel.text.clone());
     let program =
         irjit_ir::load(&source).map_err(|errors| anyhow!(errors.render(&source, false)))?;
-    let ways = [(OptLevel::O0, None), (OptLevel::O3, None), (OptLevel::O3, Some(BASELINE_CPU))];
+    // Each compile has its price, so the baseline CPU takes turns with the host.
+    let cpu = |turn| (kernel.seed % 4 == turn).then_some(BASELINE_CPU);
+    let (plain, planned) = ((OptLevel::O0, None, None), (OptLevel::O3, cpu(0), None));
+    let ways = [plain, (OptLevel::O3, cpu(1), Some(kernel.seed))];
 
     let mut reference = None;
-    for (opt_level, cpu) in ways.into_iter().filter(|way| way.1.is_none() || kernel.tries_baseline)
-    {
-        let options = Options { opt_level, cpu: cpu.map(str::to_owned), ..Options::default() };
+    for (opt_level, cpu, plan_seed) in ways.into_iter().chain((!random_only).then_some(planned)) {
+        let options =
+            Options { opt_level, cpu: cpu.map(str::to_owned), plan_seed, ..Options::default() };
         // SAFETY: the program is as it was loaded, and the options promise nothing.
         let compiled =
             unsafe { Module::builder().load(program.clone(), options) }?.kernel(&kernel.name)?;
@@ -71,7 +74,7 @@ pub fn all_ways(kernel: &Kernel) -> Result<Option<Digest>> {
             let reference = reference.get_or_insert_with(|| outcome.clone());
             if let Some(difference) = difference(reference, &outcome) {
                 bail!(
-                    "{opt_level:?} for {cpu:?} on {} threads differs from -O0: {difference}",
+                    "{opt_level:?} for {cpu:?} with the plans of seed {plan_seed:?} on {} threads differs from -O0: {difference}",
                     pool.current_num_threads()
                 );
             }

@@ -35,6 +35,9 @@ struct Args {
     /// Do not compare with MLIR 22's runner.
     #[arg(long)]
     no_upstream: bool,
+    /// Try only random plans, and not the planners' own.
+    #[arg(long)]
+    random_only: bool,
     /// Run these kernels in this process.
     #[arg(long, hide = true, num_args = 1..)]
     worker: Vec<Recipe>,
@@ -84,7 +87,8 @@ fn work(args: &Args) -> Result<()> {
     let mut finished = Vec::new();
     for recipe in &args.worker {
         let kernel = recipe.generate();
-        finished.extend(compare::all_ways(&kernel)?.map(|digest| (kernel, digest)));
+        finished
+            .extend(compare::all_ways(&kernel, args.random_only)?.map(|digest| (kernel, digest)));
     }
     let (agreed, caught) = (finished.len(), args.worker.len() - finished.len());
     finished.retain(|(kernel, _)| kernel.is_legal && !args.no_upstream);
@@ -95,6 +99,7 @@ fn work(args: &Args) -> Result<()> {
 fn run_worker(recipes: &[Recipe], args: &Args) -> Result<Tally> {
     let output = Command::new(std::env::current_exe()?)
         .args(args.no_upstream.then_some("--no-upstream"))
+        .args(args.random_only.then_some("--random-only"))
         .arg("--worker")
         .args(recipes.iter().map(Recipe::to_string))
         .env("IRJIT_CACHE", "off")

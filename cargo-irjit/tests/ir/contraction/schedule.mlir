@@ -1,7 +1,7 @@
 // Products of different sizes share one kernel.
 // lower: --emit mlir --after schedule-contractions
-// expect: call @irjit.contraction.4(
-// expect: call @irjit.contraction.4(
+// expect: call @irjit.kernel.4(
+// expect: call @irjit.kernel.4(
 func.func @layers(%x: tensor<64x96xf32>, %w1: tensor<96x128xf32>, %w2: tensor<128x80xf32>) -> tensor<64x80xf32> {
   %zero = arith.constant 0.0 : f32
   %e1 = tensor.empty() : tensor<64x128xf32>

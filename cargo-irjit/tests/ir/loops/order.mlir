@@ -8,7 +8,7 @@
 // run: --input 0x5xf32=random --input 0xf32=random --input 5xf32=random
 // prints: 531551127
 // explain:
-// expect: moved inwards
+// expect: 2 loops form a contraction
 func.func @f(%a: memref<?x?xf32>, %x: memref<?xf32>, %y: memref<?xf32>) -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -298,6 +298,27 @@ func.func @main(%a: !m, %o: !m) {
       scf.yield %o, %k1 : !m, index
     }
     memref.store %r#0, %o[%i] : !m
+  }
+  return
+}
+
+// -----
+
+// The loop with the shorter strides moves inwards.
+// run: --input 2x3xi32=1,2,3,4,5,6 --input 3xi32=10 --expect 3xi32=15,17,19
+// explain:
+// expect: moved inwards
+func.func @f(%a: memref<?x?xi32>, %y: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %rows = memref.dim %a, %c0 : memref<?x?xi32>
+  %columns = memref.dim %y, %c0 : memref<?xi32>
+  affine.for %i = 0 to %columns {
+    affine.for %j = 0 to %rows {
+      %term = affine.load %a[%j, %i] : memref<?x?xi32>
+      %old = affine.load %y[%i] : memref<?xi32>
+      %new = arith.addi %old, %term : i32
+      affine.store %new, %y[%i] : memref<?xi32>
+    }
   }
   return
 }

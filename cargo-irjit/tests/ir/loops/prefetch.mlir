@@ -2,7 +2,7 @@
 // run: --input 2x200xf32=4 --input 2x200xf32=0 --expect 2x200xf32=-796
 // explain:
 // expect: fetches the next row
-// lower: -e centre --emit mlir --after schedule
+// lower: -e centre --emit mlir --after schedule-loops
 // expect: memref.prefetch
 func.func @centre(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
@@ -28,7 +28,7 @@ func.func @centre(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
 // -----
 
 // A row that is read once needs no help.
-// lower: -e double --emit mlir --after schedule
+// lower: -e double --emit mlir --after schedule-loops
 // expect-not: memref.prefetch
 func.func @double(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
   linalg.add ins(%x, %x : memref<?x?xf32>, memref<?x?xf32>) outs(%out : memref<?x?xf32>)
@@ -37,7 +37,7 @@ func.func @double(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
 
 // -----
 
-// lower: -e flip --emit mlir --after schedule
+// lower: -e flip --emit mlir --after schedule-loops
 // expect: memref.prefetch
 // expect: vector.store
 func.func @flip(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {

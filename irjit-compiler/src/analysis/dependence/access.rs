@@ -26,6 +26,16 @@ pub(crate) struct Access {
 }
 
 impl Access {
+    /// Its indices, or none if it may reach any element.
+    pub fn subscripts(&self) -> &[Linear] {
+        self.indices.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a subscript has a multiple of `value`.
+    pub fn uses(&self, value: Value) -> bool {
+        self.subscripts().iter().any(|it| it.coefficient(value) != 0)
+    }
+
     /// Whether a subscript in the analysed loop may be in bounds only because its multiple of
     /// `value` has wrapped.
     pub(super) fn suspects(&self, module: &Module, value: Value) -> bool {
@@ -98,6 +108,11 @@ impl Accesses {
                 });
             }
         }
+    }
+
+    /// The access that `op` makes.
+    pub fn of_op(&self, op: Op) -> Option<&Access> {
+        self.list.iter().find(|it| it.op == op)
     }
 
     /// Each ordered pair of accesses of which at least one writes, an access with itself included.

@@ -2,7 +2,7 @@
 
 use crate::analysis::distinct;
 use crate::analysis::linear::Linear;
-use crate::analysis::roots::{may_alias, root};
+use crate::analysis::roots::{may_alias, root, without_casts};
 use crate::prelude::*;
 
 fn tested_group(module: &Module, memref: Value) -> Option<usize> {
@@ -34,15 +34,12 @@ pub(super) fn flat_address(
     for (index, stride) in indices.iter().zip(module.ty(memref).strided()?.strides) {
         address = address.plus(stride.known()?, index);
     }
-    while let Some(op) = module.defining_op(memref).map(|op| &module[op]) {
-        match op.kind {
-            OpKind::MemRef(MemRef::Cast) => {}
-            OpKind::Irjit(Irjit::View) if module.ty(op.operands[0]).element() == element => {
-                address = address.plus(1, &Linear::of(module, op.operands[1]));
-            }
-            _ => break,
-        }
-        memref = op.operands[0];
+    loop {
+        memref = without_casts(module, memref);
+        let view = irjit::View::defining(module, memref);
+        let Some(view) = view.filter(|it| module.ty(it.source).element() == element) else { break };
+        address = address.plus(1, &Linear::of(module, view.shift));
+        memref = view.source;
     }
     Some((memref, address))
 }

@@ -1,6 +1,6 @@
 //! Which iterations of a loop nest may touch the same memory.
 //!
-//! Two runs of two accesses meet if their subscripts are equal while their counters are within
+//! Two runs of two accesses meet if their subscripts are equal while their induction variables are within
 //! their bounds. Whatever is not linear is an unknown of its own in each run.
 //!
 //! `index` arithmetic wraps, and the equations are over the integers. So a bound or an equation that
@@ -28,7 +28,7 @@ const LARGEST_NUMBER: u64 = 1 << 28;
 pub(crate) struct Loop {
     pub op: Op,
     pub body: Block,
-    pub counter: Value,
+    pub induction_var: Value,
     pub lower: Value,
     pub upper: Value,
     pub step: Value,
@@ -36,15 +36,12 @@ pub(crate) struct Loop {
 
 impl Loop {
     pub fn of(module: &Module, op: Op) -> Option<Self> {
-        if !module[op].is(Scf::For) || module[op].attrs.has("unsignedCmp") {
-            return None;
-        }
-        let ([lower, upper, step], body) = (module[op].first_operands(), module.body(op));
-        let counter = module[body].args[0];
-        (*module.ty(counter) == Type::Index).then_some(Self {
+        let view = scf::For::cast(module, op).filter(|it| !it.is_unsigned)?;
+        let scf::For { lower, upper, step, body, induction_var, .. } = view;
+        (*module.ty(induction_var) == Type::Index).then_some(Self {
             op,
             body,
-            counter,
+            induction_var,
             lower,
             upper,
             step,
@@ -57,7 +54,7 @@ impl Loop {
     }
 
     /// Whether `value` is defined outside the loop.
-    pub fn is_given(self, module: &Module, value: Value) -> bool {
+    pub fn is_invariant(self, module: &Module, value: Value) -> bool {
         !module.is_defined_in(value, self.op)
     }
 }
@@ -67,18 +64,22 @@ pub(crate) fn carries_dependence(module: &Module, accesses: &Accesses) -> bool {
     accesses.conflicts().any(|(a, b)| may_meet(module, a, b, &[Ordering::Less]))
 }
 
-/// Whether a run of `a` and a run of `b` may touch the same memory, given how the counters of `a`
+/// Whether a run of `a` and a run of `b` may touch the same memory, given how the induction variables of `a`
 /// compare with those of `b` in the outermost loops that are around both.
 pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Ordering]) -> bool {
     if !memory::may_overlap(module, a.memref, b.memref) {
         return false;
     }
     let outer = a.loops[0];
+    let differ = order.first().is_some_and(|it| it.is_ne());
+    if differ && module[outer.op].facts.has(Fact::Independent) {
+        return false;
+    }
     let is_private = |memref| {
         let root = root(module, memref);
-        is_fresh(module, root) && !outer.is_given(module, root)
+        is_fresh(module, root) && !outer.is_invariant(module, root)
     };
-    if order.first().is_some_and(|it| it.is_ne()) && is_private(a.memref) && is_private(b.memref) {
+    if differ && is_private(a.memref) && is_private(b.memref) {
         return false;
     }
     let mut problem = Problem { module, outer, unknowns: Vec::new(), system: System::default() };
@@ -93,8 +94,24 @@ pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Orderin
     if !problem.system.clone().may_hold() {
         return false;
     }
-    problem.bound_counters(a, b);
+    problem.bound_variables(a, b);
     problem.system.may_hold()
+}
+
+/// Whether `b` in a later iteration of the analysed loop could come before an `a` that it depends on,
+/// once the iterations run side by side. `b_leads` says that it does where all inner induction variables agree.
+pub(crate) fn may_overtake(module: &Module, a: &Access, b: &Access, b_leads: bool) -> bool {
+    let mut order = vec![Ordering::Less];
+    if !may_meet(module, a, b, &order) {
+        return false;
+    }
+    for _ in a.loops.iter().zip(&b.loops).skip(1).take_while(|(a, b)| a == b) {
+        if may_meet(module, a, b, &[&order[..], &[Ordering::Greater]].concat()) {
+            return true;
+        }
+        order.push(Ordering::Equal);
+    }
+    b_leads && may_meet(module, a, b, &order)
 }
 
 /// Which of the two runs a value belongs to.
@@ -148,7 +165,7 @@ impl Problem<'_> {
                 |it: i64| (it.unsigned_abs() <= LARGEST_NUMBER).then(|| sign * i128::from(it));
             row[0] += small(sum.constant)?;
             for &(value, coefficient) in &sum.terms {
-                let is_shared = self.outer.is_given(self.module, value);
+                let is_shared = self.outer.is_invariant(self.module, value);
                 let unknown =
                     if is_shared { Unknown::Shared(value) } else { Unknown::Own(run, value) };
                 self.add(&mut row, unknown, small(coefficient)?);
@@ -169,13 +186,13 @@ impl Problem<'_> {
     }
 
     fn order(&mut self, counted: Loop, ordering: Ordering) {
-        let counter = lone(counted.counter);
-        let has_one_start = self.outer.is_given(self.module, counted.lower);
+        let variable = lone(counted.induction_var);
+        let has_one_start = self.outer.is_invariant(self.module, counted.lower);
         let gap = counted.constant_step(self.module).filter(|_| has_one_start).unwrap_or(1);
         match ordering {
-            Ordering::Equal => self.equal(&counter, &counter),
-            Ordering::Less => self.below((Run::First, &counter), gap, (Run::Second, &counter)),
-            Ordering::Greater => self.below((Run::Second, &counter), gap, (Run::First, &counter)),
+            Ordering::Equal => self.equal(&variable, &variable),
+            Ordering::Less => self.below((Run::First, &variable), gap, (Run::Second, &variable)),
+            Ordering::Greater => self.below((Run::Second, &variable), gap, (Run::First, &variable)),
         }
     }
 
@@ -184,7 +201,7 @@ impl Problem<'_> {
         let (module, first, second) = (self.module, a.indices.as_ref()?, b.indices.as_ref()?);
         if a.memref == b.memref
             && (a.lanes, b.lanes) == (1, 1)
-            && self.outer.is_given(module, a.memref)
+            && self.outer.is_invariant(module, a.memref)
             && memory::has_distinct_elements(module, a.memref)
         {
             for (first, second) in first.iter().zip(second) {
@@ -195,7 +212,7 @@ impl Problem<'_> {
         }
         let (base, first) = memory::flat_address(module, a.memref, first)?;
         let (other, second) = memory::flat_address(module, b.memref, second)?;
-        if base != other || !self.outer.is_given(module, base) {
+        if base != other || !self.outer.is_invariant(module, base) {
             return None;
         }
         let mut equation = self.difference((Run::First, &first), (Run::Second, &second), 0)?;
@@ -223,20 +240,21 @@ impl Problem<'_> {
     /// The `n`, the row and the column of a subscript `row * n + column`.
     fn split_subscript(&self, access: &Access, index: &Linear) -> Option<(Value, Linear, Linear)> {
         let module = self.module;
-        let is_given = |value| self.outer.is_given(module, value);
+        let is_invariant = |value| self.outer.is_invariant(module, value);
         let (product, row, length) = index.terms.iter().find_map(|&(product, coefficient)| {
-            let [x, y] = module.defined_by(product, Arith::MulI)?.first_operands();
-            let (row, length) = if is_given(y) { (x, y) } else { (y, x) };
+            let arith::Binary { lhs: x, rhs: y } =
+                arith::Binary::of(module, module.defined_by(product, Arith::MulI)?);
+            let (row, length) = if is_invariant(y) { (x, y) } else { (y, x) };
             (coefficient == 1
-                && is_given(length)
-                && !is_given(row)
+                && is_invariant(length)
+                && !is_invariant(row)
                 && !access.suspects(module, product))
             .then_some((product, row, length))
         })?;
         let column = index.clone().plus(-1, &lone(product));
         let may_be_ordered = |low: &Linear, gap, high: &Linear| {
             let mut problem = Problem { system: System::default(), ..self.clone() };
-            problem.bound_counters(access, access);
+            problem.bound_variables(access, access);
             problem.below((Run::First, low), gap, (Run::First, high));
             problem.system.may_hold()
         };
@@ -267,17 +285,17 @@ impl Problem<'_> {
         });
     }
 
-    fn bound_counters(&mut self, a: &Access, b: &Access) {
+    fn bound_variables(&mut self, a: &Access, b: &Access) {
         let module = self.module;
         let around = module.ancestors(self.outer.op).skip(1).filter_map(|it| Loop::of(module, it));
         let first = around.chain(a.loops.iter().copied()).map(|it| (Run::First, it));
         for (run, counted) in first.chain(b.loops.iter().map(|&it| (Run::Second, it))) {
-            let counter = lone(counted.counter);
+            let variable = lone(counted.induction_var);
             for lower in limits(module, counted.lower, Side::Below) {
-                self.below((run, &lower), 0, (run, &counter));
+                self.below((run, &lower), 0, (run, &variable));
             }
             for upper in upper_limits(module, counted.upper) {
-                self.below((run, &counter), 1, (run, &upper));
+                self.below((run, &variable), 1, (run, &upper));
             }
         }
     }
@@ -290,7 +308,7 @@ fn upper_limits(module: &Module, bound: Value) -> Vec<Linear> {
     for &(value, _) in sum.terms.iter().filter(|term| term.1 == 1) {
         let least =
             module.defined_by(value, Arith::MinSI).or(module.defined_by(value, Arith::MinUI));
-        let sides = least.into_iter().flat_map(|op| op.first_operands::<2>());
+        let sides = least.into_iter().flat_map(|op| op.operands.iter().copied());
         let caps = sides.filter_map(|side| module.constant_int(side)).filter(|&cap| cap >= 0);
         let rest = sum.clone().plus(-1, &lone(value));
         let constants = caps.filter_map(|cap| rest.constant.checked_add(cap));

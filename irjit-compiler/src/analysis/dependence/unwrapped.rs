@@ -64,7 +64,7 @@ pub(super) fn suspects(module: &Module, outer: Loop) -> FxHashSet<Value> {
     while let Some(value) = pending.pop() {
         let Some(op) = module.defining_op(value).map(|op| &module[op]) else { continue };
         let OpKind::Arith(kind) = op.kind else { continue };
-        if outer.is_given(module, value) || !seen.insert(value) {
+        if outer.is_invariant(module, value) || !seen.insert(value) {
             continue;
         }
         pending.extend(&op.operands);
@@ -103,23 +103,26 @@ fn by_definition(module: &Module, value: Value, depth: u32) -> Option<Range> {
         range.filter(|&it| fits(it)).unwrap_or(INDEX)
     };
     if let Def::Argument(block) = module[value].def {
-        let counted = Loop::of(module, module.owner(block)?).filter(|it| it.counter == value)?;
+        let counted =
+            Loop::of(module, module.owner(block)?).filter(|it| it.induction_var == value)?;
         let least = of(counted.lower)[0];
         return Some([least, least.max(of(counted.upper)[1] - 1)]);
     }
     let op = &module[module.defining_op(value)?];
     let OpKind::Arith(kind) = op.kind else { return None };
     let pairwise = |pick: fn(i128, i128) -> i128| {
-        let [a, b] = op.first_operands().map(of);
+        let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+        let (a, b) = (of(lhs), of(rhs));
         [pick(a[0], b[0]), pick(a[1], b[1])]
     };
     match kind {
-        Arith::IndexCast => range::of_type(module.ty(op.operands[0])),
+        Arith::IndexCast => range::of_type(module.ty(arith::Cast::of(module, op).input)),
         Arith::MinSI => Some(pairwise(i128::min)),
         Arith::MaxSI => Some(pairwise(i128::max)),
         Arith::DivSI | Arith::FloorDivSI | Arith::CeilDivSI | Arith::DivUI | Arith::CeilDivUI => {
-            let divisor = i128::from(module.constant_int(op.operands[1]).filter(|&it| it > 0)?);
-            let [least, most] = of(op.operands[0]);
+            let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+            let divisor = i128::from(module.constant_int(rhs).filter(|&it| it > 0)?);
+            let [least, most] = of(lhs);
             let is_signed = !matches!(kind, Arith::DivUI | Arith::CeilDivUI);
             (is_signed || least >= 0)
                 .then(|| [least.div_euclid(divisor), -(-most).div_euclid(divisor)])

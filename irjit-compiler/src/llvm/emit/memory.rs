@@ -78,7 +78,7 @@ impl<'c> Emitter<'c> {
     fn alloca(&self, op: &Operation) -> Emitted<'c> {
         let ty = self.ty(op.result());
         let bytes = static_bytes(ty).ok_or_else(|| self.not_core(op))?;
-        let natural = bytes.next_power_of_two().min(self.unit.target.vector_bytes() as u64);
+        let natural = bytes.next_power_of_two().min(self.unit.machine.vector_bytes as u64);
         let data = self.stack(bytes, natural.max(op.attrs.int("alignment").unwrap_or(1) as u64));
         let len = self.word(bytes as i64);
         if !op.facts.has(Fact::Uninitialised) {

@@ -1,9 +1,18 @@
 //! Schedule: structured ops and loop nests are tiled, fused, vectorised and threaded.
+//!
+//! `raise` makes structured ops of the nests that are contractions. `structured` plans those and
+//! applies the plans. `fuse` turns all other structured ops into loops, and `loops` plans each loop
+//! under dependence analysis. The modules beside them are the transforms that these share.
 
-pub(crate) mod contraction;
-pub(crate) mod fuse;
-pub(crate) mod loops;
-mod to_loops;
+mod assumptions;
+mod fuse;
+mod loops;
+mod nest;
+mod raise;
+mod reduction;
+mod structured;
+mod threads;
+mod vectorise;
 
 use crate::passes::check::{HOIST, PROVE};
 use crate::passes::lower::memory::SKIP_ZEROING;
@@ -13,9 +22,8 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "schedule",
     passes: &[
-        contraction::RAISE,
-        &[SKIP_ZEROING],
-        contraction::PASSES,
+        &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],
+        &[Pass::optimising("schedule-contractions", structured::run)],
         fuse::LOOPS,
         TO_LOOPS,
         &[SIMPLIFY, PROVE, HOIST, SIMPLIFY],
@@ -28,4 +36,4 @@ pub(crate) fn is_legal(kind: OpKind) -> bool {
     !matches!(kind, OpKind::Linalg(_)) && super::check::is_legal(kind)
 }
 
-pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("linalg-to-loops", to_loops::run)];
+pub(crate) const TO_LOOPS: &[Pass] = &[Pass::required("linalg-to-loops", fuse::to_loops)];

@@ -61,8 +61,8 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
     /// Whether it must run to its end.
     pub is_legal: bool,
-    /// Whether it is also compiled for the baseline CPU. That is a third of its cost, so not all are.
-    pub tries_baseline: bool,
+    /// What it was drawn from, and its random plans are.
+    pub seed: u64,
 }
 
 impl Argument {
@@ -134,8 +134,8 @@ impl Recipe {
             result.value,
             ty = result.ty,
         );
-        let (is_legal, tries_baseline) = (!w.has_fault, self.seed.is_multiple_of(3));
-        Kernel { name, text, element, sizes, arguments, is_legal, tries_baseline }
+        let (is_legal, seed) = (!w.has_fault, self.seed);
+        Kernel { name, text, element, sizes, arguments, is_legal, seed }
     }
 }
 

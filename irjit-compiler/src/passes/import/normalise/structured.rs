@@ -35,11 +35,9 @@ pub(super) fn parallel_nest(
     body: &mut Body,
 ) -> Values {
     let Some(&range) = ranges.get(counters.len()) else { return body(b, counters, inits) };
-    let op = b.for_op(range, inits, |b, counter, carried| {
+    b.for_loop(range, inits, |b, counter, carried| {
         parallel_nest(b, ranges, &[counters, &[counter]].concat(), carried, body)
-    });
-    b[op].facts.add(Fact::Parallel);
-    b[op].results.clone()
+    })
 }
 
 fn parallel(b: &mut Builder, op: Op) -> Values {

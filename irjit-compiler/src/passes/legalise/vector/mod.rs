@@ -31,7 +31,7 @@ pub(crate) const UNMASK: Pass =
 pub(crate) const PASSES: &[Pass] = &[Pass::required("vector", run)];
 
 fn run(module: &mut Module, context: &Context) {
-    let has_fma = context.target.has_fma();
+    let has_fma = context.machine.has_fma;
     rewrite_inner_first(module, module.root, |b, id| match b[id].kind {
         OpKind::Vector(kind) => lower(b, kind, &b[id].clone(), has_fma),
         OpKind::MemRef(MemRef::Load | MemRef::Store) => access::big_element(b, &b[id].clone()),

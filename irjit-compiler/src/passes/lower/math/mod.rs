@@ -21,7 +21,7 @@ pub(crate) const PASSES: &[Pass] =
     &[Pass::required("math", run).on(|op| matches!(op, OpKind::Math(_)))];
 
 fn run(module: &mut Module, context: &Context) {
-    let formulas = Formulas { has_fma: context.target.has_fma() };
+    let formulas = Formulas { has_fma: context.machine.has_fma };
     rewrite_inner_first(module, module.root, |b, id| {
         let OpKind::Math(kind) = b[id].kind else { return None };
         let (operands, element) =

@@ -4,8 +4,8 @@
 //! exhaust the stack nor outlive its frame.
 
 use super::liveness::{escaping_roots, needed_roots};
+use crate::machine::CACHE_LINE;
 use crate::prelude::*;
-use crate::target::CACHE_LINE;
 
 /// Bytes in the largest `alloca` that stays on the stack.
 const LARGEST_ALLOCA: u64 = 32 << 10;

@@ -1,23 +1,16 @@
 //! A generic on memrefs as loop fusion sees it, and which loops several of them can share.
 
+use super::order::memory_order;
 use crate::analysis::roots::may_alias;
-use crate::passes::schedule::to_loops::memory_order;
 use crate::prelude::*;
-use crate::structured::{Generic, IteratorKind};
-
-/// The elements of a memref that a member takes.
-pub(super) struct Access {
-    pub memref: Value,
-    /// In terms of the member's loops by level. It is empty for a load in the body.
-    pub indices: Vec<AffineExpr>,
-    pub is_written: bool,
-}
+use crate::structured::{Generic, IteratorKind, Operand};
 
 /// One of a member's loops.
 pub(super) struct Level {
     /// Its number in the generic.
     pub dim: usize,
-    pub is_parallel: bool,
+    /// Whether its iterations are [independent](Fact::Independent).
+    pub is_independent: bool,
     /// Loops with the same number here are known to have the same size.
     size: usize,
 }
@@ -27,63 +20,77 @@ pub(super) struct Member {
     pub generic: Generic,
     /// Its loops from the outside in, but for those that run once.
     pub levels: Vec<Level>,
-    /// One for each operand, memref or not.
-    pub operands: Vec<Access>,
-    /// What its body loads.
-    loads: Vec<Access>,
+    /// The generic's, with their maps over the levels.
+    pub operands: Vec<Operand>,
+    /// Whether an element of an output may stay in a value while the loops that leave it alone run.
+    pub may_hold_outputs: bool,
+    /// What its body loads. Their maps are empty.
+    loads: Vec<Operand>,
 }
 
 impl Member {
+    /// Any generic, for a nest of its own.
+    pub fn alone(module: &Module, op: Op) -> Option<Self> {
+        let generic = Generic::of(module, op)?;
+        let is_reorderable = generic.is_reorderable(module);
+        let mut order = match is_reorderable {
+            true => memory_order(module, &generic),
+            false => (0..generic.loop_count()).collect(),
+        };
+        let extents = generic.extents(module);
+        order.retain(|&dim| extents[dim] != 1.into());
+        let index = |dim| match order.iter().position(|&it| it == dim) {
+            Some(level) => AffineExpr::Dim(level as u32),
+            None => AffineExpr::Const(0),
+        };
+        let over_levels = |it: &Operand| {
+            let indices = it.map.results.iter().map(|expr| expr.map_dims(&index));
+            Operand::new(it.value, AffineMap::new(order.len(), indices))
+        };
+        let level = |&dim: &usize| {
+            let is_independent = is_reorderable
+                && generic.iterators[dim] == IteratorKind::Parallel
+                && generic.outputs.iter().all(|it| it.map.uses_dim(dim));
+            Level { dim, is_independent, size: 0 }
+        };
+        Some(Self {
+            op,
+            levels: order.iter().map(level).collect(),
+            operands: generic.operands().map(over_levels).collect(),
+            may_hold_outputs: generic.outputs.iter().all(|it| it.map.projected_dims().is_some())
+                && (is_reorderable || generic.has_separate_outputs(module)),
+            loads: Vec::new(),
+            generic,
+        })
+    }
+
     /// `op`, if it is a generic that cannot fail and that walks all its operands forwards.
     pub fn of(module: &Module, op: Op) -> Option<Self> {
-        let generic = Generic::of(module, op)?;
-        let mut loads = Vec::new();
-        for inner in generic.body_ops(module).map(|it| &module[it]) {
+        let mut member = Self::alone(module, op)?;
+        for inner in member.generic.body_ops(module).map(|it| &module[it]) {
+            if let Some(load) = memref::Load::cast(module, inner) {
+                member.loads.push(Operand::new(load.memref, AffineMap::new(0, [])));
+                continue;
+            }
             match (inner.kind, inner.def().effects) {
-                (OpKind::MemRef(MemRef::Load), _) => {
-                    loads.push(Access {
-                        memref: inner.operands[0],
-                        indices: Vec::new(),
-                        is_written: false,
-                    });
-                }
                 (OpKind::Irjit(Irjit::Check), _) => return None,
                 (OpKind::Scf(Scf::If | Scf::Yield) | OpKind::Linalg(Linalg::Yield), _)
                 | (_, Effects::Pure | Effects::Checked) => {}
                 _ => return None,
             }
         }
-        let (mut order, extents) = (memory_order(module, &generic), generic.extents(module));
-        order.retain(|&dim| extents[dim] != 1.into());
-        let counter = |dim| match order.iter().position(|&it| it == dim) {
-            Some(level) => AffineExpr::Dim(level as u32),
-            None => AffineExpr::Const(0),
-        };
-        let operands = generic.operands().enumerate().map(|(at, operand)| Access {
-            memref: operand.value,
-            indices: operand.map.results.iter().map(|it| it.map_dims(&counter)).collect(),
-            is_written: at >= generic.inputs.len(),
-        });
-        let operands: Vec<_> = operands.collect();
         // A transposition is better left a perfect nest, which can be tiled.
-        let streams =
-            operands.iter().all(|it| it.indices.iter().filter_map(AffineExpr::dim).is_sorted());
-        let level = |&dim: &usize| Level {
-            dim,
-            is_parallel: generic.iterators[dim] == IteratorKind::Parallel,
-            size: 0,
-        };
-        let levels = order.iter().map(level).collect();
-        (streams && generic.is_reorderable(module)).then_some(Self {
-            op,
-            generic,
-            levels,
-            operands,
-            loads,
-        })
+        let streams = |it: &Operand| it.map.results.iter().filter_map(AffineExpr::dim).is_sorted();
+        (member.operands.iter().all(streams) && member.generic.is_reorderable(module))
+            .then_some(member)
     }
 
-    pub fn accesses(&self) -> impl Iterator<Item = &Access> + Clone {
+    pub fn outputs(&self) -> &[Operand] {
+        &self.operands[self.generic.inputs.len()..]
+    }
+
+    /// All that it reads or writes.
+    pub fn accesses(&self) -> impl Iterator<Item = &Operand> + Clone {
         self.operands.iter().chain(&self.loads)
     }
 
@@ -92,10 +99,12 @@ impl Member {
         &self,
         module: &Module,
         other: &Self,
-        allowed: impl Fn(&Access, &Access) -> bool,
+        allowed: impl Fn(&Operand, &Operand) -> bool,
     ) -> bool {
-        self.accesses()
-            .all(|a| other.accesses().all(|b| !a.conflicts_with(module, b) || allowed(a, b)))
+        [(self, other), (other, self)].into_iter().all(|(writer, other)| {
+            let is_fine = |a| other.accesses().all(|b| !may_meet(module, a, b) || allowed(a, b));
+            writer.outputs().iter().all(is_fine)
+        })
     }
 
     /// Whether the two can share the loop at `level`, given that they share those outside it.
@@ -104,26 +113,23 @@ impl Member {
         sizes[0].is_some()
             && sizes[0] == sizes[1]
             && self.all_conflicts(module, other, |a, b| {
-                a.memref == b.memref && dimension_at(&[a, b], level).is_some()
+                a.value == b.value && dimension_at(&[a, b], level).is_some()
             })
     }
 }
 
-impl Access {
-    pub fn conflicts_with(&self, module: &Module, other: &Self) -> bool {
-        (self.is_written || other.is_written)
-            && [self, other].iter().all(|it| module.ty(it.memref).is_memref())
-            && may_alias(module, self.memref, other.memref)
-    }
+/// Whether two operands may share memory.
+pub(super) fn may_meet(module: &Module, a: &Operand, b: &Operand) -> bool {
+    [a, b].iter().all(|it| module.ty(it.value).is_memref()) && may_alias(module, a.value, b.value)
 }
 
 /// A dimension that all these accesses to one memref index by the loop at `level`. Then different
 /// iterations of that loop take different elements.
-pub(super) fn dimension_at(accesses: &[&Access], level: usize) -> Option<usize> {
+pub(super) fn dimension_at(accesses: &[&Operand], level: usize) -> Option<usize> {
     let agree = |&dim: &usize| {
-        accesses.iter().all(|it| it.indices.get(dim).and_then(AffineExpr::dim) == Some(level))
+        accesses.iter().all(|it| it.map.results.get(dim).and_then(AffineExpr::dim) == Some(level))
     };
-    (0..accesses.first()?.indices.len()).find(agree)
+    (0..accesses.first()?.map.results.len()).find(agree)
 }
 
 /// Works out which loops have the same size: those linked by dimensions of the same memrefs. This
@@ -143,7 +149,7 @@ pub(super) fn link_sizes(members: &mut [Member]) {
             parents.push(level.size);
         }
         for level in &member.levels {
-            // Not from `indices`, where a window of size one looks like a whole dimension.
+            // Not from `operands`, where a window of size one looks like a whole dimension.
             for dimension in member.generic.dimensions_of(level.dim) {
                 let known = *dimensions.entry(dimension).or_insert(level.size);
                 let new = root(&parents, level.size);

@@ -1,17 +1,34 @@
-//! Structured ops that share data become one.
+//! Structured ops on memrefs become loop nests.
 //!
-//! On tensors, an elementwise producer moves into its consumer's body. On memrefs, neighbouring
-//! generics share their loops as far as their dependences allow, and temporaries shrink to what
-//! one iteration needs. A generic that stays alone has its own loops joined.
+//! Neighbouring generics share their loops as far as their dependences allow, and temporaries shrink
+//! to what one iteration needs. A generic that stays alone has its own loops joined.
 
 mod collapse;
 mod member;
 mod nest;
+mod order;
 mod sequences;
 
-use crate::pass::Pass;
+use crate::prelude::*;
+use member::Member;
 
 pub(crate) const LOOPS: &[Pass] = &[
     Pass::optimising("fuse-loops", sequences::run),
     Pass::optimising("collapse-loops", collapse::run),
 ];
+
+pub(super) fn to_loops(module: &mut Module, _: &Context) {
+    rewrite_inner_first(module, module.root, |b, op| {
+        b[op].is(Linalg::Generic).then(|| {
+            build_loops(b, op);
+            Values::new()
+        })
+    });
+}
+
+/// Appends loops that do what the generic `op` does, with no checks on its operands.
+pub(super) fn build_loops(b: &mut Builder, op: Op) {
+    if let Some(member) = Member::alone(b, op) {
+        nest::build(b, &[&member], &FxHashSet::default());
+    }
+}

@@ -1,10 +1,11 @@
-//! Builds the loops of generics that share some of them.
+//! Builds the loops of a generic, or of several that share some of them.
 //!
 //! An element that stays the same within a loop is kept in a value there. A temporary whose parts
 //! each serve one iteration is made anew, that much smaller, inside the loop.
 
-use super::member::{Access, Member, dimension_at, runs};
+use super::member::{Member, dimension_at, may_meet, runs};
 use crate::prelude::*;
+use crate::structured::Operand;
 
 /// Appends loops that do what the members of `run` do. Gives those of `temporaries` that they no
 /// longer use.
@@ -16,7 +17,7 @@ pub(super) fn build(
     let mut nest = Nest {
         temporaries: temporaries.clone(),
         sizes: run.iter().map(|it| (it.op, it.generic.sizes(b))).collect(),
-        counters: Vec::new(),
+        open: Vec::new(),
         held: FxHashMap::default(),
         shrunk: FxHashMap::default(),
         replaced: FxHashSet::default(),
@@ -30,8 +31,8 @@ struct Nest {
     temporaries: FxHashSet<Value>,
     /// The size of each loop of each generic.
     sizes: FxHashMap<Op, Vec<Value>>,
-    /// Those of the loops that are open.
-    counters: Vec<Value>,
+    /// The induction variables of the loops that are open.
+    open: Vec<Value>,
     /// For a memref, the present value of the one element that is in use.
     held: FxHashMap<Value, Value>,
     /// For a temporary, the memory that stands for it, and the dimensions that this keeps.
@@ -42,11 +43,11 @@ struct Nest {
 impl Nest {
     /// What `members` do in one iteration of the open loops.
     fn body(&mut self, b: &mut Builder, members: &[&Member]) {
-        let level = self.counters.len();
+        let level = self.open.len();
         let runs = runs(b, members, level);
         let (mut seen, mut to_store) = (FxHashSet::default(), Vec::new());
-        for written in members.iter().flat_map(|it| &it.operands).filter(|it| it.is_written) {
-            let memref = written.memref;
+        for written in members.iter().filter(|it| it.may_hold_outputs).flat_map(|it| it.outputs()) {
+            let memref = written.value;
             if self.held.contains_key(&memref) || !seen.insert(memref) {
                 continue;
             }
@@ -79,7 +80,7 @@ impl Nest {
             }
         }
         for access in to_store {
-            if let Some(element) = self.held.remove(&access.memref) {
+            if let Some(element) = self.held.remove(&access.value) {
                 self.write(b, access, element);
             }
         }
@@ -87,23 +88,24 @@ impl Nest {
     }
 
     /// Whether all that `members` take of the memory behind `written` is one element for now.
-    fn is_one_element(&self, module: &Module, members: &[&Member], written: &Access) -> bool {
-        let is_same = |it: &Access| it.memref == written.memref && it.indices == written.indices;
-        written.indices.iter().filter_map(AffineExpr::dim).all(|level| level < self.counters.len())
+    fn is_one_element(&self, module: &Module, members: &[&Member], written: &Operand) -> bool {
+        let is_same =
+            |it: &Operand| (it.value, &it.map.results) == (written.value, &written.map.results);
+        written.map.results.iter().filter_map(AffineExpr::dim).all(|level| level < self.open.len())
             && members
                 .iter()
                 .flat_map(|it| it.accesses())
-                .all(|it| is_same(it) || !it.conflicts_with(module, written))
+                .all(|it| is_same(it) || !may_meet(module, it, written))
     }
 
     fn shrink(&mut self, b: &mut Builder, members: &[&Member], memref: Value) {
         self.temporaries.remove(&memref);
-        if self.counters.is_empty() {
+        if self.open.is_empty() {
             return;
         }
         let accesses = accesses_to(members, memref);
         let dropped: Vec<_> =
-            (0..self.counters.len()).filter_map(|level| dimension_at(&accesses, level)).collect();
+            (0..self.open.len()).filter_map(|level| dimension_at(&accesses, level)).collect();
         let kept: Vec<_> = (0..b.ty(memref).rank()).filter(|dim| !dropped.contains(dim)).collect();
         let sizes: Vec<_> = kept.iter().map(|&dim| b.size(memref, dim)).collect();
         let smaller = b.alloc(&sizes, b.ty(memref).element().clone());
@@ -115,48 +117,45 @@ impl Nest {
     }
 
     fn open_loop(&mut self, b: &mut Builder, run: &[&Member]) {
-        let level = self.counters.len();
+        let level = self.open.len();
         let mut carried = Values::new();
-        for access in run.iter().flat_map(|it| &it.operands) {
-            if access.is_written
-                && self.held.contains_key(&access.memref)
-                && !carried.contains(&access.memref)
-            {
-                carried.push(access.memref);
+        for access in run.iter().flat_map(|it| it.outputs()) {
+            if self.held.contains_key(&access.value) && !carried.contains(&access.value) {
+                carried.push(access.value);
             }
         }
         let values = |nest: &Self| carried.iter().map(|it| nest.held[it]).collect::<Values>();
         let range = [b.index(0), self.sizes[&run[0].op][run[0].levels[level].dim], b.index(1)];
-        let op = b.for_op(range, &values(self), |b, counter, elements| {
+        let op = b.for_op(range, &values(self), |b, index, elements| {
             self.held.extend(carried.iter().copied().zip(elements.iter().copied()));
-            self.counters.push(counter);
+            self.open.push(index);
             self.body(b, run);
-            self.counters.pop();
+            self.open.pop();
             values(self)
         });
         self.held.extend(carried.iter().copied().zip(b[op].results.iter().copied()));
-        if carried.is_empty() && run.iter().all(|it| it.levels[level].is_parallel) {
-            b[op].facts.add(Fact::Parallel);
+        if carried.is_empty() && run.iter().all(|it| it.levels[level].is_independent) {
+            b[op].facts.add(Fact::Independent);
         }
     }
 
     fn iteration(&mut self, b: &mut Builder, member: &Member) {
         let args: Values = member.operands.iter().map(|it| self.read(b, it)).collect();
-        let mut counter =
+        let mut index =
             |b: &mut Builder, dim| match member.levels.iter().position(|it| it.dim == dim) {
-                Some(level) => self.counters[level],
+                Some(level) => self.open[level],
                 None => b.index(0),
             };
-        let results = member.generic.copy_body_with(b, &args, &mut counter);
-        for (access, element) in member.operands.iter().filter(|it| it.is_written).zip(results) {
+        let results = member.generic.copy_body_with(b, &args, &mut index);
+        for (access, element) in member.outputs().iter().zip(results) {
             self.write(b, access, element);
         }
     }
 
-    fn read(&self, b: &mut Builder, access: &Access) -> Value {
-        match self.held.get(&access.memref) {
+    fn read(&self, b: &mut Builder, access: &Operand) -> Value {
+        match self.held.get(&access.value) {
             Some(&element) => element,
-            None if !b.ty(access.memref).is_memref() => access.memref,
+            None if !b.ty(access.value).is_memref() => access.value,
             None => {
                 let (memref, indices) = self.place(b, access);
                 b.load_proven(memref, &indices)
@@ -164,8 +163,8 @@ impl Nest {
         }
     }
 
-    fn write(&mut self, b: &mut Builder, access: &Access, element: Value) {
-        if let Some(held) = self.held.get_mut(&access.memref) {
+    fn write(&mut self, b: &mut Builder, access: &Operand, element: Value) {
+        if let Some(held) = self.held.get_mut(&access.value) {
             *held = element;
         } else {
             let (memref, indices) = self.place(b, access);
@@ -173,17 +172,17 @@ impl Nest {
         }
     }
 
-    fn place(&self, b: &mut Builder, access: &Access) -> (Value, Values) {
-        let mut index = |dim: usize| b.affine(&access.indices[dim], &self.counters, &[]);
-        match self.shrunk.get(&access.memref) {
+    fn place(&self, b: &mut Builder, access: &Operand) -> (Value, Values) {
+        let mut index = |dim: usize| b.affine(&access.map.results[dim], &self.open, &[]);
+        match self.shrunk.get(&access.value) {
             Some((smaller, kept)) => (*smaller, kept.iter().map(|&dim| index(dim)).collect()),
-            None => (access.memref, (0..access.indices.len()).map(index).collect()),
+            None => (access.value, (0..access.map.results.len()).map(index).collect()),
         }
     }
 }
 
-fn accesses_to<'m>(members: &[&'m Member], memref: Value) -> Vec<&'m Access> {
-    members.iter().flat_map(|it| it.accesses()).filter(|it| it.memref == memref).collect()
+fn accesses_to<'m>(members: &[&'m Member], memref: Value) -> Vec<&'m Operand> {
+    members.iter().flat_map(|it| it.accesses()).filter(|it| it.value == memref).collect()
 }
 
 /// Whether only one of `runs` uses `memref`, and each iteration of its loop a different part.

@@ -77,7 +77,7 @@ impl Sequence<'_> {
                 self.b.append(alone.op);
                 continue;
             }
-            let memrefs = run.iter().flat_map(|it| &it.operands).map(|it| it.memref);
+            let memrefs = run.iter().flat_map(|it| &it.operands).map(|it| it.value);
             let temporaries = memrefs.filter(|&it| self.is_temporary(it, &run)).collect();
             let replaced = nest::build(&mut self.b, &run, &temporaries);
             for member in &run {

@@ -2,10 +2,9 @@
 //!
 //! Between those loops, each stretch of ops runs for one iteration after another.
 
-use super::nest::{is_innermost, varying_values};
-use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
+use crate::analysis::dependence::{Access, Accesses, Loop, may_overtake};
+use crate::passes::schedule::nest::{is_innermost, varying_values};
 use crate::prelude::*;
-use std::cmp::Ordering;
 
 pub(super) struct Jam {
     outer: Loop,
@@ -24,9 +23,11 @@ impl Jam {
         for id in module.walk(outer.op).skip(1) {
             let op = &module[id];
             let course = match op.kind {
-                OpKind::Scf(Scf::For) if Loop::of(module, id).is_some() => &op.operands[..3],
-                OpKind::Scf(Scf::If) if !is_innermost(module, id) => &op.operands[..],
-                OpKind::Scf(Scf::For | Scf::While) => return None,
+                OpKind::Scf(Scf::For) => {
+                    Loop::of(module, id).map(|it| vec![it.lower, it.upper, it.step])?
+                }
+                OpKind::Scf(Scf::If) if !is_innermost(module, id) => op.operands.to_vec(),
+                OpKind::Scf(Scf::While) => return None,
                 _ => continue,
             };
             if course.iter().any(|it| varying.contains(it)) {
@@ -61,7 +62,7 @@ impl Jam {
         let jammed = b.for_op(range, &[], |b, first, _| {
             let start = |copy| {
                 let distance = b.binary_imm(Arith::MulI, outer.step, copy);
-                ValueMap::from_iter([(outer.counter, b.add(first, distance))])
+                ValueMap::from_iter([(outer.induction_var, b.add(first, distance))])
             };
             let mut maps: Vec<_> = (0..copies).map(start).collect();
             self.block(b, outer.body, &mut maps)
@@ -88,22 +89,22 @@ impl Jam {
     }
 
     fn share(&self, b: &mut Builder, id: Op, maps: &mut [ValueMap]) {
-        let (op, blocks) = (b[id].clone(), b.blocks(id).collect::<Vec<_>>());
-        let course = gather(&op.operands, &maps[..1]);
+        let op = b[id].clone();
         let span = std::mem::replace(&mut b.span, op.span);
-        let results = if op.is(Scf::For) {
-            let (inits, args) = (gather(op.group(3), maps), b[blocks[0]].args.clone());
-            b.for_loop([course[0], course[1], course[2]], &inits, |b, counter, carried| {
-                maps.iter_mut().for_each(|map| _ = map.insert(args[0], counter));
-                scatter(&args[1..], carried, maps);
-                self.block(b, blocks[0], maps)
+        let results = if let Some(inner) = scf::For::cast(b, id) {
+            let (range, inits) = (gather(&inner.range(), &maps[..1]), gather(&inner.inits, maps));
+            b.for_loop([range[0], range[1], range[2]], &inits, |b, index, carried| {
+                maps.iter_mut().for_each(|map| _ = map.insert(inner.induction_var, index));
+                scatter(&inner.carried, carried, maps);
+                self.block(b, inner.body, maps)
             })
         } else {
+            let scf::If { condition, then_block, else_block } = scf::If::of(b, id);
             let mut others = maps.to_vec();
             b.if_else(
-                course[0],
-                |b| self.block(b, blocks[0], maps),
-                |b| blocks.get(1).map(|&it| self.block(b, it, &mut others)).unwrap_or_default(),
+                gather(&[condition], &maps[..1])[0],
+                |b| self.block(b, then_block, maps),
+                |b| else_block.map(|it| self.block(b, it, &mut others)).unwrap_or_default(),
             )
         };
         b.span = span;
@@ -119,20 +120,4 @@ fn scatter(originals: &[Value], copies: &[Value], maps: &mut [ValueMap]) {
     for (map, copies) in maps.iter_mut().zip(copies.chunks(originals.len().max(1))) {
         map.extend(originals.iter().copied().zip(copies.iter().copied()));
     }
-}
-
-/// Whether `b` in a later iteration of the analysed loop could come before an `a` that it depends on,
-/// once the iterations run side by side. `b_leads` says that it does where all inner counters agree.
-pub(super) fn may_overtake(module: &Module, a: &Access, b: &Access, b_leads: bool) -> bool {
-    let mut order = vec![Ordering::Less];
-    if !may_meet(module, a, b, &order) {
-        return false;
-    }
-    for _ in a.loops.iter().zip(&b.loops).skip(1).take_while(|(a, b)| a == b) {
-        if may_meet(module, a, b, &[&order[..], &[Ordering::Greater]].concat()) {
-            return true;
-        }
-        order.push(Ordering::Equal);
-    }
-    b_leads && may_meet(module, a, b, &order)
 }

@@ -1,23 +1,23 @@
 //! Loop nests are reordered, vectorised and shared among threads.
 //!
-//! The first passes bring nests into a form that shows their dependences, and `schedule` then gives
-//! each loop its final form. Each element sees the same operations in the same order as before,
-//! unless their flags allow another. Plain inner loops are left for LLVM to vectorise.
+//! The first passes bring nests into a form that shows their dependences. Then `planner` chooses each
+//! loop's final form, and `apply` gives it that. Each element sees the same operations in the same
+//! order as before, unless their flags allow another.
 
+mod apply;
 mod interchange;
 mod jam;
-mod lanes;
-mod nest;
-mod plan;
+mod peel;
+mod planner;
 mod prefetch;
 mod promote;
-mod registers;
-mod schedule;
-mod separate;
-mod split;
-mod threads;
+mod share;
+mod ssa;
+mod tile;
 mod unroll;
 mod unused;
+mod version;
+mod work;
 
 use crate::pass::Pass;
 use crate::passes::simplify::SIMPLIFY;
@@ -27,12 +27,12 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("unroll", unroll::run),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
-    Pass::optimising("separate", separate::run),
+    Pass::optimising("version-loops", version::run),
     Pass::optimising("interchange", interchange::run),
-    Pass::optimising("tile", interchange::tile),
-    Pass::optimising("split", split::run),
-    Pass::optimising("promote", promote::elements),
+    Pass::optimising("tile", tile::run),
+    Pass::optimising("peel", peel::run),
+    Pass::optimising("promote-elements", promote::elements),
     SIMPLIFY,
     Pass::optimising("prefetch", prefetch::rows),
-    Pass::optimising("schedule", schedule::run),
+    Pass::optimising("schedule-loops", apply::run),
 ];

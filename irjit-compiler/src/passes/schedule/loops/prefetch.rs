@@ -1,10 +1,10 @@
 //! Marks the accesses beside which a vectorised loop should ask for memory that it needs later, in
 //! the two patterns that the CPU's own prefetcher misses.
 
-use super::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
 use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::machine::CACHE_LINE;
+use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
 use crate::prelude::*;
-use crate::target::CACHE_LINE;
 
 /// Rows that are known to be shorter than this follow one another closely enough.
 const SHORTEST_ROW: i64 = 128;
@@ -33,13 +33,13 @@ fn next_rows(module: &Module, outer: Loop) -> Option<Vec<(Op, Vec<i64>)>> {
             varying.entry(pass.op).or_insert_with(|| varying_values(module, pass, |_| false));
         !access.writes
             && is_innermost(module, pass.op)
-            && outer.is_given(module, access.memref)
+            && outer.is_invariant(module, access.memref)
             && pass.trips(module).is_none_or(|trips| trips >= SHORTEST_ROW)
             && pass.stride(module, access, |it| varying.contains(&it)) == Stride::Unit
     };
     let reads: Vec<_> = accesses.list.iter().filter(reads_row).collect();
     let work = |access: &Access| -> i64 {
-        module.walk(access.loops[1].op).map(|op| super::lanes::cost(&module[op])).sum()
+        module.walk(access.loops[1].op).map(|op| crate::machine::cost(&module[op])).sum()
     };
     let next_row = |(at, first): (usize, &&Access)| {
         let is_same = |it: &&&Access| it.memref == first.memref;
@@ -48,7 +48,8 @@ fn next_rows(module: &Module, outer: Loop) -> Option<Vec<(Op, Vec<i64>)>> {
         }
         let later = reads[at..].iter().filter(is_same).filter(|it| it.loops != first.loops);
         let longest = later.max_by_key(|it| work(it))?;
-        let distances = longest.indices.iter().flatten().map(|it| it.coefficient(outer.counter));
+        let distances =
+            longest.indices.iter().flatten().map(|it| it.coefficient(outer.induction_var));
         let distances: Vec<_> = distances.map(|it| it.wrapping_mul(step)).collect();
         distances.iter().any(|&it| it != 0).then_some((longest.op, distances))
     };
@@ -67,22 +68,4 @@ pub(super) fn next_line(module: &mut Module, store: &Access) {
 
 pub(super) fn is_marked(access: &Operation) -> bool {
     access.facts.ahead().is_some()
-}
-
-/// For a marked `access`, asks for what lies ahead of the `width` elements at `indices`.
-pub(super) fn build(
-    b: &mut Builder,
-    access: &Access,
-    memref: Value,
-    indices: &[Value],
-    width: i64,
-) {
-    let mut distances = b[access.op].facts.ahead().unwrap_or_default().to_vec();
-    let bytes = b.ty(memref).element().byte_size().map_or(1, |it| it.max(1) as i64);
-    for _ in (0..width * bytes).step_by(CACHE_LINE as usize) {
-        let moved = indices.iter().zip(&distances);
-        let moved: Values = moved.map(|(&it, &by)| b.binary_imm(Arith::AddI, it, by)).collect();
-        b.prefetch(memref, &moved);
-        distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(CACHE_LINE / bytes));
-    }
 }

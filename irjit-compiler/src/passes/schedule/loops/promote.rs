@@ -1,10 +1,10 @@
-//! Keeps in registers the memory that loops use as variables and accumulators.
+//! Scalar promotion: keeps in registers the memory that loops use as variables and accumulators.
 
-use super::nest::{is_innermost, open_loop};
-use super::registers::Registers;
+use super::ssa::Promoted;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
 use crate::analysis::roots::{argument_has, is_fresh, root};
 use crate::analysis::uses::Uses;
+use crate::passes::schedule::nest::{is_innermost, open_loop};
 use crate::prelude::*;
 
 /// Local memory of rank zero that is only loaded and stored becomes values.
@@ -21,20 +21,21 @@ pub(super) fn scalars(module: &mut Module, _: &Context) {
         if scalars.is_empty() {
             continue;
         }
-        let (uses, mut registers) = (Uses::within(module, function), Registers::default());
+        let (uses, mut promoted) = (Uses::within(module, function), Promoted::default());
         for id in scalars {
             let (memref, Some(home)) = (module[id].result(), module[id].parent) else { continue };
             let is_access = |&user: &Op| {
                 let op = &module[user];
-                (op.is(MemRef::Load) || op.is(MemRef::Store) && op.operands[0] != memref)
-                    && Registers::can_replace(module, home, user)
+                (op.is(MemRef::Load)
+                    || memref::Store::cast(module, op).is_some_and(|it| it.value != memref))
+                    && Promoted::can_replace(module, home, user)
             };
             if uses.of(memref).iter().all(is_access) {
                 become_zero(module, id);
-                registers.add(module, home, memref, uses.of(memref));
+                promoted.add(module, home, memref, uses.of(memref));
             }
         }
-        registers.visit(module, function);
+        promoted.visit(module, function);
     }
 }
 
@@ -50,7 +51,7 @@ fn become_zero(module: &mut Module, id: Op) {
     (op.kind, op.attrs, op.facts) = (Arith::Constant.into(), Attrs::default(), Facts::default());
     op.operands.clear();
     op.segments.clear();
-    op.attrs.set("value", zero);
+    op.set(arith::Constant::value, zero);
 }
 
 /// An element that a loop keeps going back to is loaded before it and stored after it.
@@ -82,8 +83,8 @@ fn promotable<'a>(module: &Module, counted: Loop, accesses: &'a Accesses) -> Vec
     let mut elements: Vec<Vec<&Access>> = Vec::new();
     for first in accesses.list.iter().filter(|it| is_scalar(it) && certain.contains(&&it.op)) {
         let is_same = |it: &Access| (it.memref, &it.indices) == (first.memref, &first.indices);
-        let operands = &module[first.op].operands[usize::from(first.writes)..];
-        if !operands.iter().all(|&it| counted.is_given(module, it))
+        let place = memref::Access::of(module, first.op);
+        if !place.indices.iter().chain([&place.memref]).all(|&it| counted.is_invariant(module, it))
             || module.ty(first.memref).element().is_memref()
             || elements.iter().any(|it| is_same(it[0]))
         {
@@ -103,7 +104,7 @@ fn promotable<'a>(module: &Module, counted: Loop, accesses: &'a Accesses) -> Vec
             || argument_has(module, origin, Fact::NoAlias);
         if helps
             && (can_store || !is_written)
-            && same.iter().all(|it| Registers::can_replace(module, counted.body, it.op))
+            && same.iter().all(|it| Promoted::can_replace(module, counted.body, it.op))
             && !others.iter().any(interferes)
         {
             same.sort_by_key(|it| it.op != first.op);
@@ -115,23 +116,20 @@ fn promotable<'a>(module: &Module, counted: Loop, accesses: &'a Accesses) -> Vec
 
 fn promote(b: &mut Builder, counted: Loop, elements: &[Vec<&Access>]) -> Values {
     let results = b[counted.op].results.clone();
-    let place = |b: &Builder, access: &Access| {
-        Values::from(&b[access.op].operands[usize::from(access.writes)..])
-    };
-    let places: Vec<_> = elements.iter().map(|accesses| place(b, accesses[0])).collect();
-    let initial: Values = places.iter().map(|place| b.load(place[0], &place[1..])).collect();
+    let places: Vec<_> = elements.iter().map(|it| memref::Access::of(b, it[0].op)).collect();
+    let initial: Values = places.iter().map(|it| b.load(it.memref, &it.indices)).collect();
     // A copy has results of its own, to which the elements can be added.
     let copy = b.copy(counted.op, &mut ValueMap::default());
     let copies: FxHashMap<Op, Op> = b.walk(counted.op).zip(b.walk(copy)).collect();
-    let mut registers = Registers::default();
+    let mut promoted = Promoted::default();
     for (accesses, initial) in elements.iter().zip(initial) {
         let ops: Vec<_> = accesses.iter().map(|it| copies[&it.op]).collect();
-        registers.add(b, b.block, initial, &ops);
+        promoted.add(b, b.block, initial, &ops);
     }
-    registers.visit(b, copy);
-    for ((accesses, place), &last) in elements.iter().zip(places).zip(&registers.current) {
+    promoted.visit(b, copy);
+    for ((accesses, place), &last) in elements.iter().zip(places).zip(&promoted.current) {
         if accesses.iter().any(|it| it.writes) {
-            b.store(last, place[0], &place[1..]);
+            b.store(last, place.memref, &place.indices);
         }
     }
     b[copy].results[..results.len()].into()

@@ -1,7 +1,7 @@
 //! Unrolls the very short loops inside others, such as those over a window, so that the loop around
 //! them is the innermost.
 
-use super::nest::{is_innermost, is_loop, open_loop};
+use crate::passes::schedule::nest::{is_innermost, is_loop, open_loop};
 use crate::prelude::*;
 
 const MOST_TRIPS: i64 = 7;

@@ -19,11 +19,11 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             let end = module.terminator(block);
             let yielded = kept(&module[end].operands);
             module[end].set_group(0, &yielded);
-            if module[id].is(Scf::For) {
-                let (args, inits) = (kept(&module[block].args[1..]), kept(module[id].group(3)));
+            if let Some(view) = scf::For::cast(module, id) {
+                let (args, inits) = (kept(&view.carried), kept(&view.inits));
                 module[block].args.truncate(1);
                 module[block].args.extend(args);
-                module[id].set_group(3, &inits);
+                module[id].set(scf::For::inits, inits);
             }
         }
     }
@@ -48,7 +48,7 @@ fn needed_values(module: &Module) -> FxHashSet<Value> {
         let op = &module[id];
         let is_passed_on = || module.parent_op(id).is_some_and(|it| passes_values(&module[it]));
         match op.kind {
-            OpKind::Scf(Scf::For) => pending.extend_from_slice(&op.operands[..3]),
+            OpKind::Scf(Scf::For) => pending.extend(scf::For::of(module, op).range()),
             OpKind::Scf(Scf::Yield) if is_passed_on() => {}
             _ if is_speculatable(module, op) => {}
             _ => pending.extend_from_slice(&op.operands),
@@ -68,10 +68,8 @@ fn add_sources(module: &Module, value: Value, pending: &mut Vec<Value>) {
     match module[value].def {
         Def::Result(id) if passes_values(&module[id]) => {
             let Some(at) = position(&module[id].results) else { return };
-            pending.extend(module.blocks(id).map(|it| module[module.terminator(it)].operands[at]));
-            if module[id].is(Scf::For) {
-                pending.push(module[id].group(3)[at]);
-            }
+            pending.extend(module.blocks(id).map(|it| module.yielded(it)[at]));
+            pending.extend(scf::For::cast(module, id).map(|it| it.inits[at]));
         }
         Def::Result(id) => pending.extend_from_slice(&module[id].operands),
         Def::Argument(block) => {

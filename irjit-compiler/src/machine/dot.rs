@@ -1,0 +1,90 @@
+//! Instructions that multiply a group of narrow numbers pairwise, and sum each group into a 32-bit
+//! lane.
+
+use crate::Target;
+use irjit_abi::artifact::Arch;
+
+/// What a dot instruction takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Narrow {
+    U8,
+    S8,
+    S16,
+    /// Instructions on these flush subnormal factors and sums to zero.
+    Bf16,
+}
+
+impl Narrow {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::U8 | Self::S8 => 8,
+            Self::S16 | Self::Bf16 => 16,
+        }
+    }
+
+    /// The least and the greatest value of an integer.
+    pub fn range(self) -> Option<[i128; 2]> {
+        match self {
+            Self::U8 => Some([0, 255]),
+            Self::S8 => Some([-128, 127]),
+            Self::S16 => Some([-32768, 32767]),
+            Self::Bf16 => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct DotInstruction {
+    /// As the manuals have it.
+    pub mnemonic: &'static str,
+    /// As LLVM has it.
+    pub intrinsic: &'static str,
+    pub factors: [Narrow; 2],
+    /// Whether it takes the accumulator, before the factors.
+    pub accumulates: bool,
+    /// Whether it rounds in another way than to nearest, which only `fastmath` can allow.
+    pub is_approximate: bool,
+}
+
+impl DotInstruction {
+    /// How many products go into each lane.
+    pub fn group(&self) -> i64 {
+        32 / i64::from(self.factors[0].bits())
+    }
+}
+
+/// The instructions of `target` on registers of `bytes`, the fastest first.
+pub(super) fn instructions(target: &Target, bytes: i64) -> Vec<DotInstruction> {
+    use Narrow::{Bf16, S8, S16, U8};
+    // An empty feature is the baseline's.
+    let table: &[(&str, &str, [Narrow; 2], &str)] = match (target.arch, bytes) {
+        (Arch::X86_64, 64) => &[
+            ("avx512vnni", "vpdpbusd", [U8, S8], "llvm.x86.avx512.vpdpbusd.512"),
+            ("avx512vnni", "vpdpwssd", [S16, S16], "llvm.x86.avx512.vpdpwssd.512"),
+            ("", "pmaddwd", [S16, S16], "llvm.x86.avx512.pmaddw.d.512"),
+            ("avx512bf16", "vdpbf16ps", [Bf16, Bf16], "llvm.x86.avx512bf16.dpbf16ps.512"),
+        ],
+        (Arch::X86_64, 32) => &[
+            ("avxvnni", "vpdpbusd", [U8, S8], "llvm.x86.avx512.vpdpbusd.256"),
+            ("avxvnni", "vpdpwssd", [S16, S16], "llvm.x86.avx512.vpdpwssd.256"),
+            ("", "pmaddwd", [S16, S16], "llvm.x86.avx2.pmadd.wd"),
+        ],
+        (Arch::X86_64, _) => &[("", "pmaddwd", [S16, S16], "llvm.x86.sse2.pmadd.wd")],
+        (Arch::Aarch64, _) => &[
+            ("dotprod", "sdot", [S8, S8], "llvm.aarch64.neon.sdot.v4i32.v16i8"),
+            ("dotprod", "udot", [U8, U8], "llvm.aarch64.neon.udot.v4i32.v16i8"),
+            ("i8mm", "usdot", [U8, S8], "llvm.aarch64.neon.usdot.v4i32.v16i8"),
+            ("bf16", "bfdot", [Bf16, Bf16], "llvm.aarch64.neon.bfdot.v4f32.v8bf16"),
+        ],
+    };
+    let available = table.iter().filter(|(feature, ..)| feature.is_empty() || target.has(feature));
+    available
+        .map(|&(_, mnemonic, factors, intrinsic)| DotInstruction {
+            mnemonic,
+            intrinsic,
+            factors,
+            accumulates: mnemonic != "pmaddwd",
+            is_approximate: mnemonic == "bfdot",
+        })
+        .collect()
+}

@@ -1,0 +1,140 @@
+//! What the passes know of the processor that they compile for. Its numbers live here alone.
+
+mod caches;
+mod costs;
+mod dot;
+
+pub use caches::Caches;
+pub(crate) use costs::cost;
+pub(crate) use dot::{DotInstruction, Narrow};
+
+use crate::Target;
+use crate::chooser::Chooser;
+use irjit_abi::artifact::Arch;
+use irjit_ir::ir::Type;
+
+/// The bytes in a line of the data caches.
+pub(crate) const CACHE_LINE: i64 = 64;
+/// The bytes of a vector register within which a shuffle is cheapest.
+pub(crate) const SHUFFLE_BYTES: i64 = 16;
+
+/// The accumulators that a kernel keeps in registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RegisterTile {
+    pub rows: i64,
+    /// In each row.
+    pub vectors: i64,
+}
+
+/// A CPU core, or one thread of a GPU.
+#[derive(Clone, Debug)]
+pub(crate) struct Machine {
+    /// The width of a vector register.
+    pub vector_bytes: i64,
+    /// How much of that integer instructions use.
+    pub integer_vector_bytes: i64,
+    pub vector_registers: i64,
+    /// Whether a fused multiply-add is one instruction.
+    pub has_fma: bool,
+    /// The bytes of the narrowest element whose masked loads and stores are instructions.
+    pub narrowest_masked: Option<i64>,
+    /// The fastest first.
+    pub dot_instructions: Vec<DotInstruction>,
+    /// The best tile for an outer product. It leaves registers for the factors and a product.
+    pub outer_product: RegisterTile,
+    /// How many independent additions hide the latency of one.
+    pub chains: i64,
+    pub caches: Caches,
+    /// How many rows may be read side by side before the prefetchers lose track.
+    pub streams: i64,
+    /// How far ahead of its reads a loop asks for a stream from the second-level cache.
+    pub prefetch_bytes: i64,
+    /// The least [`cost`] of the work that is worth waking a thread for.
+    pub task_cost: i64,
+}
+
+impl Machine {
+    /// A thread of a CUDA device. Its registers are scalar, and it starts no other threads.
+    #[cfg(feature = "cuda")]
+    pub const CUDA: Self = Self {
+        vector_bytes: 4,
+        integer_vector_bytes: 4,
+        vector_registers: 255,
+        has_fma: true,
+        narrowest_masked: None,
+        dot_instructions: Vec::new(),
+        outer_product: RegisterTile { rows: 1, vectors: 1 },
+        chains: 1,
+        caches: Caches { l1: 128 << 10, l2: 4 << 20 },
+        streams: 1,
+        prefetch_bytes: 0,
+        task_cost: i64::MAX,
+    };
+
+    pub fn of(target: &Target) -> Self {
+        let widest = |features: [&str; 2]| match features.map(|it| target.has(it)) {
+            [true, _] => 64,
+            [_, true] => 32,
+            _ => 16,
+        };
+        let (vector_bytes, integer_vector_bytes) =
+            (widest(["avx512f", "avx"]), widest(["avx512bw", "avx2"]));
+        let is_arm = target.arch == Arch::Aarch64;
+        let vector_registers = if is_arm || target.has("avx512f") { 32 } else { 16 };
+        let (rows, vectors) = match (vector_registers, vector_bytes) {
+            (32, 16) => (6, 4),
+            (32, _) => (8, 2),
+            _ => (6, 2),
+        };
+        Self {
+            vector_bytes,
+            integer_vector_bytes,
+            vector_registers,
+            has_fma: is_arm || target.has("fma"),
+            narrowest_masked: match (target.has("avx512bw"), target.has("avx")) {
+                (true, _) => Some(1),
+                (_, true) => Some(4),
+                _ => None,
+            },
+            dot_instructions: dot::instructions(target, integer_vector_bytes),
+            outer_product: RegisterTile { rows, vectors },
+            chains: 8,
+            caches: target.caches,
+            streams: 8,
+            prefetch_bytes: 1024,
+            task_cost: 1 << 20,
+        }
+    }
+
+    /// This machine, or for random plans one whose numbers make small kernels meet every transform.
+    pub fn varied(self, chooser: &Chooser) -> Self {
+        Self {
+            narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
+            caches: chooser.pick(self.caches, &[Caches { l1: 256, l2: 1024 }, Caches::kib(2, 8)]),
+            streams: chooser.pick(self.streams, &[2, 3]),
+            task_cost: chooser.pick(self.task_cost, &[1, 16, 256]),
+            ..self
+        }
+    }
+
+    /// How many of these numbers fill a register.
+    pub fn lanes(&self, element: &Type) -> i64 {
+        let bytes = if element.is_float() { self.vector_bytes } else { self.integer_vector_bytes };
+        (bytes / element.byte_size().unwrap_or(1).max(1) as i64).max(1)
+    }
+
+    /// Whether masked loads and stores of these numbers are instructions.
+    pub fn can_mask(&self, element: &Type) -> bool {
+        self.narrowest_masked.zip(element.byte_size()).is_some_and(|(least, it)| it as i64 >= least)
+    }
+
+    /// The most bytes that stay in the first-level cache while other data streams through it.
+    pub fn l1_share(&self) -> i64 {
+        self.caches.l1 / 2
+    }
+
+    /// The same for the second-level cache.
+    pub fn l2_share(&self) -> i64 {
+        self.caches.l2 / 2
+    }
+}

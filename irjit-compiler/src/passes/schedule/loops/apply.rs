@@ -1,0 +1,143 @@
+//! Gives each loop the final form that the planner chooses, from the outside in.
+
+use super::planner::{Plan, Planner};
+use super::share::Shareable;
+use crate::Unit;
+use crate::analysis::dependence::{Accesses, Loop};
+use crate::passes::schedule::nest::{inner_loops, is_innermost, is_loop};
+use crate::prelude::*;
+
+/// Threads take inner loops in chunks of this many iterations, a multiple of any vector's width.
+const INNER_CHUNK: i64 = 1024;
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    let mut scheduler = Scheduler::default();
+    rewrite(module, module.root, |b, op| scheduler.schedule(b, context, op));
+}
+
+#[derive(Default)]
+struct Scheduler {
+    /// The ops with a final form that this pass has made, in which loops are still open.
+    open: FxHashSet<Op>,
+    /// The loops whose threads are settled. For one over chunks, it has their size.
+    settled: FxHashMap<Op, Option<i64>>,
+    /// The loops that threads share, and that may turn out to run once, as one over a batch does.
+    maybe_single: FxHashSet<Op>,
+    /// The loops whose strided loads lie in neighbouring columns.
+    transposing: FxHashSet<Op>,
+}
+
+impl Scheduler {
+    fn schedule(&mut self, b: &mut Builder, context: &Context, op: Op) -> Option<Values> {
+        let counted = Loop::of(b, op).filter(|_| self.is_open(b, op))?;
+        let Some(accesses) = Accesses::of(b, counted) else {
+            if is_innermost(b, op) {
+                context.remark(b.span, "not scheduled: it calls, prints, branches or is too large");
+            }
+            return None;
+        };
+        let chunk = self.settled.get(&op).copied().flatten();
+        let widest = chunk.or(counted.trips(b)).unwrap_or(i64::MAX);
+        let (machine, chooser) = (&context.machine, &context.chooser);
+        let planner = Planner { module: b, machine, chooser, counted, accesses: &accesses, widest };
+        let plan = if self.transposing.contains(&op) {
+            planner.plan_transposing()
+        } else {
+            planner.plan()
+        };
+        let unit =
+            if is_innermost(b, op) { chooser.pick(INNER_CHUNK, &[8, 8, 32]) } else { plan.width() };
+        self.share(b, context, counted, &accesses, unit).or_else(|| self.apply(b, context, plan))
+    }
+
+    fn apply(&mut self, b: &mut Builder, context: &Context, plan: Plan) -> Option<Values> {
+        let (span, width) = (b.span, plan.width());
+        let loops = match plan {
+            Plan::Keep(reason) => {
+                context.remark(span, format!("not vectorised: {}", reason?));
+                return None;
+            }
+            Plan::Vectorise(vector, widths) => {
+                context.remark(span, format!("vectorised, {width} iterations at a time"));
+                return Some(vector.build(b, widths));
+            }
+            Plan::Jam(jam, _) => {
+                context.remark(
+                    span,
+                    format!("unrolled {width} times, and jammed into the loops inside it"),
+                );
+                jam.build(b, width)
+            }
+            Plan::Transpose(jam, _) => {
+                context.remark(
+                    span,
+                    format!("reads {width} columns at a time, and transposes them in registers"),
+                );
+                let loops = jam.build(b, width);
+                self.transposing.extend(inner_loops(b, loops[0]));
+                loops
+            }
+        };
+        for op in loops {
+            b[op].facts.add(Fact::Scheduled);
+            self.open.insert(op);
+            self.settled.insert(op, None);
+        }
+        Some(Values::new())
+    }
+
+    fn is_open(&self, module: &Module, op: Op) -> bool {
+        let is_closed = |it: Op| {
+            let is_final = module[it].facts.has(Fact::Scheduled) || module[it].is(Irjit::Parallel);
+            module[it].facts.has(Fact::Cold) || is_final && (it == op || !self.open.contains(&it))
+        };
+        !module.ancestors(op).any(is_closed)
+    }
+
+    /// Whether a loop may ask for threads. One row is too little for the price of asking.
+    fn may_ask(&self, module: &Module, op: Op) -> bool {
+        let around = || module.ancestors(op).skip(1);
+        let is_taken = |it: Op| self.settled.contains_key(&it) && !self.maybe_single.contains(&it);
+        let is_row = is_innermost(module, op) && around().any(|it| is_loop(&module[it]));
+        !(is_row || self.settled.contains_key(&op) || around().any(is_taken))
+    }
+
+    /// The results of a loop that has been replaced by one that is shared among threads.
+    fn share(
+        &mut self,
+        b: &mut Builder,
+        context: &Context,
+        counted: Loop,
+        accesses: &Accesses,
+        unit: i64,
+    ) -> Option<Values> {
+        // Code for C has no pool.
+        if !matches!(context.unit, Unit::Entry(_)) || !self.may_ask(b, counted.op) {
+            return None;
+        }
+        let is_inside = b.ancestors(counted.op).any(|it| self.maybe_single.contains(&it));
+        let shareable = match Shareable::of(b, counted, accesses) {
+            Ok(shareable) => shareable,
+            Err(_) if is_inside => return None,
+            Err(reason) => {
+                context.remark(b.span, format!("on one thread: {reason}"));
+                return None;
+            }
+        };
+        let carries = !counted.inits(b).is_empty();
+        if is_inside && carries {
+            return None;
+        }
+        let shared = shareable.build(b, &context.machine, unit)?;
+        let how = if carries { "split by its size and shared" } else { "shared" };
+        context.remark(b.span, format!("{how} among threads, where there is enough work"));
+        self.open.extend(b.ancestors(shared.inner).skip(1).take_while(|&it| it != shared.parallel));
+        self.open.insert(shared.parallel);
+        self.settled.insert(shared.inner, Some(unit));
+        self.settled.extend(shared.whole.map(|it| (it, None)));
+        if !is_inside && !carries && counted.trips(b).is_none() {
+            self.maybe_single.insert(shared.inner);
+        }
+        Some(shared.results)
+    }
+}

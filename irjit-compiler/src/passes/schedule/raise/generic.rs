@@ -1,0 +1,95 @@
+//! Writes a statement as a `linalg.generic` on views that have a dimension for each loop.
+
+use super::statement::Statement;
+use crate::analysis::dependence::{Access, Loop};
+use crate::analysis::distinct::has_distinct_elements;
+use crate::prelude::*;
+use crate::structured::{Generic, Operand};
+
+/// The iterations of a statement.
+pub(super) struct Space {
+    induction_vars: Vec<Value>,
+    lowers: Vec<Value>,
+    sizes: Vec<Value>,
+}
+
+impl Space {
+    pub fn of(b: &mut Builder, statement: &Statement) -> Self {
+        let bounds = |&Loop { lower, upper, .. }: &Loop| {
+            let end = b.max(upper, lower);
+            (lower, b.sub(end, lower))
+        };
+        let (lowers, sizes) = statement.loops.iter().map(bounds).unzip();
+        Self { induction_vars: statement.induction_vars(), lowers, sizes }
+    }
+
+    /// The elements that an access takes, with the loops in the order of its subscripts.
+    pub fn operand(&self, b: &mut Builder, access: &Access) -> Operand {
+        let zero = b.index(0);
+        let (mut shift, mut steps) = (zero, vec![zero; self.induction_vars.len()]);
+        let mut dims = Vec::new();
+        for (subscript, stride) in access.subscripts().iter().zip(b.strides(access.memref)) {
+            let mut first = b.index(subscript.constant);
+            for &(value, times) in &subscript.terms {
+                let dim = self.induction_vars.iter().position(|&it| it == value);
+                let start =
+                    b.binary_imm(Arith::MulI, dim.map_or(value, |dim| self.lowers[dim]), times);
+                first = b.add(first, start);
+                if let Some(dim) = dim {
+                    let step = b.binary_imm(Arith::MulI, stride, times);
+                    steps[dim] = b.add(steps[dim], step);
+                    dims.extend((!dims.contains(&dim)).then_some(dim));
+                }
+            }
+            let distance = b.mul(first, stride);
+            shift = b.add(shift, distance);
+        }
+        let [sizes, strides] =
+            [&self.sizes, &steps].map(|all| dims.iter().map(|&dim| all[dim]).collect::<Vec<_>>());
+        let view = b.view(access.memref, shift, &sizes, &strides);
+        // No subscript of a statement's store has two induction variables.
+        if access.writes && has_distinct_elements(b, access.memref) {
+            b.marked(view, Fact::Distinct);
+        }
+        Operand::new(view, AffineMap::projection(self.induction_vars.len(), dims))
+    }
+
+    /// Fresh memory with an element for each iteration of the first `depth` loops.
+    pub fn temporary(&self, b: &mut Builder, depth: usize, element: Type) -> Operand {
+        let memory = b.alloc(&self.sizes[..depth], element);
+        let memory = b.marked(memory, Fact::Uninitialised);
+        Operand::new(memory, AffineMap::projection(self.induction_vars.len(), 0..depth))
+    }
+
+    /// The indices into `operand` in a copy of the nest, whose induction variables `map` has.
+    pub fn element(&self, b: &mut Builder, operand: &Operand, map: &ValueMap) -> Vec<Value> {
+        let dims = operand.map.projected_dims().unwrap_or_default();
+        dims.into_iter()
+            .map(|dim| b.sub(map[&self.induction_vars[dim]], self.lowers[dim]))
+            .collect()
+    }
+}
+
+pub(super) fn build(b: &mut Builder, statement: &Statement, space: &Space, output: Operand) {
+    let inputs = statement.inputs.iter().map(|it| space.operand(b, it)).collect();
+    let elements: Values = statement.inputs.iter().map(|it| b[it.op].result()).collect();
+    let generic = Generic::new(b, inputs, vec![output], |b, args| {
+        let mut map =
+            elements.into_iter().chain([statement.before]).zip(args.iter().copied()).collect();
+        smallvec![copy_value(b, statement.after, statement.loops[0].op, &mut map)]
+    });
+    generic.build(b);
+}
+
+/// Copies the ops of `nest` that lead from the values in `map` to `value`.
+fn copy_value(b: &mut Builder, value: Value, nest: Op, map: &mut ValueMap) -> Value {
+    if let Some(op) =
+        b.defining_op(value).filter(|_| !map.contains_key(&value) && b.is_defined_in(value, nest))
+    {
+        for operand in b[op].operands.clone() {
+            copy_value(b, operand, nest, map);
+        }
+        b.copy(op, map);
+    }
+    *map.get(&value).unwrap_or(&value)
+}

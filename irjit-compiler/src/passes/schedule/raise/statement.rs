@@ -1,0 +1,165 @@
+//! Recognises the statement of a contraction within a loop nest.
+
+use super::is_counted;
+use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::linear::Linear;
+use crate::analysis::roots::{may_alias, root};
+use crate::passes::schedule::structured::is_storable;
+use crate::passes::schedule::vectorise::is_lanewise;
+use crate::prelude::*;
+
+/// Where a statement keeps its accumulator.
+pub(super) enum Accumulator<'a> {
+    /// In the element that this store writes.
+    Stored(&'a Access),
+    /// In the value that the loops from this one in carry.
+    Carried { depth: usize },
+}
+
+/// `accumulator = f(accumulator, inputs…)`, under loops whose bounds are invariant in the nest.
+pub(super) struct Statement<'a> {
+    /// All of the nest's.
+    pub accesses: &'a Accesses,
+    /// From the outside in. The first is the nest.
+    pub loops: Vec<Loop>,
+    pub inputs: Vec<&'a Access>,
+    pub accumulator: Accumulator<'a>,
+    /// The accumulator before and after one step.
+    pub before: Value,
+    pub after: Value,
+}
+
+impl<'a> Statement<'a> {
+    /// The statement whose last op, a store or a yield, is `end`.
+    pub fn ending_in(module: &Module, nest: Loop, accesses: &'a Accesses, end: Op) -> Option<Self> {
+        let after = match memref::Store::cast(module, end) {
+            Some(store) => store.value,
+            None => *module[end].operands.first().filter(|_| module[end].is(Scf::Yield))?,
+        };
+        let around = module.ancestors(end).skip(1).take_while(|&op| op != nest.op).chain([nest.op]);
+        let regular = |op| {
+            let is_invariant =
+                |it: &Loop| [it.lower, it.upper].iter().all(|&it| nest.is_invariant(module, it));
+            Loop::of(module, op).filter(|it| is_counted(module, *it) && is_invariant(it))
+        };
+        let mut loops: Vec<_> = around.map(regular).collect::<Option<_>>()?;
+        loops.reverse();
+        let innermost = *loops.get(1..)?.last()?;
+        let accumulator = match accesses.of_op(end) {
+            Some(store) if loops.iter().all(|it| module[it.op].results.is_empty()) => {
+                Accumulator::Stored(store)
+            }
+            Some(_) => return None,
+            None => Accumulator::Carried { depth: carrying_depth(module, &loops)? },
+        };
+        let load = |value| accesses.of_op(module.defining_op(value)?);
+        let is_accumulator = |value| match &accumulator {
+            Accumulator::Carried { .. } => {
+                scf::For::of(module, innermost.op).carried[..] == [value]
+            }
+            Accumulator::Stored(store) => load(value).is_some_and(|it| {
+                module[it.op].parent == Some(innermost.body)
+                    && (it.memref, &it.indices) == (store.memref, &store.indices)
+            }),
+        };
+        let leaves = leaves(module, nest, after);
+        let (before, inputs): (Vec<_>, Vec<_>) =
+            leaves.into_iter().partition(|&it| is_accumulator(it));
+        let (&[before], inputs) =
+            (&before[..], inputs.into_iter().map(load).collect::<Option<_>>()?)
+        else {
+            return None;
+        };
+        let statement = Self { accesses, loops, inputs, accumulator, before, after };
+        statement.is_contraction(module).then_some(statement)
+    }
+
+    fn is_contraction(&self, module: &Module) -> bool {
+        let variables = self.induction_vars();
+        let is_known =
+            |value| variables.contains(&value) || self.loops[0].is_invariant(module, value);
+        let is_strided = |it: &Access| {
+            let ty = module.ty(it.memref);
+            is_known(it.memref)
+                && ty.strided().is_some()
+                && is_storable(ty.element())
+                && it
+                    .subscripts()
+                    .iter()
+                    .flat_map(|it| &it.terms)
+                    .all(|&(value, _)| is_known(value))
+        };
+        // An access in bounds is what bounds a loop's size.
+        let is_bounded = |&variable: &Value| self.inputs.iter().any(|it| it.uses(variable));
+        let (kept, reduced): (Vec<Value>, Vec<Value>) = match &self.accumulator {
+            Accumulator::Carried { depth } => {
+                (variables[..*depth].into(), variables[*depth..].into())
+            }
+            Accumulator::Stored(store) => variables.iter().partition(|&&it| store.uses(it)),
+        };
+        let terms =
+            || self.inputs.iter().filter(|it| reduced.iter().any(|&variable| it.uses(variable)));
+        let has_reuse = terms().count() >= 2
+            && terms().any(|it| kept.iter().any(|&variable| !it.uses(variable)));
+        let output_fits = match &self.accumulator {
+            Accumulator::Carried { .. } => is_storable(module.ty(self.after)),
+            Accumulator::Stored(store) => {
+                let is_plain = |it: &Linear| {
+                    kept.iter().filter(|&&variable| it.coefficient(variable) != 0).count() < 2
+                };
+                let body = module[store.op].parent;
+                // The generic reads an input anew in each step, and tests for overlap when it runs.
+                let is_safe = |it: &&Access| match module[it.op].parent == body {
+                    true => root(module, it.memref) != root(module, store.memref),
+                    false => !may_alias(module, it.memref, store.memref),
+                };
+                is_strided(store)
+                    && store.subscripts().iter().all(is_plain)
+                    && self.inputs.iter().all(is_safe)
+            }
+        };
+        has_reuse
+            && output_fits
+            && self.inputs.iter().all(|it| is_strided(it))
+            && variables.iter().all(is_bounded)
+    }
+
+    pub fn induction_vars(&self) -> Vec<Value> {
+        self.loops.iter().map(|it| it.induction_var).collect()
+    }
+
+    /// How often the statement runs, if that is known.
+    pub fn work(&self, module: &Module) -> Option<i64> {
+        self.loops.iter().try_fold(1i64, |work, it| Some(work.saturating_mul(it.trips(module)?)))
+    }
+}
+
+/// The values of `nest` that `value` is computed from by arithmetic that cannot fail.
+fn leaves(module: &Module, nest: Loop, value: Value) -> Vec<Value> {
+    let (mut leaves, mut pending, mut seen) = (Vec::new(), vec![value], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        match module.defining_op(value).map(|op| &module[op]) {
+            _ if nest.is_invariant(module, value) || !seen.insert(value) => {}
+            Some(op) if op.def().effects == Effects::Pure && is_lanewise(module, op) => {
+                pending.extend(op.operands.iter().rev())
+            }
+            _ => leaves.push(value),
+        }
+    }
+    leaves
+}
+
+/// Where the loops begin that pass one value in and out untouched, and write no memory. The loops
+/// around them carry nothing.
+fn carrying_depth(module: &Module, loops: &[Loop]) -> Option<usize> {
+    let depth = loops.iter().position(|it| !module[it.op].results.is_empty())?;
+    let passes_on = |pair: &[Loop]| {
+        let outer = scf::For::of(module, pair[0].op);
+        pair[1].inits(module) == outer.carried
+            && module[pair[1].op].results[..] == *outer.yielded(module)
+    };
+    let fits = module[loops[depth].op].results.len() == 1
+        && loops[depth..].windows(2).all(passes_on)
+        && module.walk(loops[depth].op).all(|op| !module[op].is(MemRef::Store));
+    fits.then_some(depth)
+}

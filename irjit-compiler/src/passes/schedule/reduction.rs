@@ -1,0 +1,181 @@
+//! Reductions whose order is free, so that lanes or threads may each accumulate a part.
+
+use crate::analysis::dependence::Loop;
+use crate::analysis::uses::Uses;
+use crate::build::reduction::identity;
+use crate::prelude::*;
+use arith::{FastMath, FloatPredicate};
+
+/// How an accumulator is combined with what each iteration contributes.
+pub(super) struct Reduction {
+    pub combiner: Combiner,
+    /// The accumulator before each step.
+    partials: Values,
+}
+
+/// The operation that joins two partial results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Combiner {
+    kind: Arith,
+    /// Whether the accumulator starts as a number, so that a `maxnumf` or `minnumf` never holds NaN.
+    is_never_nan: bool,
+}
+
+impl Reduction {
+    /// One for each value that a loop carries, if they all are reductions.
+    pub fn all_of(module: &Module, counted: Loop) -> Option<Vec<Self>> {
+        let view = scf::For::of(module, counted.op);
+        if view.carried.is_empty() {
+            return Some(Vec::new());
+        }
+        let uses = Uses::within(module, counted.op);
+        let reduction = |at: usize| {
+            let mut found = Self::of(module, &uses, view.carried[at], view.yielded(module)[at])?;
+            let start = module.constant(view.inits[at]).and_then(Attr::as_float);
+            found.combiner.is_never_nan = start.is_some_and(|it| !it.is_nan());
+            Some(found)
+        };
+        (0..view.carried.len()).map(reduction).collect()
+    }
+
+    /// The reduction that makes `result` of a block's argument `accumulator`, if nothing else sees
+    /// the values on the way.
+    pub fn of(module: &Module, uses: &Uses, accumulator: Value, result: Value) -> Option<Self> {
+        let block = module.defining_block(accumulator)?;
+        let (mut partials, mut kinds) = (Values::new(), Vec::new());
+        let mut value = accumulator;
+        while value != result {
+            partials.push(value);
+            let (kind, next) = step(module, uses, value, &mut partials)?;
+            kinds.push(kind);
+            value = Some(next).filter(|&it| module.defining_block(it) == Some(block))?;
+        }
+        let kind = *kinds.first()?;
+        let combiner = Combiner { kind, is_never_nan: false };
+        (kinds.iter().all(|&it| it == kind) && uses.of(result) == [module.terminator(block)])
+            .then_some(Self { combiner, partials })
+    }
+
+    /// If `op` is a step of this reduction: the accumulator and what it is combined with.
+    pub fn operands_of(&self, module: &Module, op: &Operation) -> Option<[Value; 2]> {
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(module, op)?;
+        let is_own = op.is(self.combiner.kind);
+        [[lhs, rhs], [rhs, lhs]].into_iter().find(|pair| is_own && self.partials.contains(&pair[0]))
+    }
+}
+
+impl Combiner {
+    /// Whether combining a value with itself changes nothing.
+    fn is_idempotent(self) -> bool {
+        !matches!(self.kind, Arith::AddI | Arith::AddF | Arith::MulI | Arith::MulF | Arith::XOrI)
+    }
+
+    /// The constant that changes nothing that it is combined with.
+    pub fn identity(self, b: &mut Builder, ty: &Type) -> Value {
+        b.identity(self.kind, ty)
+    }
+
+    /// What each part starts from, where the whole starts from `init`.
+    pub fn start(self, b: &mut Builder, init: Value) -> Value {
+        if self.is_idempotent() { init } else { self.identity(b, &b.ty(init).clone()) }
+    }
+
+    /// The result, given that of all parts.
+    pub fn finish(self, b: &mut Builder, init: Value, parts: Value) -> Value {
+        if self.is_idempotent() { parts } else { self.apply(b, init, parts) }
+    }
+
+    /// The comparison by which a new value wins, where that and a select will do. They are one
+    /// instruction, and the op is three.
+    pub fn comparison(self) -> Option<FloatPredicate> {
+        match self.kind {
+            Arith::MaxNumF if self.is_never_nan => Some(FloatPredicate::Ogt),
+            Arith::MinNumF if self.is_never_nan => Some(FloatPredicate::Olt),
+            _ => None,
+        }
+    }
+
+    pub fn apply(self, b: &mut Builder, accumulator: Value, new: Value) -> Value {
+        if let Some(wins) = self.comparison() {
+            let wins = b.cmp_float(wins, new, accumulator);
+            return b.select(wins, new, accumulator);
+        }
+        b.binary(self.kind, accumulator, new)
+    }
+
+    /// Combines the lanes of each of `groups` equal parts of `vector`, until each has `width`. It
+    /// goes by halves, so that the steps are few.
+    pub fn fold(self, b: &mut Builder, mut vector: Value, groups: i64, width: i64) -> Value {
+        let mut length = b.ty(vector).element_count().unwrap_or(1) / groups;
+        while length > width {
+            length /= 2;
+            let [low, high] = [0, length].map(|first| {
+                let pick = |lane| lane / length * 2 * length + first + lane % length;
+                b.shuffle(vector, vector, (0..groups * length).map(pick))
+            });
+            vector = self.apply(b, low, high);
+        }
+        vector
+    }
+}
+
+/// The one step of a reduction that uses `value`, and its result.
+fn step(
+    module: &Module,
+    uses: &Uses,
+    value: Value,
+    partials: &mut Values,
+) -> Option<(Arith, Value)> {
+    let op = match *uses.of(value) {
+        [user] => &module[user],
+        [compare, select] => return extreme(module, uses, compare, select),
+        _ => return None,
+    };
+    if let Some(inner) = scf::For::cast(module, op) {
+        let at = inner.inits.iter().position(|&it| it == value)?;
+        let nested = Reduction::of(module, uses, inner.carried[at], inner.yielded(module)[at])?;
+        partials.extend(nested.partials);
+        return Some((nested.combiner.kind, op.results[at]));
+    }
+    let is_free = arith::fastmath(op).contains(FastMath::REASSOC);
+    let is_first = op.operands.first() == Some(&value);
+    let kind = match op.kind {
+        OpKind::Math(Math::Fma) if is_free && op.operands.last() == Some(&value) => Arith::AddF,
+        OpKind::Arith(Arith::SubF) if is_free && is_first => Arith::AddF,
+        OpKind::Arith(Arith::SubI) if is_first => Arith::AddI,
+        OpKind::Arith(Arith::AddF | Arith::MulF) if !is_free => return None,
+        OpKind::Arith(kind) => identity(kind, module.ty(value).element()).map(|_| kind)?,
+        _ => return None,
+    };
+    Some((kind, op.result()))
+}
+
+/// A comparison of two values, and a select of one of them. Floats must be free of NaN.
+fn extreme(module: &Module, uses: &Uses, compare: Op, select: Op) -> Option<(Arith, Value)> {
+    use {FloatPredicate as F, IntPredicate as I};
+    let arith::Select { condition, if_true, if_false } = arith::Select::cast(module, select)?;
+    let arith::Binary { lhs, rhs } = arith::Binary::cast(module, compare)?;
+    let (greater, less) = if let Some(ints) = arith::CmpI::cast(module, compare) {
+        match ints.predicate {
+            I::Sgt | I::Sge => (Arith::MaxSI, Arith::MinSI),
+            I::Slt | I::Sle => (Arith::MinSI, Arith::MaxSI),
+            I::Ugt | I::Uge => (Arith::MaxUI, Arith::MinUI),
+            I::Ult | I::Ule => (Arith::MinUI, Arith::MaxUI),
+            I::Eq | I::Ne => return None,
+        }
+    } else {
+        let is_plain = arith::fastmath(&module[compare]).contains(FastMath::NNAN | FastMath::NSZ);
+        match arith::CmpF::cast(module, compare).filter(|_| is_plain)?.predicate {
+            F::Ogt | F::Oge | F::Ugt | F::Uge => (Arith::MaxNumF, Arith::MinNumF),
+            F::Olt | F::Ole | F::Ult | F::Ule => (Arith::MinNumF, Arith::MaxNumF),
+            _ => return None,
+        }
+    };
+    let kind = match (if_true, if_false) {
+        picks if picks == (lhs, rhs) => greater,
+        picks if picks == (rhs, lhs) => less,
+        _ => return None,
+    };
+    (module.defining_op(condition) == Some(compare) && uses.of(condition).len() == 1)
+        .then(|| (kind, module[select].result()))
+}

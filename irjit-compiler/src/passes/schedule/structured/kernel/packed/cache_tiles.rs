@@ -1,0 +1,121 @@
+//! Cuts an op into tiles for the caches and the threads, when its sizes are known at run time.
+
+use super::Packed;
+use crate::passes::schedule::structured::kernel::walk;
+use crate::passes::schedule::structured::plan::COLUMN;
+use crate::passes::schedule::threads;
+use crate::prelude::*;
+
+/// The most bytes of panels on the stack.
+pub(super) const STACK_BYTES: i64 = 8 << 10;
+/// The fewest strips that repay a thread for packing panels of its own.
+const TASK_STRIPS: i64 = 8;
+/// The fewest panels that repay a thread for reading each strip.
+const TASK_PANELS: i64 = 4;
+
+/// The sizes of a problem.
+pub(super) struct Whole {
+    pub batches: Value,
+    pub rows: Value,
+    pub columns: Value,
+    pub terms: Value,
+    /// Whether the column factor is a matrix whose rows can serve as panels.
+    is_dense: Value,
+    /// Whether, besides, it fits the first-level cache as it lies.
+    pub is_resident: Value,
+    is_worth_threads: Value,
+}
+
+/// The sizes of a cache tile. All are positive.
+pub(super) struct Cut {
+    pub rows: Value,
+    pub columns: Value,
+    pub terms: Value,
+    /// Whether whole panels are read where they lie.
+    pub in_place: Value,
+}
+
+impl Whole {
+    pub fn of(b: &mut Builder, packed: &Packed) -> Self {
+        let (Packed { batches, rows, columns, .. }, reduction) =
+            (packed, &packed.problem.space.reduction);
+        let (mut is_dense, mut is_resident) = (b.bool(false), b.bool(false));
+        if let Some(matrix) = packed.plain_matrix(b) {
+            let elements = b.mul(reduction[0].size, reduction[0].strides[matrix]);
+            let room = packed.machine.l1_share() / packed.word_bytes(b, COLUMN);
+            let fits = b.cmp_imm(IntPredicate::Ule, elements, room);
+            is_dense = b.cmp_imm(IntPredicate::Eq, columns[0].strides[matrix], 1);
+            is_resident = b.and(is_dense, fits);
+        }
+        let [batches, rows, columns, terms] =
+            [batches, rows, columns, reduction].map(|it| walk::steps(b, it));
+        let terms = b.max_imm(terms, 0);
+        let cost = packed.cost_of(b, &[batches, rows, columns, terms]);
+        let is_worth_threads =
+            b.cmp_imm(IntPredicate::Uge, cost, threads::least_shared(packed.machine));
+        Self { batches, rows, columns, terms, is_dense, is_resident, is_worth_threads }
+    }
+
+    /// Whether each product of the batch is one cache tile, whose panels fit on the stack.
+    pub fn is_small(&self, b: &mut Builder, packed: &Packed) -> Value {
+        let room = STACK_BYTES / packed.word_bytes(b, COLUMN);
+        let words = packed.panel_words(b, self.columns, self.terms, self.is_resident);
+        // The bounds on the factors show that `words` has not overflowed.
+        let limits = [(words, room), (self.columns, room), (self.terms, packed.most_terms())];
+        let [fits, is_narrow, is_shallow] =
+            limits.map(|(it, most)| b.cmp_imm(IntPredicate::Ule, it, most));
+        let is_quick = b.not(self.is_worth_threads);
+        b.all(&[fits, is_narrow, is_shallow, is_quick])
+    }
+
+    pub fn cut(&self, b: &mut Builder, packed: &Packed) -> Cut {
+        // Too few strips would read a copy, so the matrix is streamed through, a few rows at a time.
+        let is_flat = b.cmp_imm(IntPredicate::Ule, self.rows, 2 * packed.height());
+        let is_streamed = b.and(self.is_dense, is_flat);
+        let shallow = (2 * packed.machine.streams).min(packed.packing.depth) * packed.group();
+        let (deep, shallow) = (b.index(packed.most_terms()), b.index(shallow));
+        let most_terms = b.select(is_streamed, shallow, deep);
+        let most_terms = b.select(self.is_resident, deep, most_terms);
+        let terms = even_share(b, self.terms, most_terms, packed.group());
+
+        let words = packed.words(b, terms);
+        let panel_bytes = b.mul_imm(words, packed.width() * packed.word_bytes(b, COLUMN));
+        let panels = b.times_within(packed.packing.panel_bytes, panel_bytes);
+        let most_columns = b.mul_imm(panels, packed.width());
+        let columns = even_share(b, self.columns, most_columns, packed.width());
+
+        let shared = |b: &mut Builder| self.share(b, packed, columns);
+        let sizes = b.if_else(self.is_worth_threads, shared, |_| smallvec![self.rows, columns]);
+        let in_place = b.or(self.is_resident, is_streamed);
+        Cut { rows: sizes[0], columns: sizes[1], terms, in_place }
+    }
+
+    /// The rows and columns of tiles that keep every thread busy to the end.
+    fn share(&self, b: &mut Builder, packed: &Packed, most_columns: Value) -> Values {
+        let threads = b.value(NewOp::new(Irjit::ThreadCount).result(Type::Index));
+        let wanted = b.div_up(threads, self.batches);
+        // Columns come first: unlike a cut between rows, it has no panel packed twice.
+        let tiles = b.div_up(self.columns, most_columns);
+        let rounds = b.div_up(tiles, wanted);
+        let tiles = b.mul(rounds, wanted);
+        let columns = b.div_up(self.columns, tiles);
+        let columns = b.max_imm(columns, TASK_PANELS * packed.width());
+        let columns = b.round_up(columns, packed.width());
+        let columns = b.min(columns, most_columns);
+
+        let tiles = b.div_up(self.columns, columns);
+        let parts = b.div_up(wanted, tiles);
+        let rows = b.div_up(self.rows, parts);
+        let rows = b.max_imm(rows, TASK_STRIPS * packed.height());
+        smallvec![b.round_up(rows, packed.height()), columns]
+    }
+}
+
+/// The length of the fewest equal parts of `size` that are no longer than `most`. It is positive,
+/// and a multiple of `unit` as `most` is.
+fn even_share(b: &mut Builder, size: Value, most: Value, unit: i64) -> Value {
+    let size = b.max_imm(size, 1);
+    let parts = b.div_up(size, most);
+    let length = b.div_up(size, parts);
+    b.round_up(length, unit)
+}

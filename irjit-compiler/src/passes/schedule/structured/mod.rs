@@ -1,0 +1,109 @@
+//! Schedules the structured ops that gain from register tiles: matrix products, convolutions, and
+//! any other reduction that uses an element many times, whatever its body.
+//!
+//! A [`Problem`] is an op's iteration space with its regions. The planner gives it a plan for the
+//! machine, and `kernel` applies that in a function which ops of the same form share.
+
+mod dot;
+mod formula;
+mod kernel;
+mod neighbours;
+mod plan;
+mod planner;
+mod problem;
+mod space;
+mod versions;
+
+pub(super) use space::is_storable;
+
+use super::assumptions::Assumptions;
+use super::fuse::build_loops;
+use crate::prelude::*;
+use crate::structured::Generic;
+use formula::Formulas;
+use kernel::Kernels;
+use neighbours::{as_epilogue, meet_followers, take_fill};
+use problem::{Problem, is_contraction, read_inputs};
+
+/// With fewer iterations than this, plain loops are as good, and need no call.
+pub(super) const LEAST_WORK: i64 = 64;
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    let mut scheduler =
+        Scheduler { context, formulas: Formulas::default(), kernels: None, fused: None };
+    for function in module.functions() {
+        let followers = meet_followers(module, function);
+        rewrite_inner_first(module, function, |b, op| {
+            if scheduler.fused == Some(op) {
+                context.remark(b.span, "fused into the contraction before it");
+                return Some(Values::new());
+            }
+            let generic = Generic::of(b, op).filter(|it| is_contraction(b, it))?;
+            if b.ancestors(op).any(|it| b[it].facts.has(Fact::Cold)) {
+                return None;
+            }
+            if let Some(reason) = obstacle(b, &generic) {
+                context.remark(b.span, format!("contraction left as loops: {reason}"));
+                return None;
+            }
+            scheduler.schedule(b, op, &generic, followers.get(&op).copied());
+            Some(Values::new())
+        });
+    }
+}
+
+fn obstacle(b: &mut Builder, generic: &Generic) -> Option<&'static str> {
+    let sizes = generic.sizes(b);
+    let extents: Vec<_> = sizes.into_iter().map(|it| b.constant_int(it)).collect();
+    let work = extents.iter().try_fold(1i64, |all, &it| Some(all.saturating_mul(it?)));
+    let is_kept = |dim: &usize| generic.outputs[0].map.uses_dim(*dim);
+    if extents.iter().flatten().any(|&it| it <= 0) || work.is_some_and(|it| it < LEAST_WORK) {
+        Some("it is tiny")
+    } else if (0..extents.len()).filter(is_kept).all(|dim| extents[dim] == Some(1)) {
+        Some("its output is one element")
+    } else {
+        None
+    }
+}
+
+struct Scheduler<'c> {
+    context: &'c Context<'c>,
+    formulas: Formulas,
+    kernels: Option<Kernels>,
+    /// The op whose work the latest kernel with an epilogue has done.
+    fused: Option<Op>,
+}
+
+impl Scheduler<'_> {
+    fn schedule(&mut self, b: &mut Builder, op: Op, generic: &Generic, follower: Option<Op>) {
+        let (context, output) = (self.context, generic.outputs[0].value);
+        let is_apart = generic.is_reorderable(b);
+        let next = follower.filter(|_| is_apart).and_then(|it| Generic::of(b, it));
+        let epilogue = next.as_ref().and_then(|it| as_epilogue(b, generic, it));
+        let mut problem =
+            Problem::new(b, &context.machine, &mut self.formulas, (op, generic), epilogue.as_ref());
+        let kernels = self.kernels.get_or_insert_with(|| Kernels::new(b));
+        if is_apart {
+            self.fused = epilogue.and(follower);
+            problem.fill = take_fill(b, output);
+            if problem.fill.is_some() {
+                context.remark(b.span, "the fill of the output is fused into the contraction");
+            }
+            return versions::call(b, context, kernels, generic, &problem);
+        }
+        context.remark(b.span, "the output may overlap an operand; plain loops run if it does");
+        let inputs: Values = read_inputs(b, generic).into_iter().map(|it| it.value).collect();
+        let mut assumptions = Assumptions::default();
+        assumptions.isolate(b, output, &inputs);
+        let holds = assumptions.test(b);
+        let cold_loops = |b: &mut Builder| {
+            let before = b[b.block].ops.len();
+            build_loops(b, op);
+            let ops = b[b.block].ops[before..].iter().flat_map(|&op| b.walk(op));
+            for op in ops.filter(|&op| b[op].is(Scf::For)).collect::<Vec<_>>() {
+                b[op].facts.add(Fact::Cold);
+            }
+        };
+        b.either(holds, |b| versions::call(b, context, kernels, generic, &problem), cold_loops);
+    }
+}

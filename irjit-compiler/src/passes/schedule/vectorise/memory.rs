@@ -1,0 +1,120 @@
+//! The vector forms of a loop's loads and stores.
+
+use super::{VectorLoop, Widener};
+use crate::analysis::dependence::Access;
+use crate::analysis::linear::Linear;
+use crate::build::Lanes;
+use crate::machine::{CACHE_LINE, SHUFFLE_BYTES};
+use crate::passes::schedule::nest::Stride;
+use crate::prelude::*;
+
+/// How many columns of `element`s are transposed together.
+pub(crate) fn columns_together(element: &Type) -> i64 {
+    (SHUFFLE_BYTES / element.byte_size().unwrap_or(1).max(1) as i64).max(1)
+}
+
+impl Widener<'_> {
+    pub(super) fn access(&mut self, b: &mut Builder, within: &VectorLoop, id: Op) -> Values {
+        let Some(access) = within.accesses.of_op(id) else { return Values::new() };
+        let (memref, stored) = (self.scalar(access.memref), memref::Access::of(b, id).value);
+        let (stored, lanes) = (stored.map(|it| self.vector(b, it)), self.lanes);
+        if within.stride(b, access) == Stride::Unit {
+            let indices = self.indices(b, within, access, 0);
+            self.prefetch_ahead(b, id, memref, &indices);
+            let Some(value) = stored else {
+                return smallvec![b.load_lanes(memref, &indices, lanes)];
+            };
+            b.store_lanes(value, memref, &indices, lanes.mask);
+        } else if let Some(value) = stored {
+            for lane in 0..lanes.width {
+                let (element, indices) =
+                    (b.lane(value, lane), self.indices(b, within, access, lane));
+                b.store(element, memref, &indices);
+            }
+        } else {
+            return smallvec![self.load_apart(b, within, access)];
+        }
+        Values::new()
+    }
+
+    /// A load whose lanes do not lie side by side.
+    fn load_apart(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
+        let (memref, result) = (self.scalar(access.memref), b[access.op].result());
+        if let Some(stride) = within.short_stride(b, access) {
+            let indices = self.indices(b, within, access, 0);
+            return b.load_spaced(memref, &indices, stride, self.lanes);
+        }
+        if !self.varies(result) {
+            self.load_columns(b, within, access);
+        }
+        self.vectors.get(&result).copied().unwrap_or_else(|| {
+            b.collect_lanes(self.lanes.width, &mut |b, lane| {
+                let indices = self.indices(b, within, access, lane);
+                b.load(memref, &indices)
+            })
+        })
+    }
+
+    /// The indices of an access in one lane.
+    fn indices(&self, b: &mut Builder, within: &VectorLoop, access: &Access, lane: i64) -> Values {
+        let (counted, values) = (within.counted, memref::Access::of(b, access.op).indices);
+        let distance = lane * counted.constant_step(b).unwrap_or(1);
+        let index = |(value, sum): (Value, &Linear)| {
+            if sum.terms.iter().any(|it| it.0 != counted.induction_var && within.varies(it.0)) {
+                let vector = self.vector(b, value);
+                return b.lane(vector, lane);
+            }
+            let first = b.linear(sum, &self.scalars);
+            b.add_imm(first, sum.coefficient(counted.induction_var).wrapping_mul(distance))
+        };
+        values.into_iter().zip(access.subscripts()).map(index).collect()
+    }
+
+    /// Asks for what lies [ahead](Fact::Ahead) of the elements at `indices`.
+    fn prefetch_ahead(&self, b: &mut Builder, id: Op, memref: Value, indices: &[Value]) {
+        let Some(mut distances) = b[id].facts.ahead().map(<[i64]>::to_vec) else { return };
+        let per_line = CACHE_LINE / b.element_bytes(memref);
+        for _ in (0..self.lanes.width).step_by(per_line as usize) {
+            let moved = indices.iter().zip(&distances);
+            let moved: Values = moved.map(|(&it, &by)| b.add_imm(it, by)).collect();
+            b.prefetch(memref, &moved);
+            distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(per_line));
+        }
+    }
+
+    /// If `first` and the loads beside it read enough neighbouring columns, loads them row by row
+    /// and transposes them.
+    fn load_columns(&mut self, b: &mut Builder, within: &VectorLoop, first: &Access) -> Option<()> {
+        let (accesses, width) = (within.accesses, self.lanes.width);
+        if accesses.may_change(b, first)
+            || b.ty(first.memref).strided()?.strides.last()?.known()? != 1
+        {
+            return None;
+        }
+        let column = |distance| {
+            let mut wanted = first.indices.clone()?;
+            let last = wanted.last_mut()?;
+            last.constant = last.constant.checked_add(distance)?;
+            let found = accesses.list.iter().find(|it| {
+                (it.memref, b[it.op].parent) == (first.memref, b[first.op].parent)
+                    && it.indices.as_ref() == Some(&wanted)
+            });
+            Some(b[found?.op].result())
+        };
+        let side =
+            Some(columns_together(b.ty(first.memref).element()).min(width)).filter(|&it| it > 1)?;
+        let columns: Values = (0..side).map(column).collect::<Option<_>>()?;
+        let memref = self.scalar(first.memref);
+        let row = |row| {
+            let run = |lane| {
+                let indices = self.indices(b, within, first, lane);
+                b.load_lanes(memref, &indices, Lanes::all(side))
+            };
+            let runs: Vec<_> = (row..width).step_by(side as usize).map(run).collect();
+            b.concatenate(&runs)
+        };
+        let rows = (0..side).map(row).collect();
+        self.vectors.extend(columns.into_iter().zip(b.transpose_squares(rows, width)));
+        Some(())
+    }
+}

@@ -1,0 +1,208 @@
+//! Builds the vector form of scalar ops. What is the same in all lanes stays scalar.
+
+use super::VectorLoop;
+use crate::build::{Lanes, lanes_of};
+use crate::prelude::*;
+use vector::CombiningKind;
+
+pub(crate) struct Widener<'a> {
+    /// The loop that the ops are in. Without one, they touch no memory.
+    within: Option<&'a VectorLoop<'a>>,
+    pub(super) lanes: Lanes,
+    /// Whether the lanes have taken different branches, so that none may be running.
+    is_divergent: bool,
+    /// The copy of each value that is the same in all lanes, and the first lane's induction variable.
+    pub(super) scalars: ValueMap,
+    /// The vector for each value that varies.
+    pub(super) vectors: ValueMap,
+}
+
+impl<'a> Widener<'a> {
+    /// For ops that only compute. With a width of one, they are copied as they are.
+    pub fn new(width: i64) -> Self {
+        Self {
+            within: None,
+            lanes: Lanes::all(width),
+            is_divergent: false,
+            scalars: ValueMap::default(),
+            vectors: ValueMap::default(),
+        }
+    }
+
+    pub(super) fn in_loop(within: &'a VectorLoop<'a>, lanes: Lanes) -> Self {
+        Self { within: Some(within), lanes, ..Self::new(lanes.width) }
+    }
+
+    /// Lets `new`, a vector or a scalar for all lanes, stand for `value`.
+    pub fn define(&mut self, module: &Module, value: Value, new: Value) {
+        let map = if module.ty(new).is_vector() { &mut self.vectors } else { &mut self.scalars };
+        map.insert(value, new);
+    }
+
+    pub(super) fn ty(&self, scalar: &Type) -> Type {
+        lanes_of(scalar, self.lanes.width)
+    }
+
+    pub(super) fn varies(&self, value: Value) -> bool {
+        self.vectors.contains_key(&value)
+    }
+
+    pub(super) fn scalar(&self, value: Value) -> Value {
+        *self.scalars.get(&value).unwrap_or(&value)
+    }
+
+    /// What each lane has for `value`.
+    pub fn vector(&self, b: &mut Builder, value: Value) -> Value {
+        let known = self.vectors.get(&value).copied();
+        known.unwrap_or_else(|| b.splat(self.scalar(value), self.lanes.width))
+    }
+
+    fn all_vectors(&self, b: &mut Builder, values: &[Value]) -> Values {
+        values.iter().map(|&value| self.vector(b, value)).collect()
+    }
+
+    fn result_types(&self, module: &Module, op: &Operation) -> Vec<Type> {
+        op.results.iter().map(|&it| self.ty(module.ty(it))).collect()
+    }
+
+    /// `args` are the vectors for the last arguments of `block`. Gives those for its terminator.
+    pub(super) fn block(&mut self, b: &mut Builder, block: Block, args: &[Value]) -> Values {
+        self.vectors.extend(b[block].args.iter().copied().rev().zip(args.iter().copied().rev()));
+        let mut ops = b[block].ops.clone();
+        let Some(end) = ops.pop() else { return Values::new() };
+        self.ops(b, &ops);
+        self.all_vectors(b, &b[end].operands.clone())
+    }
+
+    pub fn ops(&mut self, b: &mut Builder, ops: &[Op]) {
+        for &id in ops {
+            let op = b[id].clone();
+            let span = std::mem::replace(&mut b.span, op.span);
+            let results = self.op(b, id, &op);
+            self.vectors.extend(op.results.iter().copied().zip(results));
+            b.span = span;
+        }
+    }
+
+    /// Gives the vectors for the results, or nothing if they do not vary.
+    fn op(&mut self, b: &mut Builder, id: Op, op: &Operation) -> Values {
+        if let Some(result) = self.plain_extreme(b, op) {
+            return smallvec![result];
+        }
+        let varies = op.operands.iter().any(|&it| self.varies(it));
+        match (op.kind, self.within) {
+            (OpKind::Scf(Scf::For), _) => self.uniform_loop(b, id),
+            (OpKind::Scf(Scf::If), _) if varies || self.is_divergent => {
+                self.divergent_branches(b, id)
+            }
+            (OpKind::Scf(Scf::If), _) => self.uniform_branches(b, id),
+            (OpKind::Scf(Scf::While), _) => self.divergent_loop(b, op),
+            (OpKind::MemRef(MemRef::Load | MemRef::Store), Some(within)) if varies => {
+                self.access(b, within, id)
+            }
+            _ if varies => {
+                let (operands, types) =
+                    (self.all_vectors(b, &op.operands), self.result_types(b, op));
+                b.values(NewOp::new(op.kind).operands(&operands).results(types).inheriting(op))
+            }
+            _ => {
+                b.copy(id, &mut self.scalars);
+                Values::new()
+            }
+        }
+    }
+
+    /// The step of a reduction that a comparison and a select can do.
+    fn plain_extreme(&self, b: &mut Builder, op: &Operation) -> Option<Value> {
+        let mut plain =
+            self.within?.reductions.iter().filter(|it| it.combiner.comparison().is_some());
+        let (combiner, pair) = plain.find_map(|it| Some((it.combiner, it.operands_of(b, op)?)))?;
+        let [accumulator, new] = pair.map(|it| self.vector(b, it));
+        Some(combiner.apply(b, accumulator, new))
+    }
+
+    fn uniform_loop(&mut self, b: &mut Builder, id: Op) -> Values {
+        let inner = scf::For::of(b, id);
+        let (range, inits) =
+            (inner.range().map(|it| self.scalar(it)), self.all_vectors(b, &inner.inits));
+        b.scheduled_loop(range, &inits, |b, index, carried| {
+            self.scalars.insert(inner.induction_var, index);
+            self.block(b, inner.body, carried)
+        })
+    }
+
+    fn uniform_branches(&mut self, b: &mut Builder, id: Op) -> Values {
+        let scf::If { condition, then_block, else_block } = scf::If::of(b, id);
+        let types = self.result_types(b, &b[id]);
+        let [yes, no] = [Some(then_block), else_block].map(|block| {
+            b.yielding_region(&[], |b, _| {
+                block.map(|it| self.block(b, it, &[])).unwrap_or_default()
+            })
+        });
+        let choice = NewOp::new(Scf::If).operand(self.scalar(condition));
+        b.values(choice.results(types).region(yes).region(no))
+    }
+
+    /// Runs `block` in those of the running lanes that `chosen` names.
+    fn masked_block(
+        &mut self,
+        b: &mut Builder,
+        block: Block,
+        args: &[Value],
+        chosen: Value,
+    ) -> Values {
+        let outer = (self.lanes, self.is_divergent);
+        self.lanes.mask = Some(self.lanes.mask.map_or(chosen, |running| b.and(running, chosen)));
+        self.is_divergent = true;
+        let results = self.block(b, block, args);
+        (self.lanes, self.is_divergent) = outer;
+        results
+    }
+
+    fn divergent_branches(&mut self, b: &mut Builder, id: Op) -> Values {
+        let scf::If { condition, then_block, else_block } = scf::If::of(b, id);
+        let condition = self.vector(b, condition);
+        let yes = self.masked_block(b, then_block, &[], condition);
+        let opposite = b.not(condition);
+        let no = else_block.map(|it| self.masked_block(b, it, &[], opposite)).unwrap_or_default();
+        yes.into_iter().zip(no).map(|(yes, no)| b.select(condition, yes, no)).collect()
+    }
+
+    /// Goes round until no lane runs. The loop carries its own values, then the mask, then what each
+    /// lane had when it stopped. Lanes that have stopped go on computing, but touch no memory.
+    fn divergent_loop(&mut self, b: &mut Builder, op: &Operation) -> Values {
+        let scf::While { inits, before, after } = scf::While::of(b, op);
+        let results = self.result_types(b, op);
+        let mut starts = self.all_vectors(b, &inits);
+        starts.push(self.lanes.mask.unwrap_or_else(|| b.int(1, &self.ty(&Type::I1))));
+        starts.extend(results.iter().map(|ty| b.number(0.0, ty)));
+
+        let before = b.region(&b.types(&starts), |b, args| {
+            let (own, running, kept) = split(args, inits.len());
+            let mut passed = self.masked_block(b, before, own, running);
+            let goes_on = b.and(running, passed.remove(0));
+            let kept = passed.iter().zip(kept).map(|(&new, &old)| b.select(running, new, old));
+            let kept: Values = kept.collect();
+            let any = NewOp::new(Vector::Reduction).operand(goes_on);
+            let any =
+                b.value(any.with(vector::Reduction::kind, CombiningKind::Or).result(Type::I1));
+            let passed = [&passed[..], &[goes_on], &kept].concat();
+            b.build(NewOp::new(Scf::Condition).operand(any).group(&passed));
+        });
+        let types = [&results[..], &[self.ty(&Type::I1)], &results].concat();
+        let after = b.yielding_region(&types, |b, args| {
+            let (own, running, _) = split(args, results.len());
+            let mut next = self.masked_block(b, after, own, running);
+            next.extend_from_slice(&args[own.len()..]);
+            next
+        });
+        let all = b.values(
+            NewOp::new(Scf::While).group(&starts).results(types).region(before).region(after),
+        );
+        split(&all, results.len()).2.into()
+    }
+}
+
+fn split(values: &[Value], at: usize) -> (&[Value], Value, &[Value]) {
+    (&values[..at], values[at], &values[at + 1..])
+}
