@@ -3,6 +3,8 @@
 //! The kernels beside this file do the work, with each `$NAME` filled in. `IRJIT_ALL_FLOATS=1` also
 //! tries every `f32`, and `IRJIT_CPU` picks one CPU in place of the host's and the baseline.
 
+mod complex;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 

@@ -1,5 +1,6 @@
 //! Complex arithmetic becomes arithmetic on its parts.
 
+mod elementary;
 mod number;
 
 use crate::passes::lower::math::expr::Expr;
@@ -65,14 +66,19 @@ fn expand(b: &mut Builder, kind: Complex, op: &Operation) -> Value {
     let part = b.ty(lhs[0]).clone();
     let rhs = match op.operands.get(1) {
         Some(&power) if kind == Complex::PowI => {
-            [b.cast(Arith::SIToFP, power, part.clone()), b.number(0.0, &part)]
+            [b.cast(Arith::SIToFP, power, Type::F64), b.number(0.0, &Type::F64)]
         }
         Some(&rhs) => parts(b, rhs),
         None => lhs,
     };
-    // Longer formulas would overflow the 16-bit formats on the way.
-    let is_short = matches!(kind, Complex::Add | Complex::Sub | Complex::Mul);
-    let working = if is_short || part == Type::F64 { part.clone() } else { Type::F32 };
+    let working = match kind {
+        Complex::Add | Complex::Sub => part.clone(),
+        // These magnify the errors of their steps.
+        Complex::Pow | Complex::PowI | Complex::Atan2 => Type::F64,
+        _ if part == Type::F64 => Type::F64,
+        // The 16-bit formats would overflow on the way.
+        _ => Type::F32,
+    };
     let sink = RefCell::new(&mut *b);
     let [z, w] = [lhs, rhs].map(|parts| {
         let [re, im] = parts.map(|it| Expr::new(&sink, it).to_float(working.clone()));
