@@ -95,6 +95,14 @@ impl Strided {
         Self { offset: Extent::Static(0), strides }
     }
 
+    /// The dense layout of `shape` whose dimensions lie in `order`, from the outside in.
+    fn permuted(shape: &[Extent], order: &[usize]) -> Self {
+        let stored = Self::row_major(&order.iter().map(|&dim| shape[dim]).collect::<Vec<_>>());
+        let mut layout = stored.clone();
+        order.iter().zip(stored.strides).for_each(|(&dim, stride)| layout.strides[dim] = stride);
+        layout
+    }
+
     /// The layout that says nothing.
     pub fn dynamic(rank: usize) -> Self {
         Self { offset: Extent::Dynamic, strides: vec![Extent::Dynamic; rank] }
@@ -166,7 +174,13 @@ impl Shaped {
         match &self.layout {
             Layout::Identity => self.shape.as_deref().map(Strided::row_major),
             Layout::Strided(strided) => Some(strided.clone()),
-            Layout::Map(map) => Strided::from_map(map),
+            Layout::Map(map) => match map.projected_dims().filter(|_| map.is_permutation()) {
+                Some(order) => {
+                    let shape = self.shape.as_deref().filter(|it| it.len() == order.len())?;
+                    Some(Strided::permuted(shape, &order))
+                }
+                None => Strided::from_map(map),
+            },
         }
     }
 }

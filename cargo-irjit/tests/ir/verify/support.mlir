@@ -8,7 +8,7 @@ func.func @b(%x: !torch.vtensor<[2], f32>) { // error: not supported: values of 
 func.func @c(%x: memref<4xi0>) { // error: not supported: integers with no bits
   return
 }
-func.func @d(%x: memref<4x4xf32, affine_map<(i, j) -> (j, i)>>) { // error: not supported: layouts that are not strided
+func.func @d(%x: memref<4x4xf32, affine_map<(i, j) -> (i floordiv 2, j, i mod 2)>>) { // error: not supported: layouts that are not strided
   return
 }
 func.func @e(%x: () -> tensor<4xf32, "sparse">) { // error: not supported: tensors with an encoding

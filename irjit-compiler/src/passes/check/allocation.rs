@@ -1,6 +1,6 @@
 //! Allocations get their checks, and lose their layouts.
 
-use super::layout::{Geometry, check_sizes, lies_within, reach};
+use super::layout::{Geometry, check_sizes, exact_product, lies_within, reach};
 use crate::Unit;
 use crate::analysis::roots::{is_fresh, root};
 use crate::prelude::*;
@@ -54,7 +54,7 @@ fn allocation(b: &mut Builder, id: Op) -> Option<Values> {
         return None;
     }
 
-    let (offset, strides) = layout(b, &ty, &symbols)?;
+    let (offset, strides) = layout(b, &ty, &sizes, &symbols)?;
     let [low, high] = reach(b, offset, &sizes, &strides);
     let (zero, most, empty) = (b.index(0), b.index(i64::MAX), b.is_empty(&sizes));
     let fits = lies_within(b, [low, high], zero, most);
@@ -73,12 +73,20 @@ fn allocation(b: &mut Builder, id: Op) -> Option<Values> {
 }
 
 /// The offset and strides of a layout, given the values of its symbols.
-fn layout(b: &mut Builder, ty: &Type, symbols: &[Value]) -> Option<(Value, Vec<Value>)> {
+fn layout(
+    b: &mut Builder,
+    ty: &Type,
+    sizes: &[Value],
+    symbols: &[Value],
+) -> Option<(Value, Vec<Value>)> {
     let Layout::Map(map) = &ty.shaped()?.layout else {
         let Strided { offset, strides } = ty.strided()?;
         let mut values = b.mixed_list(&Mixed::merge([offset].into_iter().chain(strides), symbols));
         return Some((values.remove(0), values));
     };
+    if let Some(order) = map.projected_dims().filter(|_| map.is_permutation()) {
+        return Some((b.index(0), permuted_strides(b, sizes, &order)));
+    }
     let mut place_of = |unit: Option<usize>| {
         let dims: Vec<_> = (0..ty.rank()).map(|dim| b.index((unit == Some(dim)).into())).collect();
         b.affine(&map.results[0], &dims, symbols)
@@ -86,6 +94,17 @@ fn layout(b: &mut Builder, ty: &Type, symbols: &[Value]) -> Option<(Value, Vec<V
     let offset = place_of(None);
     let neighbours: Vec<_> = (0..ty.rank()).map(|dim| place_of(Some(dim))).collect();
     Some((offset, neighbours.into_iter().map(|place| b.sub(place, offset)).collect()))
+}
+
+/// The strides of dense memory whose dimensions lie in `order`, from the outside in. One that
+/// overflows is negative, which fails the allocation's check.
+fn permuted_strides(b: &mut Builder, sizes: &[Value], order: &[usize]) -> Vec<Value> {
+    let stored: Vec<_> = order.iter().map(|&dim| sizes[dim]).collect();
+    let mut strides = stored.clone();
+    for (place, &dim) in order.iter().enumerate() {
+        strides[dim] = exact_product(b, &stored[place + 1..]);
+    }
+    strides
 }
 
 /// A 1-D allocation with the alignment that `op` asks for.
