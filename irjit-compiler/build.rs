@@ -9,9 +9,12 @@ fn main() {
     fingerprint::emit().expect("the crate's own sources can be read");
 
     let rustc = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-    let output = Command::new(rustc).args(["--print", "sysroot"]).output();
-    let sysroot = output.map(|it| String::from_utf8_lossy(&it.stdout).into_owned());
-    println!("cargo::rustc-env=IRJIT_BUILD_SYSROOT={}", sysroot.unwrap_or_default().trim());
+    let ask = |args: &[&str]| {
+        let output = Command::new(&rustc).args(args).output();
+        output.map(|it| String::from_utf8_lossy(&it.stdout).trim().to_owned()).unwrap_or_default()
+    };
+    println!("cargo::rustc-env=IRJIT_BUILD_SYSROOT={}", ask(&["--print", "sysroot"]));
+    println!("cargo::rustc-env=IRJIT_BUILD_RUSTC={}", ask(&["-vV"]).replace('\n', ";"));
 
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     println!("cargo::rustc-check-cfg=cfg(runs_kernels)");

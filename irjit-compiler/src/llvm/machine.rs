@@ -97,6 +97,13 @@ impl Machine {
     /// Verifies `module`, and runs `passes` on each function.
     pub fn run(&self, module: &Module, passes: &[&str]) -> Result<(), Error> {
         module.verify().map_err(|error| Error::Internal(format!("invalid LLVM IR: {error}")))?;
+        // To the verifier, an intrinsic that this LLVM lacks is just another function.
+        for function in module.get_functions().filter(|it| it.get_intrinsic_id() == 0) {
+            if function.get_name().to_bytes().starts_with(b"llvm.") {
+                let (name, major) = (function.get_name().to_string_lossy(), self.llvm.version[0]);
+                return Err(Error::Unavailable(format!("LLVM {major} has no `{name}`")));
+            }
+        }
         let pipeline = format!("always-inline,function({})", passes.join(","));
         module
             .run_passes(&pipeline, &self.target, PassBuilderOptions::create())

@@ -18,7 +18,7 @@ mod ptx;
 pub use library::{Llvm, open as open_llvm};
 
 use crate::pass::Context;
-use crate::{Emit, Error};
+use crate::{Emit, Error, OptLevel};
 use code::Report;
 use emit::MeasuredFrames;
 use inkwell::targets::FileType;
@@ -74,7 +74,13 @@ fn compile(
         let Some(file) = file else {
             return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));
         };
-        let (bytes, reports) = code.listening(|| machine.write(&code.module, file));
+        let is_upset =
+            context.options.opt_level == OptLevel::O0 && code.upsets_fast_selector(&context.target);
+        let careful = is_upset
+            .then(|| Machine::new(machine.llvm, &context.target, OptLevel::O1))
+            .transpose()?;
+        let (bytes, reports) =
+            code.listening(|| careful.as_ref().unwrap_or(&machine).write(&code.module, file));
         if reports.is_empty() {
             return Ok((bytes?, tables));
         }

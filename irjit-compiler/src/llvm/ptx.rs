@@ -55,6 +55,7 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
         device::translate(module, &unit, &context.kernels.borrow(), &launched, code)?;
     machine.run(&code.module, PASSES)?;
     code.avoid_odd_width_faults()?;
+    code.keep_atomic_additions();
     for function in code.module.get_functions().filter(|it| it.count_basic_blocks() == 0) {
         let name = function.get_name().to_string_lossy();
         if !name.starts_with("llvm.") && name != "vprintf" {

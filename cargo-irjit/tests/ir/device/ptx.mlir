@@ -187,3 +187,16 @@ func.func @main(%x: f32) {
   }
   return
 }
+
+// -----
+// An atomic addition of `f32` is one instruction, on every version of LLVM.
+// lower: --emit ptx -e main
+// expect: atom.global.add.f32
+func.func @main(%x: memref<4xf32>, %v: f32) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %o = memref.atomic_rmw addf %v, %x[%tx] : (f32, memref<4xf32>) -> f32
+    gpu.terminator
+  }
+  return
+}

@@ -1,10 +1,10 @@
 //! Declaring and calling functions.
 
+use super::inspect::number_type;
 use super::{Code, Function, Ty, Val, built};
 use inkwell::attributes::{Attribute, AttributeLoc};
-use inkwell::intrinsics::Intrinsic;
 use inkwell::module::Linkage;
-use inkwell::types::{AnyTypeEnum, BasicType, FunctionType};
+use inkwell::types::{BasicType, FunctionType};
 use inkwell::values::{CallSiteValue, InstructionValue};
 
 impl<'c> Code<'c> {
@@ -57,8 +57,8 @@ impl<'c> Code<'c> {
     pub fn align_frames(&self, register_bytes: u64) {
         const ALIGNED_ALREADY: u64 = 16;
         const FEW_REGISTERS: u64 = 48;
-        let registers = |instruction: InstructionValue<'c>| match instruction.get_type() {
-            AnyTypeEnum::VectorType(ty) => self.size_of(ty.into()) / register_bytes,
+        let registers = |instruction: InstructionValue<'c>| match number_type(instruction) {
+            Some(ty @ Ty::VectorType(_)) => self.size_of(ty) / register_bytes,
             _ => 0,
         };
         for function in self.module.get_functions().filter(|_| register_bytes > ALIGNED_ALREADY) {
@@ -134,6 +134,29 @@ impl<'c> Code<'c> {
         value.expect("the call has a result")
     }
 
+    /// Inline assembly, which LLVM neither moves nor drops.
+    pub(super) fn assembly(
+        &self,
+        text: &str,
+        constraints: &str,
+        args: &[Val<'c>],
+        result: Option<Ty<'c>>,
+    ) -> Option<Val<'c>> {
+        let ty = self.type_of_call(args, result);
+        let (has_effects, aligns_stack, can_throw) = (true, false, false);
+        let (text, constraints) = (text.into(), constraints.into());
+        let assembly = self.context.create_inline_asm(
+            ty,
+            text,
+            constraints,
+            has_effects,
+            aligns_stack,
+            None,
+            can_throw,
+        );
+        self.call_pointer(ty, assembly.into(), args)
+    }
+
     /// The result of the imported function `name`.
     pub fn import_for(&self, result: Ty<'c>, name: &str, args: &[Val<'c>]) -> Val<'c> {
         let function = self.declare(name, self.type_of_call(args, Some(result)));
@@ -146,23 +169,5 @@ impl<'c> Code<'c> {
         let function = self.declare(name, ty);
         self.call_pointer(ty, self.pointer_to(function), args);
         function
-    }
-
-    /// Calls `llvm.name`, which is overloaded on the types `overloads`.
-    pub fn intrinsic_for(
-        &self,
-        name: &str,
-        overloads: &[Ty<'c>],
-        args: &[Val<'c>],
-    ) -> CallSiteValue<'c> {
-        let function = Intrinsic::find(&format!("llvm.{name}"))
-            .and_then(|intrinsic| intrinsic.get_declaration(&self.module, overloads))
-            .expect("every supported LLVM has the intrinsic");
-        self.call_site(function.get_type(), self.pointer_to(function), args)
-    }
-
-    /// The result of `llvm.name`, which is overloaded on the type of its first argument.
-    pub fn intrinsic(&self, name: &str, args: &[Val<'c>]) -> Val<'c> {
-        self.intrinsic_for(name, &[args[0].get_type()], args).try_as_basic_value().unwrap_basic()
     }
 }

@@ -1,10 +1,15 @@
 //! Writes LLVM instructions. Values and types are untyped here, so that one piece of code serves
 //! scalars and vectors alike; LLVM's verifier checks the result before anything else reads it.
 
+#[cfg(feature = "cuda")]
+mod atomic_add;
 mod constants;
 mod flow;
 mod functions;
+mod inspect;
+mod intrinsics;
 mod mask_registers;
+mod masked;
 mod odd_widths;
 mod raw;
 mod reports;
@@ -13,6 +18,8 @@ pub(super) use flow::Join;
 pub(super) use inkwell::basic_block::BasicBlock as Label;
 pub(super) use inkwell::values::{FunctionValue as Function, InstructionOpcode as Opcode};
 pub(super) use inkwell::{AtomicOrdering, FloatPredicate as FloatCmp, IntPredicate as Cmp};
+pub(super) use inspect::has_opcode;
+pub(super) use masked::Masked;
 pub(super) use raw::LoopHint;
 pub(super) use reports::Report;
 
@@ -249,11 +256,11 @@ impl<'c> Code<'c> {
 
     pub fn fill_with_zeros(&self, address: Val<'c>, bytes: Val<'c>) {
         let args = [address, self.int(self.int_type(8), 0), bytes, self.bool(false)];
-        self.intrinsic_for("memset", &[self.ptr(), self.i64()], &args);
+        self.intrinsic_for(None, "memset", &[self.ptr(), self.i64()], &args);
     }
 
     pub fn copy_bytes(&self, target: Val<'c>, source: Val<'c>, bytes: Val<'c>) {
         let args = [target, source, bytes, self.bool(false)];
-        self.intrinsic_for("memcpy", &[self.ptr(), self.ptr(), self.i64()], &args);
+        self.intrinsic_for(None, "memcpy", &[self.ptr(), self.ptr(), self.i64()], &args);
     }
 }

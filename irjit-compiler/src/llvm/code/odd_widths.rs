@@ -1,5 +1,6 @@
 //! Keeps from LLVM's code generator what it gets wrong on integers whose width no register has.
 
+use super::inspect::{has_opcode, number_type};
 use super::{Code, Opcode, Ty, Val, lane_type, lanes, width};
 use crate::Error;
 use inkwell::values::{BasicValue, CallSiteValue, InstructionValue};
@@ -30,11 +31,12 @@ impl<'c> Code<'c> {
     /// A right shift or a funnel shift of `bits` bits, done at a width that is a power of two.
     fn widened(&self, old: InstructionValue<'c>, bits: u32) -> Option<Val<'c>> {
         let operand = |at| old.get_operand(at)?.value();
-        if old.get_opcode() == Opcode::LShr {
+        if has_opcode(old, Opcode::LShr) {
             let wide = |value| self.resize(value, bits.next_power_of_two(), false);
             let shifted = self.binary(Opcode::LShr, wide(operand(0)?), wide(operand(1)?));
             return Some(self.resize(shifted, bits, false));
         }
+        has_opcode(old, Opcode::Call).then_some(())?;
         let callee = CallSiteValue::try_from(old).ok()?.get_called_fn_value()?;
         let leftwards = callee.get_name().to_bytes().strip_prefix(b"llvm.fsh")?.starts_with(b"l");
         let wide = |value| self.resize(value, 2 * bits.next_power_of_two(), false);
@@ -47,7 +49,7 @@ impl<'c> Code<'c> {
 }
 
 fn odd_type(instruction: InstructionValue<'_>) -> Option<Ty<'_>> {
-    let ty = instruction.get_type().try_into().ok()?;
+    let ty = number_type(instruction)?;
     (lane_type(ty).is_int_type()
         && width(ty) > 1
         && (width(ty) < 8 || !width(ty).is_power_of_two()))

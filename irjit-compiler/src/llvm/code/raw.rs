@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{AtomicOrdering, Cmp, Code, FloatCmp, Opcode, Ty, Val};
+use super::{AtomicOrdering, Cmp, Code, FloatCmp, Opcode, Ty, Val, has_opcode};
 use inkwell::AtomicRMWBinOp;
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, BasicValue, InstructionValue};
@@ -102,8 +102,7 @@ impl<'c> Code<'c> {
     /// Loads an integer that is aligned to its size.
     pub fn load_atomic(&self, ty: Ty<'c>, address: Val<'c>, ordering: AtomicOrdering) -> Val<'c> {
         let value = self.load(ty, address, u64::from(super::width(ty) / 8));
-        if let Some(load) =
-            value.as_instruction_value().filter(|it| it.get_opcode() == Opcode::Load)
+        if let Some(load) = value.as_instruction_value().filter(|it| has_opcode(*it, Opcode::Load))
         {
             let _ = load.set_atomic_ordering(ordering);
         }

@@ -3,12 +3,13 @@
 #![allow(unsafe_code)]
 
 use super::Code;
+use super::inspect::LLVMGetDiagInfoSeverity;
 use inkwell::context::Context;
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use std::cell::RefCell;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_uint, c_void};
 
 pub(in crate::llvm) enum Report {
     Error(String),
@@ -38,9 +39,10 @@ extern "C" fn hear(info: LLVMDiagnosticInfoRef, reports: *mut c_void) {
         LLVMDisposeMessage(description);
         (text, LLVMGetDiagInfoSeverity(info), &*reports.cast::<Reports>())
     };
-    reports.borrow_mut().extend(match severity {
-        LLVMDiagnosticSeverity::LLVMDSError => Some(Report::Error(text)),
-        _ => Report::large_frame(&text),
+    reports.borrow_mut().extend(if severity == LLVMDiagnosticSeverity::LLVMDSError as c_uint {
+        Some(Report::Error(text))
+    } else {
+        Report::large_frame(&text)
     });
 }
 

@@ -20,7 +20,9 @@ impl<'c> Emitter<'c> {
         let element_size = self.word(stored_size(ty.element()) as i64);
         // An overflow sticks at the largest number, unless a later size is zero.
         let bytes = sizes.iter().fold(element_size, |bytes, &size| {
-            let product = self.fields(self.intrinsic("umul.with.overflow", &[bytes, size]));
+            let both = self.struct_of(&[self.i64(), self.int_type(1)]);
+            let product =
+                self.fields(self.intrinsic_giving(both, "umul.with.overflow", &[bytes, size]));
             self.select(product[1], self.word(-1), product[0])
         });
         let fits = self.cmp_imm(Cmp::SGE, bytes, 0);

@@ -1,6 +1,7 @@
 //! The `llvm` ops on pointers and aggregates. Their sizes and offsets are in bytes by now.
 
 use super::prelude::*;
+use crate::llvm::code::Masked;
 
 /// A stated alignment is a promise, so accesses assume none.
 const UNALIGNED: u64 = 1;
@@ -27,6 +28,18 @@ impl<'c> Emitter<'c> {
             }
             Llvm::Store => {
                 self.store(args[0], args[1], UNALIGNED);
+                return Ok(vec![]);
+            }
+            Llvm::MaskedLoad | Llvm::ExpandLoad => {
+                let kind = if kind == Llvm::MaskedLoad { Masked::Load } else { Masked::ExpandLoad };
+                let other = args.get(2).copied().unwrap_or_else(|| result().const_zero());
+                let loaded = self.masked_access(kind, args[0], args[1], other, UNALIGNED);
+                return Ok(loaded.map(|it| self.freeze(it)).into_iter().collect());
+            }
+            Llvm::MaskedStore | Llvm::CompressStore => {
+                let kind =
+                    if kind == Llvm::MaskedStore { Masked::Store } else { Masked::CompressStore };
+                self.masked_access(kind, args[1], args[2], args[0], UNALIGNED);
                 return Ok(vec![]);
             }
             Llvm::MemCpy | Llvm::MemMove | Llvm::MemSet => {
@@ -61,8 +74,8 @@ impl<'c> Emitter<'c> {
     fn raw_bytes(&self, kind: Llvm, args: &[Val<'c>]) {
         let args = [args[0], args[1], self.resize(args[2], 64, false), self.bool(false)];
         match kind {
-            Llvm::MemSet => self.intrinsic_for("memset", &[self.ptr(), self.i64()], &args),
-            _ => self.intrinsic_for("memmove", &[self.ptr(), self.ptr(), self.i64()], &args),
+            Llvm::MemSet => self.intrinsic_for(None, "memset", &[self.ptr(), self.i64()], &args),
+            _ => self.intrinsic_for(None, "memmove", &[self.ptr(), self.ptr(), self.i64()], &args),
         };
     }
 

@@ -23,10 +23,28 @@ impl<'c> Emitter<'c> {
             }
             Math::Fma if is_half(ty) => {
                 let args: Vec<_> = args.iter().map(|&arg| self.as_f64(ty, arg)).collect();
-                self.round_f64(ty, self.intrinsic("fma", &args))
+                // The product is exact.
+                let product = self.binary(Opcode::FMul, args[0], args[1]);
+                self.round_f64(ty, self.sum_rounded_to_odd(product, args[2]))
             }
             _ => self.float_op(ty, &args, |args| self.float_math(kind, args, liberties(op))),
         }]
+    }
+
+    /// The sum of two `f64`s, with a last bit of one if it is inexact. Rounding that to a narrower
+    /// type gives what rounding the exact sum would.
+    fn sum_rounded_to_odd(&self, lhs: Val<'c>, rhs: Val<'c>) -> Val<'c> {
+        let (add, sub) =
+            (|a, b| self.binary(Opcode::FAdd, a, b), |a, b| self.binary(Opcode::FSub, a, b));
+        // Knuth's two-sum. The error is a NaN if the sum is not finite.
+        let sum = add(lhs, rhs);
+        let rhs_share = sub(sum, lhs);
+        let error = add(sub(lhs, sub(sum, rhs_share)), sub(rhs, rhs_share));
+        let inexact = self.cmp_float(FloatCmp::ONE, error, error.get_type().const_zero());
+        let [bits, error] = [sum, error].map(|it| self.cast(Opcode::BitCast, it, self.i64()));
+        let too_large = self.binary_imm(Opcode::LShr, self.xor(bits, error), 63);
+        let odd = self.binary_imm(Opcode::Or, self.sub(bits, too_large), 1);
+        self.select(inexact, self.bitcast(odd, sum.get_type()), sum)
     }
 
     fn float_math(&self, kind: Math, args: &[Val<'c>], liberties: u32) -> Val<'c> {

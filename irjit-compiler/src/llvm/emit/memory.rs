@@ -94,7 +94,7 @@ impl<'c> Emitter<'c> {
         let [write, locality, data] =
             [write.into(), locality, 1].map(|it| self.int(self.i32(), it));
         let address = self.loose_address(op.operands[0], op.group(1));
-        self.intrinsic_for("prefetch", &[self.ptr()], &[address, write, locality, data]);
+        self.intrinsic_for(None, "prefetch", &[self.ptr()], &[address, write, locality, data]);
     }
 }
 

@@ -80,7 +80,7 @@ impl<'c> Emitter<'c> {
         self.inside(function, World::Runtime, |this, params| {
             this.define(captured, &this.received(&this.ir.types(captured), &parts));
             for bound in &params[1..FIXED] {
-                this.intrinsic_for("assume", &[], &[this.cmp_imm(Cmp::SGE, *bound, 0)]);
+                this.intrinsic_for(None, "assume", &[], &[this.cmp_imm(Cmp::SGE, *bound, 0)]);
             }
             this.straight_block(this.ir.body(id), &params[1..FIXED])?;
             this.ret(Some(this.status(Status::Ok)));

@@ -186,7 +186,9 @@ impl<'c> Emitter<'c> {
     /// Fails the call unless the stack has room for `bytes` more.
     pub(super) fn require_stack(&mut self, bytes: u64) {
         if self.has_runtime() {
-            let top = self.intrinsic_for("stacksave", &[self.ptr()], &[]).try_as_basic_value();
+            let top = self
+                .intrinsic_for(Some(self.ptr()), "stacksave", &[self.ptr()], &[])
+                .try_as_basic_value();
             let limit = self.load(self.i64(), self.stack_limit_field(), 8);
             let room = self.sub(self.address_of(top.unwrap_basic()), limit);
             let enough = self.cmp_imm(Cmp::SGT, room, bytes as i64);

@@ -3,14 +3,11 @@
 use super::arith::liberties;
 use super::prelude::*;
 use super::types::{is_half, stored_alignment};
-use inkwell::attributes::AttributeLoc;
+use crate::llvm::code::Masked;
 use irjit_ir::dialects::vector::CombiningKind;
 
 /// The most lanes that are handled one after another without a loop.
 const UNROLLED_LANES: u32 = 16;
-
-/// From this version on, a masked access has its alignment as an attribute, not as an argument.
-const ALIGNMENT_AS_ATTRIBUTE: u32 = 22;
 
 type LaneFn<'f, 'c> = &'f dyn Fn(&[Val<'c>]) -> Val<'c>;
 
@@ -82,16 +79,22 @@ impl<'c> Emitter<'c> {
                     self.fold_lanes(&[vector], start, &|all, _, lane| combine(all, lane[0])),
                 );
             }
-            let call = self.intrinsic_for(&name, &[vector.get_type()], &[start, vector]);
+            let call = self.intrinsic_for(
+                Some(start.get_type()),
+                &name,
+                &[vector.get_type()],
+                &[start, vector],
+            );
             return Some(self.relaxed(call.try_as_basic_value().unwrap_basic(), flags));
         }
-        let reduced = self.float_op(ty, &[vector], |args| self.intrinsic(&name, args));
+        let reduced = self.float_op(ty, &[vector], |args| {
+            self.intrinsic_giving(lane_type(args[0].get_type()), &name, args)
+        });
         Some(start.map_or(reduced, |start| combine(start, reduced)))
     }
 
     fn vector_access(&self, kind: Vector, op: &Operation) -> Emitted<'c> {
         let last = op.operands[op.operands.len() - 1];
-        let is_single = self.ty(last).element_count() == Some(1);
         match kind {
             Vector::Load => {
                 let address = self.element_address(op.operands[0], op.group(1));
@@ -102,46 +105,26 @@ impl<'c> Emitter<'c> {
                 self.store_value(self.ty(op.operands[0]), self.parts(op.operands[0]), address);
                 Ok(vec![])
             }
-            // With one lane there is nothing to pack, and LLVM cannot select that it does.
-            Vector::ExpandLoad if is_single => Ok(self.masked("load", op, last)),
-            Vector::CompressStore if is_single => Ok(self.masked("store", op, last)),
-            Vector::MaskedLoad => Ok(self.masked("load", op, last)),
-            Vector::MaskedStore => Ok(self.masked("store", op, last)),
-            Vector::ExpandLoad => Ok(self.masked("expandload", op, last)),
-            Vector::CompressStore => Ok(self.masked("compressstore", op, last)),
-            Vector::Gather => Ok(self.masked("gather", op, last)),
-            Vector::Scatter => Ok(self.masked("scatter", op, last)),
+            Vector::MaskedLoad => Ok(self.masked(Masked::Load, op, last)),
+            Vector::MaskedStore => Ok(self.masked(Masked::Store, op, last)),
+            Vector::ExpandLoad => Ok(self.masked(Masked::ExpandLoad, op, last)),
+            Vector::CompressStore => Ok(self.masked(Masked::CompressStore, op, last)),
+            Vector::Gather => Ok(self.masked(Masked::Gather, op, last)),
+            Vector::Scatter => Ok(self.masked(Masked::Scatter, op, last)),
             _ => Err(self.not_core(op)),
         }
     }
 
-    /// An access by `llvm.masked.name`. `vector` is what it stores, or gives where the mask is off.
-    fn masked(&self, name: &str, op: &Operation, vector: Value) -> Parts<'c> {
+    /// `vector` is what the access stores, or gives where the mask is off.
+    fn masked(&self, kind: Masked, op: &Operation, vector: Value) -> Parts<'c> {
         let (ty, mask) = (self.ty(vector), self.one(op.operands[op.operands.len() - 2]));
         let mut address = self.loose_address(op.operands[0], op.group(1));
         if op.is(Vector::Gather) || op.is(Vector::Scatter) {
             let element_size = self.view(op.operands[0]).element_size;
             address = self.element(address, element_size, self.one(op.group(2)[0]));
         }
-        let (value, is_load) = (self.stored(ty, self.one(vector)), !op.results.is_empty());
-        let mut args =
-            if is_load { vec![address, mask, value] } else { vec![value, address, mask] };
-        let (address_at, alignment) = (usize::from(!is_load), stored_alignment(ty));
-        let is_packed = matches!(name, "expandload" | "compressstore");
-        let as_argument = !is_packed && self.machine.llvm.version[0] < ALIGNMENT_AS_ATTRIBUTE;
-        if as_argument {
-            args.insert(address_at + 1, self.int(self.i32(), alignment as i64));
-        }
-        let overloads = [value.get_type(), address.get_type()];
-        let overloads = &overloads[..if is_packed { 1 } else { 2 }];
-        let call = self.intrinsic_for(&format!("masked.{name}"), overloads, &args);
-        if !as_argument {
-            call.add_attribute(
-                AttributeLoc::Param(address_at as u32),
-                self.attribute("align", alignment),
-            );
-        }
-        let loaded = call.try_as_basic_value().basic();
+        let value = self.stored(ty, self.one(vector));
+        let loaded = self.masked_access(kind, address, mask, value, stored_alignment(ty));
         loaded.map(|loaded| self.unstored(loaded, self.llvm_type(ty))).into_iter().collect()
     }
 

@@ -1,36 +1,41 @@
 //! Loads one library and, if it will do, points the stubs at it.
 
 use super::search::OLDEST_VERSION;
-use super::symbols::{NAMES, SLOTS};
-use std::ffi::{CStr, CString, c_uint, c_void};
-use std::os::unix::ffi::OsStrExt;
+use super::symbols::{CALLED, NAMES, SLOTS};
+use libloading::Library;
+use std::error::Error;
+use std::ffi::{c_uint, c_void};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 /// Binds the stubs to the library at `path`, or says why not. The caller excludes other threads.
 pub(super) fn load(path: &Path) -> Result<(), String> {
-    let name = CString::new(path.as_os_str().as_bytes()).map_err(|error| error.to_string())?;
-    // SAFETY: `name` is a C string. The library's initialisers are trusted, as the user's setting,
-    // toolchain or system chose it. It is never closed, since LLVM cannot be unloaded.
-    let library = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL) };
-    if library.is_null() {
-        // SAFETY: after a failed `dlopen`, `dlerror` gives this thread a C string.
-        let reason = unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy();
-        let prefix = format!("{}: ", path.display());
-        return Err(reason.strip_prefix(&prefix).unwrap_or(&reason).to_owned());
-    }
-    // SAFETY: `library` is open, and `name` is a C string.
-    let find = |name: &CStr| unsafe { libc::dlsym(library, name.as_ptr()) };
-    check_version(find(c"LLVMGetVersion"))?;
-    for target in [c"LLVMInitializeX86Target", c"LLVMInitializeAArch64Target"] {
+    // SAFETY: the library's initialisers are trusted, as the user's setting, toolchain or system
+    // chose it.
+    let library = unsafe { Library::new(path) }.map_err(|error| {
+        let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        reason.trim_start_matches(&format!("{}: ", path.display())).to_owned()
+    })?;
+    // LLVM cannot be unloaded.
+    let library = ManuallyDrop::new(library);
+    let find = |name: &str| {
+        // SAFETY: the symbol is only taken as an address.
+        unsafe { library.get::<*mut c_void>(name) }.map_or(std::ptr::null_mut(), |it| *it)
+    };
+    check_version(find("LLVMGetVersion"))?;
+    for target in ["LLVMInitializeX86Target", "LLVMInitializeAArch64Target"] {
         if find(target).is_null() {
             return Err("it was built without the x86 or the AArch64 target".into());
         }
     }
-    let names = NAMES.as_bytes().split_inclusive(|&byte| byte == 0);
-    for (slot, name) in names.flat_map(CStr::from_bytes_with_nul).enumerate() {
-        // SAFETY: there is a slot for each name, and no stub runs before a library is bound. The
-        // functions that older versions lack stay null; irjit calls none of them.
-        unsafe { SLOTS[slot] = find(name) };
+    let functions: Vec<_> = NAMES.split_terminator('\0').map(|name| (name, find(name))).collect();
+    if let Some((name, _)) = functions[..CALLED].iter().find(|(_, address)| address.is_null()) {
+        return Err(format!("it has no `{name}`"));
+    }
+    for (slot, (_, address)) in functions.into_iter().enumerate() {
+        // SAFETY: there is a slot for each name, and no stub runs before a library is bound. Only
+        // functions that irjit does not call stay null.
+        unsafe { SLOTS[slot] = address };
     }
     Ok(())
 }

@@ -67,7 +67,7 @@ fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
 
 #[cfg(all(runs_kernels, not(feature = "link-llvm")))]
 fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
-    search::first_usable(load::load).map(|(path, origin)| (Some(path), origin))
+    search::first_usable(&load::load).map(|(path, origin)| (Some(path), origin))
 }
 
 #[cfg(not(any(runs_kernels, feature = "link-llvm")))]

@@ -1,83 +1,184 @@
 //! Where to look for LLVM, in order.
 
+use std::cell::LazyCell;
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// The versions that irjit is tested with. A newer one is taken only if none of these is found.
+const TESTED: RangeInclusive<u32> = OLDEST_VERSION..=23;
 pub(super) const OLDEST_VERSION: u32 = 19;
-const NEWEST_VERSION: u32 = 22;
+/// The system's libraries are found by name, so the search needs an end.
+const NEWER: RangeInclusive<u32> = *TESTED.end() + 1..=*TESTED.end() + 20;
+
+type Load<'a> = &'a dyn Fn(&Path) -> Result<(), String>;
+type Found = (PathBuf, &'static str);
 
 /// The first library that `load` accepts and how it was found, or where it looked and what to do.
-pub(super) fn first_usable(
-    load: fn(&Path) -> Result<(), String>,
-) -> Result<(PathBuf, &'static str), String> {
-    if let Some(path) = std::env::var_os("IRJIT_LLVM").filter(|path| !path.is_empty()) {
-        let path = PathBuf::from(path);
-        return match load(&path) {
-            Ok(()) => Ok((path, "IRJIT_LLVM")),
-            Err(reason) => Err(format!(
-                "IRJIT_LLVM names {}, which cannot be used: {reason}\nSet it to the shared \
-                 library of LLVM {OLDEST_VERSION} or later, or unset it to use the Rust toolchain's.",
-                path.display()
-            )),
-        };
+pub(super) fn first_usable(load: Load) -> Result<Found, String> {
+    let Some(path) = std::env::var_os("IRJIT_LLVM").filter(|path| !path.is_empty()) else {
+        return search(Toolchain::building(), Toolchain::current, load);
+    };
+    let path = PathBuf::from(path);
+    match load(&path) {
+        Ok(()) => Ok((path, "IRJIT_LLVM")),
+        Err(reason) => Err(format!(
+            "IRJIT_LLVM names {}, which cannot be used: {reason}\nSet it to the shared \
+             library of LLVM {OLDEST_VERSION} or later, or unset it to use the Rust toolchain's.",
+            path.display()
+        )),
     }
+}
+
+fn search(
+    building: Option<Toolchain>,
+    current: impl FnOnce() -> Option<Toolchain>,
+    load: Load,
+) -> Result<Found, String> {
+    // Asking for it starts two processes.
+    let current = LazyCell::new(|| current().filter(|it| Some(it) != building.as_ref()));
+    let toolchains = || building.iter().chain(std::iter::once(&current).flat_map(|it| it.as_ref()));
     let mut report = String::from("found no LLVM to compile with. Looked at:\n");
-    let sysroots = [building_sysroot, current_sysroot].into_iter().filter_map(|find| find());
-    for folder in sysroots.map(|sysroot| sysroot.join("lib")) {
-        let libraries = libraries_in(&folder);
-        if libraries.is_empty() {
-            report += &format!("  {}: the Rust toolchain has no libLLVM here\n", folder.display());
-        }
-        for path in libraries {
+    for versions in [TESTED, NEWER] {
+        for path in toolchains().flat_map(|it| it.libraries(&versions)) {
             match load(&path) {
                 Ok(()) => return Ok((path, "the Rust toolchain")),
                 Err(reason) => report += &format!("  {}: {reason}\n", path.display()),
             }
         }
+        // A distribution's rustc uses one of the system's.
+        let own = toolchains().find_map(|it| it.llvm);
+        let mut majors: Vec<_> = versions.collect();
+        majors.sort_by_key(|&major| preference(major, own));
+        if let Some(path) = majors.into_iter().flat_map(system_names).find(|it| load(it).is_ok()) {
+            return Ok((path, "the system"));
+        }
     }
-    if let Some(path) = system_libraries().find(|path| load(path).is_ok()) {
-        return Ok((path, "the system"));
+    for toolchain in
+        toolchains().filter(|it| it.libraries(&(OLDEST_VERSION..=*NEWER.end())).is_empty())
+    {
+        let folder = toolchain.sysroot.join("lib");
+        report += &format!("  {}: the Rust toolchain has no libLLVM here\n", folder.display());
     }
     Err(format!(
-        "{report}  the system's libraries: no libLLVM {OLDEST_VERSION} to {NEWEST_VERSION}\n\
+        "{report}  the system's libraries: no libLLVM {OLDEST_VERSION} or later\n\
          Install Rust with rustup or your system's libllvm package, set IRJIT_LLVM to the library, \
          or pre-lower the kernels with `cargo irjit lower`."
     ))
 }
 
-/// The toolchain that built this program.
-fn building_sysroot() -> Option<PathBuf> {
-    Some(env!("IRJIT_BUILD_SYSROOT")).filter(|path| !path.is_empty()).map(PathBuf::from)
+/// Sorts rustc's own version first, then the newest tested one, then the nearest to those.
+fn preference(major: u32, own: Option<u32>) -> impl Ord {
+    (Reverse(Some(major) == own), major.abs_diff(*TESTED.end()))
 }
 
-/// The toolchain on the `PATH`, for a program that was moved or whose own toolchain is gone.
-fn current_sysroot() -> Option<PathBuf> {
-    let mut rustc = Command::new("rustc");
-    // A `rust-toolchain.toml` in the working folder must not choose the code that is loaded.
-    rustc.args(["--print", "sysroot"]).current_dir("/").env("RUSTUP_AUTO_INSTALL", "0");
-    let output = rustc.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
-    let sysroot = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
-    (Some(&sysroot) != building_sysroot().as_ref()).then_some(sysroot)
+/// The names that distributions give the library.
+fn system_names(major: u32) -> [PathBuf; 3] {
+    [
+        format!("libLLVM.so.{major}.1"),
+        format!("libLLVM-{major}.so"),
+        format!("/usr/lib/llvm-{major}/lib/libLLVM.so.1"),
+    ]
+    .map(PathBuf::from)
 }
 
-fn libraries_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    // The `libLLVM-….so` beside the library is a linker script.
-    let libraries =
-        entries.filter(|it| it.file_name().to_string_lossy().starts_with("libLLVM.so."));
-    let mut paths: Vec<_> = libraries.map(|entry| entry.path()).collect();
-    paths.sort_by(|a, b| b.cmp(a));
-    paths
+#[derive(PartialEq)]
+struct Toolchain {
+    sysroot: PathBuf,
+    /// The major version of the LLVM that its rustc uses.
+    llvm: Option<u32>,
 }
 
-/// The names that distributions give the library, the newest first.
-fn system_libraries() -> impl Iterator<Item = PathBuf> {
-    (OLDEST_VERSION..=NEWEST_VERSION).rev().flat_map(|major| {
-        [
-            format!("libLLVM.so.{major}.1"),
-            format!("libLLVM-{major}.so"),
-            format!("/usr/lib/llvm-{major}/lib/libLLVM.so.1"),
-        ]
-        .map(PathBuf::from)
-    })
+impl Toolchain {
+    /// From what `rustc --print sysroot` and `rustc -vV` print.
+    fn new<'a>(sysroot: &str, version: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let llvm = version.into_iter().find_map(|line| major(line.strip_prefix("LLVM version: ")?));
+        (!sysroot.is_empty()).then(|| Self { sysroot: sysroot.into(), llvm })
+    }
+
+    /// The one that built this program.
+    fn building() -> Option<Self> {
+        Self::new(env!("IRJIT_BUILD_SYSROOT"), env!("IRJIT_BUILD_RUSTC").split(';'))
+    }
+
+    /// The one on the `PATH`, for a program that was moved or whose own toolchain is gone.
+    fn current() -> Option<Self> {
+        let ask = |args: &[&str]| {
+            let mut rustc = Command::new("rustc");
+            // A `rust-toolchain.toml` in the working folder must not choose the code that is loaded.
+            rustc.args(args).current_dir("/").env("RUSTUP_AUTO_INSTALL", "0");
+            let output =
+                rustc.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
+            String::from_utf8(output.stdout).ok()
+        };
+        Self::new(ask(&["--print", "sysroot"])?.trim(), ask(&["-vV"]).unwrap_or_default().lines())
+    }
+
+    /// Its libraries of these versions, the best first. A prefix such as conda's may have several.
+    fn libraries(&self, versions: &RangeInclusive<u32>) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.sysroot.join("lib")).into_iter().flatten().flatten();
+        // The `libLLVM-….so` beside the library is a linker script.
+        let libraries = entries.filter_map(|entry| {
+            let major = major(entry.file_name().to_str()?.strip_prefix("libLLVM.so.")?)?;
+            versions.contains(&major).then(|| (preference(major, self.llvm), entry.path()))
+        });
+        let mut libraries: Vec<_> = libraries.collect();
+        libraries.sort();
+        libraries.into_iter().map(|(_, path)| path).collect()
+    }
+}
+
+fn major(version: &str) -> Option<u32> {
+    version.split(['.', '-']).next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The library chosen, if rustc uses LLVM `own`, and its prefix and the system have these.
+    fn chosen(
+        own: u32,
+        in_prefix: &[u32],
+        in_system: &[u32],
+    ) -> Result<(u32, &'static str), String> {
+        let sysroot = tempfile::tempdir().unwrap();
+        let (folder, name) = (sysroot.path().join("lib"), |major| format!("libLLVM.so.{major}.1"));
+        std::fs::create_dir(&folder).unwrap();
+        in_prefix.iter().for_each(|&major| std::fs::write(folder.join(name(major)), "").unwrap());
+        let load = |path: &Path| {
+            let exists = path.starts_with(&folder)
+                || in_system.iter().any(|&it| path == Path::new(&name(it)));
+            exists.then_some(()).ok_or_else(String::new)
+        };
+        let version = format!("LLVM version: {own}.1.0");
+        let toolchain = Toolchain::new(sysroot.path().to_str().unwrap(), [version.as_str()]);
+        let (path, origin) = search(toolchain, || None, &load)?;
+        Ok((
+            major(&path.file_name().unwrap().to_str().unwrap()["libLLVM.so.".len()..]).unwrap(),
+            origin,
+        ))
+    }
+
+    #[test]
+    fn rustcs_own_comes_first() {
+        assert_eq!(chosen(21, &[20, 21, 23], &[22]), Ok((21, "the Rust toolchain")));
+        assert_eq!(chosen(21, &[], &[20, 21, 23]), Ok((21, "the system")));
+    }
+
+    #[test]
+    fn a_tested_version_comes_before_a_newer_one() {
+        let next = *NEWER.start();
+        assert_eq!(chosen(next, &[next], &[19, 22]), Ok((22, "the system")));
+        assert_eq!(chosen(next, &[next], &[18]), Ok((next, "the Rust toolchain")));
+    }
+
+    #[test]
+    fn the_system_may_have_any_version_that_a_toolchain_may() {
+        for major in [OLDEST_VERSION, *TESTED.end(), *NEWER.start()] {
+            assert_eq!(chosen(22, &[], &[major]), Ok((major, "the system")));
+        }
+        assert!(chosen(18, &[18], &[18]).unwrap_err().contains("no libLLVM 19 or later"));
+    }
 }

@@ -17,6 +17,12 @@ macro_rules! jump_through_slot {
 
 #[cfg(runs_kernels)]
 macro_rules! stubs {
+    (called: [$($called:ident)*] others: [$($other:ident)*]) => {
+        /// How many of the first names a library must have.
+        pub(super) const CALLED: usize = [$(stringify!($called)),*].len();
+
+        super::stubs::stubs!($($called)* $($other)*);
+    };
     ($($name:ident)*) => {
         /// The functions' names in the order of their slots, each ended by a zero byte.
         pub(super) const NAMES: &str = concat!($(stringify!($name), "\0",)*);
@@ -53,6 +59,9 @@ macro_rules! stubs {
 /// Where LLVM is never opened, the names only have to link.
 #[cfg(not(runs_kernels))]
 macro_rules! stubs {
+    (called: [$($called:ident)*] others: [$($other:ident)*]) => {
+        super::stubs::stubs!($($called)* $($other)*);
+    };
     ($($name:ident)*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name() {

@@ -110,7 +110,7 @@ fn write_attr(value: &Attr, ty: &Type, bytes: &mut [u8]) -> Option<()> {
         element = complex;
     }
     let mut number = Vec::new();
-    let pattern = match value {
+    let pattern: &[u8] = match value {
         Attr::Array(members) => {
             member(ty, [members.len() as i64]).is_none().then_some(())?;
             return (0..).zip(&members[..]).try_for_each(|(at, value)| {
@@ -120,6 +120,13 @@ fn write_attr(value: &Attr, ty: &Type, bytes: &mut [u8]) -> Option<()> {
         }
         Attr::Dense(dense) if dense.ty.element() == element && dense.len() as u64 == count => {
             &dense.bytes
+        }
+        // Upstream's lowering leaves elements of `index` in an array of integers.
+        Attr::Dense(dense) if *dense.ty.element() == Type::Index && dense.len() as u64 == count => {
+            for at in 0..if dense.is_splat() { 1 } else { dense.len() } {
+                Dense::encode(&scalar_constant(&dense.get(at), element)?, &mut number);
+            }
+            &number
         }
         Attr::Str(_) | Attr::Bytes(_) if *element == Type::I8 => {
             value.as_bytes().filter(|text| text.len() as u64 == count)?

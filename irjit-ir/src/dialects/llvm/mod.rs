@@ -112,6 +112,10 @@ const ACCUMULATE: OpDef = REDUCE_INTS
     .operands(&[one("start", FLOAT).element_of("a"), one("a", FLOAT_LANES)])
     .attrs(&[FASTMATH]);
 const COPY: OpDef = RAW.operands(&[one("dst", POINTER), one("src", POINTER), one("len", SIGNLESS)]);
+const MASKED_ALIGNMENT: AttrDef = required_attr("alignment", AttrKind::I32);
+const MASKED_STORE: OpDef = RAW
+    .operands(&[one("value", LANES), one("data", POINTER), one("mask", BOOLS).mask_of("value")])
+    .verify(verify::masked_access);
 const LIFETIME: OpDef = RAW.operands(&[one("ptr", POINTER)]).format("$ptr attr-dict : type($ptr)");
 
 macro_rules! cast {
@@ -315,6 +319,20 @@ dialect! {
             .directives(&[syntax::PROMISES, syntax::INDICES])
             .format("@promises$base[@indices] attr-dict : functional-type(operands, results), $elem_type")
             .verify(verify::element_pointer),
+        MaskedLoad "intr.masked.load" => RAW
+            .operands(&[one("data", POINTER), one("mask", BOOLS), optional("pass_thru", LANES)])
+            .results(&[one("res", LANES)])
+            .attrs(&[MASKED_ALIGNMENT])
+            .format("$data, $mask{, $pass_thru} attr-dict : functional-type(operands, results)")
+            .verify(verify::masked_access),
+        MaskedStore "intr.masked.store" => MASKED_STORE
+            .attrs(&[MASKED_ALIGNMENT])
+            .format("$value, $data, $mask attr-dict : type($value), type($mask) into type($data)"),
+        ExpandLoad "intr.masked.expandload" => RAW
+            .operands(&[one("data", POINTER), one("mask", BOOLS), one("passthru", LANES)])
+            .results(&[one("res", LANES)])
+            .verify(verify::masked_access),
+        CompressStore "intr.masked.compressstore" => MASKED_STORE,
         MemCpy "intr.memcpy" => COPY,
         MemMove "intr.memmove" => COPY,
         MemSet "intr.memset" => RAW.operands(&[

@@ -162,11 +162,21 @@ fn print_cases(p: &mut Printer<'_>, id: Op) {
     p.text("]");
 }
 
+/// The calling conventions that pass values as C does, on every target that irjit has.
+const LIKE_C: &[&str] = &["ccc", "fastcc"];
+/// Those that change only the speed, as long as the caller and the callee are compiled together.
+const LOCAL_CONVENTIONS: &[&str] = &["coldcc", "tailcc", "preserve_mostcc", "preserve_allcc"];
+
 /// The keywords before a symbol's name. Only its linkage matters within one module.
 fn parse_symbol_head(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    const IGNORED: &[&str] = &["hidden", "protected", "unnamed_addr", "local_unnamed_addr", "ccc"];
-    op.attrs.set("linkage", p.eat_keyword().unwrap_or(Linkage::External));
-    while p.eat_one_of(IGNORED).is_some() {}
+    const IGNORED: &[&str] = &["hidden", "protected", "unnamed_addr", "local_unnamed_addr"];
+    let linkage = p.eat_keyword().unwrap_or(Linkage::External);
+    op.attrs.set("linkage", linkage);
+    let is_local = matches!(linkage, Linkage::Internal | Linkage::Private);
+    while p.eat_one_of(IGNORED).is_some()
+        || p.eat_one_of(LIKE_C).is_some()
+        || is_local && p.eat_one_of(LOCAL_CONVENTIONS).is_some()
+    {}
     if op.kind == Llvm::Global.into() && p.eat("constant") {
         op.attrs.set("constant", Attr::Unit);
     }
@@ -175,7 +185,7 @@ fn parse_symbol_head(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     Ok(())
 }
 
-/// Refuses `thread_local` and the calling conventions other than C's.
+/// Refuses `thread_local` and the calling conventions that were not taken.
 fn refuse_keyword(p: &Parser<'_>, op: &Draft) -> Parsed {
     match p.peek_word() {
         word if word == "thread_local" || word.contains("cc") || word.contains('_') => {
@@ -209,6 +219,7 @@ fn parse_func(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     op.attrs.set("function_type", Attr::Type(Type::Llvm(ty.into())));
     signature.store_attrs(&mut op.attrs);
     p.attr_dict_with_keyword(&mut op.attrs)?;
+    p.eat_empty_braces();
     p.function_body(op, &signature.args)
 }
 
@@ -244,6 +255,7 @@ fn parse_global(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
         _ => p.colon_type()?,
     };
     op.attrs.set("global_type", Attr::Type(ty));
+    p.eat_empty_braces();
     p.function_body(op, &[])
 }
 
@@ -264,9 +276,13 @@ fn print_global(p: &mut Printer<'_>, id: Op) {
 }
 
 fn parse_call(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    while p.eat_one_of(&["ccc", "tail", "notail"]).is_some() {}
+    let local_convention = p.eat_one_of(LOCAL_CONVENTIONS);
+    while p.eat_one_of(LIKE_C).is_some() || p.eat_one_of(&["tail", "notail"]).is_some() {}
     refuse_keyword(p, op)?;
     let is_direct = !p.at_operand();
+    if let Some(word) = local_convention.filter(|_| !is_direct) {
+        return Err(op.unsupported(format!("of a pointer with `{word}`")));
+    }
     if is_direct {
         op.attrs.set("callee", Attr::symbol(p.symbol_name()?));
     } else {

@@ -225,6 +225,24 @@ pub(super) fn access(op: &Subject) -> Verdict {
     fits_registers(op)
 }
 
+pub(super) fn masked_access(op: &Subject) -> Verdict {
+    let (vector, mask) = match op.results[..] {
+        [loaded] => (op.ty(loaded), op.ty(op.operands[1])),
+        _ => (op.ty(op.operands[0]), op.ty(op.operands[2])),
+    };
+    require!(op, mask.shape() == vector.shape(), "needs `{mask}` to have the lanes of `{vector}`");
+    let other = op.operands.get(2).filter(|_| !op.results.is_empty());
+    require!(
+        op,
+        other.is_none_or(|&it| op.ty(it) == vector),
+        "needs the lanes that it passes through to be a `{vector}`"
+    );
+    if !matches!(vector.element().width(), Some(8 | 16 | 32 | 64)) {
+        return Err(op.unsupported(format_args!("of `{vector}`")));
+    }
+    fits_registers(op)
+}
+
 pub(super) fn element_pointer(op: &Subject) -> Verdict {
     require!(
         op,

@@ -54,12 +54,17 @@ impl<'a> Parser<'a> {
 
     /// `{ … }`, where `{}` has no block.
     pub(super) fn generic_region(&mut self) -> Parsed<Region> {
+        if self.eat_empty_braces() { Ok(self.empty_region()) } else { self.region(&[]) }
+    }
+
+    /// Skips `{}`, if that comes next.
+    pub fn eat_empty_braces(&mut self) -> bool {
         let mark = self.mark();
-        if self.eat("{") && self.eat("}") {
-            return Ok(self.empty_region());
+        let found = self.eat("{") && self.eat("}");
+        if !found {
+            self.rewind(mark);
         }
-        self.rewind(mark);
-        self.region(&[])
+        found
     }
 
     /// `^name`

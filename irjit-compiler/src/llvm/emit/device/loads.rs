@@ -1,5 +1,6 @@
 //! The loads that other threads may race with. See [`Races`](crate::analysis::races::Races).
 
+use crate::llvm::code::has_opcode;
 use crate::llvm::emit::prelude::*;
 
 impl<'c> Emitter<'c> {
@@ -25,7 +26,7 @@ impl<'c> Emitter<'c> {
         let last = self.here().get_last_instruction();
         let new = std::iter::successors(last, |it| it.get_previous_instruction());
         for instruction in new.take_while(|&it| Some(it) != earlier) {
-            if instruction.get_opcode() == Opcode::Load {
+            if has_opcode(instruction, Opcode::Load) {
                 _ = instruction.set_volatile(true);
             }
         }

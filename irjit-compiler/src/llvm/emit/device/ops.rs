@@ -46,7 +46,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn nvvm(&self, name: &str, args: &[Val<'c>]) -> Val<'c> {
-        self.intrinsic_for(&format!("nvvm.{name}"), &[], args).try_as_basic_value().unwrap_basic()
+        self.import_for(self.i32(), &format!("llvm.nvvm.{name}"), args)
     }
 
     fn coordinate(&self, op: &Operation) -> Option<Val<'c>> {
@@ -78,7 +78,7 @@ impl<'c> Emitter<'c> {
     fn barrier(&self) {
         let is_new = Intrinsic::find("llvm.nvvm.barrier.cta.sync.all").is_some();
         let name = if is_new { "nvvm.barrier.cta.sync.all" } else { "nvvm.barrier.sync" };
-        self.intrinsic_for(name, &[], &[self.int(self.i32(), 0)]);
+        self.intrinsic_for(None, name, &[], &[self.int(self.i32(), 0)]);
     }
 
     /// `irjit.shuffle`

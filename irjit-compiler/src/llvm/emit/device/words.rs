@@ -64,7 +64,7 @@ impl<'c> Emitter<'c> {
         let parts: Parts = [self.null()].into_iter().chain(words.take(types.len() - 1)).collect();
         let view = self.view_from(ty, &parts);
         for &size in view.sizes.iter().filter(|&&size| !self.is_constant(size)) {
-            self.intrinsic_for("assume", &[], &[self.cmp_imm(Cmp::SGE, size, 0)]);
+            self.intrinsic_for(None, "assume", &[], &[self.cmp_imm(Cmp::SGE, size, 0)]);
         }
         // A kernel that asks what lies around a memref gets all of that as a dense one.
         self.view_parts(ty, &self.in_own_block(view))

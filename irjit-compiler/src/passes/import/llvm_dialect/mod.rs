@@ -36,6 +36,7 @@ fn run(module: &mut Module, _: &Context) {
             Llvm::Alloca => smallvec![pointers::alloca(b, &op)],
             Llvm::GetElementPtr => smallvec![pointers::element_pointer(b, &op)],
             Llvm::Assume | Llvm::LifetimeStart | Llvm::LifetimeEnd => Values::new(),
+            Llvm::MaskedLoad | Llvm::ExpandLoad => return None,
             Llvm::Trap => {
                 let no = b.bool(false);
                 b.check(no, Hazard::Assertion, "`llvm.intr.trap` was reached", &[]);
