@@ -77,7 +77,18 @@ impl Builder<'_> {
 
     /// Loops over every index below `sizes`, the last fastest.
     pub fn nest(&mut self, sizes: &[Value], body: &mut dyn FnMut(&mut Builder, &[Value])) {
-        self.nest_within(&mut Vec::new(), sizes, body);
+        let mut sizes = sizes.to_vec();
+        if sizes.len() > 1 {
+            sizes[0] = self.outermost_trips(&sizes);
+        }
+        self.nest_within(&mut Vec::new(), &sizes, body);
+    }
+
+    /// The first of `sizes`, or zero if another is. So an empty nest takes no time, however long
+    /// its outer loops are.
+    pub fn outermost_trips(&mut self, sizes: &[Value]) -> Value {
+        let (empty, zero) = (self.is_empty(&sizes[1..]), self.index(0));
+        self.select(empty, zero, sizes[0])
     }
 
     fn nest_within(

@@ -4,6 +4,7 @@ use crate::prelude::*;
 use irjit_ir::limits::MAX_RANK;
 
 /// A view that is about to be made.
+#[derive(Clone)]
 pub(super) struct Geometry {
     pub source: Value,
     /// Where it begins, in elements of the source from the source's first.

@@ -61,13 +61,18 @@ fn check_cast(b: &mut Builder, source: Value, ty: &Type) {
 }
 
 /// The offsets, sizes and strides that a `subview` or a `reinterpret_cast` lists.
-fn listed(b: &mut Builder, op: &Operation) -> [Vec<Value>; 3] {
+pub(super) fn listed(b: &mut Builder, op: &Operation) -> [Vec<Value>; 3] {
     [("static_offsets", 1), ("static_sizes", 2), ("static_strides", 3)]
         .map(|(name, group)| b.mixed_list(&op.mixed(name, group)))
 }
 
 fn subview(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
     let whole = Geometry::of(b, op.operands[0]);
+    sliced(b, &whole, op, ty).finish(b, ty)
+}
+
+/// The part of `whole` that a `subview` takes, checked to lie inside it.
+pub(super) fn sliced(b: &mut Builder, whole: &Geometry, op: &Operation, ty: &Type) -> Geometry {
     let [starts, sizes, steps] = listed(b, op);
     let checked = if op.facts.has(Fact::Proven) { 0 } else { sizes.len() };
     for dim in 0..checked {
@@ -87,13 +92,12 @@ fn subview(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
         values.into_iter().zip(&dropped).filter(|it| !it.1).map(|it| it.0).collect()
     };
     Geometry {
-        shift,
+        source: whole.source,
+        shift: b.add(whole.shift, shift),
         offset: b.add(whole.offset, shift),
         sizes: kept(sizes),
         strides: kept(strides),
-        ..whole
     }
-    .finish(b, ty)
 }
 
 /// The dimensions that a rank-reducing `subview` leaves out.

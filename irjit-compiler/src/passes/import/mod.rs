@@ -14,7 +14,7 @@ pub(crate) const STAGE: Stage = Stage {
     name: "import",
     passes: &[
         llvm_dialect::PASSES,
-        &[UNMASK, PRUNE, normalise::NORMALISE],
+        &[UNMASK, PRUNE, normalise::NORMALISE, super::check::NARROW_CASTS],
         gpu::NORMALISE,
         #[cfg(feature = "cuda")]
         &[crate::passes::device::OUTLINE],

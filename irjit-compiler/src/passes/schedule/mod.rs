@@ -16,7 +16,7 @@ mod vectorise;
 
 use crate::passes::check::{HOIST, PROVE};
 use crate::passes::lower::memory::SKIP_ZEROING;
-use crate::passes::simplify::SIMPLIFY;
+use crate::passes::simplify::{GUARD_GENERICS, GUARD_NESTS, SIMPLIFY};
 use crate::prelude::*;
 
 pub(crate) const STAGE: Stage = Stage {
@@ -25,8 +25,9 @@ pub(crate) const STAGE: Stage = Stage {
         &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],
         &[Pass::optimising("schedule-contractions", structured::run)],
         fuse::LOOPS,
+        &[GUARD_GENERICS],
         TO_LOOPS,
-        &[SIMPLIFY, PROVE, HOIST, SIMPLIFY],
+        &[SIMPLIFY, PROVE, HOIST, SIMPLIFY, GUARD_NESTS],
         loops::PASSES,
     ],
     is_legal,

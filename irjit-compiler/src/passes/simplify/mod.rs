@@ -1,6 +1,7 @@
 //! Passes that make the IR smaller or flatter, whatever its dialects.
 
 mod dead_code;
+mod empty_nests;
 mod inline;
 mod local;
 mod same_shape;
@@ -13,6 +14,10 @@ use crate::prelude::*;
 use irjit_ir::analysis::symbols::SymbolGraph;
 
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
+pub(crate) const GUARD_GENERICS: Pass =
+    Pass::required("guard-generics", empty_nests::guard_generics).on(|op| op == Linalg::Generic.into());
+pub(crate) const GUARD_NESTS: Pass =
+    Pass::required("guard-nests", empty_nests::guard_loops).on(|op| op == Scf::For.into());
 pub(crate) const INLINE: Pass =
     Pass::optimising("inline", inline::run).on(|op| op == Func::Call.into());
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {

@@ -1,6 +1,6 @@
 //! Ops that make whole arrays in ways of their own become generics, slices and loops.
 
-use super::{Operand, elementwise, relayout};
+use super::{elementwise, relayout, softmax};
 use crate::analysis::effects::is_speculatable;
 use crate::passes::import::llvm_dialect::same_bits;
 use crate::prelude::*;
@@ -14,7 +14,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         }
         let op = b[id].clone();
         let value = match op.kind {
-            OpKind::Linalg(Linalg::Softmax) => softmax(b, &op),
+            OpKind::Linalg(Linalg::Softmax) => softmax::lower(b, &op),
             OpKind::Linalg(Linalg::Pack) => relayout::pack(b, &op),
             OpKind::Linalg(Linalg::Unpack) => relayout::unpack(b, &op),
             OpKind::Arith(Arith::Constant) => splat_constant(b, &op)?,
@@ -66,40 +66,17 @@ fn splat_constant(b: &mut Builder, op: &Operation) -> Option<Value> {
     Some(b.fill(empty, element))
 }
 
-fn softmax(b: &mut Builder, op: &Operation) -> Value {
-    let [input, output] = op.first_operands();
-    let (along, ty) = (op.attrs.int("dimension").unwrap_or(0) as usize, b.ty(input).clone());
-    let mut sizes = b.sizes_of(input);
-    sizes.remove(along);
-    let per_row = AffineMap::projection(ty.rank(), (0..ty.rank()).filter(|&dim| dim != along));
-    let reduce = |b: &mut Builder, array: Value, start: f64, combine: Arith| {
-        let (start, element) = (b.number(start, ty.element()), ty.element());
-        let rows = if ty.is_tensor() {
-            b.empty(&sizes, element)
-        } else {
-            b.alloc(&sizes, element.clone())
-        };
-        let rows = Operand::new(b.fill(rows, start), per_row.clone());
-        let inputs = vec![Operand::whole(b, array)];
-        let rows = b.compute(inputs, rows, |b, args| b.binary(combine, args[0], args[1]));
-        Operand::new(rows, per_row.clone())
-    };
-    let inputs =
-        vec![Operand::whole(b, input), reduce(b, input, f64::NEG_INFINITY, Arith::MaxNumF)];
-    let powers = b.compute(inputs, Operand::whole(b, output), |b, args| {
-        let below_max = b.binary(Arith::SubF, args[0], args[1]);
-        b.unary(Math::Exp, below_max)
-    });
-    let sums = reduce(b, powers, 0.0, Arith::AddF);
-    b.compute(vec![sums], Operand::whole(b, powers), |b, args| {
-        b.binary(Arith::DivF, args[1], args[0])
-    })
-}
-
 fn pad(b: &mut Builder, op: &Operation) -> Value {
     let (source, body) = (op.operands[0], b.entry(op.regions[0]));
     let (low, high) =
         (b.mixed_list(&op.mixed("static_low", 1)), b.mixed_list(&op.mixed("static_high", 2)));
+    for (side, counts) in [("low", &low), ("high", &high)] {
+        for (dim, &count) in counts.iter().enumerate() {
+            let fine = b.cmp_imm(IntPredicate::Sge, count, 0);
+            let message = format!("dimension {dim} has the negative {side} padding {{}}");
+            b.check(fine, Hazard::ShapeMismatch, &message, &[count]);
+        }
+    }
     let (inner, element) = (b.sizes_of(source), b.ty(source).element().clone());
     let outer =
         |dim: usize| [low[dim], high[dim]].into_iter().fold(inner[dim], |sum, it| b.add(sum, it));
@@ -235,6 +212,7 @@ fn update_each(
     update: &dyn Fn(&mut Builder, &[Value], Value) -> Value,
 ) -> Value {
     let Some(&size) = sizes.get(outer.len()) else { return update(b, outer, value) };
+    let size = if outer.is_empty() { b.outermost_trips(sizes) } else { size };
     let range = [b.index(0), size, b.index(1)];
     b.for_loop(range, &[value], |b, index, carried| {
         smallvec![update_each(b, sizes, &[outer, &[index]].concat(), carried[0], update)]

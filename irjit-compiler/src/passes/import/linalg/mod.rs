@@ -5,6 +5,7 @@ mod decompose;
 mod elementwise;
 mod generalise;
 mod relayout;
+mod softmax;
 mod tensors;
 
 use crate::pass::Pass;

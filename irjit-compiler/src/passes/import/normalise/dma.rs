@@ -13,6 +13,14 @@ pub(super) fn lower(b: &mut Builder, op: Op) -> Option<Values> {
     // The strides apply to the slower memory, which is the one with the lower number.
     let space = |memref| b.ty(memref).shaped()?.space.as_ref()?.as_int();
     let source_is_slower = space(source.0) <= space(target.0);
+    let fine = b.cmp_imm(IntPredicate::Sge, dma.count, 0);
+    b.check(fine, Hazard::OutOfBounds, "the count of elements {} is negative", &[dma.count]);
+    if let Some([_, length]) = dma.chunks {
+        let (positive, idle) = (b.cmp_imm(IntPredicate::Sgt, length, 0), b.is_empty(&[dma.count]));
+        let (fine, message) =
+            (b.or(positive, idle), "the count of elements per stride {} is not positive");
+        b.check(fine, Hazard::Arithmetic, message, &[length]);
+    }
     let range = [b.index(0), dma.count, b.index(1)];
     b.for_op(range, &[], |b, position, _| {
         let spread = dma.chunks.map_or(position, |[stride, length]| {

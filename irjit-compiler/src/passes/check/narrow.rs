@@ -1,0 +1,108 @@
+//! A `reinterpret_cast` that is only sliced becomes a cast for each slice.
+//!
+//! Block kernels, such as Triton's, view a whole block and then take the part of it that exists. The
+//! block may reach past the memory, which no memref may. So it is never made: each slice is checked
+//! against the block's sizes here, and against the memory by `views`, as any cast is.
+
+use super::layout::{Geometry, check_sizes};
+use super::views::{listed, sliced};
+use crate::analysis::uses::Uses;
+use crate::prelude::*;
+use irjit_ir::Span;
+
+/// A view that is not made.
+struct Unmade {
+    geometry: Geometry,
+    /// The place of its cast, which is what answers for memory that does not exist.
+    cast: Span,
+}
+
+pub(super) fn run(module: &mut Module, _: &Context) {
+    let uses = Uses::within(module, module.root);
+    let views = module.walk(module.root).filter(|&op| {
+        use MemRef::{Cast, ReinterpretCast, Subview};
+        matches!(module[op].kind, OpKind::MemRef(ReinterpretCast | Subview | Cast))
+    });
+    // Backwards, so that a cast is decided before its source.
+    let mut only_sliced = FxHashSet::default();
+    for view in views.collect::<Vec<_>>().into_iter().rev() {
+        if is_only_sliced(module, view, &uses, &only_sliced) {
+            only_sliced.insert(view);
+        }
+    }
+
+    let mut unmade = FxHashMap::<Value, Unmade>::default();
+    rewrite_inner_first(module, module.root, |b, id| {
+        let source = b[id].operands.first().and_then(|source| unmade.get(source));
+        let is_root = b[id].is(MemRef::ReinterpretCast) && only_sliced.contains(&id);
+        if source.is_none() && !is_root {
+            return None;
+        }
+        let (op, ty) = (b[id].clone(), b.ty(b[id].result()).clone());
+        let view = match source {
+            None => Unmade { geometry: cast_geometry(b, &op), cast: op.span },
+            Some(whole) if op.is(MemRef::Dim) => {
+                let dim = b.constant_int(op.operands[1])?;
+                return Some(smallvec![whole.geometry.sizes[dim as usize]]);
+            }
+            Some(whole) if op.is(MemRef::Cast) => {
+                Unmade { geometry: whole.geometry.clone(), ..*whole }
+            }
+            Some(whole) => Unmade { geometry: sliced(b, &whole.geometry, &op, &ty), ..*whole },
+        };
+        view.geometry.check_against(b, &ty);
+        if !only_sliced.contains(&id) {
+            return Some(smallvec![view.make(b, &ty)]);
+        }
+        unmade.insert(op.result(), view);
+        // Dropped, with its result as it is: every use of that is replaced too.
+        Some(op.results)
+    });
+}
+
+/// Whether a view has no use but to be sliced and measured, where it stands itself: on the host or
+/// in one launch. `decided` has the later views of which that is true.
+fn is_only_sliced(module: &Module, view: Op, uses: &Uses, decided: &FxHashSet<Op>) -> bool {
+    let (ty, users) = (module.ty(module[view].result()), uses.of(module[view].result()));
+    let launch = |op| module.ancestors(op).find(|&it| module[it].is(Gpu::Launch));
+    let is_measure = |user: &Operation| {
+        let dim = || module.constant_int(user.operands[1]);
+        user.is(MemRef::Dim) && dim().is_some_and(|dim| (0..ty.rank() as i64).contains(&dim))
+    };
+    let is_slice = |user: Op| {
+        module[user].is(MemRef::Subview) || module[user].is(MemRef::Cast) && decided.contains(&user)
+    };
+    !ty.is_unranked()
+        && users.iter().any(|&user| is_slice(user))
+        && users.iter().all(|&user| {
+            (is_slice(user) || is_measure(&module[user])) && launch(user) == launch(view)
+        })
+}
+
+fn cast_geometry(b: &mut Builder, cast: &Operation) -> Geometry {
+    let [offsets, sizes, strides] = listed(b, cast);
+    check_sizes(b, &sizes, Hazard::OutOfBounds);
+    // A cast is placed by its offset alone.
+    Geometry { source: cast.operands[0], shift: b.index(0), offset: offsets[0], sizes, strides }
+}
+
+impl Unmade {
+    /// A cast to `ty`, which the geometry has been checked against.
+    fn make(&self, b: &mut Builder, ty: &Type) -> Value {
+        let Geometry { source, offset, sizes, strides, .. } = &self.geometry;
+        let layout = ty.strided().unwrap_or_else(|| Strided::dynamic(ty.rank()));
+        let listed = |stated: &[Extent], values: &[Value]| -> Vec<Mixed> {
+            let entry = |(stated, &value): (&Extent, _)| {
+                stated.known().map_or(Mixed::Dynamic(value), Mixed::Static)
+            };
+            stated.iter().zip(values).map(entry).collect()
+        };
+        let cast = NewOp::new(MemRef::ReinterpretCast)
+            .operand(*source)
+            .mixed("static_offsets", &listed(&[layout.offset], &[*offset]))
+            .mixed("static_sizes", &listed(ty.shape(), sizes))
+            .mixed("static_strides", &listed(&layout.strides, strides));
+        b.span = self.cast;
+        b.value(cast.result(ty.clone()))
+    }
+}
