@@ -17,6 +17,6 @@ func.func @main() {
   %later = call @second(%all, %counts) : (!mask, !mask) -> !mask
   %most = arith.maxsi %flipped, %later : !mask
   %result = call @second(%most, %most) : (!mask, !mask) -> !mask
-  vector.print %result : !mask
+  vector.print %later : !mask
   return
 }
