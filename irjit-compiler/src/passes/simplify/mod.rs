@@ -15,7 +15,8 @@ use irjit_ir::analysis::symbols::SymbolGraph;
 
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
 pub(crate) const GUARD_GENERICS: Pass =
-    Pass::required("guard-generics", empty_nests::guard_generics).on(|op| op == Linalg::Generic.into());
+    Pass::required("guard-generics", empty_nests::guard_generics)
+        .on(|op| op == Linalg::Generic.into());
 pub(crate) const GUARD_NESTS: Pass =
     Pass::required("guard-nests", empty_nests::guard_loops).on(|op| op == Scf::For.into());
 pub(crate) const INLINE: Pass =
