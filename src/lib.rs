@@ -7,7 +7,7 @@ mod macros;
 pub use irjit_runtime::{
     AsView, AsViewMut, Buffer, Callback, CancelToken, DeviceBuffer, DynBuffer, DynView, DynViewMut,
     Element, ElementType, Error, ErrorKind, Func, Iter, IterMut, Kernels, Output, Param, Params,
-    Signature, Type, Value, View, ViewIndex, ViewMut,
+    Signature, Type, Value, View, ViewIndex, ViewMut, Weights,
 };
 #[cfg(feature = "jit")]
 #[doc(inline)]

@@ -11,6 +11,7 @@ use crate::workspace::Selection;
 use anyhow::Result;
 use irjit_ir::Source;
 use irjit_runtime::__private::{DeviceChoice, choose_device, describe_device};
+use irjit_runtime::Weights;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,9 @@ pub struct Subject {
     /// The function to start from [default: `main`, or the only public one]
     #[arg(short, long, value_name = "NAME")]
     entry: Option<String>,
+    /// A safetensors file that gives, once, the arguments with `irjit.weight` and those that it names
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     #[command(flatten)]
     pub codegen: Codegen,
     #[command(flatten)]
@@ -44,6 +48,11 @@ impl Subject {
             None => input::read("-".as_ref())?,
         };
         Ok((source, self.entry.clone()))
+    }
+
+    /// The weights, if a file was named.
+    pub fn weights(&self) -> Result<Option<Weights>> {
+        Ok(self.weights.as_ref().map(Weights::open).transpose()?)
     }
 }
 
@@ -91,7 +100,7 @@ impl Device {
 }
 
 impl Invocation {
-    /// Checks `source` and finds the function to call. Its first call compiles it.
+    /// Checks `source` and finds the function to call. Its weights or its first call compile it.
     pub fn load(
         &self,
         source: &Source,
@@ -99,10 +108,15 @@ impl Invocation {
     ) -> Result<(Entry, irjit_runtime::Kernel)> {
         let program = MessageFormat::Human.load(source)?;
         self.device.map_or(Ok(()), Device::choose)?;
-        let entry = Entry::of(&program, entry::choose(&program, name)?)?;
+        let (function, weights) = (entry::choose(&program, name)?, self.subject.weights()?);
+        let given_once = weights.as_ref().map(|it| function.weights_among(|key| it.contains(key)));
+        let entry = Entry::of(&program, function, &given_once.unwrap_or_default())?;
         let libraries: Vec<PathBuf> = self.shared_libs.iter().map(PathBuf::from).collect();
         let kernel = call::load(program, &entry, self.subject.codegen.options(), &libraries)?;
-        Ok((entry, kernel))
+        match weights {
+            Some(weights) => Ok((entry, kernel.with_weights(&weights)?)),
+            None => Ok((entry, kernel)),
+        }
     }
 
     /// The arguments. Without `--input`, arrays are filled if their shapes allow; anything else is

@@ -48,8 +48,9 @@ pub struct Context {
 /// The address of one argument or result.
 pub type Slot = *mut c_void;
 
-/// A function in the packed convention. `callee` is the record through which it was reached, and
-/// may be null for an artifact's entry point.
+/// A function in the packed convention. `callee` is the record through which it was reached. For an
+/// artifact's entry point it is a slot for each array that is [held](crate::artifact::preparation), and
+/// may be null if none is.
 pub type PackedFn = unsafe extern "C" fn(
     context: *mut Context,
     callee: *const FuncRecord,

@@ -3,8 +3,12 @@
 //! Any import not named here is one that LLVM calls on its own (`memcpy`, libm, compiler support
 //! routines).
 
-/// The entry point, a [`PackedFn`](crate::call::PackedFn). The object exports nothing else.
+/// The entry point, a [`PackedFn`](crate::call::PackedFn).
 pub const ENTRY: &str = "irjit_entry";
+
+/// Followed by a number: the function of a [`Step`](crate::artifact::preparation::Step). The object
+/// exports nothing but these and [`ENTRY`].
+pub const STEP_PREFIX: &str = "irjit_step.";
 
 /// Data whose address identifies the loaded artifact to the runtime.
 pub const IMAGE: &str = "irjit_image";

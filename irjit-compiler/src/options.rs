@@ -71,6 +71,9 @@ pub struct Options {
     pub cancellable: bool,
     /// What is known of the entry's arguments, by position. The caller answers for it.
     pub specializations: Vec<(usize, Specialization)>,
+    /// The positions of the entry's arguments that are given once, in order, if not those that have
+    /// `irjit.weight`. Each must be a ranked array that is only read.
+    pub weights: Option<Vec<usize>>,
     /// The user's settings, which by default are this process's. Only the CPU among them affects
     /// the output, through [`Target::of`](crate::Target::of).
     pub settings: &'static Settings,

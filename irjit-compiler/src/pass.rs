@@ -3,8 +3,9 @@
 use crate::chooser::Chooser;
 use crate::machine::Machine;
 use crate::{Error, OptLevel, Options, Target, Unit};
+use irjit_abi::artifact::preparation::Preparation;
 use irjit_ir::dialects::OpKind;
-use irjit_ir::interface::Convention;
+use irjit_ir::interface::{Convention, Kernel};
 use irjit_ir::ir::Module;
 use irjit_ir::{Program, Span};
 use rustc_hash::FxHashSet;
@@ -85,6 +86,8 @@ pub(crate) struct Context<'a> {
     /// The device's form of each launch that has one, by the number in its `irjit.launch`.
     #[cfg(feature = "cuda")]
     pub kernels: RefCell<Vec<crate::cuda::Kernel>>,
+    /// What has been split off the entry point, to run once.
+    pub preparation: RefCell<Preparation>,
     remarks: RefCell<Vec<(Span, String)>>,
 }
 
@@ -117,6 +120,7 @@ impl<'a> Context<'a> {
             chooser,
             #[cfg(feature = "cuda")]
             kernels: RefCell::default(),
+            preparation: RefCell::default(),
             remarks: RefCell::default(),
         }
     }
@@ -126,6 +130,18 @@ impl<'a> Context<'a> {
     pub fn for_device(&self) -> Self {
         let host = Self::with_target(self.program, self.unit, self.options, self.target.clone());
         Self { machine: Machine::CUDA, ..host }
+    }
+
+    /// The entry point as the user wrote it, unless the code is for C.
+    pub fn kernel(&self) -> Option<&'a Kernel> {
+        let Unit::Entry(symbol) = self.unit else { return None };
+        self.program.interface.kernel(symbol)
+    }
+
+    /// The positions of the entry's arguments that are given once.
+    pub fn weights(&self) -> Vec<usize> {
+        let chosen = self.options.weights.clone();
+        self.kernel().map(|it| chosen.unwrap_or_else(|| it.marked_weights())).unwrap_or_default()
     }
 
     /// The convention towards C.

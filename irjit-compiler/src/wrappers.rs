@@ -9,3 +9,8 @@ pub(crate) fn packed_name(function: &str) -> String {
 pub(crate) fn c_wrapper_name(function: &str) -> String {
     format!("irjit.c.{function}")
 }
+
+/// What is left of the entry point `function` once its weights and constants are prepared.
+pub(crate) fn rest_name(function: &str) -> String {
+    format!("irjit.rest.{function}")
+}

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Unavailable,
     /// The call was cancelled.
     Cancelled,
+    /// A file of weights cannot be read, or is damaged.
+    Weights,
 }
 
 impl From<TrapKind> for ErrorKind {

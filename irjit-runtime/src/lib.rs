@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `embedded`, `module` | The two ways to hold IR: a macro's statics, and `Module` |
 //! | `entry` | An entry point, its variants, and their code once that is loaded |
+//! | `weights` | Arrays that are given once, and what is prepared from them |
 //! | `acquire` | Where an entry point's artifact comes from |
 //! | `instance` | A module's text and state |
 //! | `services` | The functions that compiled code calls |
@@ -39,6 +40,7 @@ mod os;
 mod services;
 mod stack;
 mod sync;
+mod weights;
 
 pub use array::{
     AsView, AsViewMut, Buffer, DynBuffer, DynView, DynViewMut, Iter, IterMut, View, ViewIndex,
@@ -55,6 +57,7 @@ pub use embedded::Kernels;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use module::{Kernel, Module, ModuleBuilder, TypedKernel};
+pub use weights::Weights;
 pub use {half, num_complex};
 
 /// For the macros' expansions and irjit's own tools.

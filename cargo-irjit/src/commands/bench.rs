@@ -28,7 +28,9 @@ fn seconds(text: &str) -> Result<Duration> {
 impl Bench {
     pub fn execute(self) -> Result<()> {
         let (source, name) = self.invocation.subject.read()?;
+        let start = Instant::now();
         let (entry, kernel) = self.invocation.load(&source, name.as_deref())?;
+        let loading = start.elapsed();
         let mut arguments = call::lend(&kernel, &entry, self.invocation.arguments(&entry, false)?)?;
         let mut prepared = kernel.prepare(&mut arguments)?;
         let mut time_batch = |calls: u32| {
@@ -36,7 +38,7 @@ impl Bench {
             (0..calls).try_for_each(|_| prepared.call()).map(|()| start.elapsed())
         };
 
-        let first_call = time_batch(1)?;
+        let first_call = loading + time_batch(1)?;
         let mut batch = 1;
         while time_batch(batch)? < BATCH_TIME {
             batch *= 2;

@@ -32,11 +32,15 @@ impl Explain {
             device_code: DeviceCode::WherePossible,
             ..self.subject.codegen.options()
         };
+        let weights = self.subject.weights()?;
+        let explain = |kernel: &Kernel| {
+            let weights = weights.as_ref().map(|it| kernel.weights_among(|key| it.contains(key)));
+            explain(&program, kernel, &Options { weights, ..options.clone() })
+        };
         if name.is_some() {
-            return explain(&program, entry::choose(&program, name.as_deref())?, &options);
+            return explain(entry::choose(&program, name.as_deref())?);
         }
-        let mut public = program.interface.kernels.iter().filter(|kernel| kernel.public);
-        public.try_for_each(|kernel| explain(&program, kernel, &options))
+        program.interface.kernels.iter().filter(|kernel| kernel.public).try_for_each(explain)
     }
 }
 

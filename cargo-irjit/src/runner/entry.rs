@@ -63,8 +63,9 @@ pub fn choose<'p>(program: &'p Program, name: Option<&str>) -> Result<&'p Kernel
 }
 
 impl Entry {
-    /// Fails if a type in the kernel's signature cannot be written on a command line.
-    pub fn of(program: &Program, kernel: &Kernel) -> Result<Self> {
+    /// Fails if a type in the kernel's signature cannot be written on a command line. The
+    /// arguments at the positions `weights` are left out.
+    pub fn of(program: &Program, kernel: &Kernel, weights: &[usize]) -> Result<Self> {
         let boundary = match &kernel.signature {
             Ok(boundary) => boundary,
             Err(error) => {
@@ -72,7 +73,7 @@ impl Entry {
                 return Err(Failure::Reported.into());
             }
         };
-        let signature = signature_of(kernel);
+        let signature = signature_of(kernel, weights);
         let written = kernel.ty.as_function().context("a kernel has the type of a function")?;
         let ports = |types: &[Boundary], written: &[Type], name: &dyn Fn(usize) -> String| {
             let ports = types.iter().zip(written).enumerate();
@@ -81,11 +82,11 @@ impl Entry {
                 usage(format!("a function value cannot cross the command line\n  {signature}"))
             })
         };
+        let name = |at: usize| format!("%{}", kernel.param_names[at]);
+        let params = ports(&boundary.params, &written.inputs, &name)?;
         Ok(Self {
             symbol: kernel.symbol.to_string(),
-            params: ports(&boundary.params, &written.inputs, &|at| {
-                format!("%{}", kernel.param_names[at])
-            })?,
+            params: passed(params, weights).collect(),
             results: ports(&boundary.results, &written.results, &|at| format!("result {at}"))?,
             signature,
         })
@@ -144,9 +145,14 @@ impl Entry {
     }
 }
 
-fn signature_of(kernel: &Kernel) -> String {
+/// The `params` that are not at the positions `weights`.
+fn passed<T>(params: impl IntoIterator<Item = T>, weights: &[usize]) -> impl Iterator<Item = T> {
+    params.into_iter().enumerate().filter(|(at, _)| !weights.contains(at)).map(|(_, param)| param)
+}
+
+fn signature_of(kernel: &Kernel, weights: &[usize]) -> String {
     let Some(ty) = kernel.ty.as_function() else { return kernel.ty.to_string() };
-    let params = kernel.param_names.iter().zip(&ty.inputs);
+    let params = passed(kernel.param_names.iter().zip(&ty.inputs), weights);
     let params: Vec<_> = params.map(|(name, ty)| format!("%{name}: {ty}")).collect();
     let results: Vec<_> = ty.results.iter().map(ToString::to_string).collect();
     let arrow = match &results[..] {

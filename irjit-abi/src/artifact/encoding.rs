@@ -1,5 +1,6 @@
 //! An artifact as bytes: a header, the body, and a checksum of both.
 
+use super::preparation::{Constant, Preparation, Source, Step};
 use super::{Arch, Artifact, Digest, Global};
 use crate::trap::{Position, Trap, TrapKind};
 use std::fmt;
@@ -8,7 +9,7 @@ use std::io::{self, Write};
 const MAGIC: &[u8; 8] = b"\x7fIRJIT\r\n";
 
 /// The version that is written. Every version up to this one is read.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// What an artifact is, and where it can run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,12 +69,13 @@ impl Artifact {
         writer.bytes(&self.object)?;
         writer.list(&self.traps, Writer::trap)?;
         writer.list(&self.globals, Writer::global)?;
+        writer.preparation(&self.preparation)?;
         writer.out.write_all(writer.checksum.finalize().as_bytes())
     }
 
     /// Reads an artifact, if it is whole.
     pub fn decode(bytes: &[u8]) -> Decoded<(Header, Self)> {
-        Reader(bytes).preamble()?;
+        let version = Reader(bytes).preamble()?;
         let (contents, checksum) = bytes.split_last_chunk::<32>().ok_or(DecodeError::Damaged)?;
         require(blake3::hash(contents) == *checksum)?;
         let mut reader = Reader(contents);
@@ -84,6 +86,7 @@ impl Artifact {
             object: reader.bytes()?.to_vec(),
             traps: reader.list(Reader::trap)?,
             globals: reader.list(Reader::global)?,
+            preparation: if version < 2 { Preparation::default() } else { reader.preparation()? },
         };
         require(reader.0.is_empty())?;
         Ok((header, artifact))
@@ -137,6 +140,35 @@ impl Writer<'_> {
         self.number(global.alignment)?;
         self.bytes(&global.pattern[..])
     }
+
+    fn sizes(&mut self, sizes: &[usize]) -> io::Result<()> {
+        self.list(sizes, |writer, &size| writer.number(size as u64))
+    }
+
+    fn preparation(&mut self, preparation: &Preparation) -> io::Result<()> {
+        self.list(&preparation.constants, |writer, constant| {
+            writer.raw(&constant.digest.0)?;
+            writer.sizes(&constant.shape)?;
+            writer.bytes(&constant.bytes[..])
+        })?;
+        self.list(&preparation.steps, |writer, step| {
+            writer.number(step.function as u64)?;
+            writer.raw(&step.digest.0)?;
+            writer.list(&step.inputs, Self::source)?;
+            writer.sizes(&step.ranks)
+        })?;
+        self.list(&preparation.held, Self::source)
+    }
+
+    fn source(&mut self, source: &Source) -> io::Result<()> {
+        let (kind, number) = match *source {
+            Source::Weight(number) => (0, number),
+            Source::Constant(number) => (1, number),
+            Source::Result(number) => (2, number),
+        };
+        self.raw(&[kind])?;
+        self.number(number as u64)
+    }
 }
 
 /// The bytes that are left.
@@ -153,8 +185,12 @@ impl<'r> Reader<'r> {
         self.raw().map(u64::from_le_bytes)
     }
 
+    fn size(&mut self) -> Decoded<usize> {
+        usize::try_from(self.number()?).map_err(|_| DecodeError::Damaged)
+    }
+
     fn bytes(&mut self) -> Decoded<&'r [u8]> {
-        let len = usize::try_from(self.number()?).map_err(|_| DecodeError::Damaged)?;
+        let len = self.size()?;
         self.0.split_off(..len).ok_or(DecodeError::Damaged)
     }
 
@@ -167,12 +203,12 @@ impl<'r> Reader<'r> {
         (0..self.number()?).map(|_| read(self)).collect()
     }
 
-    fn preamble(&mut self) -> Decoded<()> {
+    fn preamble(&mut self) -> Decoded<u32> {
         if self.raw() != Ok(*MAGIC) {
             return Err(DecodeError::Foreign);
         }
         match u32::from_le_bytes(self.raw()?) {
-            1..=FORMAT_VERSION => Ok(()),
+            version @ 1..=FORMAT_VERSION => Ok(version),
             version => Err(DecodeError::Version(version)),
         }
     }
@@ -197,6 +233,29 @@ impl<'r> Reader<'r> {
             },
             fragments: self.list(Self::text)?,
         })
+    }
+
+    fn preparation(&mut self) -> Decoded<Preparation> {
+        let constants = self.list(|reader| {
+            let (digest, shape) = (Digest(reader.raw()?), reader.list(Self::size)?);
+            Ok(Constant { digest, shape, bytes: reader.bytes()?.to_vec().into() })
+        })?;
+        let steps = self.list(|reader| {
+            let (function, digest) = (reader.size()?, Digest(reader.raw()?));
+            let (inputs, ranks) = (reader.list(Self::source)?, reader.list(Self::size)?);
+            Ok(Step { function, digest, inputs, ranks })
+        })?;
+        let preparation = Preparation { constants, steps, held: self.list(Self::source)? };
+        require(preparation.is_well_formed()).map(|()| preparation)
+    }
+
+    fn source(&mut self) -> Decoded<Source> {
+        match (self.raw()?, self.size()?) {
+            ([0], number) => Ok(Source::Weight(number)),
+            ([1], number) => Ok(Source::Constant(number)),
+            ([2], number) => Ok(Source::Result(number)),
+            _ => Err(DecodeError::Damaged),
+        }
     }
 
     fn global(&mut self) -> Decoded<Global> {

@@ -5,6 +5,7 @@
 mod encoding;
 mod key;
 pub mod lowered;
+pub mod preparation;
 
 pub use encoding::{DecodeError, FORMAT_VERSION, Header};
 pub use key::{Digest, DigestBuilder, Key};
@@ -25,6 +26,8 @@ pub struct Artifact {
     pub traps: Vec<Trap>,
     /// The globals that the runtime provides: all mutable ones, and constants too large for LLVM.
     pub globals: Vec<Global>,
+    /// What is computed once, from weights and constants.
+    pub preparation: preparation::Preparation,
 }
 
 /// An architecture that runs kernels.

@@ -1,4 +1,5 @@
 use super::lowered::{FileName, KernelId};
+use super::preparation::{Constant, Preparation, Source, Step};
 use super::*;
 use crate::trap::{Position, TrapKind};
 
@@ -19,6 +20,20 @@ fn sample() -> Artifact {
             alignment: 16,
             pattern: vec![1, 2].into(),
         }],
+        preparation: Preparation {
+            constants: vec![Constant {
+                digest: Digest([3; 32]),
+                shape: vec![3],
+                bytes: vec![4, 5, 6].into(),
+            }],
+            steps: vec![Step {
+                function: 0,
+                digest: Digest([5; 32]),
+                inputs: vec![Source::Weight(1), Source::Constant(0)],
+                ranks: vec![2, 0],
+            }],
+            held: vec![Source::Result(1), Source::Weight(0)],
+        },
     }
 }
 

@@ -3,10 +3,10 @@
 use crate::prelude::*;
 
 /// Equal for blocks that do the same to their arguments, and to the same values from outside.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fingerprint(Vec<Part>);
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 enum Part {
     /// The start of an op, with how many regions it has and the sizes of its groups of operands.
     Op(OpKind, Attrs, Facts, usize, Vec<u32>),

@@ -7,8 +7,10 @@ pub(crate) mod dependence;
 pub(crate) mod distinct;
 pub(crate) mod effects;
 pub(crate) mod fingerprint;
+pub(crate) mod fixed;
 #[cfg(feature = "cuda")]
 pub(crate) mod flow;
+pub(crate) mod infallible;
 pub(crate) mod interval;
 pub(crate) mod linear;
 #[cfg(feature = "cuda")]

@@ -38,6 +38,7 @@ pub(crate) fn artifact(module: &Module, context: &Context) -> Result<Artifact, E
         object,
         traps: tables.traps,
         globals: tables.globals,
+        preparation: context.preparation.take(),
     })
 }
 

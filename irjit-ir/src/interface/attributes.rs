@@ -11,6 +11,8 @@ pub const UNSIGNED: &str = "irjit.unsigned";
 pub const ACCESS: &str = "irjit.access";
 /// One variant for each shape or value of an argument.
 pub const SPECIALIZE: &str = "irjit.specialize";
+/// An argument that is given once, under this key or else under its name.
+pub const WEIGHT: &str = "irjit.weight";
 /// The wrapper's name.
 pub const NAME: &str = "irjit.name";
 /// No run-time checks.
@@ -22,7 +24,8 @@ pub const EXTERN_C: &str = "irjit.extern_c";
 /// The module's convention towards C.
 pub const CONVENTION: &str = "irjit.convention";
 
-const ALL: [&str; 8] = [UNSIGNED, ACCESS, SPECIALIZE, NAME, UNCHECKED, HOST, EXTERN_C, CONVENTION];
+const ALL: &[&str] =
+    &[UNSIGNED, ACCESS, SPECIALIZE, WEIGHT, NAME, UNCHECKED, HOST, EXTERN_C, CONVENTION];
 
 /// What carries an attribute.
 #[derive(Clone, Copy)]
@@ -85,6 +88,9 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
                 check(op.result_attrs(position), Place::Result(result));
             }
         }
+        if matches!(place, Place::Declaration) {
+            super::weights::check_declaration(op, diagnostics);
+        }
         if op.symbol_name().starts_with("irjit.") {
             let message =
                 format!("the symbol `@{}`: irjit keeps that prefix for its own", op.symbol_name());
@@ -119,6 +125,12 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
                     if ty.is_int_or_index() || ty.is_memref() || ty.is_tensor()),
             "takes no value, and goes on an integer, memref or tensor argument",
         ),
+        WEIGHT => (
+            (is_flag || value.as_str().is_some())
+                && matches!(place, Place::Argument(ty)
+                    if (ty.is_memref() || ty.is_tensor()) && !ty.is_unranked()),
+            "takes a key in quotes or no value, and goes on a ranked tensor or memref argument",
+        ),
         NAME => (
             matches!(place, Place::Definition) && value.as_str().is_some_and(|it| !it.is_empty()),
             "is a name in quotes, and goes on a function with a body",
@@ -136,7 +148,7 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
             "is \"descriptor\" or \"bare-ptr\", and goes on the outermost module",
         ),
         _ => {
-            let help = match nearest(name, ALL) {
+            let help = match nearest(name, ALL.iter().copied()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("irjit's attributes are {}", ALL.join(", ")),
             };

@@ -7,6 +7,7 @@ mod digest;
 mod safety;
 mod signature;
 mod types;
+mod weights;
 
 pub use builtins::Builtin;
 pub use types::{Access, Boundary, Element, Scalar, Signature};
@@ -63,6 +64,8 @@ pub struct Kernel {
     pub access: Vec<Access>,
     /// The positions of the arguments that have `irjit.specialize`.
     pub specialized: Vec<usize>,
+    /// The positions of the arguments that have `irjit.weight`, each with the attribute's key.
+    weights: Vec<(usize, Option<Name>)>,
     /// Its Rust signature, or the error to give if Rust is asked to call it.
     pub signature: Result<Signature, Diagnostic>,
     /// Why irjit cannot make it safe, if it cannot.
@@ -139,6 +142,7 @@ impl Interface {
         let kernel = |id: Op| {
             let kernel = Kernel::new(module, id, source, &access);
             kernel.check_pinned_access(&module[id], diagnostics);
+            kernel.check_weights(diagnostics);
             Kernel {
                 hazard: hazards.remove(&id),
                 imports: reached.remove(&id).unwrap_or_default(),
@@ -187,6 +191,7 @@ impl Kernel {
                 .collect(),
             access: positions.clone().map(|at| access.of_argument(id, at)).collect(),
             specialized: positions.filter(is_specialized).collect(),
+            weights: weights::marked(op),
             signature: signature::of(module, id, &ty, access),
             ty: Type::Function(ty),
             hazard: None,

@@ -92,6 +92,11 @@ facts! {
         /// Of a function and the memref argument at this position: during the call, if its memory
         /// is written then it is reached through this argument alone, and its elements do not overlap.
         NoAlias "irjit.no_alias",
+        /// Of an entry point or a step: the runtime holds the argument at this position. It is dense,
+        /// has the sizes that its type states, and is never written.
+        Held "irjit.held",
+        /// Of a function that prepares weights or constants, and of its wrapper: its number.
+        Step "irjit.step",
         /// Of a declaration or an indirect call: if Rust is the callee, it writes the argument at
         /// this position.
         RustWrites "irjit.rust_writes",
@@ -136,6 +141,11 @@ impl Facts {
     /// The number in [`Fact::Apart`].
     pub fn apart(&self) -> Option<usize> {
         self.iter().find_map(|fact| if let Fact::Apart(group) = fact { Some(*group) } else { None })
+    }
+
+    /// The number in [`Fact::Step`].
+    pub fn step(&self) -> Option<usize> {
+        self.iter().find_map(|fact| if let Fact::Step(step) = fact { Some(*step) } else { None })
     }
 
     /// The distances in [`Fact::Ahead`].

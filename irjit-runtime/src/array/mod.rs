@@ -6,6 +6,7 @@
 mod buffer;
 mod convert;
 pub(crate) mod footprint;
+pub(crate) mod held;
 mod index;
 mod iter;
 #[cfg(feature = "nalgebra")]

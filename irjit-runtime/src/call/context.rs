@@ -4,6 +4,7 @@
 
 use super::blocks::{Blocks, OwnedBlock};
 use super::record::Handle;
+use crate::array::held::Held;
 use crate::array::storage::Storage;
 use crate::cancel::CancelToken;
 use crate::device::{Card, Functions};
@@ -30,25 +31,40 @@ pub(crate) struct Code {
     entry: PackedFn,
     /// Every call has one, so that starting a call takes no branch.
     cancel: CancelToken,
+    /// What its calls read besides their arguments, and its address, or else zero.
+    held: (Option<Arc<Held>>, usize),
 }
 
 impl Code {
     pub(crate) fn new(image: Arc<Image>, cancel: CancelToken) -> Self {
-        Self { entry: image.entry(), image, cancel }
+        Self { entry: image.entry(), image, cancel, held: (None, 0) }
+    }
+
+    /// The same code, whose calls read `held`.
+    pub(crate) fn holding(&self, held: Arc<Held>) -> Self {
+        assert_eq!(held.layout, self.image.layout);
+        let address = held.address();
+        Self { held: (Some(held), address), ..self.clone() }
+    }
+
+    /// The same code, whose calls watch `token`.
+    pub(crate) fn cancelled_by(&self, token: &CancelToken) -> Self {
+        Self { cancel: token.clone(), ..self.clone() }
     }
 
     /// Calls the entry point.
     ///
     /// # Safety
-    /// As [`Context::invoke`].
+    /// As [`Context::invoke`]. If its preparation holds anything, it must be [`holding`](Self::holding).
     #[inline]
     pub(crate) unsafe fn invoke<R>(
         &self,
         slots: *const Slot,
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
+        let held = ptr::with_exposed_provenance(self.held.1);
         // SAFETY: the entry point is this code's, and the caller vouches for the rest.
-        unsafe { Context::invoke(Some(self), self.entry, ptr::null(), slots, take) }
+        unsafe { Context::invoke(Some(self), self.entry, held, slots, take) }
     }
 }
 

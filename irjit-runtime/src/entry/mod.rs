@@ -1,7 +1,10 @@
 //! An entry point, and its code once that is loaded.
 
+mod bound;
 #[cfg(feature = "jit")]
 mod variants;
+
+pub use bound::Bound;
 
 use crate::acquire::{self, Prelowered, Request};
 use crate::call::context::Code;
@@ -10,6 +13,7 @@ use crate::error::Result;
 use crate::instance::Instance;
 use crate::stack;
 use crate::sync::lock;
+use crate::weights::prepare::prepare;
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -24,6 +28,8 @@ pub struct Entry {
     is_specialized: bool,
     is_cancellable: bool,
     uses_gpu: bool,
+    /// The positions of the arguments that are given once, if not those that have `irjit.weight`.
+    pub(crate) weights: Option<Vec<usize>>,
     /// The code that takes any arguments. It is in the second place if there are variants, so that
     /// one look at the first tells a wrapper whether it can go ahead.
     generic: [OnceLock<Code>; 2],
@@ -58,6 +64,7 @@ impl Entry {
             is_specialized: is_specialized && cfg!(feature = "jit"),
             is_cancellable,
             uses_gpu: false,
+            weights: None,
             generic: [const { OnceLock::new() }; 2],
             #[cfg(feature = "jit")]
             variants: OnceLock::new(),
@@ -127,6 +134,7 @@ impl Entry {
             #[cfg(feature = "jit")]
             options: irjit_compiler::Options {
                 cancellable: self.is_cancellable,
+                weights: self.weights.clone(),
                 ..instance.options.clone()
             },
         }
@@ -134,7 +142,14 @@ impl Entry {
 
     fn acquire(&self, request: &Request<'_>) -> Result<Code> {
         let image = acquire::image(request).map_err(|error| error.in_kernel(&self.name))?;
-        Ok(Code::new(Arc::new(image), CancelToken::new()))
+        let code = Code::new(Arc::new(image), CancelToken::new());
+        let preparation = &code.image.preparation;
+        if preparation.held.is_empty() || preparation.needs_weights() {
+            return Ok(code);
+        }
+        // SAFETY: it reads no weight.
+        let held = unsafe { prepare(&code, &[]) }.map_err(|error| error.in_kernel(&self.name))?;
+        Ok(code.holding(held))
     }
 }
 

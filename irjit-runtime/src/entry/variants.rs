@@ -18,8 +18,8 @@ use std::sync::OnceLock;
 const MAX_VARIANTS: usize = 16;
 
 pub(super) struct Variants {
-    /// The arguments that tell variants apart, by position.
-    keys: Vec<(usize, Key)>,
+    /// The arguments that tell variants apart, each with its position and its slot. Weights have no slots.
+    keys: Vec<(usize, usize, Key)>,
     variants: [OnceLock<Variant>; MAX_VARIANTS],
 }
 
@@ -100,11 +100,13 @@ impl Observed<'_> {
 }
 
 impl Variants {
-    fn new(instance: &Instance, symbol: &str) -> Result<Box<Self>> {
-        let kernel = instance.program()?.interface.kernel(symbol);
+    fn new(instance: &Instance, entry: &Entry) -> Result<Box<Self>> {
+        let kernel = instance.program()?.interface.kernel(&entry.symbol);
         let keys = kernel.into_iter().flat_map(|kernel| {
-            kernel.specialized.iter().filter_map(|&position| {
-                Some((position, Key::of(&kernel.signature.as_ref().ok()?.params[position])?))
+            let weights = entry.weights.clone().unwrap_or_else(|| kernel.marked_weights());
+            kernel.specialized.iter().filter_map(move |&position| {
+                let slot = position - weights.binary_search(&position).err()?;
+                Some((position, slot, Key::of(&kernel.signature.as_ref().ok()?.params[position])?))
             })
         });
         Ok(Box::new(Self { keys: keys.collect(), variants: [const { OnceLock::new() }; _] }))
@@ -122,9 +124,10 @@ impl Entry {
         slots: *const Slot,
     ) -> Result<Option<&Code>> {
         let Variants { keys, variants } =
-            &**self.once(&self.variants, || Variants::new(instance, &self.symbol))?;
+            &**self.once(&self.variants, || Variants::new(instance, self))?;
         // SAFETY: each key describes the argument at its position.
-        let observed = keys.iter().map(|&(at, key)| (at, unsafe { key.read(*slots.add(at)) }));
+        let observed =
+            keys.iter().map(|&(at, slot, key)| (at, unsafe { key.read(*slots.add(slot)) }));
         for cell in variants {
             let Variant { values, code } = self.once(cell, || {
                 let mut request = self.request(instance);

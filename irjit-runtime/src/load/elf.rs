@@ -8,9 +8,11 @@ use super::{malformed, unavailable};
 use crate::error::Result;
 use crate::os::{self, Mapping, Protection};
 use irjit_abi::artifact::Arch;
+use irjit_abi::symbol;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian, SymbolIndex};
+use std::collections::HashMap;
 use std::ops::Range;
 
 type Header = FileHeader64<LittleEndian>;
@@ -24,6 +26,8 @@ const ADDRESS_LEN: usize = size_of::<u64>();
 pub(super) struct Linked {
     pub(super) mapping: Mapping,
     pub(super) entry: *const u8,
+    /// The functions that prepare weights and constants, by their numbers.
+    pub(super) steps: Vec<*const u8>,
     pub(super) code: Range<usize>,
 }
 
@@ -43,13 +47,16 @@ pub(super) fn link(
     linker.copy_sections()?;
     let addresses = linker.bind_symbols(resolve)?;
     linker.relocate(&addresses)?;
-    let entry = linker.entry(&addresses)?;
+    let functions = linker.functions(&addresses);
+    let find = |name: &str| Some(mapping.start().wrapping_add(*functions.get(name)?).cast_const());
+    let entry = find(symbol::ENTRY).ok_or_else(|| malformed("it has no entry point"))?;
+    let steps = (0..).map_while(|number| find(&format!("{}{number}", symbol::STEP_PREFIX)));
+    let steps = steps.collect();
     // qemu refuses to protect no pages.
     for (protection, pages) in layout.segments.into_iter().filter(|(_, pages)| !pages.is_empty()) {
         mapping.protect(pages, protection).map_err(refused)?;
     }
-    let entry = mapping.start().wrapping_add(entry);
-    Ok(Linked { mapping, entry, code: base..base + layout.stubs })
+    Ok(Linked { mapping, entry, steps, code: base..base + layout.stubs })
 }
 
 struct Object<'d> {
@@ -225,13 +232,12 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// The offset of the entry point.
-    fn entry(&self, targets: &[Option<Target>]) -> Result<usize> {
-        let is_entry = |index| self.name(SymbolIndex(index)) == Ok(irjit_abi::symbol::ENTRY);
-        (0..targets.len())
-            .find(|&index| is_entry(index))
-            .and_then(|index| (targets[index]?.address as usize).checked_sub(self.base))
-            .filter(|&offset| offset < self.layout.stubs)
-            .ok_or_else(|| malformed("it has no entry point"))
+    /// The offset of each symbol that lies in the code, by its name.
+    fn functions(&self, targets: &[Option<Target>]) -> HashMap<&str, usize> {
+        let function = |index: usize| {
+            let offset = (targets[index]?.address as usize).checked_sub(self.base)?;
+            (offset < self.layout.stubs).then_some((self.name(SymbolIndex(index)).ok()?, offset))
+        };
+        (0..targets.len()).filter_map(function).collect()
     }
 }

@@ -17,7 +17,8 @@ use crate::device::Functions;
 use crate::error::{Error, Result, unavailable};
 use crate::os::{self, Mapping};
 use crate::sync::lock;
-use irjit_abi::artifact::{Arch, Artifact};
+use irjit_abi::artifact::preparation::Preparation;
+use irjit_abi::artifact::{Arch, Artifact, Digest};
 use irjit_abi::call::PackedFn;
 use irjit_abi::symbol::{self, RuntimeFn};
 use irjit_abi::trap::Trap;
@@ -31,6 +32,10 @@ type Services = fn(RuntimeFn) -> *const ();
 /// A loaded artifact. Its code is unmapped on drop.
 pub(crate) struct Image {
     entry: PackedFn,
+    /// What must be done before the entry point is called, its digest, and its steps' functions.
+    pub(crate) preparation: Preparation,
+    pub(crate) layout: Digest,
+    pub(crate) steps: Vec<PackedFn>,
     /// The addresses of the machine code.
     pub(crate) code: Range<usize>,
     kernel: String,
@@ -56,7 +61,7 @@ impl Image {
         let names = artifact.globals.iter().map(|global| global.name.as_str());
         let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
         let (mut calls_c, mut has_device_code) = (false, false);
-        let elf::Linked { mapping, entry, code } =
+        let elf::Linked { mapping, entry, steps, code } =
             elf::link(&artifact.object, artifact.arch, &mut |name| {
                 calls_c |= name.starts_with(symbol::C_PREFIX);
                 has_device_code |= matches!(
@@ -65,9 +70,16 @@ impl Image {
                 );
                 resolve(name, &globals, environment, services)
             })?;
+        if artifact.preparation.steps.iter().any(|step| step.function >= steps.len()) {
+            return Err(malformed("a step has no function"));
+        }
+        // SAFETY: what an artifact exports has the packed convention.
+        let packed = |address| unsafe { std::mem::transmute::<*const u8, PackedFn>(address) };
         Ok(Self {
-            // SAFETY: an artifact's entry point has the packed convention.
-            entry: unsafe { std::mem::transmute::<*const u8, PackedFn>(entry) },
+            entry: packed(entry),
+            preparation: artifact.preparation.clone(),
+            layout: artifact.preparation.digest(),
+            steps: steps.into_iter().map(packed).collect(),
             code,
             kernel: kernel.to_owned(),
             traps: artifact.traps.clone(),

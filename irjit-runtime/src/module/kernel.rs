@@ -3,12 +3,13 @@
 use super::Module;
 use super::reflect::Function;
 use crate::call::boundary::{Output, Params, with_slots};
-use crate::call::context::{Code, Context};
+use crate::call::context::Context;
 use crate::call::types::Signature;
 use crate::call::value::{Frame, Value};
 use crate::cancel::CancelToken;
-use crate::entry::Entry;
+use crate::entry::{Bound, Entry};
 use crate::error::{Error, ErrorKind, Result, cancelled};
+use crate::weights::Weights;
 use irjit_abi::call::Slot;
 use std::fmt;
 use std::marker::PhantomData;
@@ -22,12 +23,20 @@ pub struct Kernel {
     /// Whether it is safe, or a caller has vouched for it.
     is_trusted: bool,
     cancel: Option<CancelToken>,
+    /// What it has prepared, once it has been given its weights.
+    bound: Option<Bound>,
 }
 
 impl Kernel {
     pub(super) fn new(module: &Module, function: &Arc<Function>) -> Self {
         let is_trusted = function.hazard.is_none();
-        Self { module: module.clone(), function: function.clone(), is_trusted, cancel: None }
+        Self {
+            module: module.clone(),
+            function: function.clone(),
+            is_trusted,
+            cancel: None,
+            bound: None,
+        }
     }
 
     /// Its `irjit.name`, or else its symbol.
@@ -82,6 +91,34 @@ impl Kernel {
     #[must_use]
     pub fn cancelled_by(self, token: &CancelToken) -> Self {
         Self { cancel: Some(token.clone()), ..self }
+    }
+
+    /// The kernel of the arguments that remain once these are given: those that have `irjit.weight`,
+    /// and each other ranked array that is only read and whose name is a key.
+    ///
+    /// It compiles the kernel, and does now whatever depends only on the weights. The result keeps
+    /// what it needs of them.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Signature`] if a key is missing, an element type is wrong, or the kernel has
+    /// its weights already; [`ErrorKind::ShapeMismatch`] if a shape is wrong; and what
+    /// [`compile`](Self::compile) meets.
+    pub fn with_weights(&self, weights: &Weights) -> Result<Self, Error> {
+        if self.bound.is_some() {
+            return Err(self.refuse("it has been given its weights already".into()));
+        }
+        let instance = &self.module.0.instance;
+        let program = instance.program()?;
+        let kernel = program.interface.kernel(&self.function.plain.symbol).expect("it was found");
+        let positions = kernel.weights_among(|key| weights.contains(key));
+        let param = |&at| self.function.weight(kernel, at).expect("a weight is a ranked view");
+        let params: Vec<_> = positions.iter().map(param).collect();
+        let function = self.function.remainder(kernel, &program.source, &positions);
+        let rest = Self { function, ..self.clone() };
+        // SAFETY: the entry point is compiled for weights at these positions. What it does with them
+        // before a call is safe in any kernel.
+        let bound = unsafe { rest.entry().bind(instance, &params, weights, self.cancel.as_ref()) }?;
+        Ok(Self { bound: Some(bound), ..rest })
     }
 
     /// Makes the machine code now, instead of in the first call.
@@ -155,17 +192,23 @@ impl Kernel {
         slots: *const Slot,
         take: impl FnOnce(&Context<'_>) -> R,
     ) -> Result<R> {
-        let watching;
-        let mut code = match self.entry().loaded() {
-            Some(code) => code,
+        let (holding, watching);
+        let instance = &self.module.0.instance;
+        let mut code = match (&self.bound, self.entry().loaded()) {
+            (None, Some(code)) => code,
             // SAFETY: the caller vouches for the slots.
-            None => unsafe { self.entry().select(&self.module.0.instance, slots) }?,
+            (None, None) => unsafe { self.entry().select(instance, slots) }?,
+            (Some(bound), _) => {
+                // SAFETY: as above, and `with_weights` made it for this function.
+                holding = unsafe { bound.select(self.entry(), instance, slots) }?;
+                &*holding
+            }
         };
         if let Some(token) = &self.cancel {
             if token.is_cancelled() {
                 return Err(cancelled().in_kernel(self.name()));
             }
-            watching = Code::new(code.image.clone(), token.clone());
+            watching = code.cancelled_by(token);
             code = &watching;
         }
         // SAFETY: the caller vouches for the slots and the kernel.

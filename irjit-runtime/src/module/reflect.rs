@@ -5,8 +5,12 @@ use crate::call::types::{Signature, Type};
 use crate::element::ElementType;
 use crate::entry::Entry;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sync::lock;
+use crate::weights::param::WeightParam;
 use irjit_ir::interface::{self, Access, Boundary, Element};
 use irjit_ir::{Diagnostic, Source};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 /// A function that Rust can call.
 pub(super) struct Function {
@@ -20,22 +24,41 @@ pub(super) struct Function {
     pub(super) hazard: Option<String>,
     pub(super) plain: Entry,
     pub(super) cancellable: Entry,
+    /// The function of the arguments that remain, for each choice of weights so far.
+    remainders: Mutex<HashMap<Vec<usize>, Arc<Self>>>,
 }
 
 impl Function {
     pub(super) fn of(kernel: &interface::Kernel, source: &Source) -> Option<Self> {
-        let signature = kernel.signature.as_ref().ok()?;
+        Self::without(kernel, source, &[])
+    }
+
+    /// The function of the arguments that are not at the sorted positions `weights`.
+    fn without(kernel: &interface::Kernel, source: &Source, weights: &[usize]) -> Option<Self> {
+        let whole = kernel.signature.as_ref().ok()?;
+        let passed = (0..whole.params.len()).filter(|at| weights.binary_search(at).is_err());
+        let signature = &interface::Signature {
+            params: passed.clone().map(|at| whole.params[at].clone()).collect(),
+            results: whole.results.clone(),
+        };
         let entry = |is_cancellable| {
             let (symbol, name) = (kernel.symbol.to_string(), kernel.name.to_string());
             let is_specialized = !kernel.specialized.is_empty();
-            Entry::of(symbol.into(), name.into(), is_specialized, is_cancellable, Prelowered::NONE)
-                .using_gpu(kernel.uses_gpu)
+            let mut entry = Entry::of(
+                symbol.into(),
+                name.into(),
+                is_specialized,
+                is_cancellable,
+                Prelowered::NONE,
+            );
+            entry.weights = Some(weights.to_vec());
+            entry.using_gpu(kernel.uses_gpu)
         };
         let docs = kernel.docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
         Some(Self {
             is_public: kernel.public,
             signature: convert(signature),
-            param_names: kernel.param_names.iter().map(ToString::to_string).collect(),
+            param_names: passed.map(|at| kernel.param_names[at].to_string()).collect(),
             shapes: signature.params.iter().chain(&signature.results).map(shape).collect(),
             docs: docs.collect::<Vec<_>>().join("\n"),
             hazard: kernel.hazard.as_ref().map(|hazard| {
@@ -44,6 +67,33 @@ impl Function {
             }),
             plain: entry(false),
             cancellable: entry(true),
+            remainders: Mutex::default(),
+        })
+    }
+
+    /// As [`Self::without`], but made once, so that its code is too.
+    pub(super) fn remainder(
+        &self,
+        kernel: &interface::Kernel,
+        source: &Source,
+        weights: &[usize],
+    ) -> Arc<Self> {
+        let make = || Self::without(kernel, source, weights).expect("it has a signature").into();
+        lock(&self.remainders).entry(weights.to_vec()).or_insert_with(make).clone()
+    }
+
+    /// The argument at `position` as a weight, if it can be one. `kernel` is this function's.
+    pub(super) fn weight<'f>(
+        &'f self,
+        kernel: &'f interface::Kernel,
+        position: usize,
+    ) -> Option<WeightParam<'f>> {
+        let Type::View { element, .. } = &self.signature.params[position] else { return None };
+        Some(WeightParam {
+            key: kernel.key(position),
+            element: element.clone(),
+            is_signless: kernel.is_signless(position),
+            shape: self.shapes[position].as_deref()?,
         })
     }
 

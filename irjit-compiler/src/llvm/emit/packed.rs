@@ -6,14 +6,21 @@ use super::types::{layout, stored_size};
 use super::view::padded_rank;
 use crate::wrappers::packed_name;
 use irjit_abi::call::Status;
-use irjit_abi::symbol::{ENTRY, IMAGE};
+use irjit_abi::symbol::{ENTRY, IMAGE, STEP_PREFIX};
 
 impl<'c> Emitter<'c> {
     pub(super) fn entry_point(&mut self) -> Result<(), Error> {
         let wrapper =
             self.ir.functions().into_iter().find(|&it| self.ir[it].facts.has(Fact::EntryPoint));
         let wrapper = wrapper.ok_or_else(|| Error::Internal("a pass removed the entry".into()))?;
-        self.packed_function(self.declare(ENTRY, self.packed_signature()), wrapper)
+        self.packed_function(self.declare(ENTRY, self.packed_signature()), wrapper)?;
+        for wrapper in self.ir.functions() {
+            if let Some(number) = self.ir[wrapper].facts.step() {
+                let name = format!("{STEP_PREFIX}{number}");
+                self.packed_function(self.declare(&name, self.packed_signature()), wrapper)?;
+            }
+        }
+        Ok(())
     }
 
     /// The address of the [`FuncRecord`](irjit_abi::call::FuncRecord) of a function with a body.
@@ -62,12 +69,19 @@ impl<'c> Emitter<'c> {
                     &args,
                 ));
             }
-            let slot = |this: &Self, at| this.load(this.ptr(), this.at_byte(params[2], 8 * at), 8);
-            let read = |(at, input)| this.read_argument(input, slot(this, at));
+            // What an entry point holds comes after its other arguments, and through `callee`.
+            let facts = &this.ir[wrapper].facts;
+            let is_held = |&at: &usize| facts.has(Fact::EntryPoint) && facts.has(Fact::Held(at));
+            let passed = (0..ty.inputs.len()).find(is_held).unwrap_or(ty.inputs.len());
+            let slot = |this: &Self, list, at| this.load(this.ptr(), this.at_byte(list, 8 * at), 8);
+            let read = |(at, input): (usize, _)| match at.checked_sub(passed) {
+                Some(number) => this.read_argument(input, slot(this, params[1], number)),
+                None => this.read_argument(input, slot(this, params[2], at)),
+            };
             let args: Parts = ty.inputs.iter().enumerate().flat_map(read).collect();
             let results = this.call_private(wrapper, &args);
             for (at, parts) in this.split(&ty.results, &results).iter().enumerate() {
-                this.write_result(&ty.results[at], parts, slot(this, ty.inputs.len() + at));
+                this.write_result(&ty.results[at], parts, slot(this, params[2], passed + at));
             }
             this.ret(Some(this.status(Status::Ok)));
         });

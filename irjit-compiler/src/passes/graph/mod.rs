@@ -2,13 +2,16 @@
 
 mod prepare;
 mod producers;
+mod split;
 
 use crate::prelude::*;
 
 pub(crate) const STAGE: Stage = Stage {
     name: "graph",
     passes: &[&[
+        Pass::optimising("tie-weights", split::tie_weights),
         Pass::optimising("untangle-tensors", prepare::run).on(is_on_arrays),
+        Pass::required("split-weights", split::run),
         Pass::optimising("fuse-producers", producers::run).on(is_on_arrays),
     ]],
     is_legal: super::import::is_legal,

@@ -52,7 +52,7 @@ fn main_stack() -> Option<Range<usize>> {
     // SAFETY: the calls only read settings. The program's path is a C string that lasts.
     let path = unsafe {
         let path = ptr::with_exposed_provenance::<c_char>(libc::getauxval(libc::AT_EXECFN) as _);
-        let is_first = libc::syscall(libc::SYS_gettid) == libc::getpid().into();
+        let is_first = libc::syscall(libc::SYS_gettid) == libc::c_long::from(libc::getpid());
         if !is_first || path.is_null() || libc::getrlimit(libc::RLIMIT_STACK, &mut limit) != 0 {
             return None;
         }

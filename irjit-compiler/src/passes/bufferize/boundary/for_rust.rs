@@ -1,13 +1,16 @@
 //! Wrappers that take any view that Rust can make, and return buffers that Rust can keep.
 
 use super::*;
+use crate::wrappers::rest_name;
 use crate::{Specialization, Unit};
+use irjit_abi::artifact::preparation::Source;
 use irjit_ir::interface::Provider;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let Unit::Entry(symbol) = context.unit else { return };
     let (symbols, interface) = (module.symbols(module.root), &context.program.interface);
-    let Some(&entry) = symbols.get(symbol) else { return };
+    let rest = symbols.get(rest_name(symbol).as_str());
+    let Some(&entry) = rest.or(symbols.get(symbol)) else { return };
     let source = &context.program.module;
     let written = source.symbols(source.root);
     let origin = |name: &str| {
@@ -15,6 +18,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         Origin {
             names: interface.kernel(name).map_or(&[], |kernel| &kernel.param_names),
             types: function.and_then(|&op| source[op].function_type()).map_or(&[], |ty| &ty.inputs),
+            positions: None,
         }
     };
 
@@ -35,19 +39,51 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     }
 
     let name = format!("irjit.entry.{symbol}");
-    let wrapper = wrap(module, entry, &name, origin(symbol), &context.options.specializations);
-    module[wrapper].facts.add(Fact::EntryPoint);
+    let mut origin = origin(symbol);
+    origin.positions = rest.map(|_| positions_after_split(context, origin.types.len()));
+    let wrapper = wrap(module, entry, &name, origin, &context.options.specializations);
+    export(module, entry, wrapper, Fact::EntryPoint);
+
+    for step in module.functions() {
+        let Some(number) = module[step].facts.step() else { continue };
+        module[step].facts.retain(|fact| *fact != Fact::Step(number));
+        let name = format!("irjit.entry.{}", module[step].symbol_name());
+        let wrapper = wrap(module, step, &name, Origin::default(), &[]);
+        export(module, step, wrapper, Fact::Step(number));
+    }
+}
+
+/// Makes the wrapper of `function` one that the runtime calls, as `role` says.
+fn export(module: &mut Module, function: Op, wrapper: Op, role: Fact) {
+    module[wrapper].facts.add(role);
     for (position, input) in function_type(module, wrapper).inputs.iter().enumerate() {
         if input.is_memref() {
             module[wrapper].facts.add(Fact::NoAlias(position));
         }
+        if module[function].facts.has(Fact::Held(position)) {
+            module[wrapper].facts.add(Fact::Held(position));
+        }
     }
 }
 
+/// For each parameter of what is left of the entry, its position among the source's `count`.
+fn positions_after_split(context: &Context, count: usize) -> Vec<Option<usize>> {
+    let (weights, preparation) = (context.weights(), context.preparation.borrow());
+    let passed = (0..count).filter(|at| weights.binary_search(at).is_err()).map(Some);
+    let position = |source: &Source| match *source {
+        Source::Weight(number) => Some(weights[number]),
+        Source::Constant(_) | Source::Result(_) => None,
+    };
+    passed.chain(preparation.held.iter().map(position)).collect()
+}
+
 /// A function's parameters as the source has them.
+#[derive(Default)]
 struct Origin<'a> {
     names: &'a [Name],
     types: &'a [Type],
+    /// Where each of today's parameters is among those, if they have moved.
+    positions: Option<Vec<Option<usize>>>,
 }
 
 /// One of a function's parameters.
@@ -57,6 +93,8 @@ struct Param<'a> {
     ty: &'a Type,
     /// Whether the source has a tensor here, which any strides will do for.
     was_tensor: bool,
+    /// Whether the runtime vouches for its sizes and strides.
+    is_trusted: bool,
     known: Option<&'a Specialization>,
 }
 
@@ -68,15 +106,20 @@ fn wrap(
     specializations: &[(usize, Specialization)],
 ) -> Op {
     let ty = function_type(module, function);
-
-    let param = |position: usize| Param {
-        name: match origin.names.get(position) {
-            Some(name) if !name.is_empty() => format!("`%{name}`"),
-            _ => format!("argument {position}"),
-        },
-        ty: &ty.inputs[position],
-        was_tensor: origin.types.get(position).is_some_and(Type::is_tensor),
-        known: specializations.iter().find(|(at, _)| *at == position).map(|(_, known)| known),
+    let facts = module[function].facts.clone();
+    let param = |position: usize| {
+        let ty = &ty.inputs[position];
+        let written = origin.positions.as_ref().map_or(Some(position), |moved| moved[position]);
+        Param {
+            name: match written.and_then(|at| origin.names.get(at)) {
+                Some(name) if !name.is_empty() => format!("`%{name}`"),
+                _ => format!("argument {}", written.unwrap_or(position)),
+            },
+            ty,
+            was_tensor: written.and_then(|at| origin.types.get(at)).is_some_and(Type::is_tensor),
+            is_trusted: facts.has(Fact::Held(position)) && ty.has_identity_layout(),
+            known: specializations.iter().find(|it| Some(it.0) == written).map(|it| &it.1),
+        }
     };
     let inputs: Vec<_> = ty.inputs.iter().map(any_view).collect();
     add_wrapper(module, function, name, &inputs, |b, args| {
@@ -115,6 +158,9 @@ fn admit_ranked(b: &mut Builder, arg: Value, param: &Param) -> Value {
     let strides = stated_strides(b, param.ty, &sizes, &actual);
     let view =
         |b: &mut Builder, source| view_with_type(b, param.ty, [source, zero], &sizes, &strides);
+    if param.is_trusted {
+        return view(b, arg);
+    }
     if param.was_tensor {
         let dense = b.is_dense(arg);
         let copy = |b: &mut Builder| smallvec![own(b, arg)];
@@ -151,6 +197,9 @@ fn admit_size(b: &mut Builder, arg: Value, dim: usize, param: &Param) -> Value {
         _ => b.size(arg, dim),
     };
     let Some(stated) = param.ty.shape()[dim].known() else { return size };
+    if param.is_trusted {
+        return b.index(stated);
+    }
     let fits = b.cmp_imm(IntPredicate::Eq, size, stated);
     let before = format!("{} has size ", param.name);
     let after = format!(" in dimension {dim}, but its type says {stated}");
