@@ -74,6 +74,7 @@ pub mod __private {
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;
     pub use crate::services::printing_through_c;
+    pub use crate::weights::param::WeightParam;
     pub use irjit_abi::settings::Device as DeviceChoice;
     pub use std::vec::Vec;
 }
