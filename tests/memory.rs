@@ -178,3 +178,68 @@ fn modules_leave_memory_flat() {
         assert_eq!(read.unwrap().call((5,)), Ok(n));
     });
 }
+
+/// `@dirty` fills a temporary with ones, and fails if `%at` is out of bounds. It gives the sum of
+/// what the temporary held at first, and a result of `%kept` ones.
+const TEMPORARIES: &str = "
+    func.func @dirty(%len: index, %at: index, %kept: index) -> (i32, memref<?xi32>) {
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %temporary = memref.alloc(%len) : memref<?xi32>
+      %sum = affine.for %i = 0 to %len iter_args(%sum = %zero) -> i32 {
+        %old = memref.load %temporary[%i] : memref<?xi32>
+        memref.store %one, %temporary[%i] : memref<?xi32>
+        %next = arith.addi %sum, %old : i32
+        affine.yield %next : i32
+      }
+      %v = memref.load %temporary[%at] : memref<?xi32>
+      %result = memref.alloc(%kept) : memref<?xi32>
+      linalg.fill ins(%v : i32) outs(%result : memref<?xi32>)
+      return %sum, %result : i32, memref<?xi32>
+    }";
+
+type Dirty = irjit::TypedKernel<(usize, usize, usize), (i32, irjit::Buffer<i32, 1>)>;
+
+/// The compiled kernel, and how many bytes have been allocated since.
+fn dirty(module: &Module) -> Result<(Dirty, impl Fn() -> usize + use<>), Error> {
+    let kernel: Dirty = module.kernel("dirty")?.typed()?;
+    kernel.call((1, 0, 1))?;
+    let before = LIVE_BYTES.load(Relaxed);
+    Ok((kernel, move || LIVE_BYTES.load(Relaxed).saturating_sub(before)))
+}
+
+#[test]
+fn scratch_memory_is_reused_reads_as_zero_and_is_given_back() -> Result<(), Error> {
+    const LEN: usize = 1 << 20;
+    let _alone = alone();
+    let (dirty, grown) = dirty(&Module::compile(TEMPORARIES)?)?;
+    assert!(dirty.call((LEN, LEN, 1)).is_err());
+    let before = ALLOCATIONS.get();
+    let (sum, result) = dirty.call((LEN, 0, 2000))?;
+    assert_eq!(ALLOCATIONS.get() - before, 1, "only the result is allocated");
+    assert_eq!((sum, dirty.call((LEN / 2, 0, 1))?.0), (0, 0));
+    assert_eq!(result.as_slice(), [1; 2000]);
+    let is_given_back = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        grown() < LEN
+    };
+    assert!((0..1200).any(is_given_back));
+    Ok(())
+}
+
+#[test]
+fn scratch_memory_makes_way_under_a_limit_and_goes_with_its_module() -> Result<(), Error> {
+    const LIMIT: usize = 4 << 20;
+    let _alone = alone();
+    let (dirty, grown) = dirty(&Module::builder().memory_limit(LIMIT).compile(TEMPORARIES)?)?;
+    for (len, kept) in [(900_000, 1), (800_000, 1), (1, 1_000_000), (500_000, 1), (900_000, 1)] {
+        let (sum, _result) = dirty.call((len, 0, kept))?;
+        assert!(sum == 0 && grown() <= LIMIT, "{} bytes for {len} and {kept}", grown());
+    }
+    let before = ALLOCATIONS.get();
+    dirty.call((900_000, 0, 1))?;
+    assert_eq!(ALLOCATIONS.get() - before, 1, "only the result is allocated");
+    drop(dirty);
+    assert!(grown() < LIMIT / 8);
+    Ok(())
+}

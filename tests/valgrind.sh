@@ -21,6 +21,9 @@ export IRJIT_CACHE
 trap 'rm -rf "$IRJIT_CACHE"' EXIT
 "$binary" --quiet "$@"
 
+# valgrind sees no bounds inside scratch memory, so each temporary gets an allocation of its own.
+export IRJIT_SCRATCH=off
+
 # Threads that still run at exit, as rayon's do, make their own storage "possibly" lost.
 IRJIT_LLVM="$IRJIT_CACHE/none" valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
   --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect \

@@ -19,6 +19,8 @@ pub struct Settings {
     pub cache: CacheFolder,
     /// `IRJIT_CACHE_MIB`
     pub cache_mib: Result<Option<u64>, String>,
+    /// `IRJIT_SCRATCH`: whether the memory of temporaries is kept between calls.
+    pub keeps_scratch: bool,
     /// `IRJIT_LOG`: whether to say on standard error where code came from.
     pub log: bool,
     /// `IRJIT_PERF_MAP`: whether to name kernels for `perf`.
@@ -84,6 +86,7 @@ impl Settings {
                 Some(folder) => CacheFolder::At(folder.into()),
             },
             cache_mib: text("IRJIT_CACHE_MIB").map(mib).transpose(),
+            keeps_scratch: value("IRJIT_SCRATCH").is_none() || is_on("IRJIT_SCRATCH"),
             log: is_on("IRJIT_LOG"),
             perf_map: is_on("IRJIT_PERF_MAP"),
             verify_passes: is_on("IRJIT_VERIFY_PASSES"),

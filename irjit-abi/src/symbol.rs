@@ -48,6 +48,8 @@ runtime_functions! {
     /// `(context, bytes: usize, alignment: usize, zeroed: u32) -> *mut Block`: a block with one
     /// reference, or null if the memory is refused.
     Allocate = "irjit_allocate",
+    /// As [`RuntimeFn::Allocate`], for a block that never becomes a result.
+    AllocateTemporary = "irjit_allocate_temporary",
     /// `(context, block)`: frees a counted block whose last reference is gone. Compiled code does
     /// the counting, atomically.
     Free = "irjit_free",

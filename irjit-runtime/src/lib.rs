@@ -13,6 +13,7 @@
 //! | `call` | One call: its context, its values, and the way back into Rust |
 //! | `load` | From an artifact to code that can be called, and the globals that it shares |
 //! | `device` | The GPU: the choice of it, its driver, its memory and its launches |
+//! | `scratch` | Memory for temporaries, kept between calls |
 //! | `array` | Views and buffers |
 //! | `stack` | The stack that a call runs on |
 //! | `element`, `error`, `cancel` | Small types that users handle |
@@ -37,6 +38,7 @@ mod load;
 #[cfg(feature = "jit")]
 mod module;
 mod os;
+mod scratch;
 mod services;
 mod stack;
 mod sync;

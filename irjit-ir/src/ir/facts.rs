@@ -56,6 +56,8 @@ facts! {
 
         /// Of an allocation: every element is written before it is read, so it need not be zeroed.
         Uninitialised "irjit.uninitialised",
+        /// Of an allocation: it never becomes a result, so it may lie in the runtime's scratch memory.
+        Temporary "irjit.temporary",
         /// Of the `memref.alloc` that a `gpu.alloc` has become.
         OnDevice "irjit.on_device",
         /// Of an `llvm.alloca`: it has a constant size, and runs once in each call of its function.

@@ -32,7 +32,7 @@ unsafe impl Sync for Storage {}
 impl Storage {
     /// The alignment of [`Storage::header`]. Asking the allocator for no more than it gives anyway
     /// lets it hand out zeroed pages without touching them.
-    const HEADER_ALIGNMENT: usize = 16;
+    pub(crate) const HEADER_ALIGNMENT: usize = 16;
 
     /// Room for `header` bytes, then for `len` bytes at a multiple of `alignment`.
     pub(crate) fn new(header: usize, len: usize, alignment: usize, zeroed: bool) -> Option<Self> {

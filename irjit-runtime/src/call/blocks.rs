@@ -4,12 +4,13 @@
 
 use crate::array::storage::Storage;
 use crate::device::{self, Card};
+use crate::scratch::Piece;
 use irjit_abi::memory::{ALIGNMENT, Block};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::AtomicUsize;
 
-/// Lies in the header of its own `storage`.
+/// Lies in the header of its own `memory`.
 #[repr(C)]
 struct Node {
     block: Block,
@@ -18,7 +19,12 @@ struct Node {
     next: *mut Node,
     len: usize,
     cost: usize,
-    storage: Storage,
+    memory: Memory,
+}
+
+enum Memory {
+    Own(Storage),
+    Scratch { _piece: Piece },
 }
 
 /// A doubly linked list that owns its blocks. It must not move while it has any.
@@ -40,23 +46,52 @@ impl OwnedBlock {
     ) -> Option<Self> {
         let (cost, alignment) = (Self::cost_of(len, alignment), alignment.max(ALIGNMENT));
         let storage = device::storage_on(card, size_of::<Node>(), len, alignment, zeroed)?;
-        let node = storage.header().cast::<Node>();
-        let (references, start) = (AtomicUsize::new(1), storage.start());
-        let block = Block { references, start, len, flags: 0, lent: ptr::null() };
-        let none = ptr::null_mut();
-        // SAFETY: the header has a node's size and alignment.
+        let (header, start) = (storage.header(), storage.start());
+        // SAFETY: the storage was made for a node and this many bytes.
+        Some(unsafe { Self::at(header, start, len, cost, Memory::Own(storage)) })
+    }
+
+    /// As [`Self::new`], in scratch memory.
+    ///
+    /// # Safety
+    /// `piece` must have the [`cost_of`](Self::cost_of) such a block, and `alignment` must be a
+    /// power of two.
+    pub(crate) unsafe fn in_piece(
+        piece: Piece,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Self {
+        let (header, cost) = (piece.start(), Self::cost_of(len, alignment));
+        let start = header.as_ptr().map_addr(|header| {
+            (header + size_of::<Node>()).next_multiple_of(alignment.max(ALIGNMENT))
+        });
+        // SAFETY: the cost covers the node, the padding and the bytes.
         unsafe {
-            node.write(Node {
-                block,
-                list: ptr::null(),
-                previous: none,
-                next: none,
-                len,
-                cost,
-                storage,
-            })
-        };
-        Some(Self(node))
+            if zeroed {
+                start.write_bytes(0, len);
+            }
+            Self::at(header, start, len, cost, Memory::Scratch { _piece: piece })
+        }
+    }
+
+    /// # Safety
+    /// `memory` must own room for a node at `header`, and `len` bytes at `start`.
+    unsafe fn at(
+        header: NonNull<u8>,
+        start: *mut u8,
+        len: usize,
+        cost: usize,
+        memory: Memory,
+    ) -> Self {
+        let (node, none) = (header.cast::<Node>(), ptr::null_mut());
+        let block =
+            Block { references: AtomicUsize::new(1), start, len, flags: 0, lent: ptr::null() };
+        let contents =
+            Node { block, list: ptr::null(), previous: none, next: none, len, cost, memory };
+        // SAFETY: the caller vouches for the room.
+        unsafe { node.write(contents) };
+        Self(node)
     }
 
     /// The memory that a block takes, with its header and its padding.
@@ -74,16 +109,24 @@ impl OwnedBlock {
         unsafe { self.0.as_ref().len }
     }
 
+    /// The memory of a result.
     pub(crate) fn into_storage(self) -> Storage {
+        match self.into_memory() {
+            Memory::Own(storage) => storage,
+            Memory::Scratch { .. } => unreachable!("a temporary never becomes a result"),
+        }
+    }
+
+    fn into_memory(self) -> Memory {
         let node = std::mem::ManuallyDrop::new(self).0;
         // SAFETY: the node is live, and is not used again.
-        unsafe { ptr::read(&node.as_ref().storage) }
+        unsafe { ptr::read(&node.as_ref().memory) }
     }
 }
 
 impl Drop for OwnedBlock {
     fn drop(&mut self) {
-        drop(Self(self.0).into_storage());
+        drop(Self(self.0).into_memory());
     }
 }
 

@@ -10,6 +10,7 @@ use crate::cancel::CancelToken;
 use crate::device::{Card, Functions};
 use crate::error::{Error, ErrorKind, Result, cancelled};
 use crate::load::Image;
+use crate::scratch::{self, Scratch};
 use crate::stack;
 use irjit_abi::call::{self as abi, FuncRecord, PackedFn, Slot, Status};
 use irjit_abi::memory::Block;
@@ -362,11 +363,17 @@ impl<'c> Context<'c> {
         self.code?.image.environment().memory_limit
     }
 
-    /// Counts `len` bytes against the memory limit, if they fit.
+    /// Counts `len` bytes against the memory limit, if they fit. Idle scratch memory makes way.
     fn charge(&self, len: usize) -> bool {
         self.memory_limit().is_none_or(|limit| {
             let add = |live: usize| live.checked_add(len).filter(|&total| total <= limit);
-            self.live_bytes().fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
+            let before = self.live_bytes().fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
+            if let (Ok(live), Some(scratch)) =
+                (before, self.code().image.environment().scratch.get())
+            {
+                scratch.keep_at_most(limit - (live + len));
+            }
+            before.is_ok()
         })
     }
 
@@ -403,6 +410,39 @@ impl<'c> Context<'c> {
             self.refund(cost);
         }
         Some(self.insert(block?))
+    }
+
+    /// As [`allocate`](Self::allocate), for a block that never becomes a result.
+    pub(crate) fn allocate_temporary(
+        &self,
+        len: usize,
+        alignment: usize,
+        zeroed: bool,
+    ) -> Option<*mut Block> {
+        let suits = scratch::suits(len, zeroed) && alignment.is_power_of_two();
+        let Some(scratch) = suits.then(|| self.scratch()).flatten() else {
+            return self.allocate(len, alignment, zeroed);
+        };
+        let cost = OwnedBlock::cost_of(len, alignment);
+        // First, so that the charge does not give back the very memory that is wanted.
+        let reused = scratch.reuse(cost);
+        if !self.charge(cost) {
+            return None;
+        }
+        let Some(piece) = reused.or_else(|| scratch.grow(cost)) else {
+            self.refund(cost);
+            return self.allocate(len, alignment, zeroed);
+        };
+        // SAFETY: the piece has this block's cost, and the alignment was tested.
+        Some(self.insert(unsafe { OwnedBlock::in_piece(piece, len, alignment, zeroed) }))
+    }
+
+    fn scratch(&self) -> Option<Scratch> {
+        let environment = self.code().image.environment();
+        match environment.memory_limit {
+            Some(_) => Some(environment.scratch.get_or_init(Scratch::for_limit).clone()),
+            None => Scratch::of_thread(),
+        }
     }
 
     /// Makes `block` this call's, unless the memory limit refuses.
@@ -448,6 +488,11 @@ impl<'c> Context<'c> {
         self.dirty.set(false);
         while let Some(block) = self.blocks.pop() {
             self.refund(block.cost());
+        }
+        if !self.is_child() {
+            // Calls that ran side by side may together have left more than the limit allows.
+            self.charge(0);
+            scratch::end_call();
         }
         if self.holds_turn.get() {
             self.code().image.environment().turn.release();

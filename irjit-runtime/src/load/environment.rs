@@ -4,11 +4,12 @@ use super::globals::Globals;
 use super::turn::Turn;
 use crate::error::{Error, ErrorKind, Result, unavailable};
 use crate::os::{self, Library};
+use crate::scratch::Scratch;
 use irjit_abi::call::FuncRecord;
 use irjit_abi::trap::Position;
 use std::borrow::Cow;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 /// Where a module's text lies in its file.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +62,8 @@ pub(crate) struct Environment {
     pub(crate) libraries: Vec<Library>,
     /// The most bytes that one call may hold, and that all the globals may take.
     pub(crate) memory_limit: Option<usize>,
+    /// Under a limit, temporaries lie here and not in their thread's scratch memory.
+    pub(crate) scratch: OnceLock<Scratch>,
     pub(crate) turn: Turn,
     pub(crate) globals: Mutex<Globals>,
 }

@@ -65,6 +65,9 @@ impl ModuleBuilder {
     /// its alignment and a header of about 200 bytes, and the functions that its callbacks have
     /// returned. The module's globals, constant and mutable, may together take as many again. Beyond
     /// that, calls fail with [`ErrorKind::Allocation`]. A call that a callback makes counts apart.
+    ///
+    /// The memory that the module keeps for the temporaries of later calls counts too, but is given
+    /// back before it could make a call fail.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.memory_limit = Some(bytes);
         self

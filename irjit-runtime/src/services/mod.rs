@@ -24,6 +24,7 @@ pub(crate) fn address(function: RuntimeFn) -> *const () {
     match function {
         RuntimeFn::Trap => trap as _,
         RuntimeFn::Allocate => allocate as _,
+        RuntimeFn::AllocateTemporary => allocate_temporary as _,
         RuntimeFn::Free => free as _,
         RuntimeFn::Lends => lends as _,
         RuntimeFn::StackLimit => stack_limit as _,
@@ -76,6 +77,17 @@ unsafe extern "C" fn allocate(
     // SAFETY: the context is the caller's.
     let context = unsafe { Context::from_abi(context) };
     context.allocate(len, alignment, zeroed != 0).unwrap_or(ptr::null_mut())
+}
+
+unsafe extern "C" fn allocate_temporary(
+    context: *mut abi::Context,
+    len: usize,
+    alignment: usize,
+    zeroed: u32,
+) -> *mut Block {
+    // SAFETY: the context is the caller's.
+    let context = unsafe { Context::from_abi(context) };
+    context.allocate_temporary(len, alignment, zeroed != 0).unwrap_or(ptr::null_mut())
 }
 
 unsafe extern "C" fn free(context: *mut abi::Context, block: *mut Block) {

@@ -32,6 +32,8 @@ impl<'c> Emitter<'c> {
         let alignment = op.attrs.int("alignment").unwrap_or(1);
         let service = if op.facts.has(Fact::OnDevice) {
             RuntimeFn::AllocateForDevice
+        } else if op.facts.has(Fact::Temporary) {
+            RuntimeFn::AllocateTemporary
         } else {
             RuntimeFn::Allocate
         };

@@ -6,9 +6,7 @@ use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite(module, module.root, |b, id| match b[id].kind {
-        OpKind::Irjit(Irjit::Own) => {
-            Some(smallvec![own(b, irjit::Own::of(b, id).source, &b.ty(b[id].result()).clone())])
-        }
+        OpKind::Irjit(Irjit::Own) => Some(smallvec![own(b, id)]),
         OpKind::MemRef(MemRef::Copy) => {
             let memref::Copy { source, target } = memref::Copy::of(b, id);
             copy(b, source, target);
@@ -18,8 +16,9 @@ pub(super) fn run(module: &mut Module, _: &Context) {
     });
 }
 
-/// Consumes the reference that comes with `source`.
-fn own(b: &mut Builder, source: Value, ty: &Type) -> Value {
+/// Consumes the reference that comes with the source.
+fn own(b: &mut Builder, id: Op) -> Value {
+    let (source, ty) = (irjit::Own::of(b, id).source, &b.ty(b[id].result()).clone());
     let ranked = padded(b, source);
     let sizes = b.sizes(ranked);
     let (strides, count, zero) = (b.row_major_strides(&sizes), b.product(&sizes), b.index(0));
@@ -45,6 +44,9 @@ fn own(b: &mut Builder, source: Value, ty: &Type) -> Value {
     let duplicate = |b: &mut Builder| {
         let memory = b.alloc_as(dense_type.with_shape(dense_type.shape()), &sizes);
         let memory = b.marked(memory, Fact::Uninitialised);
+        if b[id].facts.has(Fact::Temporary) {
+            b.marked(memory, Fact::Temporary);
+        }
         let fresh = dense_view(b, memory);
         copy_ranked(b, ranked, fresh, ty.is_unranked());
         b.build(NewOp::new(Irjit::Release).operand(source));

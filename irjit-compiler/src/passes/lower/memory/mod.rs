@@ -5,6 +5,7 @@ mod liveness;
 mod ownership;
 mod placement;
 mod reuse;
+mod temporaries;
 mod zeroing;
 
 use crate::prelude::*;
@@ -17,6 +18,7 @@ pub(crate) const LOWER_COPIES: Pass = Pass::required("lower-copies", copy::run).
 pub(crate) const PASSES: &[Pass] = &[
     Pass::required("place-allocations", placement::run).on(is_allocation),
     Pass::required("count-references", ownership::run),
+    Pass::optimising("find-temporaries", temporaries::run),
     LOWER_COPIES,
 ];
 

@@ -52,7 +52,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
     }
 }
 
-fn byte_size(ty: &Type) -> Option<u64> {
+pub(super) fn byte_size(ty: &Type) -> Option<u64> {
     ty.static_shape()?;
     ty.element().byte_size()?.checked_mul(ty.element_count()?.try_into().ok()?)
 }
