@@ -50,3 +50,66 @@ func.func @main(%A: memref<?xf32>, %B: memref<?xf32>, %C: memref<?xf32>, %M: ind
   }
   return
 }
+
+
+// -----
+
+// Nor does one whose checks are off, so that no guard has seen its output's size.
+// run: --input 30000 --input 0 --input 1x1xf32=1 --input 1x1xf32=7 --expect 1x1xf32=7
+func.func @main(%n: index, %terms: index, %a: memref<?x?xf32>, %c: memref<?x?xf32>) attributes {irjit.unchecked} {
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %n {
+      affine.for %k = 0 to %terms {
+        %x = affine.load %a[%i, %k] : memref<?x?xf32>
+        %y = affine.load %a[%k, %j] : memref<?x?xf32>
+        %old = affine.load %c[%i, %j] : memref<?x?xf32>
+        %p = arith.mulf %x, %y : f32
+        %new = arith.addf %old, %p : f32
+        affine.store %new, %c[%i, %j] : memref<?x?xf32>
+      }
+    }
+  }
+  return
+}
+
+// -----
+
+// Extremes that a comparison and a select find are split among lanes, which must not start as NaN.
+// run: -e most --input 2x40xf32=1 --input 40xf32=2 --input 2xf32=0 --expect 2xf32=3
+// run: -e least --input 2x40xf32=1 --input 40xf32=2 --input 2xf32=9 --expect 2xf32=3
+#trait = {
+  indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>],
+  iterator_types = ["parallel", "reduction"]
+}
+func.func @most(%a: memref<?x?xf32>, %b: memref<?xf32>, %c: memref<?xf32>) {
+  linalg.generic #trait ins(%a, %b : memref<?x?xf32>, memref<?xf32>) outs(%c : memref<?xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %sum = arith.addf %x, %y : f32
+    %wins = arith.cmpf ogt, %sum, %old fastmath<fast> : f32
+    %new = arith.select %wins, %sum, %old : f32
+    linalg.yield %new : f32
+  }
+  return
+}
+func.func @least(%a: memref<?x?xf32>, %b: memref<?xf32>, %c: memref<?xf32>) {
+  linalg.generic #trait ins(%a, %b : memref<?x?xf32>, memref<?xf32>) outs(%c : memref<?xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %sum = arith.addf %x, %y : f32
+    %wins = arith.cmpf olt, %sum, %old fastmath<fast> : f32
+    %new = arith.select %wins, %sum, %old : f32
+    linalg.yield %new : f32
+  }
+  return
+}
+
+// -----
+
+// All elements of this output are one, so no register can hold several.
+// run: --input 3x40xf32=1 --input 40xf32=2 --input 1xf32=0 --expect 1xf32=240
+func.func @main(%a: memref<?x?xf32>, %x: memref<?xf32>, %total: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?x?xf32>
+  %y = memref.reinterpret_cast %total to offset: [0], sizes: [%n], strides: [0] : memref<?xf32> to memref<?xf32, strided<[0]>>
+  linalg.matvec ins(%a, %x : memref<?x?xf32>, memref<?xf32>) outs(%y : memref<?xf32, strided<[0]>>)
+  return
+}

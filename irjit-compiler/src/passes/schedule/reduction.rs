@@ -17,7 +17,7 @@ pub(super) struct Reduction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Combiner {
     kind: Arith,
-    /// Whether the accumulator starts as a number, so that a `maxnumf` or `minnumf` never holds NaN.
+    /// Whether a `maxnumf` or `minnumf` never holds NaN: it starts as a number, or `nnan` says so.
     is_never_nan: bool,
 }
 
@@ -51,7 +51,8 @@ impl Reduction {
             value = Some(next).filter(|&it| module.defining_block(it) == Some(block))?;
         }
         let kind = *kinds.first()?;
-        let combiner = Combiner { kind, is_never_nan: false };
+        let is_compared = |&it: &Value| uses.of(it).iter().any(|&op| module[op].is(Arith::CmpF));
+        let combiner = Combiner { kind, is_never_nan: partials.iter().any(is_compared) };
         (kinds.iter().all(|&it| it == kind) && uses.of(result) == [module.terminator(block)])
             .then_some(Self { combiner, partials })
     }
@@ -72,7 +73,12 @@ impl Combiner {
 
     /// The constant that changes nothing that it is combined with.
     pub fn identity(self, b: &mut Builder, ty: &Type) -> Value {
-        b.identity(self.kind, ty)
+        // No comparison would ever let a number take the place of a NaN.
+        match self.comparison() {
+            Some(FloatPredicate::Ogt) => b.identity(Arith::MaximumF, ty),
+            Some(_) => b.identity(Arith::MinimumF, ty),
+            None => b.identity(self.kind, ty),
+        }
     }
 
     /// What each part starts from, where the whole starts from `init`.

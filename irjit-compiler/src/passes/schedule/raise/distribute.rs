@@ -65,7 +65,9 @@ impl<'a> Distribution<'a> {
         let stop = depth.map(|depth| statement.loops[depth].op);
         Part { kept: &self.before, stop, at_stop: &start }.copy(b, loops, &mut ValueMap::default());
 
-        generic::build(b, statement, &space, output.clone());
+        // A generic may touch its output though it has no terms, which the nest's store does not.
+        let runs = if depth.is_none() { space.has_iterations(b) } else { b.bool(true) };
+        b.if_then(runs, |b| generic::build(b, statement, &space, output.clone()));
 
         let finish = |b: &mut Builder, map: &mut ValueMap| {
             if let Some(pivot) = pivot.as_ref().filter(|_| self.home.is_none()) {

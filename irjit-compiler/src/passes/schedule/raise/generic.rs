@@ -23,6 +23,11 @@ impl Space {
         Self { induction_vars: statement.induction_vars(), lowers, sizes }
     }
 
+    pub fn has_iterations(&self, b: &mut Builder) -> Value {
+        let is_empty = b.is_empty(&self.sizes);
+        b.not(is_empty)
+    }
+
     /// The elements that an access takes, with the loops in the order of its subscripts.
     pub fn operand(&self, b: &mut Builder, access: &Access) -> Operand {
         let zero = b.index(0);

@@ -53,14 +53,19 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 }
 
 fn obstacle(b: &mut Builder, generic: &Generic) -> Option<&'static str> {
-    let sizes = generic.sizes(b);
+    let (sizes, dimensions) = (generic.sizes(b), b.dimensions(generic.outputs[0].value));
     let extents: Vec<_> = sizes.into_iter().map(|it| b.constant_int(it)).collect();
     let work = extents.iter().try_fold(1i64, |all, &it| Some(all.saturating_mul(it?)));
     let is_kept = |dim: &usize| generic.outputs[0].map.uses_dim(*dim);
+    let repeats = |(size, stride)| [size, stride].map(|it| b.constant_int(it));
+    let is_broadcast =
+        dimensions.into_iter().map(repeats).any(|it| it[0] != Some(1) && it[1] == Some(0));
     if extents.iter().flatten().any(|&it| it <= 0) || work.is_some_and(|it| it < LEAST_WORK) {
         Some("it is tiny")
     } else if (0..extents.len()).filter(is_kept).all(|dim| extents[dim] == Some(1)) {
         Some("its output is one element")
+    } else if is_broadcast {
+        Some("its output has a stride of zero")
     } else {
         None
     }
