@@ -39,6 +39,21 @@ impl Operand {
     pub fn whole(module: &Module, array: Value) -> Self {
         Self::new(array, AffineMap::identity(module.ty(array).rank()))
     }
+
+    /// A matrix that lies in panels of `width` columns: `array[column floordiv width, terms…, column
+    /// mod width]`.
+    pub fn in_panels(
+        array: Value,
+        loops: usize,
+        column: usize,
+        terms: &[usize],
+        width: i64,
+    ) -> Self {
+        let dim = |dim: usize| AffineExpr::Dim(dim as u32);
+        let part = |op| [AffineExpr::binary(op, dim(column), AffineExpr::Const(width))];
+        let indices = part(AffineOp::FloorDiv).into_iter().chain(terms.iter().copied().map(dim));
+        Self::new(array, AffineMap::new(loops, indices.chain(part(AffineOp::Mod))))
+    }
 }
 
 impl Generic {
@@ -83,17 +98,22 @@ impl Generic {
     pub fn build(&self, b: &mut Builder) -> Op {
         let values = |list: &[Operand]| list.iter().map(|it| it.value).collect::<Values>();
         let (inputs, outputs) = (values(&self.inputs), values(&self.outputs));
-        let maps = Attr::array(self.operands().map(|it| Attr::Map(it.map.clone())));
         let new = NewOp::new(Linalg::Generic)
             .group(&inputs)
             .group(&outputs)
             .results(b.types(&outputs).into_iter().filter(Type::is_tensor))
-            .attr("indexing_maps", maps)
-            .attr("iterator_types", Attr::array(self.iterators.iter().map(|&it| it.into())))
+            .with(linalg::Generic::maps, self.operands().map(|it| it.map.clone()).collect())
+            .with(linalg::Generic::iterators, self.iterators.clone())
             .region(b[self.body].parent);
         let op = b.build(new);
         claim_indices(b, op, self);
         op
+    }
+
+    /// Appends the op, and gives its results.
+    pub fn results(&self, b: &mut Builder) -> Values {
+        let op = self.build(b);
+        b[op].results.clone()
     }
 
     /// The inputs, then the outputs: the order of the body's arguments.
@@ -143,6 +163,32 @@ impl Generic {
     pub fn reads(&self, module: &Module, position: usize) -> bool {
         let arg = module[self.body].args[position];
         self.body_ops(module).any(|op| module[op].operands.contains(&arg))
+    }
+
+    /// The arrays that the body reads, each once, but for the outputs.
+    pub fn read_inputs(&self, module: &Module) -> Vec<&Operand> {
+        let mut inputs = Vec::new();
+        for (at, input) in self.inputs.iter().enumerate() {
+            let is_array = module.ty(input.value).is_memref() || module.ty(input.value).is_tensor();
+            if is_array && self.reads(module, at) && !inputs.contains(&input) {
+                inputs.push(input);
+            }
+        }
+        inputs
+    }
+
+    /// Whether it reduces several arrays, and uses one of them for many elements of its one output.
+    pub fn is_contraction(&self, module: &Module) -> bool {
+        let [output] = &self.outputs[..] else { return false };
+        let Some(kept) = output.map.projected_dims().filter(|it| it.len() < self.loop_count())
+        else {
+            return false;
+        };
+        let mut terms = self.read_inputs(module);
+        terms.retain(|it| {
+            (0..self.loop_count()).any(|dim| !kept.contains(&dim) && it.map.uses_dim(dim))
+        });
+        terms.len() >= 2 && terms.iter().any(|it| kept.iter().any(|&dim| !it.map.uses_dim(dim)))
     }
 
     /// Whether every element of the output numbered `output` is written, and none is read.
@@ -195,7 +241,7 @@ impl Generic {
             match b[op].kind {
                 OpKind::Linalg(Linalg::Yield) => {}
                 OpKind::Linalg(Linalg::Index) => {
-                    let dim = b[op].attrs.int("dim").unwrap_or(0) as usize;
+                    let dim = linalg::Index::of(b, op).dim;
                     map.insert(b[op].result(), index(b, dim));
                 }
                 _ => _ = b.copy(op, &mut map),

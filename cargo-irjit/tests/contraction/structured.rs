@@ -366,7 +366,8 @@ fn with_follower(maps: [&str; 3], target: &str) -> Subject {
 fn epilogues() {
     const FUSED: &str = "fused into the contraction before it";
     let in_place = with_follower(["i, j", "j", "i, j"], "%C").remarks(1, FUSED);
-    let transposing = with_follower(["j, i", "j", "i, j"], "%D").remarks(1, FUSED);
+    // Its lanes would scatter, so it is left to be tiled as a transposition.
+    let transposing = with_follower(["j, i", "j", "i, j"], "%D").remarks(0, FUSED);
     let args = |sizes: &[usize], bias: usize| {
         let others = [vec![bias], vec![sizes[1], sizes[0]]].map(|shape| Arg::Array("f32", shape));
         [&MATMUL.args(sizes)[..], &others].concat()

@@ -79,6 +79,11 @@ impl FixedValues {
         self.values.get(&value).map(|fixed| fixed.kind)
     }
 
+    /// Whether `value` is fixed, and a weight or a large constant goes into it.
+    pub fn is_data(&self, value: Value) -> bool {
+        self.values.get(&value).is_some_and(|fixed| fixed.from_data)
+    }
+
     /// Takes note of an op of the entry point, after those that make its inputs.
     pub fn add(&mut self, module: &Module, op: Op) {
         if let Some(fixed) = self.classify(module, op) {

@@ -144,11 +144,20 @@ impl Builder<'_> {
 
     /// Asks for an element's cache line. The element need not exist.
     pub fn prefetch(&mut self, memref: Value, indices: &[Value]) {
+        self.prefetch_with(memref, indices, 3);
+    }
+
+    /// As [`Self::prefetch`], into the second-level cache.
+    pub fn prefetch_far(&mut self, memref: Value, indices: &[Value]) {
+        self.prefetch_with(memref, indices, 2);
+    }
+
+    fn prefetch_with(&mut self, memref: Value, indices: &[Value], locality: i64) {
         let prefetch = NewOp::new(MemRef::Prefetch)
             .operand(memref)
             .group(indices)
             .with(memref::Prefetch::is_write, false)
-            .with(memref::Prefetch::locality, 3)
+            .with(memref::Prefetch::locality, locality)
             .with(memref::Prefetch::is_data, true);
         self.build(prefetch);
     }

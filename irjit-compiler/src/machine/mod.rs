@@ -40,8 +40,9 @@ pub(crate) struct Machine {
     pub narrowest_masked: Option<i64>,
     /// The fastest first.
     pub dot_instructions: Vec<DotInstruction>,
-    /// The best tile for an outer product. It leaves registers for the factors and a product.
-    pub outer_product: RegisterTile,
+    /// The tiles for an outer product, the best for an unknown width first. Each leaves registers for
+    /// the factors and a product.
+    tiles: &'static [(i64, i64)],
     /// How many independent additions hide the latency of one.
     pub chains: i64,
     pub caches: Caches,
@@ -63,7 +64,7 @@ impl Machine {
         has_fma: true,
         narrowest_masked: None,
         dot_instructions: Vec::new(),
-        outer_product: RegisterTile { rows: 1, vectors: 1 },
+        tiles: &[(1, 1)],
         chains: 1,
         caches: Caches { l1: 128 << 10, l2: 4 << 20 },
         streams: 1,
@@ -81,10 +82,10 @@ impl Machine {
             (widest(["avx512f", "avx"]), widest(["avx512bw", "avx2"]));
         let is_arm = target.arch == Arch::Aarch64;
         let vector_registers = if is_arm || target.has("avx512f") { 32 } else { 16 };
-        let (rows, vectors) = match (vector_registers, vector_bytes) {
-            (32, 16) => (6, 4),
-            (32, _) => (8, 2),
-            _ => (6, 2),
+        let tiles: &[_] = match (vector_registers, vector_bytes) {
+            (32, 16) => &[(6, 4), (8, 3), (8, 2), (8, 1)],
+            (32, _) => &[(8, 2), (8, 3), (6, 4), (8, 1)],
+            _ => &[(6, 2), (8, 1)],
         };
         Self {
             vector_bytes,
@@ -97,7 +98,7 @@ impl Machine {
                 _ => None,
             },
             dot_instructions: dot::instructions(target, integer_vector_bytes),
-            outer_product: RegisterTile { rows, vectors },
+            tiles,
             chains: 8,
             caches: target.caches,
             streams: 8,
@@ -115,6 +116,27 @@ impl Machine {
             task_cost: chooser.pick(self.task_cost, &[1, 16, 256]),
             ..self
         }
+    }
+
+    /// The best tile for an outer product with so many `columns`: the first that wastes fewest lanes.
+    /// One of a single register needs a load for each multiplication, and is the last resort.
+    pub fn outer_product(&self, columns: Option<i64>, lanes: i64) -> RegisterTile {
+        let cost = |&&(_, vectors): &&(i64, i64)| {
+            let covered = ((columns? - 1) / (vectors * lanes) + 1).saturating_mul(vectors);
+            Some(covered.saturating_mul(if vectors == 1 { 3 } else { 2 }))
+        };
+        self.tile_of(self.tiles.iter().min_by_key(cost).map_or(1, |tile| tile.1))
+    }
+
+    /// The tile with so many vectors in each row.
+    pub fn tile_of(&self, vectors: i64) -> RegisterTile {
+        let rows = self.tiles.iter().find(|tile| tile.1 == vectors).map_or(1, |tile| tile.0);
+        RegisterTile { rows, vectors }
+    }
+
+    /// The vectors in a row of the widest tile.
+    pub fn most_vectors(&self) -> i64 {
+        self.tiles.iter().map(|tile| tile.1).max().unwrap_or(1)
     }
 
     /// How many of these numbers fill a register.

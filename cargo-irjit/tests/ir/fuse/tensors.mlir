@@ -1,6 +1,6 @@
 // A chain with a transposition and a broadcast needs no temporary.
 // run: --input=2x2xi32=1,2,3,4 --input=2xi32=10,20 --expect=2x2xi32=121,169,484,576
-// lower: -e f --emit mlir --after fuse-producers
+// lower: -e f --emit mlir --after graph
 // expect: ins(%x, %y : tensor<?x?xi32>, tensor<?xi32>)
 // expect: arith.addi
 // expect: arith.muli
@@ -18,7 +18,7 @@ func.func @f(%x: tensor<?x?xi32>, %y: tensor<?xi32>) -> tensor<?x?xi32> {
 
 // What would be computed many times over is left alone.
 // run: --input=2x2xi32=1,2,3,4 --input=2xi32=2,3 --expect=2x2xi32=5,11,7,13
-// lower: -e f --emit mlir --after fuse-producers
+// lower: -e f --emit mlir --after graph
 // expect: arith.muli
 // expect: linalg.generic
 // expect: arith.addi
@@ -35,7 +35,7 @@ func.func @f(%x: tensor<?x?xi32>, %y: tensor<?xi32>) -> tensor<?x?xi32> {
 
 // So are a contraction's operands.
 // run: --input=1x1xi32=3 --expect=1x1xi32=21
-// lower: -e f --emit mlir --after fuse-producers
+// lower: -e f --emit mlir --after graph
 // expect: arith.addi
 // expect: linalg.generic
 // expect: arith.muli

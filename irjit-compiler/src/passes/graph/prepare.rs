@@ -1,6 +1,6 @@
 //! Drops the uses of a tensor that need only its sizes, so that fusion sees who needs its elements.
 
-use super::producers::{is_fill, is_unit_reshape};
+use super::query::{fill_value, is_unit_reshape};
 use crate::prelude::*;
 use crate::structured::Generic;
 
@@ -49,7 +49,7 @@ fn detach_outputs(b: &mut Builder, op: Op, generic: &Generic) {
         let new = if generic.overwrites(b, at) {
             let sizes = b.sizes_of(old);
             b.empty_as(ty, &sizes)
-        } else if let Some(fill) = b.defining_op(old).filter(|&it| is_fill(b, it)) {
+        } else if let Some(fill) = b.defining_op(old).filter(|_| fill_value(b, old).is_some()) {
             let copy = b.copy(fill, &mut ValueMap::default());
             b[copy].result()
         } else {

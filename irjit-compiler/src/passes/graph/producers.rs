@@ -1,268 +1,166 @@
 //! An elementwise generic on tensors moves into the body of the generic that reads its result.
+//!
+//! A contraction takes in less than other ops do, as it reads each element many times: only what
+//! moves elements or widens them, which its packing does on the way.
 
-use crate::analysis::effects::is_speculatable;
+use super::inline::inline;
+use super::prune::is_removable;
+use super::query::{UseCounts, is_copy, is_elementwise, maker};
+use crate::machine::cost;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
-/// Bounds on a fused op keep the pass linear, and its streams within what a core can follow.
+/// A bound on a fused op keeps the pass linear.
 const MOST_OPS: usize = 128;
-const MOST_INPUTS: usize = 12;
-const MOST_INDEX_NODES: usize = 64;
+/// The most that a producer may cost if it runs more than once for each element.
+const REPEATED_COST: i64 = 6;
+/// How many producers in a row may make up one widening.
+const LONGEST_WIDENING: u32 = 6;
 
-pub(super) fn run(module: &mut Module, context: &Context) {
-    let mut fuser = Fuser { context, uses: FxHashMap::default(), dead: FxHashSet::default() };
-    for &operand in module.walk(module.root).flat_map(|op| &module[op].operands) {
-        if module.ty(operand).is_tensor() {
-            *fuser.uses.entry(operand).or_default() += 1;
-        }
-    }
-    if fuser.uses.is_empty() {
-        return;
-    }
-    for op in module.walk(module.root) {
-        fuser.retire_if_unused(module, op);
-    }
+pub(super) fn into_contractions(module: &mut Module, context: &Context) {
+    run(module, context, true);
+}
+
+pub(super) fn into_others(module: &mut Module, context: &Context) {
+    run(module, context, false);
+}
+
+fn run(module: &mut Module, context: &Context, contractions: bool) {
+    let mut fuser = Fuser { context, contractions, uses: UseCounts::of(module) };
     rewrite_inner_first(module, module.root, |b, op| fuser.fuse_into(b, op));
-    let blocks: FxHashSet<_> = fuser.dead.iter().filter_map(|&op| module[op].parent).collect();
-    for block in blocks {
-        module[block].ops.retain(|op| !fuser.dead.contains(op));
-    }
 }
 
 struct Fuser<'c> {
     context: &'c Context<'c>,
-    /// How often each tensor is used, leaving out the `dead` ops.
-    uses: FxHashMap<Value, usize>,
-    dead: FxHashSet<Op>,
+    /// Whether the consumers are the contractions, or all other ops.
+    contractions: bool,
+    /// It leaves out the uses by producers that have moved into all their consumers.
+    uses: UseCounts,
 }
 
 impl Fuser<'_> {
     fn fuse_into(&mut self, b: &mut Builder, op: Op) -> Option<Values> {
-        let mut consumer = Generic::of(b, op)?;
-        if b[op].results.is_empty() || self.dead.contains(&op) {
-            return None;
-        }
+        let mut consumer = Generic::of(b, op).filter(|_| !b[op].results.is_empty())?;
         let original = consumer.body;
-        while !is_contraction(&consumer) {
-            let next = (0..consumer.inputs.len() + consumer.outputs.len())
-                .find_map(|at| self.absorb(b, &consumer, at));
+        while consumer.is_contraction(b) == self.contractions {
+            let next =
+                (0..consumer.operands().count()).find_map(|at| self.absorb(b, &consumer, at));
             let Some(next) = next else { break };
             consumer = next;
         }
-        if consumer.body == original {
-            return None;
-        }
-        let fused = consumer.build(b);
-        for (&old, &new) in b[op].results.iter().zip(&b[fused].results) {
-            self.uses.insert(new, self.uses.get(&old).copied().unwrap_or(0));
-        }
-        Some(b[fused].results.clone())
+        let results = (consumer.body != original).then(|| consumer.results(b))?;
+        Some(self.uses.replace(b, op, results))
     }
 
     /// `consumer` with whatever makes its operand `at` inside it, if that is possible and pays.
     fn absorb(&mut self, b: &mut Builder, consumer: &Generic, at: usize) -> Option<Generic> {
         let operand = consumer.operands().nth(at)?;
-        let maker = b.defining_op(operand.value).filter(|_| b.ty(operand.value).is_tensor())?;
-        let (output, built) = (at.checked_sub(consumer.inputs.len()), b[b.block].ops.len());
-        let fused = if is_unit_reshape(b, maker) && output.is_none() {
-            through_reshape(b, consumer, at, maker)?
-        } else {
-            let producer = Generic::of(b, maker).filter(|_| is_elementwise(b, maker))?;
-            let is_free = b[producer.body].ops.len() == 1;
-            let own_uses = consumer.operands().filter(|&it| it == operand).count();
-            let runs_once = self.uses.get(&operand.value) == Some(&own_uses)
-                && b[maker].parent == Some(b.block)
-                && visits_once(b, consumer, &operand.map);
-            let is_small = b[producer.body].ops.len() + b[consumer.body].ops.len() <= MOST_OPS;
-            let starts_each_element = output.is_none() || operand.map.is_permutation();
-            if !((is_free || runs_once) && is_small && starts_each_element) {
-                return None;
-            }
-            let fused = inline(b, consumer, at, &producer)?;
-            if !is_free {
-                self.context.remark(b[maker].span, "fused into the op that reads its result");
-            }
-            fused
-        };
-        let asked = b[b.block].ops[built..].iter().flat_map(|&op| b[op].operands.iter().copied());
-        for value in fused.operands().map(|it| it.value).chain(asked) {
-            *self.uses.entry(value).or_default() += 1;
+        let made_by = b.defining_op(operand.value)?;
+        let producer = Generic::of(b, made_by).filter(|it| is_elementwise(b, it))?;
+        let is_small = b[producer.body].ops.len() + b[consumer.body].ops.len() <= MOST_OPS;
+        let starts_each_element = at < consumer.inputs.len() || operand.map.is_permutation();
+        if !(is_small && starts_each_element && self.pays(b, consumer, operand, &producer)) {
+            return None;
         }
+        let built = b[b.block].ops.len();
+        let fused = inline(b, consumer, at, &producer)?;
+        if self.contractions && !fused.is_contraction(b) {
+            return None;
+        }
+        if self.contractions || !is_copy(b, &producer) {
+            self.context.remark(b[made_by].span, "fused into the op that reads its result");
+        }
+        let asked = b[b.block].ops[built..].iter().flat_map(|&op| b[op].operands.iter().copied());
+        fused.operands().map(|it| it.value).chain(asked).for_each(|it| self.uses.add(it));
         self.release(b, consumer.operands().map(|it| it.value).collect());
         Some(fused)
     }
 
-    fn retire_if_unused(&mut self, module: &Module, op: Op) {
-        if self.retire(module, op) {
-            self.release(module, module[op].operands.to_vec());
+    fn pays(&self, b: &Builder, consumer: &Generic, operand: &Operand, producer: &Generic) -> bool {
+        let own_uses = consumer.operands().filter(|&it| it == operand).count();
+        let is_only_reader = self.uses.get(operand.value) == own_uses
+            && b.defining_block(operand.value) == Some(b.block);
+        let has_window = operand.map.projected_dims().is_none();
+        if !self.contractions {
+            let visits_once = visits_once(b, consumer, &operand.map);
+            return is_copy(b, producer)
+                || visits_once && (is_only_reader || is_conversion(b, producer));
         }
+        let (output, inputs) = (&producer.outputs[0], &producer.inputs);
+        let is_strided = inputs
+            .iter()
+            .all(|it| it.map.results.iter().all(|it| it.linear(producer.loop_count()).is_some()));
+        let transposes = inputs.iter().any(|it| it.map.is_permutation() && it.map != output.map);
+        let moves = transposes
+            || inputs.iter().any(|it| maker(b, it.value).is_some_and(|it| is_copy(b, &it)));
+        let is_cheap =
+            is_cheap(b, producer) && (is_widening(b, operand.value) || moves && is_only_reader);
+        is_strided && (is_copy(b, producer) || is_cheap && !has_window)
     }
 
-    /// Counts `op` as dead if it is not yet, nothing uses its result, and it cannot fail.
-    fn retire(&mut self, module: &Module, op: Op) -> bool {
-        let data = &module[op];
-        let is_harmless = match data.kind {
-            OpKind::Tensor(Tensor::ExpandShape) => data.facts.has(Fact::Proven),
-            OpKind::Tensor(Tensor::CollapseShape) => true,
-            _ => is_elementwise(module, op),
-        };
-        is_harmless
-            && self.uses.get(&data.result()).is_none_or(|&it| it == 0)
-            && self.dead.insert(op)
-    }
-
-    /// Takes away one use of each of `values`.
+    /// Takes away one use of each of `values`, and those of the producers that are then dead.
     fn release(&mut self, module: &Module, mut values: Vec<Value>) {
         while let Some(value) = values.pop() {
-            let Some(uses) = self.uses.get_mut(&value).filter(|_| module.ty(value).is_tensor())
-            else {
-                continue;
-            };
-            *uses -= 1;
-            if let Some(op) = module.defining_op(value).filter(|&op| self.retire(module, op)) {
-                values.extend(&module[op].operands);
-            }
+            let was_last = self.uses.get(value) == 1 && module.ty(value).is_tensor();
+            self.uses.remove(value);
+            let is_dead =
+                |&op: &Op| was_last && module[op].results.len() == 1 && is_removable(module, op);
+            values.extend(
+                module
+                    .defining_op(value)
+                    .filter(is_dead)
+                    .iter()
+                    .flat_map(|&op| &module[op].operands),
+            );
         }
     }
 }
 
-/// Whether `op` is a generic that makes each element of one tensor once, and cannot fail.
-fn is_elementwise(module: &Module, op: Op) -> bool {
-    let is_harmless = |&it: &Op| {
-        module[it].is(Linalg::Yield)
-            || module[it].is(Linalg::Index)
-            || is_speculatable(module, &module[it])
-    };
-    module[op].results.len() == 1
-        && Generic::of(module, op).is_some_and(|it| {
-            it.outputs[0].map.is_permutation() && module[it.body].ops.iter().all(is_harmless)
-        })
+fn is_cheap(module: &Module, producer: &Generic) -> bool {
+    let (_, ops) = module[producer.body].ops.split_last().expect("a body has its terminator");
+    ops.iter().all(|&op| !module[op].is(Linalg::Index))
+        && ops.iter().map(|&op| cost(&module[op])).sum::<i64>() <= REPEATED_COST
 }
 
-/// Whether `op` is a generic that sets a tensor's elements to one value.
-pub(super) fn is_fill(module: &Module, op: Op) -> bool {
-    let is_constant = |it: Generic| {
-        module[it.body].ops.len() == 1
-            && it.inputs.iter().all(|input| !module.ty(input.value).is_tensor())
-            && it.overwrites(module, 0)
-    };
-    is_elementwise(module, op) && Generic::of(module, op).is_some_and(is_constant)
+fn bits(module: &Module, tensor: Value) -> u32 {
+    module.ty(tensor).element().width().unwrap_or(u32::MAX)
 }
 
-/// Whether `op` only adds or removes dimensions of size 1.
-pub(super) fn is_unit_reshape(module: &Module, op: Op) -> bool {
-    let op = &module[op];
-    let expanded = match op.kind {
-        OpKind::Tensor(Tensor::ExpandShape) => op.result(),
-        OpKind::Tensor(Tensor::CollapseShape) => tensor::Derived::of(module, op).source,
-        _ => return false,
-    };
-    let is_long = |&&dim: &&usize| module.ty(expanded).shape()[dim] != 1.into();
-    op.reassociation().iter().all(|group| group.iter().filter(is_long).count() <= 1)
+/// Whether a producer only widens its one input. Each reader does better to repeat that.
+fn is_conversion(module: &Module, producer: &Generic) -> bool {
+    matches!(&producer.inputs[..], [input] if bits(module, input.value) < bits(module, producer.outputs[0].value))
+        && module[producer.body].ops.len() == 2
+        && is_cheap(module, producer)
 }
 
-/// Whether two inputs move with the reductions, and one of them is read many times over.
-fn is_contraction(generic: &Generic) -> bool {
-    let loops = || 0..generic.loop_count();
-    let is_reduced = |dim| generic.outputs.iter().any(|it| !it.map.uses_dim(dim));
-    let factors = generic
-        .inputs
-        .iter()
-        .filter(|it| loops().any(|dim| is_reduced(dim) && it.map.uses_dim(dim)));
-    factors.clone().count() >= 2
-        && factors.clone().any(|it| it.map.results.len() < generic.loop_count())
+/// Whether `tensor` is made by cheap steps from one tensor of narrower numbers, and from small ones
+/// such as scales.
+pub(super) fn is_widening(module: &Module, mut tensor: Value) -> bool {
+    let wide = bits(module, tensor);
+    for _ in 0..LONGEST_WIDENING {
+        let is_step = |it: &Generic| is_elementwise(module, it) && is_cheap(module, it);
+        let Some(producer) = maker(module, tensor).filter(is_step) else { break };
+        let is_broadcast = |it: &&Operand| {
+            !it.map.is_permutation()
+                || maker(module, it.value).is_some_and(|it| {
+                    is_copy(module, &it) && it.inputs.iter().all(|it| !it.map.is_permutation())
+                })
+        };
+        let mut whole = producer.inputs.iter().filter(|it| !is_broadcast(it));
+        tensor = match (whole.next(), whole.next(), &producer.inputs[..]) {
+            (Some(input), None, _) | (None, _, [input]) => input.value,
+            _ => break,
+        };
+        if bits(module, tensor) < wide {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether no two iterations give the same indices.
 fn visits_once(module: &Module, generic: &Generic, map: &AffineMap) -> bool {
     let is_told = |dim| map.results.iter().any(|it| it.dim() == Some(dim));
-    generic
-        .extents(module)
-        .into_iter()
-        .enumerate()
-        .all(|(dim, size)| size == 1.into() || is_told(dim))
-}
-
-/// `consumer` reading its input `at` straight from the source of a reshape.
-fn through_reshape(b: &mut Builder, consumer: &Generic, at: usize, reshape: Op) -> Option<Generic> {
-    let (old, source) = (&consumer.inputs[at], tensor::Derived::of(b, reshape).source);
-    let indices = old.map.results.iter().zip(b.ty(old.value).shape());
-    let mut long = indices.filter(|(_, size)| size.known() != Some(1)).map(|it| it.0.clone());
-    let index = |size: &Extent| {
-        if size.known() == Some(1) { Some(AffineExpr::Const(0)) } else { long.next() }
-    };
-    let indices = b.ty(source).shape().iter().map(index).collect::<Option<Vec<_>>>()?;
-    let input = Operand::new(source, AffineMap::new(consumer.loop_count(), indices));
-    replace_operand(b, consumer, at, &[input], |_, elements| elements[0])
-}
-
-/// `consumer` computing the elements of its operand `at` as `producer` would.
-fn inline(b: &mut Builder, consumer: &Generic, at: usize, producer: &Generic) -> Option<Generic> {
-    let (read, written) =
-        (&consumer.operands().nth(at)?.map, producer.outputs[0].map.projected_dims()?);
-    let position = |dim| written.iter().position(|&it| it == dim);
-    let counters = (0..written.len()).filter_map(position).map(|it| read.results[it].clone());
-    let counters = AffineMap::new(consumer.loop_count(), counters);
-    let needed = producer.inputs.len() + usize::from(!producer.overwrites(b, 0));
-    let inputs = producer.operands().take(needed);
-    let inputs = inputs.map(|it| Some(Operand::new(it.value, compose(&it.map, &counters)?)));
-    let inputs: Vec<_> = inputs.collect::<Option<_>>()?;
-    replace_operand(b, consumer, at, &inputs, |b, elements| {
-        let mut counter = |b: &mut Builder, dim: usize| {
-            let outer: Values = (0..consumer.loop_count()).map(|it| b.loop_index(it)).collect();
-            b.affine(&counters.results[dim], &outer, &[])
-        };
-        producer.copy_body_with(b, elements, &mut counter)[0]
-    })
-}
-
-/// `outer` after `inner`, unless that is large, or simplifies an index to a bare loop. That would
-/// say that the dimension is as long as the loop, where it is only known to be long enough.
-fn compose(outer: &AffineMap, inner: &AffineMap) -> Option<AffineMap> {
-    let composed = outer.compose(inner);
-    let is_fine = |(old, new): (&AffineExpr, &AffineExpr)| {
-        let was_bare = old.dim().is_some_and(|dim| inner.results[dim].dim().is_some());
-        let nodes = std::cell::Cell::new(0);
-        let is_large = new.any(&|_| nodes.replace(nodes.get() + 1) == MOST_INDEX_NODES);
-        !is_large && (was_bare || new.dim().is_none())
-    };
-    outer.results.iter().zip(composed.results.iter()).all(is_fine).then_some(composed)
-}
-
-/// `consumer` with the element of its operand `at` given by `element`, from those of `added`.
-fn replace_operand(
-    b: &mut Builder,
-    consumer: &Generic,
-    at: usize,
-    added: &[Operand],
-    element: impl FnOnce(&mut Builder, &[Value]) -> Value,
-) -> Option<Generic> {
-    let replaced = consumer.operands().nth(at)?;
-    let mut inputs = Vec::new();
-    for input in consumer.inputs.iter().filter(|&it| it != replaced).chain(added) {
-        if !inputs.contains(input) {
-            inputs.push(input.clone());
-        }
-    }
-    let mut outputs = consumer.outputs.clone();
-    let gives_size = |dim| {
-        inputs.iter().chain(&outputs).any(|it| it.map.results.contains(&AffineExpr::Dim(dim)))
-    };
-    if inputs.len() > MOST_INPUTS || !(0..consumer.loop_count() as u32).all(gives_size) {
-        return None;
-    }
-    if let Some(output) = at.checked_sub(consumer.inputs.len()) {
-        let sizes = b.sizes_of(replaced.value);
-        outputs[output].value = b.empty_as(b.ty(replaced.value).clone(), &sizes);
-    }
-    let fused = Generic::new(b, inputs.clone(), outputs, |b, args| {
-        let arg = |operand: &Operand| inputs.iter().position(|it| it == operand).map(|it| args[it]);
-        let made = element(b, &added.iter().filter_map(arg).collect::<Values>());
-        let mut elements: Values =
-            consumer.inputs.iter().map(|it| arg(it).unwrap_or(made)).collect();
-        elements.extend_from_slice(&args[inputs.len()..]);
-        elements[at] = made;
-        consumer.copy_body_with(b, &elements, &mut |b, dim| b.loop_index(dim))
-    });
-    Some(Generic { iterators: consumer.iterators.clone(), ..fused })
+    let mut extents = generic.extents(module).into_iter().enumerate();
+    extents.all(|(dim, size)| size == 1.into() || is_told(dim))
 }

@@ -5,11 +5,13 @@
 //! under dependence analysis. The modules beside them are the transforms that these share.
 
 mod assumptions;
+mod forward;
 mod fuse;
 mod loops;
 mod nest;
 mod raise;
 mod reduction;
+mod rows;
 mod structured;
 mod threads;
 mod vectorise;
@@ -23,6 +25,8 @@ pub(crate) const STAGE: Stage = Stage {
     name: "schedule",
     passes: &[
         &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],
+        &[Pass::optimising("forward-copies", forward::run).on(|op| op == MemRef::Copy.into())],
+        &[Pass::optimising("tile-rows", rows::run)],
         &[Pass::optimising("schedule-contractions", structured::run)],
         fuse::LOOPS,
         &[GUARD_GENERICS],

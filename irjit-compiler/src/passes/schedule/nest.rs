@@ -9,7 +9,7 @@ use crate::prelude::*;
 pub(super) fn open_loop(module: &Module, op: Op) -> Option<Loop> {
     let is_closed = |op: Op| {
         let op = &module[op];
-        op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled) || op.is(Irjit::Parallel)
+        op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled)
     };
     Loop::of(module, op).filter(|_| !module.ancestors(op).any(is_closed))
 }

@@ -8,6 +8,8 @@ mod relayout;
 mod softmax;
 mod tensors;
 
+pub(crate) use tensors::stated_sizes;
+
 use crate::pass::Pass;
 use crate::structured::{Generic, IteratorKind, Operand};
 

@@ -60,11 +60,11 @@ impl Builder<'_> {
     }
 
     /// A tensor of zeros whose type states the sizes that are constant.
-    pub(super) fn empty(&mut self, sizes: &[Value], element: &Type) -> Value {
+    pub fn empty(&mut self, sizes: &[Value], element: &Type) -> Value {
         self.empty_as(self.tensor_type(sizes, element), sizes)
     }
 
-    pub(super) fn tensor_type(&self, sizes: &[Value], element: &Type) -> Type {
+    pub fn tensor_type(&self, sizes: &[Value], element: &Type) -> Type {
         let stated = |&size| self.constant_int(size).filter(|&size| size >= 0).into();
         Type::tensor(&sizes.iter().map(stated).collect::<Vec<_>>(), element.clone())
     }
@@ -91,7 +91,7 @@ impl Builder<'_> {
     }
 
     /// Adds to a slice op the place of a part of type `part`, with unit strides.
-    pub(super) fn placed(new: NewOp, offsets: &[Value], part: &Type, sizes: &[Value]) -> NewOp {
+    pub fn placed(new: NewOp, offsets: &[Value], part: &Type, sizes: &[Value]) -> NewOp {
         let offsets: Vec<_> = offsets.iter().copied().map(Mixed::Dynamic).collect();
         new.mixed("static_offsets", &offsets)
             .mixed("static_sizes", &stated_sizes(part, sizes))
@@ -99,7 +99,7 @@ impl Builder<'_> {
     }
 
     /// `dest` with all of `source` in it from `offsets` on.
-    pub(super) fn insert_at(&mut self, source: Value, dest: Value, offsets: &[Value]) -> Value {
+    pub fn insert_at(&mut self, source: Value, dest: Value, offsets: &[Value]) -> Value {
         let sizes = self.sizes_of(source);
         let new = NewOp::new(Tensor::InsertSlice).operands(&[source, dest]);
         self.value(
@@ -108,7 +108,7 @@ impl Builder<'_> {
     }
 
     /// Appends a generic with one output, and gives the tensor or memref that then has its values.
-    pub(super) fn compute(
+    pub fn compute(
         &mut self,
         inputs: Vec<Operand>,
         output: Operand,
@@ -121,7 +121,7 @@ impl Builder<'_> {
     }
 
     /// `array` with every element set to `value`.
-    pub(super) fn fill(&mut self, array: Value, value: Value) -> Value {
+    pub fn fill(&mut self, array: Value, value: Value) -> Value {
         self.compute(Vec::new(), Operand::whole(self, array), |_, _| value)
     }
 

@@ -88,7 +88,7 @@ impl Scheduler {
 
     fn is_open(&self, module: &Module, op: Op) -> bool {
         let is_closed = |it: Op| {
-            let is_final = module[it].facts.has(Fact::Scheduled) || module[it].is(Irjit::Parallel);
+            let is_final = module[it].facts.has(Fact::Scheduled);
             module[it].facts.has(Fact::Cold) || is_final && (it == op || !self.open.contains(&it))
         };
         !module.ancestors(op).any(is_closed)
@@ -97,7 +97,10 @@ impl Scheduler {
     /// Whether a loop may ask for threads. One row is too little for the price of asking.
     fn may_ask(&self, module: &Module, op: Op) -> bool {
         let around = || module.ancestors(op).skip(1);
-        let is_taken = |it: Op| self.settled.contains_key(&it) && !self.maybe_single.contains(&it);
+        let is_taken = |it: Op| {
+            self.settled.contains_key(&it) && !self.maybe_single.contains(&it)
+                || module[it].is(Irjit::Parallel) && !self.open.contains(&it)
+        };
         let is_row = is_innermost(module, op) && around().any(|it| is_loop(&module[it]));
         !(is_row || self.settled.contains_key(&op) || around().any(is_taken))
     }

@@ -14,23 +14,31 @@ mod problem;
 mod space;
 mod versions;
 
+pub(super) use neighbours::is_bystander;
 pub(super) use space::is_storable;
 
 use super::assumptions::Assumptions;
 use super::fuse::build_loops;
+use crate::analysis::uses::Uses;
 use crate::prelude::*;
-use crate::structured::Generic;
+use crate::structured::{Generic, Operand};
 use formula::Formulas;
 use kernel::Kernels;
-use neighbours::{as_epilogue, meet_followers, take_fill};
-use problem::{Problem, is_contraction, read_inputs};
+use neighbours::{as_epilogue, meet_followers, shared_output, take_fill};
+use problem::{Problem, is_contraction};
 
 /// With fewer iterations than this, plain loops are as good, and need no call.
 pub(super) const LEAST_WORK: i64 = 64;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let mut scheduler =
-        Scheduler { context, formulas: Formulas::default(), kernels: None, fused: None };
+    let mut scheduler = Scheduler {
+        context,
+        uses: Uses::within(module, module.root),
+        unneeded: FxHashSet::default(),
+        formulas: Formulas::default(),
+        kernels: None,
+        fused: None,
+    };
     for function in module.functions() {
         let followers = meet_followers(module, function);
         rewrite_inner_first(module, function, |b, op| {
@@ -42,7 +50,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             if b.ancestors(op).any(|it| b[it].facts.has(Fact::Cold)) {
                 return None;
             }
-            if let Some(reason) = obstacle(b, &generic) {
+            if let Some(reason) = obstacle(b, context, &generic) {
                 context.remark(b.span, format!("contraction left as loops: {reason}"));
                 return None;
             }
@@ -50,9 +58,14 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             Some(Values::new())
         });
     }
+    for block in
+        scheduler.unneeded.iter().filter_map(|&op| module[op].parent).collect::<FxHashSet<_>>()
+    {
+        module.retain_ops(block, |op| !scheduler.unneeded.contains(op));
+    }
 }
 
-fn obstacle(b: &mut Builder, generic: &Generic) -> Option<&'static str> {
+fn obstacle(b: &mut Builder, context: &Context, generic: &Generic) -> Option<&'static str> {
     let (sizes, dimensions) = (generic.sizes(b), b.dimensions(generic.outputs[0].value));
     let extents: Vec<_> = sizes.into_iter().map(|it| b.constant_int(it)).collect();
     let work = extents.iter().try_fold(1i64, |all, &it| Some(all.saturating_mul(it?)));
@@ -60,12 +73,23 @@ fn obstacle(b: &mut Builder, generic: &Generic) -> Option<&'static str> {
     let repeats = |(size, stride)| [size, stride].map(|it| b.constant_int(it));
     let is_broadcast =
         dimensions.into_iter().map(repeats).any(|it| it[0] != Some(1) && it[1] == Some(0));
+    let has_odd_panels = |it: &Operand| {
+        let (ty, most) = (b.ty(it.value), context.machine.most_vectors());
+        let fits = |width| {
+            (1..=most).any(|vectors| width == vectors * context.machine.lanes(ty.element()))
+        };
+        let is_packed =
+            ty.is_memref() && it.map.results.iter().any(|it| it.linear(extents.len()).is_none());
+        is_packed && !ty.shape().last().and_then(|it| it.known()).is_some_and(fits)
+    };
     if extents.iter().flatten().any(|&it| it <= 0) || work.is_some_and(|it| it < LEAST_WORK) {
         Some("it is tiny")
     } else if (0..extents.len()).filter(is_kept).all(|dim| extents[dim] == Some(1)) {
         Some("its output is one element")
     } else if is_broadcast {
         Some("its output has a stride of zero")
+    } else if generic.inputs.iter().any(has_odd_panels) {
+        Some("its panels do not fill the registers of this CPU")
     } else {
         None
     }
@@ -73,6 +97,9 @@ fn obstacle(b: &mut Builder, generic: &Generic) -> Option<&'static str> {
 
 struct Scheduler<'c> {
     context: &'c Context<'c>,
+    uses: Uses,
+    /// The allocations whose place an epilogue's output has taken.
+    unneeded: FxHashSet<Op>,
     formulas: Formulas,
     kernels: Option<Kernels>,
     /// The op whose work the latest kernel with an epilogue has done.
@@ -84,20 +111,32 @@ impl Scheduler<'_> {
         let (context, output) = (self.context, generic.outputs[0].value);
         let is_apart = generic.is_reorderable(b);
         let next = follower.filter(|_| is_apart).and_then(|it| Generic::of(b, it));
-        let epilogue = next.as_ref().and_then(|it| as_epilogue(b, generic, it));
+        let mut epilogue = next.as_ref().and_then(|it| as_epilogue(b, generic, it));
+        let (fill, mut generic) =
+            (is_apart.then(|| take_fill(b, output)).flatten(), generic.clone());
+        if let Some(part) = epilogue.as_mut().filter(|_| fill.is_some())
+            && let Some(target) = shared_output(b, &self.uses, &generic.outputs[0], part)
+        {
+            part.operands
+                .iter_mut()
+                .filter(|it| it.value == output)
+                .for_each(|it| *it = target.clone());
+            generic.outputs[0] = target;
+            self.unneeded.extend(b.defining_op(output));
+        }
+        let generic = &generic;
         let mut problem =
             Problem::new(b, &context.machine, &mut self.formulas, (op, generic), epilogue.as_ref());
         let kernels = self.kernels.get_or_insert_with(|| Kernels::new(b));
         if is_apart {
-            self.fused = epilogue.and(follower);
-            problem.fill = take_fill(b, output);
+            (self.fused, problem.fill) = (epilogue.and(follower), fill);
             if problem.fill.is_some() {
                 context.remark(b.span, "the fill of the output is fused into the contraction");
             }
             return versions::call(b, context, kernels, generic, &problem);
         }
         context.remark(b.span, "the output may overlap an operand; plain loops run if it does");
-        let inputs: Values = read_inputs(b, generic).into_iter().map(|it| it.value).collect();
+        let inputs: Values = generic.read_inputs(b).into_iter().map(|it| it.value).collect();
         let mut assumptions = Assumptions::default();
         assumptions.isolate(b, output, &inputs);
         let holds = assumptions.test(b);

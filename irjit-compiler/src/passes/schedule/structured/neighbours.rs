@@ -1,10 +1,11 @@
 //! Finds the fill before a contraction and the elementwise op after it, which run inside its tiles.
 
 use super::formula::is_formula;
-use super::problem::{MOST_OPERANDS, Part, is_contraction, read_inputs};
+use super::problem::{MOST_OPERANDS, Part, is_contraction};
 use super::space::is_strided;
 use crate::analysis::effects::is_computation;
 use crate::analysis::roots::may_alias;
+use crate::analysis::uses::Uses;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
@@ -12,7 +13,7 @@ use crate::structured::{Generic, Operand};
 const DISTANCE: usize = 256;
 
 /// Whether it makes no difference if a generic that cannot fail runs before `op` or after.
-fn is_bystander(op: &Operation) -> bool {
+pub(crate) fn is_bystander(op: &Operation) -> bool {
     op.regions.is_empty() && (is_computation(op) || op.is(MemRef::Alloc) || op.is(MemRef::Alloca))
 }
 
@@ -47,11 +48,16 @@ pub(super) fn as_epilogue<'g>(
     };
     let sums =
         follower.operands().find(|it| it.value == output.value && it.map.is_permutation())?;
-    let (inputs, own) = (read_inputs(module, contraction), read_inputs(module, follower));
+    let (inputs, own) = (contraction.read_inputs(module), follower.read_inputs(module));
     let is_apart = |it: &&Operand| {
         *it == sums || is_strided(module, it) && !may_alias(module, it.value, output.value)
     };
+    // Lanes run along the output's rows, and must not have to gather or scatter.
+    let column = sums.map.results.last()?.dim()?;
+    let runs_along =
+        |it: &&Operand| it.map.results.iter().rev().skip(1).all(|it| !it.uses_dim(column));
     let fits = target.map.is_permutation()
+        && own.iter().chain([&target]).all(runs_along)
         && is_formula(module, follower)
         && follower.is_reorderable(module)
         && inputs.len() + own.len() < MOST_OPERANDS
@@ -67,6 +73,26 @@ pub(super) fn as_epilogue<'g>(
         generic: follower,
         operands: follower.operands().map(over_loops).collect(),
     })
+}
+
+/// The operand of `epilogue` in which the contraction can keep its sums, so that `output`, which only
+/// they and a fill use, needs no memory.
+pub(super) fn shared_output(
+    module: &Module,
+    uses: &Uses,
+    output: &Operand,
+    epilogue: &Part,
+) -> Option<Operand> {
+    let (target, follower) = (epilogue.operands.last()?, epilogue.generic);
+    let is_private = module.defined_by(output.value, MemRef::Alloc).is_some()
+        && uses.of(output.value).len() == 3;
+    let is_unread =
+        follower.overwrites(module, 0) && follower.inputs.iter().all(|it| it.value != target.value);
+    let (ty, own) = (module.ty(target.value), module.ty(output.value));
+    let is_alike = ty.element() == own.element()
+        && target.map == output.map
+        && ty.strided()?.strides.last() == Some(&1.into());
+    (is_private && is_unread && is_alike).then(|| target.clone())
 }
 
 /// Removes the op that has just filled `output`, if there is one, and gives its value.

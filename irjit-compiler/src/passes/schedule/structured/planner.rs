@@ -54,6 +54,11 @@ impl<'a> Planner<'a> {
     }
 
     pub fn plan(&self) -> Plan {
+        if let Some(plan) =
+            self.problem.panels.and_then(|(input, width)| self.prepacked(input, width))
+        {
+            return plan;
+        }
         let (packed, reducing, direct) =
             (self.packed(), self.along_reduction(), self.along_columns());
         let few = |count: Option<i64>, most| count.is_some_and(|count| count <= most);
@@ -103,13 +108,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The machine's tile for an outer product, cut down to so many columns.
+    /// The machine's tile for an outer product with so many columns.
     fn outer_product_tile(&self, columns: Option<i64>) -> RegisterTile {
-        let RegisterTile { rows, vectors } = self.machine.outer_product;
-        let (rows, vectors) = match self.vectors_for(columns, vectors) {
-            1 => (self.machine.chains, 1),
-            vectors => (rows, vectors),
-        };
+        let RegisterTile { rows, vectors } = self.machine.outer_product(columns, self.lanes());
         let pick = |best, others| self.chooser.pick(best, others);
         RegisterTile { rows: pick(rows, &[1, 2, 3, 5]), vectors: pick(vectors, &[1, 2, 3]) }
     }
@@ -141,7 +142,7 @@ impl<'a> Planner<'a> {
     }
 
     fn packed(&self) -> Option<Plan> {
-        let Self { module, problem, machine, .. } = *self;
+        let Self { module, problem, .. } = *self;
         // These, such as a zero point, may go into either factor.
         let (row_side, neutral): (Vec<_>, Vec<_>) = self
             .row_side
@@ -165,9 +166,27 @@ impl<'a> Planner<'a> {
             .is_some_and(|it| it.continues[OUTPUT] && !it.moves_any(module, &row_side));
         let tile = self.outer_product_tile(self.columns.extent(module).filter(|_| !is_wide));
         let word_bytes = dot.map_or(module.ty(factors[ROW]).byte_size()? as i64, |_| 4);
-        let depth = 1 << (machine.l1_share() / (tile.rows * word_bytes)).clamp(1, DEEPEST).ilog2();
-        let packing = Packing { factors, tile, depth, panel_bytes: machine.l2_share() };
+        let packing = self.packing(factors, tile, word_bytes);
         Some(Plan { lanes: self.lanes(), dot, tiling: Tiling::Packed(packing) })
+    }
+
+    fn packing(&self, factors: [Value; 2], tile: RegisterTile, word_bytes: i64) -> Packing {
+        let depth =
+            1 << (self.machine.l1_share() / (tile.rows * word_bytes)).clamp(1, DEEPEST).ilog2();
+        Packing { factors, tile, depth, panel_bytes: self.machine.l2_share() }
+    }
+
+    /// The plan that reads `input` in the panels of `width` columns that it lies in.
+    fn prepacked(&self, input: usize, width: i64) -> Option<Plan> {
+        let Self { module, problem, machine, .. } = *self;
+        let other = *self.row_side.first()?;
+        let factors =
+            [problem.body.element_of(module, other)?, problem.body.element_of(module, input)?];
+        let tile = machine.tile_of(width / self.lanes());
+        let packing = self.packing(factors, tile, problem.space.element_bytes(module, other));
+        // The next cache tile is fetched while this one is in use.
+        let packing = Packing { panel_bytes: packing.panel_bytes / 2, ..packing };
+        Some(Plan { lanes: self.lanes(), dot: None, tiling: Tiling::Packed(packing) })
     }
 
     fn along_columns(&self) -> Plan {

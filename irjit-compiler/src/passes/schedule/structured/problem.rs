@@ -21,6 +21,8 @@ pub(super) struct Problem {
     pub combiner: Option<Combiner>,
     /// Whether the body allows approximate instructions.
     pub is_approximate: bool,
+    /// The input that lies in panels already, and how many columns each has.
+    pub panels: Option<(usize, i64)>,
     /// What each element of the output starts from, if not from what it holds.
     pub fill: Option<Value>,
     pub epilogue: Option<Epilogue>,
@@ -40,36 +42,44 @@ pub(super) struct Part<'g> {
     pub operands: Vec<Operand>,
 }
 
-/// The arrays that the region of `generic` reads, each once, but for the output.
-pub(super) fn read_inputs<'g>(module: &Module, generic: &'g Generic) -> Vec<&'g Operand> {
-    let mut inputs = Vec::new();
-    for (at, input) in generic.inputs.iter().enumerate() {
-        if module.ty(input.value).is_memref()
-            && generic.reads(module, at)
-            && !inputs.contains(&input)
-        {
-            inputs.push(input);
-        }
+/// Whether `generic` is a contraction that a kernel can run. Other ops gain more from fusion than from
+/// register tiles, and become loops.
+pub(super) fn is_contraction(module: &Module, generic: &Generic) -> bool {
+    generic.is_contraction(module) && {
+        let inputs = generic.read_inputs(module);
+        let is_walked = |it: &&Operand| is_strided(module, it) || is_packed(module, generic, it);
+        inputs.len() < MOST_OPERANDS
+            && inputs.iter().all(is_walked)
+            && is_strided(module, &generic.outputs[0])
+            && generic.reads(module, generic.inputs.len())
+            && is_formula(module, generic)
     }
-    inputs
 }
 
-/// Whether `generic` gains from register tiles: it reduces several arrays, and uses one of them for
-/// many elements of its output. Other ops gain more from fusion, and become loops.
-pub(super) fn is_contraction(module: &Module, generic: &Generic) -> bool {
-    let [output] = &generic.outputs[..] else { return false };
-    let Some(kept) = output.map.projected_dims() else { return false };
-    let inputs = read_inputs(module, generic);
-    let is_reduced = |it: &&&Operand| {
-        (0..generic.loop_count()).any(|dim| !kept.contains(&dim) && it.map.uses_dim(dim))
+/// Whether `input` lies [in panels](Operand::in_panels) along the output's rows, and the one other input
+/// is the same for all columns.
+fn is_packed(module: &Module, generic: &Generic, input: &Operand) -> bool {
+    let (ty, output) = (module.ty(input.value), &generic.outputs[0]);
+    let matches = || {
+        let (kept, width) = (output.map.projected_dims()?, *ty.static_shape()?.last()?);
+        let (&column, loops) = (kept.last()?, generic.loop_count());
+        let terms: Vec<_> = (0..loops).filter(|dim| !kept.contains(dim)).collect();
+        let ([a, b], stride) =
+            (&generic.inputs[..], *module.ty(output.value).strided()?.strides.last()?)
+        else {
+            return None;
+        };
+        Some(
+            *input == Operand::in_panels(input.value, loops, column, &terms, width)
+                && a.map.uses_dim(column) != b.map.uses_dim(column)
+                && generic.extents(module)[column].known().is_some_and(|it| it > 1)
+                && stride == 1.into(),
+        )
     };
-    let is_reused = |it: &&Operand| kept.iter().any(|&dim| !it.map.uses_dim(dim));
-    (2..MOST_OPERANDS).contains(&inputs.len())
-        && inputs.iter().filter(is_reduced).count() >= 2
-        && inputs.iter().filter(is_reduced).any(is_reused)
-        && inputs.iter().chain([&output]).all(|it| is_strided(module, it))
-        && generic.reads(module, generic.inputs.len())
-        && is_formula(module, generic)
+    ty.is_memref()
+        && ty.has_identity_layout()
+        && ty.element() == module.ty(output.value).element()
+        && matches() == Some(true)
 }
 
 impl Problem {
@@ -104,7 +114,10 @@ impl Problem {
         let flags = |it: Op| arith::fastmath(&b[it]);
         let is_approximate = generic.body_ops(b).any(|it| flags(it).contains(arith::FastMath::AFN));
         let (combiner, space) = (combiner(b, op, generic), Space::new(b, &sizes, &operands));
-        Self { space, body, combiner, is_approximate, fill: None, epilogue }
+        let packed = operands.iter().position(|it| !is_strided(b, it));
+        let panels =
+            packed.and_then(|at| Some((at, b.ty(operands[at].value).shape().last()?.known()?)));
+        Self { space, body, combiner, is_approximate, panels, fill: None, epilogue }
     }
 
     /// The operands that the body reads, but for the output.

@@ -142,7 +142,16 @@ fn start_and_strides(b: &mut Builder, operand: &Operand, loops: usize) -> (Value
     let mut start = b.index(0);
     let mut steps = vec![start; loops];
     for (expr, stride) in operand.map.results.iter().zip(b.strides(operand.value)) {
-        let (coefficients, constant) = expr.linear(loops).unwrap_or_default();
+        let Some((coefficients, constant)) = expr.linear(loops) else {
+            // This is a matrix in panels. The stride holds for the first column of each.
+            if let (AffineExpr::Binary(AffineOp::FloorDiv, sides), Some(stride)) =
+                (expr, b.constant_int(stride))
+                && let (Some(column), Some(width)) = (sides.0.dim(), sides.1.constant())
+            {
+                steps[column] = b.index(stride / width);
+            }
+            continue;
+        };
         let totals = steps.iter_mut().zip(coefficients).chain([(&mut start, constant)]);
         for (total, times) in totals.filter(|&(_, times)| times != 0) {
             let distance = b.mul_imm(stride, times);

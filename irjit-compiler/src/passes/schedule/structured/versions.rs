@@ -6,7 +6,7 @@
 use super::kernel::Kernels;
 use super::plan::{COLUMN, InPlace, Plan, Tiling, VectorAxis};
 use super::planner::{FEW_ROWS, Planner};
-use super::problem::{Problem, read_inputs};
+use super::problem::Problem;
 use super::space::OUTPUT;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
@@ -30,7 +30,7 @@ pub(super) fn call(
     let plan = Planner::new(b, context, problem).expect("the output has an axis").plan();
     context.remark(b.span, format!("contraction: {plan}"));
     let mut versions = Vec::new();
-    if let Tiling::Packed(_) = plan.tiling {
+    if let (Tiling::Packed(_), None) = (plan.tiling, problem.panels) {
         versions.extend(few_rows(b, context, problem, plan));
         versions.extend(one_column(b, context, problem));
         versions.extend(no_subnormals(b, context, generic, problem, plan));
@@ -132,7 +132,7 @@ fn no_subnormals(
     let plan = planner.plan();
     let dot = plan.dot.filter(|it| it.flushes())?;
     dot.factors.iter().try_for_each(|it| problem.body.operand_at(b, it.value?).map(drop))?;
-    let factors = read_inputs(b, generic).into_iter().map(|it| (it.value, LEAST_FACTOR_EXPONENT));
+    let factors = generic.read_inputs(b).into_iter().map(|it| (it.value, LEAST_FACTOR_EXPONENT));
     let mut scanned: Vec<_> = factors.collect();
     match problem.fill {
         Some(fill) => _ = b.constant(fill)?.as_float().filter(|&it| it == 0.0)?,

@@ -1,7 +1,7 @@
 //! Cuts an op into tiles for the caches and the threads, when its sizes are known at run time.
 
-use super::Packed;
-use crate::passes::schedule::structured::kernel::walk;
+use super::{CacheTile, Packed};
+use crate::passes::schedule::structured::kernel::walk::{self, Slice};
 use crate::passes::schedule::structured::plan::COLUMN;
 use crate::passes::schedule::threads;
 use crate::prelude::*;
@@ -90,10 +90,52 @@ impl Whole {
         Cut { rows: sizes[0], columns: sizes[1], terms, in_place }
     }
 
+    /// Shares the cache tiles among threads. Each range of tiles begins with `prepare`, whose result
+    /// `solve` gets with each tile.
+    pub fn share_tiles<T: Copy>(
+        &self,
+        b: &mut Builder,
+        packed: &Packed,
+        cut: &Cut,
+        prepare: impl FnOnce(&mut Builder) -> T,
+        solve: impl FnOnce(&mut Builder, CacheTile, T),
+    ) {
+        let space = &packed.problem.space;
+        let (row_tiles, column_tiles) =
+            (b.div_up(self.rows, cut.rows), b.div_up(self.columns, cut.columns));
+        let tasks = b.product(&[self.batches, column_tiles, row_tiles]);
+        let cost = packed.cost_of(b, &[cut.rows, cut.columns, self.terms]);
+        threads::share(b, packed.machine, tasks, cost, |b, [begin, end]| {
+            let (prepared, range) = (prepare(b), [begin, end, b.index(1)]);
+            b.each(range, |b, mut task| {
+                let all = [
+                    (&packed.rows, row_tiles, cut.rows, self.rows),
+                    (&packed.columns, column_tiles, cut.columns, self.columns),
+                ];
+                let [rows, columns] = all.map(|(axes, tiles, step, size)| {
+                    let tile = b.divide(Arith::RemUI, task, tiles);
+                    task = b.divide(Arith::DivUI, task, tiles);
+                    let first = b.mul(tile, step);
+                    Slice::at_most(b, axes, first, step, size)
+                });
+                let pointers = &walk::located(b, &space.pointers, &packed.batches, task);
+                // An empty reduction still has its fill to write.
+                let range = [b.index(0), b.max_imm(self.terms, 1), cut.terms];
+                b.each(range, |b, first| {
+                    let terms = Slice::at_most(b, &space.reduction, first, cut.terms, self.terms);
+                    solve(b, CacheTile { pointers, rows, columns, terms }, prepared);
+                });
+            });
+        });
+    }
+
     /// The rows and columns of tiles that keep every thread busy to the end.
     fn share(&self, b: &mut Builder, packed: &Packed, most_columns: Value) -> Values {
         let threads = b.value(NewOp::new(Irjit::ThreadCount).result(Type::Index));
         let wanted = b.div_up(threads, self.batches);
+        if packed.problem.panels.is_some() {
+            return self.share_prepacked(b, packed, most_columns, wanted);
+        }
         // Columns come first: unlike a cut between rows, it has no panel packed twice.
         let tiles = b.div_up(self.columns, most_columns);
         let rounds = b.div_up(tiles, wanted);
@@ -108,6 +150,29 @@ impl Whole {
         let rows = b.div_up(self.rows, parts);
         let rows = b.max_imm(rows, TASK_STRIPS * packed.height());
         smallvec![b.round_up(rows, packed.height()), columns]
+    }
+
+    /// With nothing to pack, the longer side is cut, so that each thread reads least.
+    fn share_prepacked(
+        &self,
+        b: &mut Builder,
+        packed: &Packed,
+        most_columns: Value,
+        wanted: Value,
+    ) -> Values {
+        let by_rows = |b: &mut Builder| {
+            let parts = b.mul_imm(wanted, 2);
+            let rows = b.div_up(self.rows, parts);
+            smallvec![b.round_up(rows, packed.height()), most_columns]
+        };
+        let is_tall = b.cmp(IntPredicate::Sgt, self.rows, self.columns);
+        b.if_else(is_tall, by_rows, |b| {
+            let tiles = b.div_up(self.columns, most_columns);
+            let rounds = b.div_up(tiles, wanted);
+            let tiles = b.mul(rounds, wanted);
+            let columns = b.div_up(self.columns, tiles);
+            smallvec![self.rows, b.round_up(columns, packed.width())]
+        })
     }
 }
 

@@ -10,6 +10,7 @@
 mod cache_tiles;
 mod output;
 mod panels;
+mod prepacked;
 mod routine;
 mod strip;
 mod sweep;
@@ -19,7 +20,6 @@ use super::Kernel;
 use super::walk::{self, Slice};
 use crate::passes::schedule::structured::plan::{COLUMN, Packing, ROW};
 use crate::passes::schedule::structured::space::{Axis, OUTPUT};
-use crate::passes::schedule::threads;
 use crate::prelude::*;
 use cache_tiles::{STACK_BYTES, Whole};
 use routine::Routine;
@@ -57,10 +57,14 @@ struct CacheTile<'a> {
 
 pub(super) fn build(b: &mut Builder, kernel: Kernel, packing: Packing) {
     let packed = Packed::new(b, kernel, packing);
+    if let Some((input, _)) = kernel.problem.panels {
+        return prepacked::build(b, &packed, input);
+    }
     let pointer = Type::memref(&[1.into()], packed.word_type(b, COLUMN));
     let sweep_args = [pointer.clone(), Type::Index, Type::Index];
     let sweep = Routine::define(b, &packed, &sweep_args, |b, packed, tile, args| {
-        let panels = Panels { start: args[0], term_stride: args[1], column_stride: args[2] };
+        let panels =
+            Panels { start: args[0], term_stride: args[1], column_stride: args[2], next: None };
         sweep::strips(b, packed, tile, panels);
     });
     let solve = Routine::define(b, &packed, &[pointer, Type::I1], |b, packed, tile, args| {
@@ -71,7 +75,7 @@ pub(super) fn build(b: &mut Builder, kernel: Kernel, packing: Packing) {
     b.either(
         is_small,
         |b| one_tile_each(b, &packed, &whole, &solve),
-        |b| in_cache_tiles(b, &packed, &whole, &solve),
+        |b| packing_in_tiles(b, &packed, &whole, &solve),
     );
 }
 
@@ -95,37 +99,14 @@ fn one_tile_each(b: &mut Builder, packed: &Packed, whole: &Whole, solve: &Routin
     });
 }
 
-fn in_cache_tiles(b: &mut Builder, packed: &Packed, whole: &Whole, solve: &Routine) {
-    let (space, cut) = (&packed.problem.space, whole.cut(b, packed));
-    let (row_tiles, column_tiles) =
-        (b.div_up(whole.rows, cut.rows), b.div_up(whole.columns, cut.columns));
-    let tasks = b.product(&[whole.batches, column_tiles, row_tiles]);
-    let cost = packed.cost_of(b, &[cut.rows, cut.columns, whole.terms]);
-    threads::share(b, packed.machine, tasks, cost, |b, [begin, end]| {
+fn packing_in_tiles(b: &mut Builder, packed: &Packed, whole: &Whole, solve: &Routine) {
+    let cut = whole.cut(b, packed);
+    let scratch = |b: &mut Builder| {
         let room = packed.panel_words(b, cut.columns, cut.terms, cut.in_place);
-        let memory = b.scratch(room, &packed.word_type(b, COLUMN));
-        let range = [begin, end, b.index(1)];
-        b.each(range, |b, task| {
-            let mut rest = task;
-            let all = [
-                (&packed.rows, row_tiles, cut.rows, whole.rows),
-                (&packed.columns, column_tiles, cut.columns, whole.columns),
-            ];
-            let [rows, columns] = all.map(|(axes, tiles, step, size)| {
-                let tile = b.divide(Arith::RemUI, rest, tiles);
-                rest = b.divide(Arith::DivUI, rest, tiles);
-                let first = b.mul(tile, step);
-                Slice::at_most(b, axes, first, step, size)
-            });
-            let pointers = &walk::located(b, &space.pointers, &packed.batches, rest);
-            // An empty reduction still has its fill to write.
-            let range = [b.index(0), b.max_imm(whole.terms, 1), cut.terms];
-            b.each(range, |b, first| {
-                let terms = Slice::at_most(b, &space.reduction, first, cut.terms, whole.terms);
-                let tile = CacheTile { pointers, rows, columns, terms };
-                solve.call(b, packed, tile, &[memory, cut.in_place]);
-            });
-        });
+        b.scratch(room, &packed.word_type(b, COLUMN))
+    };
+    whole.share_tiles(b, packed, &cut, scratch, |b, tile, memory| {
+        solve.call(b, packed, tile, &[memory, cut.in_place])
     });
 }
 
@@ -172,7 +153,9 @@ impl<'p> Packed<'p> {
 
     /// The operand that is the column factor, if that is a plain matrix of words.
     fn plain_matrix(&self, module: &Module) -> Option<usize> {
-        let is_flat = self.columns.len() == 1 && self.problem.space.reduction.len() == 1;
+        let is_flat = self.columns.len() == 1
+            && self.problem.space.reduction.len() == 1
+            && self.problem.panels.is_none();
         self.stored_operand(module, COLUMN).filter(|_| is_flat)
     }
 
@@ -227,7 +210,7 @@ impl<'p> Packed<'p> {
                 b,
                 self,
                 tile,
-                Panels { start: memory, term_stride: width, column_stride },
+                Panels { start: memory, term_stride: width, column_stride, next: None },
             );
             sweep.call(b, self, tile, &[memory, width, column_stride]);
         });

@@ -18,6 +18,15 @@ pub(super) struct Panels {
     pub term_stride: Value,
     /// A panel begins this many words on for each column before it.
     pub column_stride: Value,
+    /// How many words on the panels of the next cache tile lie, if they come from memory.
+    pub next: Option<Value>,
+}
+
+/// Memory that a register tile asks for while it works: `step` further words for each of its own.
+#[derive(Clone, Copy)]
+struct Upcoming {
+    first: Value,
+    step: Value,
 }
 
 impl Panels {
@@ -52,7 +61,14 @@ pub(super) fn strips(b: &mut Builder, packed: &Packed, tile: CacheTile, panels: 
     let (done, all) = (b.add(terms.first, terms.count), walk::steps(b, terms.axes));
     let is_last = b.cmp(IntPredicate::Sge, done, all);
     let (end, range) = (b.add(rows.first, rows.count), b.up_to(rows.count, height));
-    b.scheduled_loop(range, &[rows.first], |b, _, first| {
+    // Each strip asks for an equal share of the next cache tile.
+    let strips = b.div_up(rows.count, range[2]);
+    let step = b.times_within(packed.width(), strips);
+    b.scheduled_loop(range, &[rows.first], |b, done, first| {
+        let upcoming = panels.next.map(|next| {
+            let (strip, each) = (b.divide(Arith::DivUI, done, range[2]), b.mul(terms.count, step));
+            Upcoming { first: b.advance(next, strip, each), step }
+        });
         let left = b.sub(end, first[0]);
         // Two short strips beat a tall and a short one.
         let is_tall = b.cmp_imm(IntPredicate::Sgt, left, short);
@@ -62,7 +78,7 @@ pub(super) fn strips(b: &mut Builder, packed: &Packed, tile: CacheTile, panels: 
         let [tall, short] = [height, short].map(|it| b.index(it));
         let most = b.select(is_tall, tall, short);
         let rows = Slice { first: first[0], count: b.min(left, most), ..rows };
-        register_tiles(b, packed, CacheTile { rows, ..tile }, panels, &offsets, is_tall);
+        register_tiles(b, packed, CacheTile { rows, ..tile }, panels, upcoming, &offsets, is_tall);
         b.if_then(is_last, |b| packed.finish(b, pointers, rows, columns));
         smallvec![b.add(rows.first, rows.count)]
     });
@@ -74,6 +90,7 @@ fn register_tiles(
     packed: &Packed,
     tile: CacheTile,
     panels: Panels,
+    upcoming: Option<Upcoming>,
     offsets: &[Offsets],
     is_tall: Value,
 ) {
@@ -108,8 +125,9 @@ fn register_tiles(
         let limit = b.add(asked[0], share);
         let limit = b.min(limit, terms.count);
         sources.prefetch(b, next_source, asked[0], limit);
-        let run =
-            |b: &mut Builder, rows| multiply(b, packed, &factors, panel, words, &values, rows);
+        let run = |b: &mut Builder, rows| {
+            multiply(b, packed, &factors, (panel, upcoming), words, &values, rows)
+        };
         let values = b.if_else(is_tall, |b| run(b, height), |b| run(b, short_height(packed)));
         output.store(b, &values);
         smallvec![limit]
@@ -156,7 +174,7 @@ fn multiply(
     b: &mut Builder,
     packed: &Packed,
     strip: &Strip,
-    panel: Panels,
+    (panel, upcoming): (Panels, Option<Upcoming>),
     words: Value,
     values: &[Value],
     rows: i64,
@@ -170,6 +188,10 @@ fn multiply(
         for ahead in (0..packed.width() * bytes).step_by(CACHE_LINE as usize) {
             let ahead = b.index((packed.machine.prefetch_bytes + ahead) / bytes);
             b.prefetch(row, &[ahead]);
+        }
+        if let Some(Upcoming { first, step }) = upcoming {
+            let ahead = b.advance(first, word, step);
+            b.prefetch_far(panel.start, &[ahead]);
         }
         let mut next = Values::new();
         for (&row, values) in strip.rows.iter().zip(values.chunks(columns.len())) {
