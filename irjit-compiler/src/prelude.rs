@@ -4,8 +4,8 @@
 
 pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first, try_rewrite_inner_first};
 pub(crate) use crate::ops::{OpView, SetField, WithField};
-pub(crate) use crate::ops::{arith, bufferization, cf, func, gpu, irjit, linalg, math};
-pub(crate) use crate::ops::{memref, scf, tensor, vector};
+pub(crate) use crate::ops::{affine, arith, bufferization, cf, complex, func, gpu, index, irjit};
+pub(crate) use crate::ops::{linalg, llvm, math, memref, scf, tensor, vector};
 pub(crate) use crate::pass::{Context, Pass};
 pub(crate) use crate::stage::Stage;
 pub(crate) use irjit_ir::dialects::arith::IntPredicate;

@@ -1,7 +1,7 @@
 //! The keys to an op's inherent attributes, and the Rust types that those are read as.
 
 use super::field::{Initial, Writable, same};
-use irjit_ir::dialects::{OpKind, arith, gpu, irjit, linalg, vector};
+use irjit_ir::dialects::{OpKind, arith, gpu, irjit, linalg, llvm, vector};
 use irjit_ir::ir::*;
 use irjit_ir::table::{AttrKind, Keyword, ShortForm};
 use std::marker::PhantomData;
@@ -39,6 +39,11 @@ impl<T: Stored> Attribute<T> {
     /// Its value among the attributes of an op that may be yet to be made.
     pub fn read(&self, attrs: &Attrs) -> T {
         T::decode(attrs.get(self.name)).expect("the verifier has seen the attribute")
+    }
+
+    /// Takes it off an op that is turning into another.
+    pub fn remove(&self, op: &mut Operation) {
+        op.attrs.remove(self.name);
     }
 
     fn store(&self, attrs: &mut Attrs, value: T) {
@@ -223,6 +228,16 @@ impl Stored for AffineMap {
     }
 }
 
+impl Stored for IntegerSet {
+    fn decode(attr: Option<&Attr>) -> Option<Self> {
+        if let Attr::Set(set) = attr? { Some(set.clone()) } else { None }
+    }
+
+    fn encode(self, _: &AttrKind) -> Option<Attr> {
+        Some(Attr::Set(self))
+    }
+}
+
 /// `[…]` of each of these types.
 macro_rules! arrays {
     ($($item:ty),*) => {$(
@@ -237,7 +252,7 @@ macro_rules! arrays {
         }
     )*};
 }
-arrays!(bool, Name, AffineMap, Vec<usize>, linalg::IteratorKind);
+arrays!(Attr, bool, Name, AffineMap, Vec<usize>, linalg::IteratorKind);
 
 macro_rules! keywords {
     ($($keyword:ty),* $(,)?) => {$(
@@ -258,5 +273,5 @@ keywords! {
     arith::AtomicKind, arith::FastMath, arith::FloatPredicate, arith::IntPredicate, arith::Rounding,
     gpu::Dimension, gpu::Reduction, gpu::ShuffleMode,
     irjit::Coordinate, irjit::Hazard, linalg::IteratorKind, vector::CombiningKind,
-    vector::Punctuation,
+    vector::Punctuation, llvm::FastMath, llvm::Linkage,
 }

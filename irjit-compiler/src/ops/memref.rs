@@ -52,6 +52,8 @@ views! {
     AtomicRmw for MemRef[AtomicRmw] {
         kind: AtomicKind = Attribute("kind"),
         value: Value = Operand("value"),
+        memref: Value = Operand("memref"),
+        indices: Values = Operand("indices"),
     }
     Prefetch for MemRef[Prefetch] {
         is_write: bool = Attribute("isWrite"),
@@ -109,4 +111,14 @@ views! {
         source: Value = Operand("source"),
         alignment: i64 = Attribute("alignment"),
     }
+}
+
+/// A private global that holds `elements`, and is never written.
+pub(crate) fn constant_global(name: &str, ty: Type, elements: Dense) -> NewOp {
+    NewOp::new(MemRef::Global)
+        .with(Global::name, name.into())
+        .with(Global::visibility, Some("private".into()))
+        .with(Global::ty, ty)
+        .with(Global::initial_value, Some(elements.into()))
+        .with(Global::is_constant, true)
 }

@@ -19,13 +19,17 @@
 mod attribute;
 mod field;
 
+pub(crate) mod affine;
 pub(crate) mod arith;
 pub(crate) mod bufferization;
 pub(crate) mod cf;
+pub(crate) mod complex;
 pub(crate) mod func;
 pub(crate) mod gpu;
+pub(crate) mod index;
 pub(crate) mod irjit;
 pub(crate) mod linalg;
+pub(crate) mod llvm;
 pub(crate) mod math;
 pub(crate) mod memref;
 pub(crate) mod scf;
@@ -41,7 +45,7 @@ use irjit_ir::ir::{Module, Op, Operation, Value};
 mod prelude {
     pub(super) use super::attribute::Attribute;
     pub(super) use super::field::{Arguments, Entry, List, Operand};
-    pub(super) use super::{OpView, views};
+    pub(super) use super::{OpView, WithField, views};
     pub(super) use irjit_ir::ir::*;
 }
 

@@ -40,6 +40,10 @@ views! {
         sizes: Vec<Mixed> = List("sizes", "static_sizes"),
         strides: Vec<Mixed> = List("strides", "static_strides"),
     }
+    /// An op that gives a tensor with some of its elements replaced.
+    Update for Tensor[Insert, InsertSlice] {
+        dest: Value = Operand("dest"),
+    }
     InsertSlice for Tensor[InsertSlice, ParallelInsertSlice] {
         source: Value = Operand("source"),
         dest: Value = Operand("dest"),
@@ -47,13 +51,13 @@ views! {
     Gather for Tensor[Gather] {
         source: Value = Operand("source"),
         indices: Value = Operand("indices"),
-        dims: Vec<usize> = Attribute("gather_dims"),
+        dims: Vec<i64> = Attribute("gather_dims"),
     }
     Scatter for Tensor[Scatter] {
         source: Value = Operand("source"),
         dest: Value = Operand("dest"),
         indices: Value = Operand("indices"),
-        dims: Vec<usize> = Attribute("scatter_dims"),
+        dims: Vec<i64> = Attribute("scatter_dims"),
     }
     /// An op that gives one tensor another type or shape, or tells its rank.
     Derived for Tensor[Cast, Bitcast, Reshape, ExpandShape, CollapseShape, Rank] {

@@ -78,7 +78,16 @@ views! {
         dim: usize = Attribute("reduction_dim"),
         is_inclusive: bool = Attribute("inclusive"),
     }
-    Product for Vector[OuterProduct, Contract] {
+    /// An op that combines the lanes of one vector.
+    Reducing for Vector[Reduction, MultiReduction] {
+        source: Value = Operand("vector|source"),
+    }
+    Contract for Vector[Contract] {
+        lhs: Value = Operand("lhs"),
+        rhs: Value = Operand("rhs"),
+        acc: Value = Operand("acc"),
+    }
+    OuterProduct for Vector[OuterProduct] {
         lhs: Value = Operand("lhs"),
         rhs: Value = Operand("rhs"),
         acc: Option<Value> = Operand("acc"),
@@ -89,6 +98,36 @@ views! {
         body: Block = Entry("maskRegion"),
     }
 
+    TypeCast for Vector[TypeCast] {
+        memref: Value = Operand("memref"),
+    }
+    TransferRead for Vector[TransferRead] {
+        padding: Value = Operand("padding"),
+    }
+    /// An op that a `vector.mask` may hold, and that has a mask of its own.
+    Maskable for Vector[Gather, TransferRead, TransferWrite] {
+        mask: Option<Value> = Operand("mask"),
+    }
+    /// An op that reads or writes the lanes that its mask enables.
+    MaskedAccess for Vector[MaskedLoad, MaskedStore, ExpandLoad, CompressStore, Gather, Scatter] {
+        base: Value = Operand("base"),
+        indices: Values = Operand("indices"),
+        offsets: Option<Value> = Operand("offsets"),
+        mask: Value = Operand("mask"),
+        /// What it stores, or gives where the mask is off.
+        data: Value = Operand("valueToStore|pass_thru"),
+    }
+    Store for Vector[Store] {
+        value: Value = Operand("valueToStore"),
+        base: Value = Operand("base"),
+        indices: Values = Operand("indices"),
+    }
+    /// A plain load or store, of lanes or of one element.
+    PlainAccess for Vector[Load, Store] MemRef[Load, Store] {
+        stored: Option<Value> = Operand("valueToStore|value"),
+        base: Value = Operand("base|memref"),
+        indices: Values = Operand("indices"),
+    }
     /// An op that reads or writes lanes in memory, other than a transfer.
     Access for Vector[
         Load, Store, MaskedLoad, MaskedStore, ExpandLoad, CompressStore, Gather, Scatter

@@ -5,8 +5,7 @@ use irjit_ir::dialects::arith::{FastMath, FloatPredicate, IntPredicate};
 
 /// An op's fast-math flags by LLVM's bits, which are MLIR's, without those that make poison.
 pub(super) fn liberties(op: &Operation) -> u32 {
-    let flags: FastMath = op.attrs.keyword("fastmath").unwrap_or_default();
-    flags.difference(FastMath::NNAN | FastMath::NINF).bits()
+    arith::fastmath(op).difference(FastMath::NNAN | FastMath::NINF).bits()
 }
 
 impl<'c> Emitter<'c> {
@@ -36,11 +35,11 @@ impl<'c> Emitter<'c> {
             }
             _ if from.is_memref() => return Err(self.not_core(op)),
             Arith::CmpI => {
-                let predicate = op.attrs.keyword("predicate").ok_or_else(|| self.not_core(op))?;
+                let predicate = arith::CmpI::of(self.ir, op).predicate;
                 self.cmp(int_predicate(predicate), args[0], args[1])
             }
             Arith::CmpF => {
-                let predicate = op.attrs.keyword("predicate").ok_or_else(|| self.not_core(op))?;
+                let predicate = arith::CmpF::of(self.ir, op).predicate;
                 let [lhs, rhs] = [args[0], args[1]].map(|value| self.widen(from, value));
                 self.cmp_float(float_predicate(predicate), lhs, rhs)
             }
@@ -61,7 +60,7 @@ impl<'c> Emitter<'c> {
 
     fn constant(&self, op: &Operation) -> Emitted<'c> {
         let ty = self.llvm_type(self.ty(op.result()));
-        Ok(vec![match op.attrs.get("value").ok_or_else(|| self.not_core(op))? {
+        Ok(vec![match &arith::Constant::of(self.ir, op).value {
             Attr::Dense(dense) if !dense.ty.is_vector() => return Err(self.not_core(op)),
             Attr::Dense(dense) if dense.is_splat() => {
                 self.in_every_lane(ty, self.number(&dense.get(0)))

@@ -19,10 +19,10 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn atomic_rmw(&mut self, op: &'c Operation) -> Emitted<'c> {
-        let [value, memref] = op.first_operands();
+        let memref::AtomicRmw { kind, value, memref, indices } = OpView::of(self.ir, op);
         let (ty, operand) = (self.ty(value), self.parts(value).to_vec());
-        let address = self.element_address(memref, op.group(2));
-        let kind = op.attrs.keyword("kind").unwrap_or(AtomicKind::Assign);
+        let address = self.element_address(memref, &indices);
+
         let whole_bytes = ty.is_int_or_index() && matches!(ty.width(), Some(8 | 16 | 32 | 64));
         if let Some(update) = instruction(kind).filter(|_| whole_bytes) {
             return Ok(vec![self.update_atomic(update, address, operand[0], self.ordering())]);
@@ -36,7 +36,8 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn generic_atomic_rmw(&mut self, op: &'c Operation) -> Emitted<'c> {
-        let address = self.element_address(op.operands[0], op.group(1));
+        let memref::Access { memref, indices, .. } = memref::Access::of(self.ir, op);
+        let address = self.element_address(memref, &indices);
         let body = self.ir.entry(op.regions[0]);
         self.update(self.ty(op.result()), address, |this, old| this.straight_block(body, old))
     }

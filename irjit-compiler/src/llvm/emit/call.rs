@@ -128,8 +128,9 @@ impl<'c> Emitter<'c> {
     }
 
     fn call_indirect(&mut self, op: &'c Operation) -> Emitted<'c> {
-        let ty = self.ty(op.operands[0]).as_function().ok_or_else(|| self.not_core(op))?;
-        let (callee, args) = (self.one(op.operands[0]), self.parts_of_all(op.group(1)));
+        let func::CallIndirect { callee, args } = func::CallIndirect::of(self.ir, op);
+        let ty = self.ty(callee).as_function().ok_or_else(|| self.not_core(op))?;
+        let (callee, args) = (self.one(callee), self.parts_of_all(&args));
         if !self.has_runtime() {
             return self.call_c_pointer(op, ty, callee, &args);
         }

@@ -85,9 +85,8 @@ impl CallGraph {
                 taken.extend(callee.filter(|_| op.is(Func::Constant)));
                 graph.checks_stack |= op.is(Func::CallIndirect);
                 graph.measures_blocks |= op.is(Irjit::Capacity) || op.is(Irjit::IsLent);
-                let global = op.attrs.get("name").filter(|_| op.is(MemRef::GetGlobal));
-                let global = global.and_then(Attr::as_symbol).and_then(|name| symbols.get(name));
-                if global.is_some_and(|&global| !ir[global].attrs.has("constant")) {
+                let global = memref::GetGlobal::cast(ir, op).and_then(|it| symbols.get(&it.name));
+                if global.is_some_and(|&global| !memref::Global::of(ir, global).is_constant) {
                     graph.mutating.insert(function);
                 }
             }
@@ -175,7 +174,7 @@ fn frame_bytes(ir: &Module, function: Op, level: OptLevel) -> u64 {
     let (mut memory, mut values, mut largest) = (256, 0, 0);
     for op in ir.walk(function) {
         if ir[op].is(MemRef::Alloca) {
-            let alignment = ir[op].attrs.int("alignment").unwrap_or(64) as u64;
+            let alignment = memref::Alloc::of(ir, op).alignment.unwrap_or(64) as u64;
             memory += static_bytes(ir.ty(ir[op].result())).unwrap_or(0) + alignment + 64;
         }
         if ir[op].is(Irjit::Launch) {

@@ -72,15 +72,17 @@ impl<'c> Emitter<'c> {
         let edges: Vec<_> = op.successors.iter().zip(op.successor_operands()).map(edge).collect();
         self.builder.position_at_end(from);
         match kind {
-            Cf::CondBr => self.branch(self.one(op.operands[0]), edges[0], edges[1]),
+            Cf::CondBr => {
+                self.branch(self.one(cf::CondBr::of(self.ir, op).condition), edges[0], edges[1])
+            }
             Cf::Switch => {
-                let values = op.attrs.get("case_values").and_then(Attr::as_dense);
-                let values = values.into_iter().flat_map(|it| (0..it.len()).map(|at| it.get(at)));
+                let switch = cf::Switch::of(self.ir, op);
+                let values = switch.case_values().into_iter();
                 let mut seen = FxHashSet::default();
                 let cases = values.zip(&edges[1..]).filter(|(value, _)| seen.insert(value.clone()));
                 let case = |(value, &edge)| (self.number(&value).into_int_value(), edge);
                 let cases: Vec<_> = cases.map(case).collect();
-                let flag = self.one(op.operands[0]).into_int_value();
+                let flag = self.one(switch.selector).into_int_value();
                 built(self.builder.build_switch(flag, edges[0], &cases))
             }
             _ => self.goto(edges[0]),
@@ -99,12 +101,13 @@ impl<'c> Emitter<'c> {
 
     fn if_else(&mut self, op: &'c Operation) -> Emitted<'c> {
         let (sides, done) = ([self.label(), self.label()], self.join_for(&op.results));
-        let mut otherwise = self.ir[op.regions[1]].blocks.iter().flat_map(|&it| &self.ir[it].ops);
+        let scf::If { condition, else_block, .. } = scf::If::of(self.ir, op);
+        let mut otherwise = else_block.iter().flat_map(|&it| &self.ir[it].ops);
         if otherwise.any(|&inner| self.ir[inner].facts.has(Fact::Cold)) {
-            self.expect(self.one(op.operands[0]), sides[1]);
+            self.expect(self.one(condition), sides[1]);
             self.goto(sides[0]);
         } else {
-            self.branch(self.one(op.operands[0]), sides[0], sides[1]);
+            self.branch(self.one(condition), sides[0], sides[1]);
         }
         for (label, &region) in sides.into_iter().zip(&op.regions) {
             self.start(label);
@@ -131,15 +134,16 @@ impl<'c> Emitter<'c> {
         Ok(passed[1..].to_vec())
     }
 
-    /// The test comes before the counter's step, which therefore never wraps.
+    /// The test comes before the induction variable's step, which therefore never wraps.
     fn for_loop(&mut self, op: &'c Operation) -> Emitted<'c> {
-        let [lower, upper, step] = op.first_operands().map(|value| self.one(value));
-        let signed = !op.attrs.has("unsignedCmp");
+        let for_op = scf::For::of(self.ir, op);
+        let [lower, upper, step] = for_op.range().map(|value| self.one(value));
+        let signed = !for_op.is_unsigned;
         let (below, subtract) =
             if signed { (Cmp::SLT, "ssub.sat") } else { (Cmp::ULT, "usub.sat") };
-        let by_one = self.ir.constant_int(op.operands[2]) == Some(1);
+        let by_one = self.ir.constant_int(for_op.step) == Some(1);
         let last = (!by_one).then(|| self.intrinsic(subtract, &[upper, step]));
-        let inits = self.parts_of_all(op.group(3));
+        let inits = self.parts_of_all(&for_op.inits);
         let first = [&[lower], &inits[..]].concat();
         let (body, done) = (self.join_like(&first), self.join_like(&inits));
         let runs = self.cmp(below, lower, upper);
@@ -162,7 +166,8 @@ impl<'c> Emitter<'c> {
 
     /// Whether an `scf.for` is soon over, with all the loops in it that do not poll either.
     fn is_short(&self, op: &Operation) -> bool {
-        let [lower, upper] = op.first_operands().map(|value| self.ir.constant_int(value));
+        let [lower, upper, _] =
+            scf::For::of(self.ir, op).range().map(|value| self.ir.constant_int(value));
         let span = lower.zip(upper).and_then(|(lower, upper)| upper.checked_sub(lower));
         let mut inside =
             self.ir[self.ir.entry(op.regions[0])].ops.iter().flat_map(|&it| self.ir.walk(it));

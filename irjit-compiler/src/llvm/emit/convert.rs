@@ -145,7 +145,7 @@ impl<'c> Emitter<'c> {
         op: &Operation,
     ) -> Val<'c> {
         let nearest = self.convert_float(from, to, value);
-        let mode = op.attrs.keyword("roundingmode").unwrap_or(Rounding::ToNearestEven);
+        let mode = arith::Cast::of(self.ir, op).rounding.unwrap_or(Rounding::ToNearestEven);
         if mode == Rounding::ToNearestEven {
             return nearest;
         }

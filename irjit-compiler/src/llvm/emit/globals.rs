@@ -25,8 +25,7 @@ const ALLOCATOR_ALIGNMENT: u64 = 16;
 
 impl<'c> Emitter<'c> {
     pub(super) fn get_global(&mut self, op: &Operation) -> Emitted<'c> {
-        let name = op.attrs.get("name").and_then(Attr::as_symbol);
-        let global = name.and_then(|name| self.symbols.get(name));
+        let global = self.symbols.get(&memref::GetGlobal::of(self.ir, op).name);
         let global = *global.ok_or_else(|| self.not_core(op))?;
         Ok(if self.on_device() { self.device_constant(global) } else { self.global(global) }?
             .into())
@@ -58,17 +57,17 @@ impl<'c> Emitter<'c> {
     }
 
     fn describe_global(&self, id: Op) -> Result<Global, Error> {
-        let op = &self.ir[id];
-        let size = op.attrs.get("type").and_then(Attr::as_type).and_then(static_bytes);
-        let contents = op.attrs.get("initial_value").and_then(Attr::as_dense);
+        let memref::Global { name, ty, initial_value, is_constant, alignment, .. } =
+            OpView::of(self.ir, id);
+        let (size, contents) = (static_bytes(&ty), initial_value.as_ref().and_then(Attr::as_dense));
         let contents = contents.map(|it| &it.bytes).filter(|it| it.iter().any(|&byte| byte != 0));
-        let is_weights = op.attrs.has("constant") && size.is_some_and(|size| size >= WEIGHT_BYTES);
+        let is_weights = is_constant && size.is_some_and(|size| size >= WEIGHT_BYTES);
         let least_alignment = if is_weights { ALLOCATOR_ALIGNMENT } else { ALIGNMENT as u64 };
         Ok(Global {
-            name: op.symbol_name().into(),
-            mutable: !op.attrs.has("constant"),
+            name: name.into(),
+            mutable: !is_constant,
             size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
-            alignment: (op.attrs.int("alignment").unwrap_or(1) as u64).max(least_alignment),
+            alignment: (alignment.unwrap_or(1) as u64).max(least_alignment),
             pattern: contents.cloned().unwrap_or_default(),
         })
     }
@@ -87,7 +86,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn library_global(&self, op: &Operation, global: &Global) -> Result<Val<'c>, Error> {
-        if !op.attrs.has("initial_value") {
+        if memref::Global::of(self.ir, op).initial_value.is_none() {
             return Ok(self.import_data(&global.name));
         }
         if global.size > OBJECT_BYTES || global.alignment > OBJECT_BYTES {

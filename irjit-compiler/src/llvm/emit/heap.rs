@@ -15,7 +15,8 @@ impl<'c> Emitter<'c> {
             Mixed::Static(size) => self.word(size),
             Mixed::Dynamic(size) => self.one(size),
         };
-        let sizes = Mixed::merge(ty.shape().iter().copied(), op.group(0));
+        let memref::Alloc { dynamic_sizes, alignment, .. } = memref::Alloc::of(self.ir, op);
+        let sizes = Mixed::merge(ty.shape().iter().copied(), &dynamic_sizes);
         let sizes: Vec<_> = sizes.into_iter().map(size).collect();
         let element_size = self.word(stored_size(ty.element()) as i64);
         // An overflow sticks at the largest number, unless a later size is zero.
@@ -29,7 +30,7 @@ impl<'c> Emitter<'c> {
         let shape = vec!["{}"; sizes.len()].join(" x ");
         let message = format!("an allocation of {shape} elements is too large");
         self.require(fits, TrapKind::Allocation, &message, &sizes);
-        let alignment = op.attrs.int("alignment").unwrap_or(1);
+        let alignment = alignment.unwrap_or(1);
         let service = if op.facts.has(Fact::OnDevice) {
             RuntimeFn::AllocateForDevice
         } else if op.facts.has(Fact::Temporary) {

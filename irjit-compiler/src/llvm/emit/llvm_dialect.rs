@@ -11,7 +11,7 @@ impl<'c> Emitter<'c> {
         let OpKind::Llvm(kind) = op.kind else { return Err(self.not_core(op)) };
         let args = self.parts_of_all(&op.operands);
         let result = || self.llvm_type(self.ty(op.result()));
-        let position = || op.attrs.ints("position").into_iter().map(|at| at as usize);
+        let position = || llvm::Member::of(self.ir, op).position.into_iter();
         Ok(vec![match kind {
             Llvm::ExtractValue => position().fold(args[0], |value, at| self.field(value, at)),
             Llvm::InsertValue => {
@@ -47,8 +47,7 @@ impl<'c> Emitter<'c> {
                 return Ok(vec![]);
             }
             Llvm::AddressOf => {
-                let name = op.attrs.get("global_name").and_then(Attr::as_symbol);
-                let function = name.and_then(|name| self.symbols.get(name));
+                let function = self.symbols.get(&llvm::AddressOf::of(self.ir, op).name);
                 let function = self.c_function(*function.ok_or_else(|| self.not_core(op))?)?;
                 self.pointer_to(function)
             }
@@ -63,8 +62,9 @@ impl<'c> Emitter<'c> {
     }
 
     fn raw_stack(&self, op: &Operation, bytes: Val<'c>) -> Val<'c> {
-        let alignment = op.attrs.int("alignment").unwrap_or(1) as u64;
-        let constant = self.ir.constant_int(op.operands[0]).and_then(|it| u32::try_from(it).ok());
+        let llvm::Alloca { count, alignment, .. } = llvm::Alloca::of(self.ir, op);
+        let alignment = alignment.unwrap_or(1) as u64;
+        let constant = self.ir.constant_int(count).and_then(|it| u32::try_from(it).ok());
         match constant.filter(|_| op.facts.has(Fact::RunsOnce)) {
             Some(bytes) => self.stack(bytes.into(), alignment),
             None => self.stack_here(bytes, alignment),
@@ -80,13 +80,14 @@ impl<'c> Emitter<'c> {
     }
 
     fn raw_call(&mut self, op: &Operation, callee: Val<'c>, args: &[Val<'c>]) -> Emitted<'c> {
-        let (inputs, results) = (self.ir.types(op.group(1)), self.ir.types(&op.results));
-        let Some(fixed) = op.attrs.int("fixed") else {
+        let call = llvm::CallPointer::of(self.ir, op);
+        let (inputs, results) = (self.ir.types(&call.args), self.ir.types(&op.results));
+        let Some(fixed) = call.fixed else {
             return self.call_c(&FunctionType { inputs, results }, callee, args);
         };
         let args: Vec<_> =
             inputs.iter().zip(args).map(|(ty, &it)| self.number_to_c(ty, &[it])).collect();
-        let params: Vec<_> = args[..fixed as usize].iter().map(|it| it.get_type()).collect();
+        let params: Vec<_> = args[..fixed].iter().map(|it| it.get_type()).collect();
         let signature =
             self.function_type(&params, results.first().map(|it| self.c_type(it)), true);
         let returned = self.call_pointer(signature, callee, &args);

@@ -16,7 +16,7 @@ impl<'c> Emitter<'c> {
             Math::Cttz => defined_at_edge("cttz"),
             Math::CtPop => self.intrinsic("ctpop", &args),
             Math::IPowI => self.per_lane(&args, &|args| self.int_power(args[0], args[1])),
-            Math::FPowI => self.float_power(ty, args[0], op.operands[1]),
+            Math::FPowI => self.float_power(ty, args[0], math::Power::of(self.ir, op).exponent),
             Math::SinCos => return vec![function("sin"), function("cos")],
             Math::IsFinite | Math::IsInf | Math::IsNaN | Math::IsNormal => {
                 self.classify(kind, ty, args[0])
@@ -146,7 +146,7 @@ impl<'c> Emitter<'c> {
 
     /// `irjit.intrinsic`
     pub(super) fn named_intrinsic(&self, op: &Operation) -> Parts<'c> {
-        let (ty, name) = (self.ty(op.result()), op.attrs.str("name").unwrap_or_default());
+        let (ty, name) = (self.ty(op.result()), &irjit::Intrinsic::of(self.ir, op).name);
         if op.operands.iter().all(|&it| self.ty(it).element().is_int_or_index())
             && !ty.element().is_float()
         {

@@ -11,16 +11,17 @@ impl<'c> Emitter<'c> {
             MemRef::Dealloc => vec![],
             MemRef::GetGlobal => self.get_global(op)?,
             MemRef::Load => {
-                let address = self.element_address(op.operands[0], op.group(1));
+                let memref::Load { memref, indices } = memref::Load::of(self.ir, op);
+                let address = self.element_address(memref, &indices);
                 self.load_value(self.ty(op.result()), address)
             }
             MemRef::Store => {
-                let [value, memref] = op.first_operands();
+                let memref::Store { value, memref, indices } = memref::Store::of(self.ir, op);
                 if self.ty(value).is_memref() {
                     // Nothing tracks what memory holds, so this reference is never dropped.
                     self.retain(self.one(value));
                 }
-                let address = self.element_address(memref, op.group(2));
+                let address = self.element_address(memref, &indices);
                 self.store_value(self.ty(value), self.parts(value), address);
                 vec![]
             }
@@ -30,9 +31,13 @@ impl<'c> Emitter<'c> {
                 self.prefetch(op);
                 vec![]
             }
-            MemRef::Dim => vec![self.dim(op.operands[0], op.operands[1])],
-            MemRef::Rank => vec![self.view(op.operands[0]).rank],
-            MemRef::Cast => self.view_parts(self.ty(op.result()), &self.view(op.operands[0])),
+            MemRef::Dim => {
+                let memref::Dim { source, index } = memref::Dim::of(self.ir, op);
+                vec![self.dim(source, index)]
+            }
+            MemRef::Rank => vec![self.view(memref::Derived::of(self.ir, op).source).rank],
+            MemRef::Cast => self
+                .view_parts(self.ty(op.result()), &self.view(memref::Cast::of(self.ir, op).source)),
             _ => return Err(self.not_core(op)),
         })
     }
@@ -79,7 +84,8 @@ impl<'c> Emitter<'c> {
         let ty = self.ty(op.result());
         let bytes = static_bytes(ty).ok_or_else(|| self.not_core(op))?;
         let natural = bytes.next_power_of_two().min(self.unit.machine.vector_bytes as u64);
-        let data = self.stack(bytes, natural.max(op.attrs.int("alignment").unwrap_or(1) as u64));
+        let stated = memref::Alloc::of(self.ir, op).alignment.unwrap_or(1);
+        let data = self.stack(bytes, natural.max(stated as u64));
         let len = self.word(bytes as i64);
         if !op.facts.has(Fact::Uninitialised) {
             self.fill_with_zeros(data, len);
@@ -88,12 +94,12 @@ impl<'c> Emitter<'c> {
     }
 
     fn prefetch(&self, op: &Operation) {
-        let write = op.attrs.get("isWrite").and_then(Attr::as_bool).unwrap_or(false);
-        let locality = op.attrs.int("localityHint").unwrap_or(3).clamp(0, 3);
+        let memref::Prefetch { is_write, locality, .. } = memref::Prefetch::of(self.ir, op);
+        let memref::Access { memref, indices, .. } = memref::Access::of(self.ir, op);
         // Always into the data cache: a memref holds no instructions.
         let [write, locality, data] =
-            [write.into(), locality, 1].map(|it| self.int(self.i32(), it));
-        let address = self.loose_address(op.operands[0], op.group(1));
+            [is_write.into(), locality, 1].map(|it| self.int(self.i32(), it));
+        let address = self.loose_address(memref, &indices);
         self.intrinsic_for(None, "prefetch", &[self.ptr()], &[address, write, locality, data]);
     }
 }

@@ -37,6 +37,8 @@ mod prelude {
     pub(super) use super::{Emitted, Emitter, Parts};
     pub(super) use crate::Error;
     pub(super) use crate::llvm::code::*;
+    pub(super) use crate::ops::{OpView, arith, cf, complex, func, irjit, llvm, math};
+    pub(super) use crate::ops::{memref, scf, vector};
     pub(super) use crate::prelude::{FxHashMap, FxHashSet};
     pub(super) use irjit_abi::symbol::RuntimeFn;
     pub(super) use irjit_abi::trap::TrapKind;
@@ -265,8 +267,12 @@ impl<'c> Emitter<'c> {
             OpKind::Gpu(Gpu::Printf) => self.printf(op),
             OpKind::Llvm(_) => self.llvm_op(op)?,
             OpKind::Complex(Complex::Create) => self.parts_of_all(&op.operands),
-            OpKind::Complex(Complex::Re) => vec![self.parts(op.operands[0])[0]],
-            OpKind::Complex(Complex::Im) => vec![self.parts(op.operands[0])[1]],
+            OpKind::Complex(Complex::Re) => {
+                vec![self.parts(complex::Function::of(self.ir, op).lhs)[0]]
+            }
+            OpKind::Complex(Complex::Im) => {
+                vec![self.parts(complex::Function::of(self.ir, op).lhs)[1]]
+            }
             OpKind::Ub(Ub::Poison) => self.zero(self.ty(op.result())),
             _ => return Err(self.not_core(op)),
         })
@@ -279,14 +285,16 @@ impl<'c> Emitter<'c> {
                 vec![]
             }
             Irjit::Retain => {
-                self.retain(self.one(op.operands[0]));
+                self.retain(self.one(irjit::OfMemref::of(self.ir, op).source));
                 vec![]
             }
             Irjit::Release => {
-                self.release(self.one(op.operands[0]));
+                self.release(self.one(irjit::OfMemref::of(self.ir, op).source));
                 vec![]
             }
-            Irjit::IsUnique => vec![self.is_unique(self.one(op.operands[0]))],
+            Irjit::IsUnique => {
+                vec![self.is_unique(self.one(irjit::OfMemref::of(self.ir, op).source))]
+            }
             Irjit::ThreadCount => vec![self.thread_count()],
             Irjit::Intrinsic => self.named_intrinsic(op),
             _ => return self.view_op(kind, op),

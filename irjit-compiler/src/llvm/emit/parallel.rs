@@ -15,7 +15,8 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn parallel(&mut self, id: Op) -> Emitted<'c> {
-        let [count, grain] = self.ir[id].first_operands().map(|value| self.one(value));
+        let irjit::Parallel { count, grain, .. } = irjit::Parallel::of(self.ir, id);
+        let [count, grain] = [count, grain].map(|value| self.one(value));
         let (run, done) = (self.label(), self.label());
         self.branch(self.cmp_imm(Cmp::SGT, count, 0), run, done);
         self.start(run);

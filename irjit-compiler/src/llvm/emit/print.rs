@@ -7,15 +7,16 @@ use irjit_ir::interface::Builtin;
 
 impl<'c> Emitter<'c> {
     pub(super) fn print(&self, op: &Operation) {
-        if let Some(text) = op.attrs.get("stringLiteral").and_then(Attr::as_bytes) {
+        let vector::Print { source, punctuation, text } = vector::Print::of(self.ir, op);
+        if let Some(text) = text.as_ref().and_then(Attr::as_bytes) {
             return self.print_text(text);
         }
-        if let Some(&value) = op.operands.first() {
+        if let Some(value) = source {
             let ty = self.ty(value);
             let unsigned = ty.is_unsigned() || *ty == Type::Index || ty.width() == Some(1);
             self.print_number(ty, self.one(value), !unsigned);
         }
-        self.print_text(match op.attrs.keyword("punctuation").unwrap_or(Punctuation::NewLine) {
+        self.print_text(match punctuation.unwrap_or(Punctuation::NewLine) {
             Punctuation::None => return,
             Punctuation::NewLine => b"\n",
             Punctuation::Comma => b", ",

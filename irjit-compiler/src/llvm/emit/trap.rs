@@ -4,16 +4,19 @@ use super::prelude::*;
 use irjit_abi::call::{Context as CallContext, Status};
 use irjit_abi::symbol::IMAGE;
 use irjit_abi::trap::Trap;
-use irjit_ir::dialects::irjit::Hazard;
+
 use std::mem::offset_of;
 
 impl<'c> Emitter<'c> {
     pub(super) fn check(&mut self, op: &Operation) {
-        let hazard = op.attrs.keyword("hazard").unwrap_or(Hazard::Assertion);
-        let message = op.attrs.get("message").and_then(Attr::as_array).unwrap_or_default();
-        let text = |it: &Attr| String::from_utf8_lossy(it.as_bytes().unwrap_or_default()).into();
-        let (kind, values) = (TrapKind::ALL[hazard as usize], self.parts_of_all(op.group(1)));
-        self.guard(self.one(op.operands[0]), kind, message.iter().map(text).collect(), &values);
+        let irjit::Check { condition, values, hazard, message } = irjit::Check::of(self.ir, op);
+        let (kind, values) = (TrapKind::ALL[hazard as usize], self.parts_of_all(&values));
+        self.guard(
+            self.one(condition),
+            kind,
+            message.into_iter().map(String::from).collect(),
+            &values,
+        );
     }
 
     /// Fails the call unless `condition` holds. The first `{}`s in `message` show `values`. What

@@ -3,6 +3,7 @@
 use super::arith::liberties;
 use super::prelude::*;
 use super::types::{is_half, stored_alignment};
+use crate::build::reduction::identity;
 use crate::llvm::code::Masked;
 use irjit_ir::dialects::vector::CombiningKind;
 
@@ -13,9 +14,9 @@ type LaneFn<'f, 'c> = &'f dyn Fn(&[Val<'c>]) -> Val<'c>;
 
 impl<'c> Emitter<'c> {
     pub(super) fn vector_op(&mut self, kind: Vector, op: &Operation) -> Emitted<'c> {
-        let arg = |at: usize| self.one(op.operands[at]);
+        let source = || self.one(vector::Unary::of(self.ir, op).source);
         let count = |value: Value| self.ty(value).element_count().unwrap_or(1) as u32;
-        let position = |group| match op.mixed("static_position", group).first() {
+        let lane_at = |position: &[Mixed]| match position.first() {
             Some(Mixed::Dynamic(at)) => self.one(*at),
             Some(Mixed::Static(at)) => self.word(*at),
             None => self.word(0),
@@ -28,7 +29,7 @@ impl<'c> Emitter<'c> {
                 self.print(op);
                 return Ok(vec![]);
             }
-            Vector::Broadcast => self.splat(arg(0), count(op.result())),
+            Vector::Broadcast => self.splat(source(), count(op.result())),
             Vector::Step => {
                 let lane = self.llvm_type(self.ty(op.result()).element());
                 self.vector(
@@ -37,11 +38,20 @@ impl<'c> Emitter<'c> {
                         .collect::<Vec<_>>(),
                 )
             }
-            Vector::ShapeCast => arg(0),
-            Vector::BitCast => self.bitcast(arg(0), self.llvm_type(self.ty(op.result()))),
-            Vector::Extract => self.lane(arg(0), inside(position(1), op.operands[0])),
-            Vector::Insert => self.with_lane(arg(1), inside(position(2), op.operands[1]), arg(0)),
-            Vector::Shuffle => self.shuffle_any(arg(0), arg(1), &op.attrs.ints("mask")),
+            Vector::ShapeCast => source(),
+            Vector::BitCast => self.bitcast(source(), self.llvm_type(self.ty(op.result()))),
+            Vector::Extract => {
+                let vector::Extract { source, position } = vector::Extract::of(self.ir, op);
+                self.lane(self.one(source), inside(lane_at(&position), source))
+            }
+            Vector::Insert => {
+                let vector::Insert { value, dest, position } = vector::Insert::of(self.ir, op);
+                self.with_lane(self.one(dest), inside(lane_at(&position), dest), self.one(value))
+            }
+            Vector::Shuffle => {
+                let vector::Shuffle { first, second, mask } = vector::Shuffle::of(self.ir, op);
+                self.shuffle_any(self.one(first), self.one(second), &mask)
+            }
             Vector::Reduction => self.reduction(op).ok_or_else(|| self.not_core(op))?,
             _ => return self.vector_access(kind, op),
         }])
@@ -64,16 +74,14 @@ impl<'c> Emitter<'c> {
     }
 
     fn reduction(&self, op: &Operation) -> Option<Val<'c>> {
-        let (ty, vector, flags) = (self.ty(op.result()), self.one(op.operands[0]), liberties(op));
-        let start = op.operands.get(1).map(|&start| self.one(start));
-        let (combiner, name) = reducer(op.attrs.keyword("kind")?, ty.is_float());
+        let vector::Reduction { kind, source, acc, .. } = vector::Reduction::of(self.ir, op);
+        let (ty, vector, flags) = (self.ty(op.result()), self.one(source), liberties(op));
+        let start = acc.map(|start| self.one(start));
+        let (combiner, name) = reducer(kind, ty.is_float());
         let combine = |all, next| self.combine(combiner, ty, all, next, flags);
         let name = format!("vector.reduce.{name}");
         if let Arith::AddF | Arith::MulF = combiner {
-            let neutral = if combiner == Arith::AddF { -0.0 } else { 1.0 };
-            let neutral =
-                self.narrow(ty, self.float(lane_type(self.widen(ty, vector).get_type()), neutral));
-            let start = start.unwrap_or(neutral);
+            let start = start.or_else(|| Some(self.number(&identity(combiner, ty)?)))?;
             if is_half(ty) {
                 return Some(
                     self.fold_lanes(&[vector], start, &|all, _, lane| combine(all, lane[0])),
@@ -94,34 +102,35 @@ impl<'c> Emitter<'c> {
     }
 
     fn vector_access(&self, kind: Vector, op: &Operation) -> Emitted<'c> {
-        let last = op.operands[op.operands.len() - 1];
         match kind {
             Vector::Load => {
-                let address = self.element_address(op.operands[0], op.group(1));
+                let vector::PlainAccess { base, indices, .. } = OpView::of(self.ir, op);
+                let address = self.element_address(base, &indices);
                 Ok(self.load_value(self.ty(op.result()), address))
             }
             Vector::Store => {
-                let address = self.element_address(op.operands[1], op.group(2));
-                self.store_value(self.ty(op.operands[0]), self.parts(op.operands[0]), address);
+                let vector::Store { value, base, indices } = vector::Store::of(self.ir, op);
+                let address = self.element_address(base, &indices);
+                self.store_value(self.ty(value), self.parts(value), address);
                 Ok(vec![])
             }
-            Vector::MaskedLoad => Ok(self.masked(Masked::Load, op, last)),
-            Vector::MaskedStore => Ok(self.masked(Masked::Store, op, last)),
-            Vector::ExpandLoad => Ok(self.masked(Masked::ExpandLoad, op, last)),
-            Vector::CompressStore => Ok(self.masked(Masked::CompressStore, op, last)),
-            Vector::Gather => Ok(self.masked(Masked::Gather, op, last)),
-            Vector::Scatter => Ok(self.masked(Masked::Scatter, op, last)),
+            Vector::MaskedLoad => Ok(self.masked(Masked::Load, op)),
+            Vector::MaskedStore => Ok(self.masked(Masked::Store, op)),
+            Vector::ExpandLoad => Ok(self.masked(Masked::ExpandLoad, op)),
+            Vector::CompressStore => Ok(self.masked(Masked::CompressStore, op)),
+            Vector::Gather => Ok(self.masked(Masked::Gather, op)),
+            Vector::Scatter => Ok(self.masked(Masked::Scatter, op)),
             _ => Err(self.not_core(op)),
         }
     }
 
-    /// `vector` is what the access stores, or gives where the mask is off.
-    fn masked(&self, kind: Masked, op: &Operation, vector: Value) -> Parts<'c> {
-        let (ty, mask) = (self.ty(vector), self.one(op.operands[op.operands.len() - 2]));
-        let mut address = self.loose_address(op.operands[0], op.group(1));
-        if op.is(Vector::Gather) || op.is(Vector::Scatter) {
-            let element_size = self.view(op.operands[0]).element_size;
-            address = self.element(address, element_size, self.one(op.group(2)[0]));
+    fn masked(&self, kind: Masked, op: &Operation) -> Parts<'c> {
+        let vector::MaskedAccess { base, indices, offsets, mask, data: vector } =
+            OpView::of(self.ir, op);
+        let (ty, mask) = (self.ty(vector), self.one(mask));
+        let mut address = self.loose_address(base, &indices);
+        if let Some(offsets) = offsets {
+            address = self.element(address, self.view(base).element_size, self.one(offsets));
         }
         let value = self.stored(ty, self.one(vector));
         let loaded = self.masked_access(kind, address, mask, value, stored_alignment(ty));

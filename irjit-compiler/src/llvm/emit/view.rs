@@ -149,23 +149,26 @@ impl<'c> Emitter<'c> {
 
     /// The ops of the `irjit` dialect that make or describe a view.
     pub(super) fn view_op(&mut self, kind: Irjit, op: &Operation) -> Emitted<'c> {
-        let (source, ty) = (self.view(op.operands[0]), self.ty(op.result()));
+        let (source, ty) =
+            (self.view(irjit::OfMemref::of(self.ir, op).source), self.ty(op.result()));
         Ok(match kind {
             Irjit::View => {
-                let [_, shift, offset, sizes, strides] =
-                    op.groups().map(|it| self.parts_of_all(it));
-                let data = self.element(source.data, source.element_size, shift[0]);
+                let irjit::View { shift, offset, sizes, strides, .. } =
+                    irjit::View::of(self.ir, op);
+                let [sizes, strides] = [sizes, strides].map(|it| self.parts_of_all(&it));
+                let data = self.element(source.data, source.element_size, self.one(shift));
                 let rank = self.word(sizes.len() as i64);
                 self.view_parts(
                     ty,
-                    &View { data, offset: offset[0], rank, sizes, strides, ..source },
+                    &View { data, offset: self.one(offset), rank, sizes, strides, ..source },
                 )
             }
-            Irjit::Unrank => {
-                self.view_parts(ty, &View { rank: self.one(op.operands[1]), ..source })
-            }
+            Irjit::Unrank => self.view_parts(
+                ty,
+                &View { rank: self.one(irjit::Unrank::of(self.ir, op).rank), ..source },
+            ),
             Irjit::Offset => vec![source.offset],
-            Irjit::Stride => vec![source.strides[op.attrs.int("dim").unwrap_or(0) as usize]],
+            Irjit::Stride => vec![source.strides[irjit::Stride::of(self.ir, op).dim]],
             Irjit::Address => vec![self.address_of(source.data)],
             Irjit::Capacity => self.capacity(&source),
             Irjit::IsLent => vec![self.is_lent(&source)],

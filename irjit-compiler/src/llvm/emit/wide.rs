@@ -23,7 +23,9 @@ impl<'c> Emitter<'c> {
         use Arith::*;
         let types = || op.operands.iter().chain(&op.results).map(|&value| self.ty(value));
         let is_long = match op.kind {
-            OpKind::Arith(ShLI | ShRSI | ShRUI) => self.ir.constant(op.operands[1]).is_none(),
+            OpKind::Arith(ShLI | ShRSI | ShRUI) => {
+                self.ir.constant(arith::Binary::of(self.ir, op).rhs).is_none()
+            }
             OpKind::Arith(MulI | MulSIExtended | MulUIExtended)
             | OpKind::Arith(SIToFP | UIToFP | FPToSI | FPToUI)
             | OpKind::Math(Math::Ctlz | Math::Cttz | Math::CtPop | Math::IPowI)
@@ -34,7 +36,7 @@ impl<'c> Emitter<'c> {
         let first_use = |value| op.operands.iter().position(|it| it == value);
         (is_long && types().any(is_wide) && !self.on_device()).then(|| Form {
             kind: op.kind,
-            name: op.attrs.str("name").map(String::from),
+            name: irjit::Intrinsic::cast(self.ir, op).map(|it| it.name.into()),
             types: types().cloned().collect(),
             repeats: op.operands.iter().map(first_use).collect(),
         })

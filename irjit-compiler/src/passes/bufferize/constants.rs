@@ -1,6 +1,5 @@
 //! Constant tensors become constant globals, which share the attributes' bytes.
 
-use crate::ops::memref::{GetGlobal, Global};
 use crate::prelude::*;
 use std::sync::Arc;
 
@@ -29,17 +28,14 @@ impl Constants {
             while self.taken.contains_key(name.as_str()) {
                 name.push('_');
             }
-            let global = NewOp::new(MemRef::Global)
-                .with(Global::name, Name::new(&name))
-                .with(Global::visibility, Some("private".into()))
-                .with(Global::ty, ty.clone())
-                .with(Global::initial_value, Some(dense.clone().into()))
-                .with(Global::is_constant, true);
+            let global = memref::constant_global(&name, ty.clone(), dense.clone());
             let span = b.span;
             self.globals.push(b.create(global, span));
             name
         });
-        b.value(NewOp::new(MemRef::GetGlobal).with(GetGlobal::name, Name::new(name)).result(ty))
+        b.value(
+            NewOp::new(MemRef::GetGlobal).with(memref::GetGlobal::name, Name::new(name)).result(ty),
+        )
     }
 
     /// Adds the globals to the module.

@@ -33,7 +33,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 
     let mut unmade = FxHashMap::<Value, Unmade>::default();
     rewrite_inner_first(module, module.root, |b, id| {
-        let source = b[id].operands.first().and_then(|source| unmade.get(source));
+        let source = memref::Derived::cast(b, id).and_then(|it| unmade.get(&it.source));
         let is_root = b[id].is(MemRef::ReinterpretCast) && only_sliced.contains(&id);
         if source.is_none() && !is_root {
             return None;
@@ -42,7 +42,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         let view = match source {
             None => Unmade { geometry: cast_geometry(b, &op), cast: op.span },
             Some(whole) if op.is(MemRef::Dim) => {
-                let dim = b.constant_int(op.operands[1])?;
+                let dim = b.constant_int(memref::Dim::of(b, id).index)?;
                 return Some(smallvec![whole.geometry.sizes[dim as usize]]);
             }
             Some(whole) if op.is(MemRef::Cast) => {
@@ -66,7 +66,7 @@ fn is_only_sliced(module: &Module, view: Op, uses: &Uses, decided: &FxHashSet<Op
     let (ty, users) = (module.ty(module[view].result()), uses.of(module[view].result()));
     let launch = |op| module.ancestors(op).find(|&it| module[it].is(Gpu::Launch));
     let is_measure = |user: &Operation| {
-        let dim = || module.constant_int(user.operands[1]);
+        let dim = || module.constant_int(memref::Dim::of(module, user).index);
         user.is(MemRef::Dim) && dim().is_some_and(|dim| (0..ty.rank() as i64).contains(&dim))
     };
     let is_slice = |user: Op| {
@@ -83,7 +83,8 @@ fn cast_geometry(b: &mut Builder, cast: &Operation) -> Geometry {
     let [offsets, sizes, strides] = listed(b, cast);
     check_sizes(b, &sizes, Hazard::OutOfBounds);
     // A cast is placed by its offset alone.
-    Geometry { source: cast.operands[0], shift: b.index(0), offset: offsets[0], sizes, strides }
+    let source = memref::Derived::of(b, cast).source;
+    Geometry { source, shift: b.index(0), offset: offsets[0], sizes, strides }
 }
 
 impl Unmade {
@@ -99,9 +100,9 @@ impl Unmade {
         };
         let cast = NewOp::new(MemRef::ReinterpretCast)
             .operand(*source)
-            .mixed("static_offsets", &listed(&[layout.offset], &[*offset]))
-            .mixed("static_sizes", &listed(ty.shape(), sizes))
-            .mixed("static_strides", &listed(&layout.strides, strides));
+            .with(memref::Subview::offsets, listed(&[layout.offset], &[*offset]))
+            .with(memref::Subview::sizes, listed(ty.shape(), sizes))
+            .with(memref::Subview::strides, listed(&layout.strides, strides));
         b.span = self.cast;
         b.value(cast.result(ty.clone()))
     }

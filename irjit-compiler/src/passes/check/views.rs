@@ -31,7 +31,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             MemRef::ExtractStridedMetadata => return Some(metadata(b, &b[id].clone(), &uses)),
             MemRef::DistinctObjects => return Some(b[id].operands.clone()),
             MemRef::Cast if !b[id].facts.has(Fact::Proven) => {
-                check_cast(b, b[id].operands[0], &b.ty(b[id].result()).clone());
+                check_cast(b, memref::Cast::of(b, id).source, &b.ty(b[id].result()).clone());
                 b[id].facts.add(Fact::Proven);
                 return None;
             }
@@ -60,14 +60,19 @@ fn check_cast(b: &mut Builder, source: Value, ty: &Type) {
     whole.check_against(b, ty);
 }
 
+/// The memref that a view op looks at.
+fn source_of(module: &Module, op: &Operation) -> Value {
+    memref::Derived::of(module, op).source
+}
+
 /// The offsets, sizes and strides that a `subview` or a `reinterpret_cast` lists.
 pub(super) fn listed(b: &mut Builder, op: &Operation) -> [Vec<Value>; 3] {
-    [("static_offsets", 1), ("static_sizes", 2), ("static_strides", 3)]
-        .map(|(name, group)| b.mixed_list(&op.mixed(name, group)))
+    let memref::Subview { offsets, sizes, strides, .. } = memref::Subview::of(b, op);
+    [offsets, sizes, strides].map(|list| b.mixed_list(&list))
 }
 
 fn subview(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let whole = Geometry::of(b, op.operands[0]);
+    let whole = Geometry::of(b, source_of(b, op));
     sliced(b, &whole, op, ty).finish(b, ty)
 }
 
@@ -102,13 +107,12 @@ pub(super) fn sliced(b: &mut Builder, whole: &Geometry, op: &Operation, ty: &Typ
 
 /// The dimensions that a rank-reducing `subview` leaves out.
 fn dropped_by(b: &Builder, op: &Operation, ty: &Type) -> Vec<bool> {
-    let stated = |name| op.attrs.ints(name).into_iter().map(Extent::from_marked);
+    let subview = memref::Subview::of(b, op);
+    let stated = |list: Vec<Mixed>| list.into_iter().map(Mixed::extent);
     let strides_of = |ty: &Type| ty.strided().map(|it| it.strides).unwrap_or_default();
-    let sizes: Vec<_> = stated("static_sizes").collect();
-    let strides: Vec<_> = stated("static_strides")
-        .zip(strides_of(b.ty(op.operands[0])))
-        .map(|(a, b)| a * b)
-        .collect();
+    let sizes: Vec<_> = stated(subview.sizes).collect();
+    let strides: Vec<_> =
+        stated(subview.strides).zip(strides_of(b.ty(subview.source))).map(|(a, b)| a * b).collect();
     dropped_dims(&sizes, ty.shape(), Some((&strides, &strides_of(ty))))
         .or_else(|| dropped_dims(&sizes, ty.shape(), None))
         .unwrap_or_else(|| vec![false; sizes.len()])
@@ -132,7 +136,7 @@ fn is_slice_inside(b: &mut Builder, [start, size, step, limit]: [Value; 4]) -> V
 fn reinterpret(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
     let [offsets, sizes, strides] = listed(b, op);
     check_sizes(b, &sizes, Hazard::OutOfBounds);
-    let (source, offset) = (op.operands[0], offsets[0]);
+    let (source, offset) = (source_of(b, op), offsets[0]);
     let old_offset = b.offset(source);
     let geometry = Geometry { source, shift: b.sub(offset, old_offset), offset, sizes, strides };
     let view = geometry.finish(b, ty);
@@ -165,8 +169,8 @@ fn element_alignment(memref: &Type) -> i64 {
 }
 
 fn view_bytes(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let [source, shift] = op.first_operands();
-    let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), op.group(2)));
+    let memref::View { source, byte_shift: shift, dynamic_sizes } = memref::View::of(b, op);
+    let sizes = b.mixed_list(&Mixed::merge(ty.shape().iter().copied(), &dynamic_sizes));
     check_sizes(b, &sizes, Hazard::OutOfBounds);
     let element_size = b.index(ty.element().byte_size().map_or(i64::MAX, |size| size as i64));
     let slice = [
@@ -190,8 +194,9 @@ fn view_bytes(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
 }
 
 fn assume_alignment(b: &mut Builder, op: &Operation, _: &Type) -> Value {
-    check_aligned(b, op.operands[0], op.attrs.int("alignment").unwrap_or(1));
-    op.operands[0]
+    let memref::AssumeAlignment { source, alignment } = memref::AssumeAlignment::of(b, op);
+    check_aligned(b, source, alignment);
+    source
 }
 
 fn is_aligned(b: &mut Builder, memref: Value, alignment: i64) -> Value {
@@ -212,7 +217,7 @@ fn check_aligned(b: &mut Builder, memref: Value, alignment: i64) {
 }
 
 fn reshape(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let [source, shape] = op.first_operands();
+    let memref::Reshape { source, shape } = memref::Reshape::of(b, op);
     let source = padded(b, source);
     let dense = b.is_dense(source);
     b.check(dense, Hazard::ShapeMismatch, "the source of a reshape is not dense", &[]);
@@ -260,8 +265,8 @@ fn with_rank(b: &mut Builder, view: Value, rank: Value, ty: &Type) -> Value {
 }
 
 fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let whole = Geometry::of(b, op.operands[0]);
-    let sizes = b.mixed_list(&op.mixed("static_output_shape", 1));
+    let whole = Geometry::of(b, source_of(b, op));
+    let sizes = b.mixed_list(&memref::ExpandShape::of(b, op).sizes);
     check_sizes(b, &sizes, Hazard::ShapeMismatch);
     let mut strides = b.row_major_strides(&sizes);
     let groups = op.reassociation();
@@ -288,7 +293,7 @@ fn expand(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
 }
 
 fn collapse(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let whole = Geometry::of(b, op.operands[0]);
+    let whole = Geometry::of(b, source_of(b, op));
     let (groups, empty) = (op.reassociation(), b.is_empty(&whole.sizes));
     if groups.is_empty() {
         let (count, one) = (exact_product(b, &whole.sizes), b.index(1));
@@ -324,26 +329,22 @@ fn collapse(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
 }
 
 fn transpose(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let whole = Geometry::of(b, op.operands[0]);
-    let order = op
-        .attrs
-        .get("permutation")
-        .and_then(|it| it.as_map()?.projected_dims())
-        .unwrap_or_default();
+    let whole = Geometry::of(b, source_of(b, op));
+    let order = memref::Transpose::of(b, op).permutation.projected_dims().unwrap_or_default();
     let [sizes, strides] =
         [&whole.sizes, &whole.strides].map(|it| order.iter().map(|&dim| it[dim]).collect());
     Geometry { sizes, strides, ..whole }.finish(b, ty)
 }
 
 fn change_space(b: &mut Builder, op: &Operation, ty: &Type) -> Value {
-    let (rank, source) = (rank_of(b, op.operands[0]), padded(b, op.operands[0]));
+    let (rank, source) = (rank_of(b, source_of(b, op)), padded(b, source_of(b, op)));
     let ranked = if ty.is_unranked() { padded_type(ty) } else { ty.clone() };
     let view = Geometry::of(b, source).build(b, &ranked);
     with_rank(b, view, rank, ty)
 }
 
 fn base_address(b: &mut Builder, op: &Operation, _: &Type) -> Value {
-    let base = base_of(b, op.operands[0]);
+    let base = base_of(b, source_of(b, op));
     let view = base.build(b, &b.ty(base.source).with_shape(&[]));
     b.cast(Irjit::Address, view, Type::Index)
 }
@@ -361,7 +362,7 @@ fn base_of(b: &mut Builder, source: Value) -> Geometry {
 }
 
 fn metadata(b: &mut Builder, op: &Operation, uses: &Uses) -> Values {
-    let (whole, base) = (Geometry::of(b, op.operands[0]), base_of(b, op.operands[0]));
+    let (whole, base) = (Geometry::of(b, source_of(b, op)), base_of(b, source_of(b, op)));
     let mut view = base.build(b, &b.ty(op.result()).clone());
     let only_names_memory = |&user: &Op| {
         use MemRef::{Dealloc, ExtractAlignedPointerAsIndex, ReinterpretCast};

@@ -136,12 +136,10 @@ impl Idle {
 
 impl InnerLoop {
     fn of(module: &Module, op: Op, nest: Op) -> Option<Self> {
-        if !module[op].is(Scf::For) {
-            return None;
-        }
-        let range: [Value; 2] = module[op].first_operands();
-        let is_testable = range.iter().all(|&it| is_invariant(module, it, nest, BOUND_DEPTH))
-            && may_be_empty(module, op);
+        let scf::For { lower, upper, .. } = scf::For::cast(module, op)?;
+        let is_testable =
+            [lower, upper].iter().all(|&it| is_invariant(module, it, nest, BOUND_DEPTH))
+                && may_be_empty(module, op);
         let body = Idle::of(module, op, nest);
         (is_testable || body.is_some()).then_some(Self { op, is_testable, body })
     }
@@ -149,7 +147,8 @@ impl InnerLoop {
     fn condition(&self, b: &mut Builder, nest: Op) -> Value {
         let mut idle = b.bool(false);
         if self.is_testable {
-            let [lower, upper] = b[self.op].first_operands().map(|it| computed_before(b, it, nest));
+            let scf::For { lower, upper, is_unsigned, .. } = scf::For::of(b, self.op);
+            let [lower, upper] = [lower, upper].map(|it| computed_before(b, it, nest));
             let is_unsigned = scf::For::of(b, self.op).is_unsigned;
             idle = b.cmp(
                 if is_unsigned { IntPredicate::Uge } else { IntPredicate::Sge },
@@ -185,7 +184,7 @@ fn computed_before(b: &mut Builder, value: Value, nest: Op) -> Value {
 
 /// The distance between the bounds of a loop, if both are constant.
 fn constant_span(module: &Module, op: Op) -> Option<i64> {
-    let [lower, upper] = module[op].first_operands().map(|it| module.constant_int(it));
+    let [lower, upper, _] = scf::For::of(module, op).range().map(|it| module.constant_int(it));
     upper?.checked_sub(lower?)
 }
 

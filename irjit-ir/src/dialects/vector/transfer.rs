@@ -26,7 +26,7 @@ pub struct Transfer {
 
 impl Transfer {
     /// The number of the mask's group of operands, in reads and writes alike.
-    pub const MASK_GROUP: usize = 3;
+    pub(super) const MASK_GROUP: usize = 3;
 
     /// Reads a transfer.
     pub fn of(op: &Operation) -> Self {

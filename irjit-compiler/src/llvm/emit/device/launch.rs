@@ -4,7 +4,7 @@ use crate::llvm::emit::prelude::*;
 use irjit_abi::device::{Capture, Kernel, Place};
 
 pub(super) fn kernel_number(op: &Operation) -> usize {
-    op.attrs.int("kernel").unwrap_or(0) as usize
+    irjit::Launch::kernel.read(&op.attrs)
 }
 
 impl<'c> Emitter<'c> {
@@ -36,7 +36,7 @@ impl<'c> Emitter<'c> {
         if !self.has_runtime() {
             return;
         }
-        let [sizes, values, read, written] = op.groups();
+        let irjit::Launch { sizes, values, read, written, .. } = &irjit::Launch::of(self.ir, op);
         let mut words: Parts = values.iter().flat_map(|&value| self.pack(value)).collect();
         let mut captures = Parts::new();
         for (memrefs, flags) in [(read, 0), (written, Capture::WRITTEN)] {

@@ -13,7 +13,8 @@ impl<'c> Emitter<'c> {
                 vec![self.load_lanes_once(kind, op)]
             }
             _ => {
-                let address = self.element_address(op.operands[0], op.group(1));
+                let vector::PlainAccess { base, indices, .. } = OpView::of(self.ir, op);
+                let address = self.element_address(base, &indices);
                 self.volatile(|| self.load_value(self.ty(op.result()), address))
             }
         };
@@ -35,13 +36,14 @@ impl<'c> Emitter<'c> {
 
     /// A masked load, an expanding load or a gather, lane by lane: LLVM has no volatile ones.
     fn load_lanes_once(&self, kind: Vector, op: &Operation) -> Val<'c> {
-        let [mask, mut all] = [2, 1].map(|back| self.one(op.operands[op.operands.len() - back]));
-        let (ty, size) = (self.ty(op.result()).element(), self.view(op.operands[0]).element_size);
-        let (base, mut taken) = (self.loose_address(op.operands[0], op.group(1)), self.word(0));
+        let access = vector::MaskedAccess::of(self.ir, op);
+        let [mask, mut all] = [access.mask, access.data].map(|it| self.one(it));
+        let (ty, size) = (self.ty(op.result()).element(), self.view(access.base).element_size);
+        let (base, mut taken) = (self.loose_address(access.base, &access.indices), self.word(0));
         for at in (0..lanes(all.get_type()).unwrap_or(1)).map(|at| self.word(at.into())) {
-            let place = match kind {
-                Vector::Gather => self.lane(self.one(op.group(2)[0]), at),
-                Vector::ExpandLoad => taken,
+            let place = match access.offsets {
+                Some(offsets) => self.lane(self.one(offsets), at),
+                None if kind == Vector::ExpandLoad => taken,
                 _ => at,
             };
             let (is_on, other) = (self.lane(mask, at), self.lane(all, at));

@@ -40,7 +40,7 @@ impl Launched {
     pub fn of(ir: &Module) -> Self {
         let mut kernels = BTreeMap::new();
         for op in ir.walk(ir.root).map(|op| &ir[op]).filter(|op| op.is(Irjit::Launch)) {
-            let [_, values, read, written] = op.groups();
+            let irjit::Launch { values, read, written, .. } = irjit::Launch::of(ir, op);
             let is_shared = |&it: &Value| written.iter().any(|&other| may_alias(ir, it, other));
             let changing = values.iter().map(|_| false).chain(read.iter().map(is_shared));
             let changing: Vec<_> = changing.chain(written.iter().map(|_| true)).collect();
@@ -167,7 +167,7 @@ impl<'c> Emitter<'c> {
     fn poll_before(&self, op: &Operation) {
         let may_not_end = match op.kind {
             OpKind::Scf(Scf::For) => {
-                op.operands[..3].iter().any(|&it| self.ir.constant(it).is_none())
+                scf::For::of(self.ir, op).range().iter().any(|&it| self.ir.constant(it).is_none())
             }
             OpKind::Scf(Scf::While) => true,
             _ => op.regions.iter().any(|&region| self.ir[region].blocks.len() > 1),

@@ -14,8 +14,7 @@ impl<'c> Emitter<'c> {
         match op.kind {
             OpKind::Irjit(Irjit::UsesDevice) => return Ok(Some(vec![self.uses_device(op)?])),
             OpKind::Irjit(Irjit::StaysOnCpu) => {
-                let what = op.attrs.get("what").and_then(Attr::as_bytes).unwrap_or_default();
-                self.stay_on_cpu(&String::from_utf8_lossy(what));
+                self.stay_on_cpu(&irjit::StaysOnCpu::of(self.ir, op).what);
             }
             OpKind::Irjit(Irjit::Launch) => self.launch(op),
             _ if !self.on_device() => return Ok(None),
@@ -50,7 +49,8 @@ impl<'c> Emitter<'c> {
     }
 
     fn coordinate(&self, op: &Operation) -> Option<Val<'c>> {
-        let register = match op.attrs.keyword("which")? {
+        let irjit::ThreadCoordinate { which, below } = OpView::of(self.ir, op);
+        let register = match which {
             Coordinate::BlockX => "ctaid.x",
             Coordinate::BlockY => "ctaid.y",
             Coordinate::BlockZ => "ctaid.z",
@@ -59,7 +59,7 @@ impl<'c> Emitter<'c> {
             Coordinate::ThreadZ => "tid.z",
         };
         let value = self.nvvm(&format!("read.ptx.sreg.{register}"), &[]);
-        let range = [0, op.attrs.int("below")?].map(|it| self.int(self.i32(), it).into());
+        let range = [0, below].map(|it| self.int(self.i32(), it).into());
         let read = value.into_int_value().as_instruction()?;
         _ = read
             .set_metadata(self.context.metadata_node(&range), self.context.get_kind_id("range"));
@@ -69,7 +69,7 @@ impl<'c> Emitter<'c> {
     fn shared(&self, op: &Operation) -> Parts<'c> {
         let ty = self.ty(op.result());
         let data =
-            self.element(self.shared_memory(), 1, self.word(op.attrs.int("start").unwrap_or(0)));
+            self.element(self.shared_memory(), 1, self.word(irjit::Shared::of(self.ir, op).start));
         let parts = [&[self.null(), data], &self.parts_of_all(&op.operands)[..]].concat();
         self.view_parts(ty, &self.in_own_block(self.view_from(ty, &parts)))
     }
@@ -83,7 +83,7 @@ impl<'c> Emitter<'c> {
 
     /// `irjit.shuffle`
     fn exchange(&self, op: &Operation) -> Parts<'c> {
-        let [lanes, value, source] = op.first_operands();
+        let irjit::Shuffle { lanes, value, source } = irjit::Shuffle::of(self.ir, op);
         let (lanes, source, last) = (self.one(lanes), self.one(source), self.int(self.i32(), 31));
         let exchange = |&part: &Val<'c>| {
             let one = |word| self.nvvm("shfl.sync.idx.i32", &[lanes, word, source, last]);
@@ -106,19 +106,18 @@ impl<'c> Emitter<'c> {
 
     /// The updates that are one instruction on a device, but not on a CPU.
     fn device_atomic(&mut self, op: &'c Operation) -> Option<Emitted<'c>> {
-        let [value, memref] = op.first_operands();
+        let memref::AtomicRmw { kind, value, memref, indices } = OpView::of(self.ir, op);
         let (ty, operand) = (self.ty(value), self.one(value));
-        let update =
-            match op.attrs.keyword("kind").filter(|_| matches!(ty.width(), Some(32 | 64)))? {
-                AtomicKind::AddF => Update::FAdd,
-                AtomicKind::MaxS => Update::Max,
-                AtomicKind::MinS => Update::Min,
-                AtomicKind::MaxU => Update::UMax,
-                AtomicKind::MinU => Update::UMin,
-                _ => return None,
-            };
+        let update = match matches!(ty.width(), Some(32 | 64)).then_some(kind)? {
+            AtomicKind::AddF => Update::FAdd,
+            AtomicKind::MaxS => Update::Max,
+            AtomicKind::MinS => Update::Min,
+            AtomicKind::MaxU => Update::UMax,
+            AtomicKind::MinU => Update::UMin,
+            _ => return None,
+        };
         let instruction = |this: &Self| {
-            let address = this.element_address(memref, op.group(2));
+            let address = this.element_address(memref, &indices);
             vec![this.update_atomic(update, address, operand, AtomicOrdering::Monotonic)]
         };
         if *ty != Type::F32 {

@@ -19,8 +19,8 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             OpKind::Linalg(Linalg::Unpack) => relayout::unpack(b, &op),
             OpKind::Arith(Arith::Constant) => splat_constant(b, &op)?,
             OpKind::Tensor(Tensor::Splat) => {
-                let empty = empty_result(b, &op, op.group(1));
-                b.fill(empty, op.operands[0])
+                let empty = empty_result(b, &op, &tensor::Fresh::of(b, id).dynamic_sizes);
+                b.fill(empty, tensor::Splat::of(b, id).value)
             }
             OpKind::Tensor(Tensor::Generate) => {
                 let (empty, body) = (empty_result(b, &op, &op.operands), b.body(id));
@@ -30,10 +30,10 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             OpKind::Tensor(Tensor::Concat) => concat(b, &op),
             OpKind::Tensor(Tensor::Gather) => gather(b, &op),
             OpKind::Tensor(Tensor::Scatter) => scatter(b, &op),
-            OpKind::Bufferization(Bufferization::AllocTensor) => match op.group(1) {
-                &[copy] => copy,
-                _ => empty_result(b, &op, op.group(0)),
-            },
+            OpKind::Bufferization(Bufferization::AllocTensor) => {
+                let bufferization::AllocTensor { dynamic_sizes, copy } = OpView::of(b, id);
+                copy.unwrap_or_else(|| empty_result(b, &op, &dynamic_sizes))
+            }
             _ => return elementwise::lower(b, &op),
         };
         Some(b.types(&op.results).iter().map(|ty| b.cast_tensor(value, ty)).collect())
@@ -45,7 +45,8 @@ fn empty_result(b: &mut Builder, op: &Operation, dynamic_sizes: &[Value]) -> Val
 }
 
 fn splat_constant(b: &mut Builder, op: &Operation) -> Option<Value> {
-    let dense = op.attrs.get("value")?.as_dense().filter(|it| it.is_splat())?;
+    let value = arith::Constant::of(b, op).value;
+    let dense = value.as_dense().filter(|it| it.is_splat())?;
     let element = match dense.get(0) {
         Attr::Array(parts) => {
             let parts: Values = parts.iter().map(|part| b.constant_of(part.clone())).collect();
@@ -67,9 +68,8 @@ fn splat_constant(b: &mut Builder, op: &Operation) -> Option<Value> {
 }
 
 fn pad(b: &mut Builder, op: &Operation) -> Value {
-    let (source, body) = (op.operands[0], b.entry(op.regions[0]));
-    let (low, high) =
-        (b.mixed_list(&op.mixed("static_low", 1)), b.mixed_list(&op.mixed("static_high", 2)));
+    let tensor::Pad { source, low, high, body } = tensor::Pad::of(b, op);
+    let (low, high) = (b.mixed_list(&low), b.mixed_list(&high));
     for (side, counts) in [("low", &low), ("high", &high)] {
         for (dim, &count) in counts.iter().enumerate() {
             let fine = b.cmp_imm(IntPredicate::Sge, count, 0);
@@ -100,10 +100,10 @@ fn pad(b: &mut Builder, op: &Operation) -> Value {
 }
 
 fn concat(b: &mut Builder, op: &Operation) -> Value {
-    let along = op.attrs.int("dim").unwrap_or(0) as usize;
-    let (mut sizes, zero) = (b.sizes_of(op.operands[0]), b.index(0));
+    let tensor::Concat { inputs, dim: along } = tensor::Concat::of(b, op);
+    let (mut sizes, zero) = (b.sizes_of(inputs[0]), b.index(0));
     let (mut starts, mut end) = (Vec::new(), zero);
-    for (at, &input) in op.operands.iter().enumerate() {
+    for (at, &input) in inputs.iter().enumerate() {
         for (dim, size) in b.sizes_of(input).into_iter().enumerate() {
             if dim == along {
                 starts.push(end);
@@ -175,8 +175,8 @@ impl Slices {
 }
 
 fn gather(b: &mut Builder, op: &Operation) -> Value {
-    let [source, coordinates] = op.first_operands();
-    let slices = Slices::new(b, [source, coordinates, op.result()], op.attrs.ints("gather_dims"));
+    let tensor::Gather { source, indices: coordinates, dims } = tensor::Gather::of(b, op);
+    let slices = Slices::new(b, [source, coordinates, op.result()], dims);
     let sizes = slices.sizes(b);
     let empty = b.empty_as(b.ty(op.result()).clone(), &sizes);
     b.generate(empty, |b, indices| {
@@ -186,8 +186,8 @@ fn gather(b: &mut Builder, op: &Operation) -> Value {
 }
 
 fn scatter(b: &mut Builder, op: &Operation) -> Value {
-    let [source, dest, coordinates] = op.first_operands();
-    let slices = Slices::new(b, [dest, coordinates, source], op.attrs.ints("scatter_dims"));
+    let tensor::Scatter { source, dest, indices: coordinates, dims } = OpView::of(b, op);
+    let slices = Slices::new(b, [dest, coordinates, source], dims);
     let sizes = slices.sizes(b);
     for (dim, (found, &wanted)) in b.sizes_of(source).into_iter().zip(&sizes).enumerate() {
         b.check_same_size(

@@ -42,8 +42,8 @@ fn free_reductions(module: &mut Module, op: Op, generic: &Generic) {
         let products: Vec<_> = terms.filter(|it| sums && is_product(it)).collect();
         for (ops, order) in [(steps, FastMath::REASSOC), (products, FastMath::default())] {
             for op in ops {
-                let flags: FastMath = module[op].attrs.keyword("fastmath").unwrap_or_default();
-                module[op].attrs.set("fastmath", flags | order | FastMath::CONTRACT);
+                let flags = arith::fastmath(&module[op]) | order | FastMath::CONTRACT;
+                module[op].set(arith::Float::fastmath, Some(flags));
             }
         }
     }
@@ -62,7 +62,7 @@ fn reduction_steps(
         let &[step] = uses.of(value) else { return None };
         let multiplies = match module[step].kind {
             OpKind::Arith(Arith::AddF) => false,
-            OpKind::Arith(Arith::SubF) if module[step].operands[0] == value => false,
+            OpKind::Arith(Arith::SubF) if arith::Binary::of(module, step).lhs == value => false,
             OpKind::Arith(Arith::MulF) => true,
             _ => return None,
         };

@@ -8,7 +8,7 @@ use irjit_ir::dialects::linalg::Tiling;
 /// The plain tensor, rounded up to whole tiles, with each tiled dimension split in two.
 struct Split {
     /// For each plain dimension, the dimensions that it is split into.
-    reassociation: Attr,
+    reassociation: Vec<Vec<usize>>,
     /// The sizes after the split.
     sizes: Vec<Value>,
     ty: Type,
@@ -42,7 +42,7 @@ impl Split {
                 b.cmp(if may_pad { IntPredicate::Sle } else { IntPredicate::Eq }, size, room);
             let message = format!("dimension {dim} has size {{}}, but the tiles hold {{}}");
             b.check(fits, Hazard::ShapeMismatch, &message, &[size, room]);
-            groups.push(Attr::array((start..order.len()).map(|it| Attr::i64(it as i64))));
+            groups.push((start..order.len()).collect());
             rounded.push(room);
             shape.push(
                 b.tensor_type(&parts, &element).static_shape().and(b.constant_int(room)).into(),
@@ -50,7 +50,7 @@ impl Split {
         }
         let sizes: Vec<_> = order.iter().map(|&it| packed[it]).collect();
         Self {
-            reassociation: Attr::array(groups),
+            reassociation: groups,
             ty: b.tensor_type(&sizes, &element),
             sizes,
             rounded,
@@ -61,12 +61,12 @@ impl Split {
 }
 
 pub(super) fn pack(b: &mut Builder, op: &Operation) -> Value {
-    let (tiling, padding) = (Tiling::of(b, op), op.group(2).first());
+    let (tiling, padding) = (Tiling::of(b, op), linalg::Relayout::of(b, op).padding);
     let split = Split::new(b, &tiling, padding.is_none());
     let is_whole =
         split.rounded_ty.static_shape().is_some() && split.rounded_ty == *b.ty(tiling.plain);
     let rounded = match padding.filter(|_| !is_whole) {
-        Some(&padding) => {
+        Some(padding) => {
             let empty = b.empty_as(split.rounded_ty, &split.rounded);
             let (filled, zero) = (b.fill(empty, padding), b.index(0));
             b.insert_at(tiling.plain, filled, &vec![zero; split.rounded.len()])
@@ -75,8 +75,8 @@ pub(super) fn pack(b: &mut Builder, op: &Operation) -> Value {
     };
     let expand = NewOp::new(Tensor::ExpandShape)
         .operand(rounded)
-        .mixed("static_output_shape", &stated_sizes(&split.ty, &split.sizes))
-        .attr("reassociation", split.reassociation);
+        .with(tensor::ExpandShape::sizes, stated_sizes(&split.ty, &split.sizes))
+        .with(tensor::ExpandShape::reassociation, split.reassociation);
     let tiles = Operand::new(b.value(expand.result(split.ty)), split.map);
     b.compute(vec![tiles], Operand::whole(b, tiling.packed), |_, args| args[0])
 }
@@ -86,8 +86,9 @@ pub(super) fn unpack(b: &mut Builder, op: &Operation) -> Value {
     let split = Split::new(b, &tiling, false);
     let tiles = Operand::new(b.empty_as(split.ty, &split.sizes), split.map);
     let tiles = b.compute(vec![Operand::whole(b, tiling.packed)], tiles, |_, args| args[0]);
-    let collapse =
-        NewOp::new(Tensor::CollapseShape).operand(tiles).attr("reassociation", split.reassociation);
+    let collapse = NewOp::new(Tensor::CollapseShape)
+        .operand(tiles)
+        .with(tensor::CollapseShape::reassociation, split.reassociation);
     let (rounded, ty) = (b.value(collapse.result(split.rounded_ty)), b.ty(tiling.plain).clone());
     if ty.static_shape().is_some() && *b.ty(rounded) == ty {
         return rounded;

@@ -20,22 +20,27 @@ impl Builder<'_> {
             let Some(op) = self.defining_op(array).map(|op| &self[op]) else { break };
             array = match op.kind {
                 OpKind::Tensor(Tensor::Empty) => {
-                    return op.operands[shape[..dim].iter().filter(|it| it.is_dynamic()).count()];
+                    let before = shape[..dim].iter().filter(|it| it.is_dynamic()).count();
+                    return tensor::Fresh::of(self, op).dynamic_sizes[before];
                 }
-                OpKind::Tensor(Tensor::Insert | Tensor::InsertSlice) => op.operands[1],
+                OpKind::Tensor(Tensor::Insert | Tensor::InsertSlice) => {
+                    tensor::Update::of(self, op).dest
+                }
                 OpKind::Linalg(Linalg::Generic) => {
-                    op.group(1)[op.results.iter().take_while(|&&it| it != array).count()]
+                    let before = op.results.iter().take_while(|&&it| it != array).count();
+                    linalg::Generic::outputs.get(self, op)[before]
                 }
                 OpKind::Tensor(Tensor::ExpandShape) => {
-                    let size = op.mixed("static_output_shape", 1)[dim];
+                    let size = tensor::ExpandShape::of(self, op).sizes[dim];
                     return self.mixed(size);
                 }
                 OpKind::Tensor(Tensor::CollapseShape) => {
-                    let mut parts = op.reassociation().swap_remove(dim);
-                    parts.retain(|&it| self.ty(op.operands[0]).shape()[it] != 1.into());
+                    let tensor::CollapseShape { source, mut reassociation } = OpView::of(self, op);
+                    let mut parts = reassociation.swap_remove(dim);
+                    parts.retain(|&it| self.ty(source).shape()[it] != 1.into());
                     let [part] = parts[..] else { break };
                     dim = part;
-                    op.operands[0]
+                    source
                 }
                 _ => break,
             };
@@ -93,9 +98,9 @@ impl Builder<'_> {
     /// Adds to a slice op the place of a part of type `part`, with unit strides.
     pub fn placed(new: NewOp, offsets: &[Value], part: &Type, sizes: &[Value]) -> NewOp {
         let offsets: Vec<_> = offsets.iter().copied().map(Mixed::Dynamic).collect();
-        new.mixed("static_offsets", &offsets)
-            .mixed("static_sizes", &stated_sizes(part, sizes))
-            .mixed("static_strides", &vec![Mixed::Static(1); sizes.len()])
+        new.with(tensor::Slice::offsets, offsets)
+            .with(tensor::Slice::sizes, stated_sizes(part, sizes))
+            .with(tensor::Slice::strides, vec![Mixed::Static(1); sizes.len()])
     }
 
     /// `dest` with all of `source` in it from `offsets` on.
@@ -138,9 +143,9 @@ impl Builder<'_> {
         })
     }
 
-    /// The counter of a loop of the generic whose body is being built.
+    /// The induction variable of a loop of the generic whose body is being built.
     pub fn loop_index(&mut self, dim: usize) -> Value {
-        self.value(NewOp::new(Linalg::Index).attr("dim", Attr::i64(dim as i64)).result(Type::Index))
+        self.value(NewOp::new(Linalg::Index).with(linalg::Index::dim, dim).result(Type::Index))
     }
 }
 

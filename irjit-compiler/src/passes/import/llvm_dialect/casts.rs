@@ -17,7 +17,7 @@ pub(crate) fn same_bits(b: &mut Builder, value: Value, ty: Type) -> Value {
         return vector;
     }
     let first = NewOp::new(Vector::Extract).operand(vector);
-    b.value(first.mixed("static_position", &[Mixed::Static(0)]).result(ty))
+    b.value(first.with(vector::Extract::position, vec![Mixed::Static(0)]).result(ty))
 }
 
 /// A `builtin.unrealized_conversion_cast`, whose types differ only in how they name their integers.

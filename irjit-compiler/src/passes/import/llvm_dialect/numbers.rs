@@ -3,59 +3,68 @@
 use super::same_bits;
 use crate::prelude::*;
 use irjit_ir::dialects::arith::FastMath;
-use irjit_ir::dialects::llvm::{
-    self, Footprint, constant_bytes, is_pointer, member, scalar_constant,
-};
+use irjit_ir::dialects::llvm::{Footprint, constant_bytes, is_pointer, member, scalar_constant};
 use irjit_ir::dialects::vector::CombiningKind;
 
 /// Gives nothing for the ops that are left to the emitter.
 pub(super) fn lower(b: &mut Builder, kind: Llvm, op: &Operation) -> Option<Value> {
     let (ty, mut operands) = (b.ty(*op.results.first()?).clone(), op.operands.clone());
     let new = match kind {
-        Llvm::Freeze | Llvm::Expect => return Some(operands[0]),
-        Llvm::Bitcast => return Some(same_bits(b, operands[0], ty)),
-        Llvm::Constant => return constant(b, op.attrs.get("value")?, &ty),
+        Llvm::Freeze | Llvm::Expect | Llvm::Bitcast => {
+            return Some(same_bits(b, llvm::SameBits::of(b, op).value, ty));
+        }
+        Llvm::Constant => return constant(b, &llvm::Constant::of(b, op).value, &ty),
         Llvm::ICmp | Llvm::FCmp => {
             for operand in &mut operands {
                 if is_pointer(b.ty(*operand)) {
                     *operand = b.cast(Llvm::PtrToInt, *operand, Type::I64);
                 }
             }
-            let new = NewOp::new(if kind == Llvm::ICmp { Arith::CmpI } else { Arith::CmpF });
-            new.operands(&operands).attr("predicate", op.attrs.get("predicate")?.clone())
+            let new = match llvm::ICmp::cast(b, op) {
+                Some(it) => NewOp::new(Arith::CmpI).with(arith::CmpI::predicate, it.predicate),
+                None => NewOp::new(Arith::CmpF)
+                    .with(arith::CmpF::predicate, llvm::FCmp::of(b, op).predicate),
+            };
+            new.operands(&operands)
         }
         Llvm::PowI => {
+            let llvm::PowI { base, mut exponent } = llvm::PowI::of(b, op);
             if ty.is_vector() {
-                let powers = ty.with_element(b.ty(operands[1]).clone());
-                operands[1] = b.cast(Vector::Broadcast, operands[1], powers);
+                let powers = ty.with_element(b.ty(exponent).clone());
+                exponent = b.cast(Vector::Broadcast, exponent, powers);
             }
-            NewOp::new(Math::FPowI).operands(&operands)
+            NewOp::new(Math::FPowI).operands(&[base, exponent])
         }
         Llvm::ExtractElement | Llvm::InsertElement => {
-            let lane = Mixed::Dynamic(b.nearest_index(operands.pop()?, false));
-            operands.reverse();
-            let new =
-                NewOp::new(if operands.len() == 1 { Vector::Extract } else { Vector::Insert });
-            new.operands(&operands).mixed("static_position", &[lane])
+            let llvm::Lane { vector, value, position } = llvm::Lane::of(b, op);
+            let lane = vec![Mixed::Dynamic(b.nearest_index(position, false))];
+            match value {
+                Some(value) => NewOp::new(Vector::Insert)
+                    .operands(&[value, vector])
+                    .with(vector::Insert::position, lane),
+                None => NewOp::new(Vector::Extract)
+                    .operand(vector)
+                    .with(vector::Extract::position, lane),
+            }
         }
         Llvm::ShuffleVector => {
-            let mask = Attr::i64_array(op.attrs.ints("mask"));
-            NewOp::new(Vector::Shuffle).operands(&operands).attr("mask", mask)
+            let mask = llvm::ShuffleVector::of(b, op).mask;
+            NewOp::new(Vector::Shuffle).operands(&operands).with(vector::Shuffle::mask, mask)
         }
         _ => match (equivalent(kind), reduction(kind)) {
             (Some(kind), _) => NewOp::new(kind).operands(&operands),
             (_, Some(kind)) => NewOp::new(Vector::Reduction)
                 .operand(operands.pop()?)
                 .group(&operands)
-                .attr("kind", kind),
+                .with(vector::Reduction::kind, kind),
             _ => intrinsic(b, kind, &operands)?,
         },
     };
-    let flags = op.attrs.keyword::<llvm::FastMath>("fastmathFlags");
-    Some(b.value(match flags.filter(|_| new.kind.def().attr("fastmath").is_some()) {
-        Some(flags) => new.attr("fastmath", FastMath::from_bits_truncate(flags.bits())).result(ty),
-        None => new.result(ty),
-    }))
+    let flags = llvm::Float::fastmath
+        .read(&op.attrs)
+        .filter(|_| new.kind.def().attr(arith::FASTMATH.name).is_some());
+    let flags = flags.map(|flags| FastMath::from_bits_truncate(flags.bits()));
+    Some(b.value(new.with(arith::Float::fastmath, flags).result(ty)))
 }
 
 /// The op that does the same with the same operands.
@@ -113,8 +122,8 @@ fn reduction(kind: Llvm) -> Option<CombiningKind> {
 fn intrinsic(b: &Builder, kind: Llvm, operands: &[Value]) -> Option<NewOp> {
     let (name, ty) = (kind.name().strip_prefix("llvm.intr.")?, b.ty(operands[0]));
     let lanes = if ty.is_vector() { format!("v{}", ty.element_count()?) } else { String::new() };
-    let name = Attr::str(format!("llvm.{name}.{lanes}{}", ty.element()));
-    Some(NewOp::new(Irjit::Intrinsic).group(operands).attr("name", name))
+    let name = format!("llvm.{name}.{lanes}{}", ty.element());
+    Some(NewOp::new(Irjit::Intrinsic).group(operands).with(irjit::Intrinsic::name, name.into()))
 }
 
 fn constant(b: &mut Builder, value: &Attr, ty: &Type) -> Option<Value> {
@@ -136,6 +145,6 @@ fn from_bytes(b: &mut Builder, ty: &Type, bytes: &[u8]) -> Value {
     members.fold(zero, |aggregate, (at, (offset, member))| {
         let member = from_bytes(b, member, &bytes[offset as usize..]);
         let insert = NewOp::new(Llvm::InsertValue).operands(&[aggregate, member]);
-        b.value(insert.attr("position", Attr::i64_array([at])).result(ty.clone()))
+        b.value(insert.with(llvm::Member::position, vec![at as usize]).result(ty.clone()))
     })
 }

@@ -4,22 +4,23 @@ use crate::prelude::*;
 use irjit_ir::dialects::llvm::{Footprint, element_offsets};
 
 pub(super) fn alloca(b: &mut Builder, op: &Operation) -> Value {
-    let element = op.attrs.get("elem_type").and_then(Attr::as_type).and_then(Footprint::of);
-    let Footprint { size, alignment } = element.expect("the verifier requires a type with a size");
-    let count = b.resize_int(op.operands[0], &Type::I64, false);
+    let llvm::Alloca { count, element, alignment: asked } = llvm::Alloca::of(b, op);
+    let Footprint { size, alignment } =
+        Footprint::of(&element).expect("the verifier requires a type with a size");
+    let count = b.resize_int(count, &Type::I64, false);
     let bytes = b.binary_imm(Arith::MulI, count, size as i64);
-    let asked = op.attrs.int("alignment").filter(|it| it.count_ones() == 1 && *it <= 1 << 29);
+    let asked = asked.filter(|it| it.count_ones() == 1 && *it <= 1 << 29);
     let mut new = NewOp::new(Llvm::Alloca)
         .operand(bytes)
-        .attr("elem_type", Attr::Type(Type::I8))
-        .attr("alignment", Attr::i64(asked.unwrap_or(1).max(alignment as i64)));
+        .with(llvm::Alloca::element, Type::I8)
+        .with(llvm::Alloca::alignment, Some(asked.unwrap_or(1).max(alignment as i64)));
     let function = b.owner(b.block).and_then(|op| b.ancestors(op).find(|&it| b[it].is(Func::Func)));
     match function {
         Some(function) if b.block == b.body(function) && b.constant_int(bytes).is_some() => {
             new = new.fact(Fact::RunsOnce);
         }
         // Only a return gives the memory back.
-        Some(function) => _ = b[function].attrs.set("no_inline", Attr::Unit),
+        Some(function) => b[function].set(func::Function::no_inline, true),
         None => {}
     }
     b.value(new.result(b.ty(op.result()).clone()))
@@ -36,8 +37,8 @@ pub(super) fn element_pointer(b: &mut Builder, op: &Operation) -> Value {
         offset = b.add(offset, term);
     }
     let new = NewOp::new(Llvm::GetElementPtr)
-        .operands(&[op.operands[0], offset])
-        .attr("elem_type", Attr::Type(Type::I8))
-        .attr("rawConstantIndices", Attr::IntArray([i32::MIN.into()].into(), Type::I32));
+        .operands(&[llvm::GetElementPtr::of(b, op).base, offset])
+        .with(llvm::GetElementPtr::element, Type::I8)
+        .with(llvm::GetElementPtr::constant_indices, vec![i32::MIN.into()]);
     b.value(new.result(b.ty(op.result()).clone()))
 }

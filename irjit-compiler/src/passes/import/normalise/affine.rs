@@ -9,13 +9,14 @@ pub(super) fn lower(b: &mut Builder, kind: Affine, id: Op) -> Option<Values> {
     match kind {
         Affine::Apply | Affine::Min | Affine::Max => {
             let pick = if kind == Affine::Max { Arith::MaxSI } else { Arith::MinSI };
-            Some(smallvec![bound(b, &op.affine_map("map"), &op.operands, pick)])
+            let affine::Apply { map, args } = affine::Apply::of(b, id);
+            Some(smallvec![bound(b, &map, &args, pick)])
         }
         Affine::DelinearizeIndex => Some(delinearize(b, &op)),
         Affine::LinearizeIndex => Some(smallvec![linearize(b, &op)]),
         Affine::For => Some(for_loop(b, &op)),
         Affine::Parallel => Some(parallel(b, &op)),
-        Affine::If => branch(b, &op),
+        Affine::If => Some(branch(b, &op)),
         Affine::Yield => {
             b[id].kind = Scf::Yield.into();
             None
@@ -31,13 +32,12 @@ pub(super) fn lower(b: &mut Builder, kind: Affine, id: Op) -> Option<Values> {
 
 /// Turns an access into `kind`, which takes the same operands but has no map.
 fn access(b: &mut Builder, op: Op, kind: OpKind) -> Option<Values> {
-    let last = b[op].segments.len() - 1;
-    let (map, operands) = (b[op].affine_map("map"), Values::from(b[op].group(last)));
-    let indices = b.affine_map(&map, &operands);
+    let affine::Access { map, args } = affine::Access::of(b, op);
+    let indices = b.affine_map(&map, &args);
     let op = &mut b[op];
+    op.set(affine::Access::args, indices.into());
+    affine::Access::map.remove(op);
     op.kind = kind;
-    op.attrs.remove("map");
-    op.set_group(last, &indices);
     None
 }
 
@@ -52,19 +52,20 @@ fn bound(b: &mut Builder, map: &AffineMap, operands: &[Value], pick: Arith) -> V
 }
 
 fn for_loop(b: &mut Builder, op: &Operation) -> Values {
+    let affine::For { lower, lower_args, upper, upper_args, step, inits } = OpView::of(b, op);
     let range = [
-        bound(b, &op.affine_map("lowerBoundMap"), op.group(0), Arith::MaxSI),
-        bound(b, &op.affine_map("upperBoundMap"), op.group(1), Arith::MinSI),
-        b.index(op.attrs.int("step").unwrap_or(1)),
+        bound(b, &lower, &lower_args, Arith::MaxSI),
+        bound(b, &upper, &upper_args, Arith::MinSI),
+        b.index(step),
     ];
-    let new = NewOp::new(Scf::For).operands(&range).group(op.group(2));
+    let new = NewOp::new(Scf::For).operands(&range).group(&inits);
     let types = b.types(&op.results);
     b.values(new.results(types).region(op.regions[0]))
 }
 
-fn branch(b: &mut Builder, op: &Operation) -> Option<Values> {
-    let Attr::Set(set) = op.attrs.get("condition")? else { return None };
-    let (dims, symbols) = op.operands.split_at(set.dims as usize);
+fn branch(b: &mut Builder, op: &Operation) -> Values {
+    let affine::If { condition: set, args } = affine::If::of(b, op);
+    let (dims, symbols) = args.split_at(set.dims as usize);
     let test = |constraint: &SetConstraint| {
         let (predicate, expr) = match constraint {
             SetConstraint::Zero(expr) => (IntPredicate::Eq, expr),
@@ -75,21 +76,21 @@ fn branch(b: &mut Builder, op: &Operation) -> Option<Values> {
     };
     let tests: Vec<_> = set.constraints.iter().map(test).collect();
     let new = NewOp::new(Scf::If).operand(b.all(&tests)).results(b.types(&op.results));
-    Some(b.values(new.region(op.regions[0]).region(op.regions[1])))
+    b.values(new.region(op.regions[0]).region(op.regions[1]))
 }
 
 fn parallel(b: &mut Builder, op: &Operation) -> Values {
-    let (lower, upper) = (op.affine_map("lowerBoundsMap"), op.affine_map("upperBoundsMap"));
-    let (lower_operands, upper_operands) = op.operands.split_at(lower.input_count());
-    let mut bounds = |map, operands, groups, pick| -> Vec<_> {
+    let affine::Parallel { lower, lower_counts, upper, upper_counts, steps, args } =
+        OpView::of(b, op);
+    let (lower_operands, upper_operands) = args.split_at(lower.input_count());
+    let mut bounds = |map, operands, counts: Vec<usize>, pick| -> Vec<_> {
         let mut values = b.affine_map(map, operands).into_iter();
-        let group =
-            |size| extreme(b, &Values::from_iter(values.by_ref().take(size as usize)), pick);
-        op.attrs.ints(groups).into_iter().map(group).collect()
+        let group = |size| extreme(b, &Values::from_iter(values.by_ref().take(size)), pick);
+        counts.into_iter().map(group).collect()
     };
-    let lower = bounds(&lower, lower_operands, "lowerBoundsGroups", Arith::MaxSI);
-    let upper = bounds(&upper, upper_operands, "upperBoundsGroups", Arith::MinSI);
-    let steps = op.attrs.ints("steps").into_iter().enumerate();
+    let lower = bounds(&lower, lower_operands, lower_counts, Arith::MaxSI);
+    let upper = bounds(&upper, upper_operands, upper_counts, Arith::MinSI);
+    let steps = steps.into_iter().enumerate();
     let ranges: Vec<_> = steps.map(|(at, step)| [lower[at], upper[at], b.index(step)]).collect();
 
     let (kinds, types, body) = (op.reductions(), b.types(&op.results), b.entry(op.regions[0]));
@@ -128,8 +129,9 @@ pub(super) fn divide_with_remainder(
 }
 
 fn delinearize(b: &mut Builder, op: &Operation) -> Values {
-    let basis = b.mixed_list(&op.mixed("static_basis", 1));
-    let mut indices: Values = smallvec![op.operands[0]; op.results.len()];
+    let affine::Delinearize { index, basis } = affine::Delinearize::of(b, op);
+    let basis = b.mixed_list(&basis);
+    let mut indices: Values = smallvec![index; op.results.len()];
     for (at, &size) in (1..indices.len()).rev().zip(basis.iter().rev()) {
         (indices[at - 1], indices[at]) = divide_with_remainder(b, indices[at], size);
     }
@@ -137,10 +139,11 @@ fn delinearize(b: &mut Builder, op: &Operation) -> Values {
 }
 
 fn linearize(b: &mut Builder, op: &Operation) -> Value {
-    let mut sizes = b.mixed_list(&op.mixed("static_basis", 1));
-    if sizes.len() < op.group(0).len() {
+    let affine::Linearize { indices, basis } = affine::Linearize::of(b, op);
+    let mut sizes = b.mixed_list(&basis);
+    if sizes.len() < indices.len() {
         sizes.insert(0, b.index(1));
     }
     let strides = b.row_major_strides(&sizes);
-    b.dot(op.group(0), &strides)
+    b.dot(&indices, &strides)
 }

@@ -9,13 +9,13 @@ pub(super) fn lower(b: &mut Builder, kind: Index, op: Op) -> Option<Values> {
     let op = b[op].clone();
     let new = NewOp::new(match kind {
         Index::Constant | Index::BoolConstant => {
-            return Some(smallvec![b.constant_of(op.attrs.get("value")?.clone())]);
+            return Some(smallvec![b.constant_of(b.constant(op.result())?.clone())]);
         }
         Index::SizeOf => return Some(smallvec![b.index(64)]),
         Index::CastS | Index::CastU => return Some(smallvec![cast(b, &op, kind == Index::CastS)]),
         Index::Cmp => {
-            let predicate = IntPredicate::DEF.attr(PREDICATE.number(op.attrs.get("pred")?)?);
-            let [lhs, rhs] = op.first_operands();
+            let index::Cmp { predicate, lhs, rhs } = index::Cmp::of(b, &op);
+            let predicate = IntPredicate::DEF.attr(PREDICATE.number(&predicate)?);
             return Some(smallvec![b.cmp(IntPredicate::from_attr(&predicate)?, lhs, rhs)]);
         }
         Index::Add => Arith::AddI,
@@ -48,7 +48,7 @@ fn cast(b: &mut Builder, op: &Operation, signed: bool) -> Value {
         Type::Int(int) => Type::int(int.width),
         _ => ty.clone(),
     };
-    let (input, ty) = (op.operands[0], b.ty(op.result()).clone());
+    let (input, ty) = (index::Cast::of(b, op).input, b.ty(op.result()).clone());
     let plain = signless(b.ty(input));
     let input = same_bits(b, input, plain);
     let output = b.resize_int(input, &signless(&ty), signed);

@@ -4,8 +4,8 @@ use crate::prelude::*;
 use irjit_ir::dialects::arith::{FloatPredicate, Rounding};
 
 pub(super) fn lower(b: &mut Builder, op: Op) -> Option<Values> {
-    let mode: Rounding = b[op].attrs.keyword("roundingmode")?;
-    let (exact, narrow) = (b[op].operands[0], b.ty(b[op].result()).clone());
+    let arith::Cast { input: exact, rounding } = arith::Cast::of(b, op);
+    let (mode, narrow) = (rounding?, b.ty(b[op].result()).clone());
     if narrow.is_tensor() {
         return None;
     }

@@ -1,7 +1,6 @@
 //! Parallel loops become nests of `scf.for`, and switches become conditionals or branches.
 
 use crate::prelude::*;
-use irjit_ir::dialects::scf::FORALL_RANGES;
 
 /// The most cases of a switch that are tested one after another.
 const LONGEST_CHAIN: usize = 8;
@@ -12,8 +11,8 @@ pub(super) fn lower(b: &mut Builder, kind: Scf, op: Op) -> Option<Values> {
         Scf::Forall if b[op].results.is_empty() => Some(forall(b, op)),
         Scf::IndexSwitch => {
             let blocks: Vec<_> = b.blocks(op).collect();
-            let cases = b[op].attrs.ints("cases").into_iter().zip(blocks[1..].iter().copied());
-            let (selector, cases) = (b[op].operands[0], cases.collect::<Vec<_>>());
+            let scf::IndexSwitch { selector, cases } = scf::IndexSwitch::of(b, op);
+            let cases = Vec::from_iter(cases.into_iter().zip(blocks[1..].iter().copied()));
             Some(match cases.len() {
                 ..=LONGEST_CHAIN => chain(b, selector, &cases, blocks[0]),
                 _ => jump_table(b, op, &cases, blocks[0]),
@@ -23,30 +22,29 @@ pub(super) fn lower(b: &mut Builder, kind: Scf, op: Op) -> Option<Values> {
     }
 }
 
-/// Gets the counters and the carried values, and gives the next ones.
+/// Gets the induction variables and the carried values, and gives the next ones.
 type Body<'a> = dyn FnMut(&mut Builder, &[Value], &[Value]) -> Values + 'a;
 
-/// One loop for each of `ranges` that `counters` does not cover yet.
+/// One loop for each of `ranges` that `indices` does not cover yet.
 pub(super) fn parallel_nest(
     b: &mut Builder,
     ranges: &[[Value; 3]],
-    counters: &[Value],
+    indices: &[Value],
     inits: &[Value],
     body: &mut Body,
 ) -> Values {
-    let Some(&range) = ranges.get(counters.len()) else { return body(b, counters, inits) };
+    let Some(&range) = ranges.get(indices.len()) else { return body(b, indices, inits) };
     b.for_loop(range, inits, |b, counter, carried| {
-        parallel_nest(b, ranges, &[counters, &[counter]].concat(), carried, body)
+        parallel_nest(b, ranges, &[indices, &[counter]].concat(), carried, body)
     })
 }
 
 fn parallel(b: &mut Builder, op: Op) -> Values {
-    let (body, op) = (b.body(op), b[op].clone());
-    let [lower, upper, steps, inits] = op.groups();
+    let scf::Parallel { lower, upper, steps, inits, body } = scf::Parallel::of(b, op);
     let ranges: Vec<_> = (0..steps.len()).map(|at| [lower[at], upper[at], steps[at]]).collect();
     let reductions: Vec<_> = b.blocks(b.terminator(body)).collect();
-    parallel_nest(b, &ranges, &[], inits, &mut |b, counters, carried| {
-        let parts = b.move_body(body, counters);
+    parallel_nest(b, &ranges, &[], &inits, &mut |b, indices, carried| {
+        let parts = b.move_body(body, indices);
         (0..parts.len())
             .map(|at| b.move_body(reductions[at], &[carried[at], parts[at]])[0])
             .collect()
@@ -54,10 +52,10 @@ fn parallel(b: &mut Builder, op: Op) -> Values {
 }
 
 fn forall(b: &mut Builder, op: Op) -> Values {
-    let (body, op) = (b.body(op), b[op].clone());
-    let lists = [0, 1, 2].map(|group| b.mixed_list(&op.mixed(FORALL_RANGES[group], group)));
+    let scf::Forall { lower, upper, steps, body, .. } = scf::Forall::of(b, op);
+    let lists = [lower, upper, steps].map(|list| b.mixed_list(&list));
     let ranges: Vec<_> = (0..lists[0].len()).map(|at| lists.each_ref().map(|it| it[at])).collect();
-    parallel_nest(b, &ranges, &[], &[], &mut |b, counters, _| b.move_body(body, counters))
+    parallel_nest(b, &ranges, &[], &[], &mut |b, indices, _| b.move_body(body, indices))
 }
 
 fn chain(b: &mut Builder, selector: Value, cases: &[(i64, Block)], default: Block) -> Values {
@@ -69,14 +67,15 @@ fn chain(b: &mut Builder, selector: Value, cases: &[(i64, Block)], default: Bloc
 }
 
 fn jump_table(b: &mut Builder, op: Op, cases: &[(i64, Block)], default: Block) -> Values {
-    let flag = b.resize_int(b[op].operands[0], &Type::I64, true);
+    let flag = b.resize_int(scf::IndexSwitch::of(b, op).selector, &Type::I64, true);
     let region = b.new_region();
     let entry = b.new_block(region, []);
     let values = cases.iter().map(|case| Attr::i64(case.0));
+    let values = Dense::new(Type::vector(&[cases.len() as i64], Type::I64), values);
     let mut switch = NewOp::new(Cf::Switch)
         .operand(flag)
-        .attr("case_values", Dense::new(Type::vector(&[cases.len() as i64], Type::I64), values))
-        .attr("case_operand_segments", Attr::IntArray(vec![0; cases.len()].into(), Type::I32));
+        .with(cf::Switch::cases, Some(values.into()))
+        .with(cf::Switch::case_operand_counts, vec![0; cases.len()]);
     for block in std::iter::once(default).chain(cases.iter().map(|case| case.1)) {
         b[block].parent = region;
         b[region].blocks.push(block);

@@ -19,11 +19,12 @@ fn run(module: &mut Module, _: &Context) {
         Some(smallvec![match kind {
             Complex::Create | Complex::Re | Complex::Im => return None,
             Complex::Constant => {
-                let parts = op.attrs.get("value")?.as_array()?;
+                let parts = complex::Constant::of(b, id).parts;
                 let parts = [0, 1].map(|at| b.constant_of(parts[at].clone()));
                 create(b, parts)
             }
-            Complex::Bitcast => bitcast(b, op.operands[0], b.ty(op.result()).clone()),
+            Complex::Bitcast =>
+                bitcast(b, complex::Function::of(b, id).lhs, b.ty(op.result()).clone()),
             _ => expand(b, kind, &op),
         }])
     });
@@ -35,8 +36,8 @@ fn create(b: &mut Builder, parts: [Value; 2]) -> Value {
 }
 
 fn parts(b: &mut Builder, value: Value) -> [Value; 2] {
-    if let Some(create) = b.defined_by(value, Complex::Create) {
-        return create.first_operands();
+    if let Some(complex::Create { real, imaginary }) = complex::Create::defining(b, value) {
+        return [real, imaginary];
     }
     let part = part_of(b.ty(value)).expect("the operand is complex");
     [Complex::Re, Complex::Im].map(|kind| b.cast(kind, value, part.clone()))
@@ -62,13 +63,14 @@ fn bitcast(b: &mut Builder, value: Value, ty: Type) -> Value {
 }
 
 fn expand(b: &mut Builder, kind: Complex, op: &Operation) -> Value {
-    let lhs = parts(b, op.operands[0]);
+    let complex::Function { lhs, rhs } = complex::Function::of(b, op);
+    let lhs = parts(b, lhs);
     let part = b.ty(lhs[0]).clone();
-    let rhs = match op.operands.get(1) {
-        Some(&power) if kind == Complex::PowI => {
+    let rhs = match rhs {
+        Some(power) if kind == Complex::PowI => {
             [b.cast(Arith::SIToFP, power, Type::F64), b.number(0.0, &Type::F64)]
         }
-        Some(&rhs) => parts(b, rhs),
+        Some(rhs) => parts(b, rhs),
         None => lhs,
     };
     let working = match kind {

@@ -12,25 +12,19 @@ pub(super) fn type_cast(b: &mut Builder, op: &Operation) -> Value {
     let (ty, zero) = (b.ty(op.result()).clone(), b.index(0));
     let sizes = flat::indices(b, &sizes(&ty));
     let strides = b.row_major_strides(&sizes);
-    b.view_as(ty, op.operands[0], zero, &sizes, &strides)
-}
-
-/// The stored value if there is one, the memref and the indices of a plain load or store.
-fn parts(op: &Operation) -> (&[Value], Value, &[Value]) {
-    let (stored, rest) = op.operands.split_at(usize::from(op.results.is_empty()));
-    (stored, rest[0], &rest[1..])
+    b.view_as(ty, vector::TypeCast::of(b, op).memref, zero, &sizes, &strides)
 }
 
 /// A `memref.load` or `memref.store` of a vector that is too big to be a value.
 pub(super) fn big_element(b: &mut Builder, op: &Operation) -> Option<Values> {
-    let (_, memref, _) = parts(op);
+    let memref = vector::PlainAccess::of(b, op).base;
     let ty = Some(b.ty(memref).element()).filter(|ty| flat::is_big(ty))?.clone();
     Some(whole_element(b, op).into_iter().map(|it| flat::reshape(b, it, &ty)).collect())
 }
 
 /// A load or store of one element of a memref of vectors.
 fn whole_element(b: &mut Builder, op: &Operation) -> Values {
-    let (stored, memref, indices) = parts(op);
+    let vector::PlainAccess { stored, base: memref, ref indices } = OpView::of(b, op);
     for (dim, (&index, size)) in indices.iter().zip(b.sizes(memref)).enumerate() {
         b.check_index(index, dim, size);
     }
@@ -40,11 +34,11 @@ fn whole_element(b: &mut Builder, op: &Operation) -> Values {
 }
 
 pub(super) fn plain(b: &mut Builder, op: &Operation) -> Values {
-    let (stored, memref, indices) = parts(op);
+    let vector::PlainAccess { stored, base: memref, ref indices } = OpView::of(b, op);
     if b.ty(memref).element().is_vector() {
         return whole_element(b, op);
     }
-    let shape = sizes(b.ty(stored.first().copied().unwrap_or_else(|| op.result())));
+    let shape = sizes(b.ty(stored.unwrap_or_else(|| op.result())));
     let (&len, leading) = shape.split_last().unwrap_or((&1, &[]));
     let place = Place::new(b, memref, indices);
     let dims = place.last_dim() - leading.len()..place.last_dim();
@@ -57,8 +51,8 @@ pub(super) fn plain(b: &mut Builder, op: &Operation) -> Values {
         let last_row = place.moved(b, dims.clone(), &to_last_row);
         Reach::of(b, &last_row).check_all(b, len);
     }
-    let element = stored.is_empty().then(|| b.ty(memref).element().clone());
-    by_rows(b, &shape, stored, element, &mut |b, position, stored| {
+    let element = stored.is_none().then(|| b.ty(memref).element().clone());
+    by_rows(b, &shape, stored.as_slice(), element, &mut |b, position, stored| {
         place.moved(b, dims.clone(), position).consecutive(b, Access::new(true, len, stored))
     })
 }
@@ -69,10 +63,10 @@ fn masked_rows(
     op: &Operation,
     row: impl Fn(&mut Builder, &Place, [Value; 2]) -> Values,
 ) -> Values {
-    let [memref, indices, mask, data] = op.groups();
-    let (place, shape) = (Place::new(b, memref[0], indices), sizes(b.ty(data[0])));
+    let vector::MaskedAccess { base, indices, mask, data, .. } = OpView::of(b, op);
+    let (place, shape) = (Place::new(b, base, &indices), sizes(b.ty(data)));
     let element = op.results.first().map(|&it| b.ty(it).element().clone());
-    by_rows(b, &shape, &[mask[0], data[0]], element, &mut |b, position, slices| {
+    by_rows(b, &shape, &[mask, data], element, &mut |b, position, slices| {
         let place = place.moved(b, place.last_dim() - position.len()..place.last_dim(), position);
         row(b, &place, [slices[0], slices[1]])
     })
@@ -120,8 +114,9 @@ pub(super) fn packed(b: &mut Builder, op: &Operation) -> Values {
 
 /// `vector.gather` and `vector.scatter`.
 pub(super) fn indexed(b: &mut Builder, op: &Operation) -> Values {
-    let place = Place::new(b, op.operands[0], op.group(1));
-    let [written, mask, data] = [2, 3, 4].map(|group| flatten(b, op.group(group)[0]));
+    let vector::MaskedAccess { base, indices, offsets, mask, data } = OpView::of(b, op);
+    let (place, offsets) = (Place::new(b, base, &indices), offsets.expect("it is indexed"));
+    let [written, mask, data] = [offsets, mask, data].map(|it| flatten(b, it));
     let (ty, narrow) = (b.ty(written).clone(), signless(b, written));
     let offsets = b.nearest_index(narrow, !ty.element().is_unsigned());
     Reach::of(b, &place).check_offsets(b, offsets, mask);

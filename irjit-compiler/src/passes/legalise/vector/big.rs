@@ -37,9 +37,9 @@ pub(super) fn move_to_memory(module: &mut Module, context: &Context) {
                 if in_memory { buffer_of(b, operand) } else { vector_of(b, operand, ty) };
         }
         let op = b[id].clone();
-        match op.attrs.get("value").and_then(Attr::as_dense) {
+        match arith::Constant::cast(b, id).as_ref().and_then(|it| it.value.as_dense()) {
             _ if is_passing || !in_memory => None,
-            Some(dense) if op.is(Arith::Constant) => Some(smallvec![constants.buffer(b, dense)]),
+            Some(dense) => Some(smallvec![constants.buffer(b, dense)]),
             _ => Some(chunks::lower(b, &op, types)),
         }
     });
@@ -65,7 +65,9 @@ fn passes_on(module: &Module, id: Op, private: &FxHashSet<Name>) -> bool {
     match op.kind {
         OpKind::Scf(_) | OpKind::Cf(_) => true,
         OpKind::MemRef(MemRef::AllocaScope | MemRef::AllocaScopeReturn) => true,
-        OpKind::Arith(Arith::Select) => *module.ty(op.operands[0]) == Type::I1,
+        OpKind::Arith(Arith::Select) => {
+            *module.ty(arith::Select::of(module, id).condition) == Type::I1
+        }
         OpKind::Func(Func::Func) => private.contains(op.symbol_name()),
         OpKind::Func(Func::Call) => op.referenced_function().is_some_and(|it| private.contains(it)),
         OpKind::Func(Func::Return) => {
@@ -89,7 +91,7 @@ fn retype(module: &mut Module, op: Op, passes_on: bool) {
     if let Some(ty) = module[op].function_type().filter(|_| passes_on) {
         let [inputs, results] =
             [&ty.inputs, &ty.results].map(|it| it.iter().map(retyped).collect());
-        module[op].attrs.set("function_type", Attr::Type(Type::function(inputs, results)));
+        module[op].set(func::Function::ty, Type::function(inputs, results));
     }
 }
 
@@ -116,15 +118,10 @@ impl Constants {
         let (name, ty) = (self.fresh_name(), scratch_type(&dense.ty));
         let elements =
             Dense { ty: Type::tensor(ty.shape(), ty.element().clone()), ..dense.clone() };
-        let global = NewOp::new(MemRef::Global)
-            .attr("sym_name", Attr::str(&name))
-            .attr("sym_visibility", Attr::str("private"))
-            .attr("type", Attr::Type(ty.clone()))
-            .attr("initial_value", elements)
-            .attr("constant", Attr::Unit);
+        let global = memref::constant_global(&name, ty.clone(), elements);
         let top = b.top();
         b.at_end_of(top).build(global);
-        b.value(NewOp::new(MemRef::GetGlobal).attr("name", Attr::symbol(name)).result(ty))
+        b.value(NewOp::new(MemRef::GetGlobal).with(memref::GetGlobal::name, name.into()).result(ty))
     }
 
     fn fresh_name(&mut self) -> String {

@@ -18,25 +18,27 @@ pub(super) fn handles(op: &Operation) -> bool {
 /// Lowers an op whose big operands are buffers already, and had `types`. Big results become buffers.
 pub(super) fn lower(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
     let ty = op.results.first().map_or(Type::None, |&it| b.ty(it).clone());
-    let lane = |b: &mut Builder, group| b.mixed(op.mixed("static_position", group)[0]);
+
     smallvec![match op.kind {
-        OpKind::Vector(Vector::Held | Vector::ShapeCast) => op.operands[0],
+        OpKind::Vector(Vector::Held | Vector::ShapeCast) => vector::Unary::of(b, op).source,
         OpKind::Ub(_) => flat::zeroed_scratch(b, &ty),
-        OpKind::Vector(Vector::BitCast) => bitcast(b, op.operands[0], &ty),
+        OpKind::Vector(Vector::BitCast) => bitcast(b, vector::Unary::of(b, op).source, &ty),
         OpKind::Vector(Vector::Step) => fill(b, &ty, |b, start, chunk| {
             let steps = flat::step(b, chunk.element_count().unwrap_or(0));
             flat::with_scalar(b, Arith::AddI, steps, start)
         }),
         OpKind::Vector(Vector::Extract) => {
-            let lane = lane(b, 1);
-            b.load_proven(op.operands[0], &[lane])
+            let vector::Extract { source, position } = vector::Extract::of(b, op);
+            let lane = b.mixed(position[0]);
+            b.load_proven(source, &[lane])
         }
         OpKind::Vector(Vector::Insert) => {
+            let vector::Insert { value, dest, position } = vector::Insert::of(b, op);
             let copy = fill(b, &ty, |b, start, chunk| {
-                flat::load(b, op.operands[1], &[start], chunk.element_count().unwrap_or(0))
+                flat::load(b, dest, &[start], chunk.element_count().unwrap_or(0))
             });
-            let lane = lane(b, 2);
-            b.store_proven(op.operands[0], copy, &[lane]);
+            let lane = b.mixed(position[0]);
+            b.store_proven(value, copy, &[lane]);
             copy
         }
         OpKind::Vector(Vector::Reduction) => reduction(b, op),
@@ -98,7 +100,7 @@ fn lane_by_lane(b: &mut Builder, op: &Operation, types: &[Type]) -> Values {
             new.operands[at] = b.add(new.operands[at], packed.first().copied().unwrap_or(start));
         }
         let advance = |&packed: &Value| {
-            let count = count_enabled(b, new.operands[op.group_range(2).start]);
+            let count = count_enabled(b, new.operands[vector::MaskedAccess::mask.position(op)]);
             b.add(packed, count)
         };
         let packed = packed.iter().map(advance).collect();
@@ -132,13 +134,13 @@ fn moving_index(op: &Operation) -> Option<usize> {
 }
 
 fn reduction(b: &mut Builder, op: &Operation) -> Value {
-    let source = op.operands[0];
+    let vector::Reduction { source, acc, .. } = vector::Reduction::of(b, op);
     let reduce = |b: &mut Builder, start: Value, len: i64, acc: &[Value]| {
         let (chunk, element) = (flat::load(b, source, &[start], len), b.ty(op.result()).clone());
         b.values(NewOp::new(op.kind).operand(chunk).group(acc).inheriting(op).result(element))
     };
     let (start, chunk) = (b.index(0), chunk_lanes(b.ty(source)));
-    let acc = reduce(b, start, chunk, op.group(1));
+    let acc = reduce(b, start, chunk, acc.as_slice());
     for_chunks(b, [chunk, lanes(b, source), chunk], &acc, reduce)[0]
 }
 

@@ -20,8 +20,8 @@ pub(super) fn combine(b: &mut Builder, kind: CombiningKind, lhs: Value, rhs: Val
     b.binary(combiner(kind, b.ty(lhs)), lhs, rhs)
 }
 
-pub(super) fn fma(b: &mut Builder, operands: [Value; 3]) -> Value {
-    b.value(NewOp::new(Math::Fma).operands(&operands).result(b.ty(operands[0]).clone()))
+pub(super) fn fma(b: &mut Builder, [lhs, rhs, acc]: [Value; 3]) -> Value {
+    b.value(NewOp::new(Math::Fma).operands(&[lhs, rhs, acc]).result(b.ty(acc).clone()))
 }
 
 /// The product of `factors`, each made an `element` first.

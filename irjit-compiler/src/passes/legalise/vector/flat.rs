@@ -36,7 +36,7 @@ pub(super) fn reshape(b: &mut Builder, mut value: Value, ty: &Type) -> Value {
         return value;
     }
     while let Some(cast) = b.defined_by(value, Vector::ShapeCast) {
-        value = cast.operands[0];
+        value = vector::Unary::of(b, cast).source;
     }
     if !b.ty(value).is_vector() {
         value = splat(b, value, 1);
@@ -74,7 +74,7 @@ pub(super) fn compare(b: &mut Builder, how: IntPredicate, vector: Value, scalar:
 
 pub(super) fn insert(b: &mut Builder, scalar: Value, vector: Value, lane: Mixed) -> Value {
     let new = NewOp::new(Vector::Insert).operands(&[scalar, vector]);
-    b.value(new.mixed("static_position", &[lane]).result(b.ty(vector).clone()))
+    b.value(new.with(vector::Insert::position, vec![lane]).result(b.ty(vector).clone()))
 }
 
 /// The lanes of all `parts`, one after another.
@@ -94,7 +94,10 @@ pub(super) fn concat(b: &mut Builder, parts: &[Value]) -> Value {
 }
 
 pub(super) fn reduce(b: &mut Builder, kind: CombiningKind, vector: Value, acc: &[Value]) -> Value {
-    let new = NewOp::new(Vector::Reduction).operand(vector).group(acc).attr("kind", kind);
+    let new = NewOp::new(Vector::Reduction)
+        .operand(vector)
+        .group(acc)
+        .with(vector::Reduction::kind, kind);
     b.value(new.result(b.ty(vector).element().clone()))
 }
 

@@ -48,7 +48,7 @@ fn lower(b: &mut Builder, kind: Vector, op: &Operation, has_fma: bool) -> Option
         Vector::ToElements => return Some(rearrange::to_elements(b, op)),
         Vector::TypeCast => return Some(smallvec![access::type_cast(b, op)]),
         Vector::BitCast => {
-            let (source, ty) = (op.operands[0], b.ty(op.result()).clone());
+            let (source, ty) = (vector::Unary::of(b, op).source, b.ty(op.result()).clone());
             if repack::is_wide(b.ty(source).element(), ty.element()) {
                 smallvec![repack::in_loops(b, source, &ty)]
             } else if flat::is_big(b.ty(source)) || flat::is_big(&ty) {
@@ -68,7 +68,10 @@ fn lower(b: &mut Builder, kind: Vector, op: &Operation, has_fma: bool) -> Option
         Vector::Interleave => smallvec![rearrange::interleave(b, op)],
         Vector::Deinterleave => rearrange::deinterleave(b, op),
         Vector::Transpose => smallvec![rearrange::transpose(b, op)],
-        Vector::Fma => smallvec![combine::fma(b, op.first_operands())],
+        Vector::Fma => {
+            let vector::Fma { lhs, rhs, acc } = vector::Fma::of(b, op);
+            smallvec![combine::fma(b, [lhs, rhs, acc])]
+        }
         Vector::Reduction => smallvec![reduce::reduction(b, op)],
         Vector::MultiReduction => smallvec![reduce::multi_reduction(b, op)],
         Vector::Contract => smallvec![reduce::contract(b, op, has_fma)],

@@ -6,16 +6,19 @@ use crate::prelude::*;
 use irjit_ir::dialects::vector::Punctuation;
 
 pub(super) fn lower(b: &mut Builder, op: &Operation) -> Option<Values> {
-    let source = op.operands.first().copied().filter(|&it| b.ty(it).is_vector())?;
+    let vector::Print { source, punctuation, .. } = vector::Print::of(b, op);
+    let source = source.filter(|&it| b.ty(it).is_vector())?;
     let window = if b.ty(source).rank() == 0 { Window::run(0, 1) } else { Window::of(b, source) };
     let memory = flat::spill(b, source);
     print_part(b, memory, &window, &[]);
-    print(b, &[], op.attrs.keyword("punctuation").unwrap_or(Punctuation::NewLine));
+    print(b, &[], punctuation.unwrap_or(Punctuation::NewLine));
     Some(Values::new())
 }
 
 fn print(b: &mut Builder, source: &[Value], punctuation: Punctuation) {
-    b.build(NewOp::new(Vector::Print).group(source).attr("punctuation", punctuation));
+    b.build(
+        NewOp::new(Vector::Print).group(source).with(vector::Print::punctuation, Some(punctuation)),
+    );
 }
 
 fn print_part(b: &mut Builder, memory: Value, window: &Window, position: &[Value]) {

@@ -7,16 +7,16 @@ use irjit_ir::dialects::vector::{POISON_POSITION, sizes};
 
 pub(super) fn broadcast(b: &mut Builder, op: &Operation) -> Value {
     let shape = sizes(b.ty(op.result()));
-    stretch(b, op.operands[0], &shape)
+    stretch(b, vector::Broadcast::of(b, op).source, &shape)
 }
 
 pub(super) fn mask(b: &mut Builder, op: &Operation) -> Value {
     let mut shape = sizes(b.ty(op.result()));
     shape.resize(shape.len().max(1), 1);
-    let mut bounds = flat::indices(b, &op.attrs.ints("mask_dim_sizes"));
-    if op.is(Vector::CreateMask) {
-        bounds = op.operands.to_vec();
-    }
+    let bounds = match vector::ConstantMask::cast(b, op) {
+        Some(mask) => flat::indices(b, &mask.sizes).to_vec(),
+        None => op.operands.to_vec(),
+    };
     let mut mask = b.int(-1, &Type::vector(&[lanes(b, op.result())], Type::I1));
     for (dim, (bound, &size)) in bounds.into_iter().zip(&shape).enumerate() {
         let below = lanes_below(b, bound, size);
@@ -46,14 +46,15 @@ pub(super) fn from_elements(b: &mut Builder, op: &Operation) -> Value {
         }
         return flat::reload(b, memory);
     }
-    let first = flat::splat(b, op.operands[0], op.operands.len() as i64);
-    (1..).zip(&op.operands[1..]).fold(first, |vector, (lane, &element)| {
+    let elements = &op.operands;
+    let first = flat::splat(b, elements[0], elements.len() as i64);
+    (1..).zip(&elements[1..]).fold(first, |vector, (lane, &element)| {
         flat::insert(b, element, vector, Mixed::Static(lane))
     })
 }
 
 pub(super) fn to_elements(b: &mut Builder, op: &Operation) -> Values {
-    let source = flatten(b, op.operands[0]);
+    let source = flatten(b, vector::Unary::of(b, op).source);
     (0..lanes(b, source)).map(|lane| b.lane(source, lane)).collect()
 }
 
@@ -80,8 +81,8 @@ fn lane_of(b: &Builder, vector: Value, lane: Value) -> Mixed {
 }
 
 pub(super) fn extract(b: &mut Builder, op: &Operation) -> Value {
-    let source = op.operands[0];
-    let start = first_lane(b, source, &op.mixed("static_position", 1));
+    let vector::Extract { source, position } = vector::Extract::of(b, op);
+    let start = first_lane(b, source, &position);
     if b.ty(op.result()).is_vector() {
         return Window::run(0, lanes(b, op.result())).take_shifted(b, source, start);
     }
@@ -91,8 +92,8 @@ pub(super) fn extract(b: &mut Builder, op: &Operation) -> Value {
 }
 
 pub(super) fn insert(b: &mut Builder, op: &Operation) -> Value {
-    let [value, dest] = op.first_operands();
-    let start = first_lane(b, dest, &op.mixed("static_position", 2));
+    let vector::Insert { value, dest, position } = vector::Insert::of(b, op);
+    let start = first_lane(b, dest, &position);
     if b.ty(value).is_vector() {
         return Window::run(0, lanes(b, value)).put(b, value, dest, start);
     }
@@ -100,26 +101,29 @@ pub(super) fn insert(b: &mut Builder, op: &Operation) -> Value {
     flat::insert(b, value, dest, lane_of(b, dest, start))
 }
 
-/// Where the op's offsets put `part` in `whole`.
-fn slice(b: &Builder, op: &Operation, part: Value, whole: Value) -> Window {
+/// Where `offsets` put `part` in `whole`.
+fn slice(b: &Builder, offsets: &[i64], part: Value, whole: Value) -> Window {
     let (sizes, mut strides) = (sizes(b.ty(part)), Window::of(b, whole).strides);
-    let offset = op.attrs.ints("offsets").iter().zip(&strides).map(|(at, by)| at * by).sum();
+    let offset = offsets.iter().zip(&strides).map(|(at, by)| at * by).sum();
     strides.drain(..strides.len() - sizes.len());
     Window { offset, sizes, strides }
 }
 
 pub(super) fn extract_slice(b: &mut Builder, op: &Operation) -> Value {
-    slice(b, op, op.result(), op.operands[0]).take(b, op.operands[0])
+    let vector::ExtractStridedSlice { source, offsets } = OpView::of(b, op);
+    slice(b, &offsets, op.result(), source).take(b, source)
 }
 
 pub(super) fn insert_slice(b: &mut Builder, op: &Operation) -> Value {
-    let ([value, dest], shift) = (op.first_operands(), b.index(0));
-    slice(b, op, value, dest).put(b, value, dest, shift)
+    let vector::InsertStridedSlice { value, dest, offsets } = OpView::of(b, op);
+    let shift = b.index(0);
+    slice(b, &offsets, value, dest).put(b, value, dest, shift)
 }
 
 pub(super) fn shuffle(b: &mut Builder, op: &Operation) -> Value {
-    let [first, second] = op.first_operands().map(|it| flatten(b, it));
-    let (picks, total) = (op.attrs.ints("mask"), lanes(b, op.result()));
+    let vector::Shuffle { first, second, mask: picks } = vector::Shuffle::of(b, op);
+    let [first, second] = [first, second].map(|it| flatten(b, it));
+    let total = lanes(b, op.result());
     let len = total / picks.len() as i64;
     let starts = picks.iter().map(|pick| pick.max(&0) * len);
     if total.max(lanes(b, first)).max(lanes(b, second)) <= most_lanes(b.ty(first)) {
@@ -136,7 +140,8 @@ pub(super) fn shuffle(b: &mut Builder, op: &Operation) -> Value {
 }
 
 pub(super) fn interleave(b: &mut Builder, op: &Operation) -> Value {
-    let parts = op.first_operands::<2>().map(|it| flatten(b, it));
+    let vector::Interleave { lhs, rhs } = vector::Interleave::of(b, op);
+    let parts = [lhs, rhs].map(|it| flatten(b, it));
     let both = flat::concat(b, &parts);
     Window::whole(&[2, lanes(b, parts[0])]).select(&[1, 0]).take(b, both)
 }
@@ -144,10 +149,11 @@ pub(super) fn interleave(b: &mut Builder, op: &Operation) -> Value {
 pub(super) fn deinterleave(b: &mut Builder, op: &Operation) -> Values {
     let even = Window::whole(&[lanes(b, op.result()), 2]).select(&[0]);
     let odd = Window { offset: 1, ..even.clone() };
-    smallvec![even.take(b, op.operands[0]), odd.take(b, op.operands[0])]
+    let source = vector::Unary::of(b, op).source;
+    smallvec![even.take(b, source), odd.take(b, source)]
 }
 
 pub(super) fn transpose(b: &mut Builder, op: &Operation) -> Value {
-    let dims: Vec<_> = op.attrs.ints("permutation").iter().map(|&dim| dim as usize).collect();
-    Window::of(b, op.operands[0]).select(&dims).take(b, op.operands[0])
+    let vector::Transpose { source, permutation } = vector::Transpose::of(b, op);
+    Window::of(b, source).select(&permutation).take(b, source)
 }

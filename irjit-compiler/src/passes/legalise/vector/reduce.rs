@@ -11,8 +11,9 @@ const MOST_STEPS: i64 = 64;
 const MOST_WORK: i64 = 4096;
 
 pub(super) fn reduction(b: &mut Builder, op: &Operation) -> Value {
-    let source = flatten(b, op.operands[0]);
-    let reduced = flat::reduce(b, op.combining_kind(), source, op.group(1));
+    let vector::Reduction { kind, source, acc, .. } = vector::Reduction::of(b, op);
+    let source = flatten(b, source);
+    let reduced = flat::reduce(b, kind, source, acc.as_slice());
     if let Some(new) = b.defining_op(reduced) {
         b[new].inherit(op);
     }
@@ -20,11 +21,11 @@ pub(super) fn reduction(b: &mut Builder, op: &Operation) -> Value {
 }
 
 pub(super) fn multi_reduction(b: &mut Builder, op: &Operation) -> Value {
-    let [source, acc] = op.first_operands().map(|it| signless(b, it));
-    let (window, reduced) = (Window::of(b, source), op.attrs.ints("reduction_dims"));
-    let kept = (0..window.sizes.len()).filter(|&dim| !reduced.contains(&(dim as i64))).collect();
-    Fold { kind: op.combining_kind(), factors: vec![(source, window)], kept, fused: false }
-        .run(b, acc)
+    let vector::MultiReduction { kind, source, acc, dims } = OpView::of(b, op);
+    let [source, acc] = [source, acc].map(|it| signless(b, it));
+    let window = Window::of(b, source);
+    let kept = (0..window.sizes.len()).filter(|dim| !dims.contains(dim)).collect();
+    Fold { kind, factors: vec![(source, window)], kept, fused: false }.run(b, acc)
 }
 
 pub(super) fn contract(b: &mut Builder, op: &Operation, fused: bool) -> Value {
@@ -32,14 +33,15 @@ pub(super) fn contract(b: &mut Builder, op: &Operation, fused: bool) -> Value {
         Contraction::of(b, op).expect("the verifier has read this contraction");
     let spread = |(&factor, dims)| (factor, Window::of(b, factor).spread(dims, &sizes));
     let factors = op.operands.iter().zip([lhs, rhs]).map(spread).collect();
-    Fold { kind: op.combining_kind(), factors, kept, fused }.run(b, op.operands[2])
+    Fold { kind: op.combining_kind(), factors, kept, fused }.run(b, vector::Contract::of(b, op).acc)
 }
 
 pub(super) fn outer_product(b: &mut Builder, op: &Operation) -> Value {
     let shape = sizes(b.ty(op.result()));
-    let [lhs, rhs] = op.first_operands().map(|it| signless(b, it));
+    let vector::OuterProduct { lhs, rhs, acc } = vector::OuterProduct::of(b, op);
+    let [lhs, rhs] = [lhs, rhs].map(|it| signless(b, it));
     let factors = [Window::of(b, lhs).spread([0], &shape).take(b, lhs), stretch(b, rhs, &shape)];
-    let Some(&acc) = op.group(2).first() else {
+    let Some(acc) = acc else {
         return combine::combine(b, CombiningKind::Mul, factors[0], factors[1]);
     };
     let acc = flat::reshape(b, acc, &b.ty(factors[0]).clone());
@@ -118,9 +120,9 @@ impl Fold {
 
 /// As upstream, an inclusive scan starts from its first lane, and ignores the initial value.
 pub(super) fn scan(b: &mut Builder, op: &Operation) -> Values {
-    let [source, initial] = op.first_operands().map(|it| signless(b, it));
-    let dim = op.attrs.int("reduction_dim").unwrap_or(0) as usize;
-    let inclusive = op.attrs.get("inclusive").and_then(Attr::as_bool) == Some(true);
+    let vector::Scan { source, initial, dim, is_inclusive: inclusive, .. } = OpView::of(b, op);
+    let [source, initial] = [source, initial].map(|it| signless(b, it));
+
     let whole = Window::of(b, source);
     let others: Vec<_> = (0..whole.sizes.len()).filter(|&it| it != dim).collect();
     let (starts, stride) = (whole.select(&others), whole.strides[dim]);

@@ -191,7 +191,7 @@ impl Place {
 
     /// A masked access of any kind. The last of `vectors` is its data.
     pub fn op(&self, b: &mut Builder, kind: Vector, vectors: &[Value]) -> Values {
-        let reads = kind.def().operands[0].role == Role::Read;
+        let reads = kind.def().operands.iter().any(|slot| slot.role == Role::Read);
         let result = vectors.last().filter(|_| reads).map(|&data| b.ty(data).clone());
         let new = NewOp::new(kind).operand(self.memref).group(&self.indices);
         b.values(new.operands(vectors).results(result))

@@ -24,7 +24,7 @@ pub(super) fn lower(b: &mut Builder, op: &Operation) -> Values {
     let writes = op.is(Vector::TransferWrite);
     let data = match writes {
         true => in_vector.take(b, transfer.vector),
-        false => op.group(2)[0],
+        false => vector::TransferRead::of(b, op).padding,
     };
     let tile = Tile {
         sizes: b.sizes(place.memref),

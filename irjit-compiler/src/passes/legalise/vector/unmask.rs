@@ -10,7 +10,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 }
 
 fn unmask(b: &mut Builder, id: Op) -> Values {
-    let (body, mask, passthru) = (b.body(id), b[id].operands[0], b[id].operands.get(1).copied());
+    let vector::Mask { body, mask, pass_thru: passthru } = vector::Mask::of(b, id);
     let &[masked, _] = &b[body].ops[..] else {
         let results = b.move_body(body, &[]);
         return passthru.map_or(results.clone(), |it| smallvec![b.select(mask, results[0], it)]);
@@ -21,11 +21,13 @@ fn unmask(b: &mut Builder, id: Op) -> Values {
     match kind {
         Vector::Contract => return smallvec![contract(b, &op, mask)],
         Vector::Reduction | Vector::MultiReduction => {
-            b[masked].operands[0] = neutralise(b, op.combining_kind(), op.operands[0], mask);
+            let terms =
+                neutralise(b, op.combining_kind(), vector::Reducing::of(b, masked).source, mask);
+            b[masked].set(vector::Reducing::source, terms);
         }
         Vector::Gather | Vector::TransferRead | Vector::TransferWrite => {
-            let both = op.group(Transfer::MASK_GROUP).iter().fold(mask, |all, &it| b.and(all, it));
-            b[masked].set_group(Transfer::MASK_GROUP, &[both]);
+            let both = vector::Maskable::of(b, masked).mask.map_or(mask, |own| b.and(mask, own));
+            b[masked].set(vector::Maskable::mask, Some(both));
         }
         _ => {}
     }
@@ -33,7 +35,7 @@ fn unmask(b: &mut Builder, id: Op) -> Values {
     if let Some(passthru) = passthru {
         let mask = mask_of_result(b, &Transfer::of(&op), mask);
         results[0] = b.select(mask, results[0], passthru);
-    } else if let (Vector::OuterProduct, Some(&acc)) = (kind, op.operands.get(2)) {
+    } else if let Some(acc) = vector::OuterProduct::cast(b, &op).and_then(|it| it.acc) {
         results[0] = b.select(mask, results[0], acc);
     }
     results
@@ -54,9 +56,9 @@ fn spread(b: &mut Builder, value: Value, dims: &[usize], shape: &[i64]) -> Value
     order.extend(dims);
     let stretched: Vec<_> = order.iter().map(|&dim| shape[dim]).collect();
     let stretched = b.cast(Vector::Broadcast, value, Type::vector(&stretched, element.clone()));
-    let permutation = positions(&order, 0..shape.len()).into_iter().map(|at| at as i64);
+    let permutation = positions(&order, 0..shape.len());
     let transpose = NewOp::new(Vector::Transpose).operand(stretched);
-    let transpose = transpose.attr("permutation", Attr::i64_array(permutation));
+    let transpose = transpose.with(vector::Transpose::permutation, permutation);
     b.value(transpose.result(Type::vector(shape, element)))
 }
 
@@ -75,19 +77,22 @@ fn mask_of_result(b: &mut Builder, transfer: &Transfer, mask: Value) -> Value {
 fn contract(b: &mut Builder, op: &Operation, mask: Value) -> Value {
     let Contraction { sizes, dims: [lhs, rhs, mut order] } =
         Contraction::of(b, op).expect("the verifier has read this contraction");
-    let (kind, acc, kept) = (op.combining_kind(), op.operands[2], order.len());
+    let vector::Contract { lhs: left, rhs: right, acc } = vector::Contract::of(b, op);
+    let (kind, kept) = (op.combining_kind(), order.len());
     order.extend((0..sizes.len()).filter(|dim| !order.contains(dim)).collect::<Vec<_>>());
     let shape: Vec<_> = order.iter().map(|&dim| sizes[dim]).collect();
-    let spreads =
-        [(op.operands[0], lhs), (op.operands[1], rhs), (mask, (0..sizes.len()).collect())];
+    let spreads = [(left, lhs), (right, rhs), (mask, (0..sizes.len()).collect())];
     let [lhs, rhs, mask] =
         spreads.map(|(it, dims)| spread(b, it, &positions(&order, dims), &shape));
     let (ty, element) = (b.ty(acc).clone(), b.ty(acc).element().clone());
     let terms = combine::product(b, &[lhs, rhs], &element);
     let terms = neutralise(b, kind, terms, mask);
     let acc = if kept == 0 { reshape(b, acc, &element) } else { acc };
-    let reduction = NewOp::new(Vector::MultiReduction).operands(&[terms, acc]).attr("kind", kind);
-    let reduced = Attr::i64_array(kept as i64..sizes.len() as i64);
-    let result = b.value(reduction.attr("reduction_dims", reduced).result(b.ty(acc).clone()));
+    let reduction = NewOp::new(Vector::MultiReduction)
+        .operands(&[terms, acc])
+        .with(vector::MultiReduction::kind, kind);
+    let reduced = (kept..sizes.len()).collect();
+    let result =
+        b.value(reduction.with(vector::MultiReduction::dims, reduced).result(b.ty(acc).clone()));
     reshape(b, result, &ty)
 }

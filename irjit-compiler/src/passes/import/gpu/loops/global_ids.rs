@@ -70,10 +70,13 @@ fn weigh(
     let plus = |a: Weights, scale: i64, b: Weights| {
         [0, 1, 2].map(|at| a[at].wrapping_add(b[at].wrapping_mul(scale)))
     };
-    match (kind, &op.operands[..]) {
-        (Arith::AddI, &[a, b]) => Some(plus(of(a), 1, of(b))),
-        (Arith::SubI, &[a, b]) => Some(plus(of(a), -1, of(b))),
-        (Arith::MulI, &[a, b]) => [(a, b), (b, a)].into_iter().find_map(|(sum, factor)| {
+    let Some(arith::Binary { lhs: a, rhs: b }) = arith::Binary::cast(module, op) else {
+        return narrowed(module, op).map(of);
+    };
+    match kind {
+        Arith::AddI => Some(plus(of(a), 1, of(b))),
+        Arith::SubI => Some(plus(of(a), -1, of(b))),
+        Arith::MulI => [(a, b), (b, a)].into_iter().find_map(|(sum, factor)| {
             let cast = module.defining_op(factor).map(|it| &module[it]);
             let is_size =
                 factor == size || cast.is_some_and(|it| narrowed(module, it) == Some(size));
@@ -83,7 +86,7 @@ fn weigh(
                 _ => None,
             }
         }),
-        _ => narrowed(module, op).map(of),
+        _ => None,
     }
 }
 
