@@ -40,16 +40,16 @@ impl Builder<'_> {
         self.current_region()
     }
 
-    /// An `scf.for` over `[lower, upper, step]`. `body` gets the counter and the carried values,
-    /// and gives the next ones.
+    /// An `scf.for` over `[lower, upper, step]`. `body` gets the induction variable and the carried
+    /// values, and gives the next ones.
     pub fn for_op(
         &mut self,
         range: [Value; 3],
         inits: &[Value],
         body: impl FnOnce(&mut Builder, Value, &[Value]) -> Values,
     ) -> Op {
-        let (mut inside, counter, carried) = self.begin_for(range, inits);
-        let next = body(&mut inside, counter, &carried);
+        let (mut inside, induction_var, carried) = self.begin_for(range, inits);
+        let next = body(&mut inside, induction_var, &carried);
         let region = inside.end_with_yield(next);
         self.end_for(range, inits, region)
     }
@@ -99,8 +99,8 @@ impl Builder<'_> {
     ) {
         let Some((&size, inner)) = sizes.split_first() else { return body(self, outer) };
         let range = [self.index(0), size, self.index(1)];
-        self.for_op(range, &[], |b, counter, _| {
-            outer.push(counter);
+        self.for_op(range, &[], |b, induction_var, _| {
+            outer.push(induction_var);
             b.nest_within(outer, inner, body);
             Values::new()
         });

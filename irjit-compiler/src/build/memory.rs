@@ -169,7 +169,7 @@ impl Builder<'_> {
         self.check(inside, Hazard::OutOfBounds, &message, &[index, size]);
     }
 
-    /// How many whole elements its block has room for before a memref's first, and from it on.
+    /// How many whole elements its storage has room for before a memref's first, and from it on.
     pub fn capacity(&mut self, memref: Value) -> Values {
         self.values(NewOp::new(Irjit::Capacity).operand(memref).results([Type::Index, Type::Index]))
     }

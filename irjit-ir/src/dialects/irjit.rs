@@ -1,6 +1,6 @@
 //! The compiler's own ops. Users' IR may not contain them, so passes trust them.
 //!
-//! In compiled code a memref is its block of memory, the address of its first element, an offset
+//! In compiled code a memref is its storage, the address of its first element, an offset
 //! that this address already includes, its sizes and its strides. An unranked one has
 //! [`MAX_RANK`](crate::limits::MAX_RANK) dimensions, of which those past its rank have size 1.
 //! Whatever its type states is taken from the type.
@@ -75,12 +75,12 @@ dialect! {
         Stride "stride" => INDEX_OF_MEMREF.attrs(&[required_attr("dim", AttrKind::I64)]),
         /// The address of a memref's first element.
         Address "address" => INDEX_OF_MEMREF,
-        /// How many whole elements fit in the accessible bytes of a memref's block before its first
+        /// How many whole elements fit in the accessible bytes of a memref's storage before its first
         /// element, and from it on. One is negative if the first element lies outside them.
         Capacity "capacity" => OF_MEMREF.results(&[one("before", INDEX), one("after", INDEX)]),
-        /// Whether the memref's block is an argument with gaps that lends all its elements.
+        /// Whether the memref's storage is an argument with gaps that lends all its elements.
         IsLent "is_lent" => FLAG_OF_MEMREF.effects(Effects::Checked),
-        /// Whether the memref's block is not a constant.
+        /// Whether the memref's storage is not a constant.
         IsWritable "is_writable" => FLAG_OF_MEMREF,
 
         /// A dense, writable copy of `source` with offset zero that nothing else can reach. Where
@@ -89,11 +89,11 @@ dialect! {
             .operands(&[one("source", MEMREF).read()])
             .results(&[one("result", MEMREF)])
             .format("$source attr-dict : type($source) to type($result)"),
-        /// Whether the memref's block is counted, and has one reference.
+        /// Whether the memref's storage is counted, and has one reference.
         IsUnique "is_unique" => FLAG_OF_MEMREF.effects(Effects::Observable),
-        /// Adds a reference to the memref's block, if it is counted.
+        /// Adds a reference to the memref's storage, if it is counted.
         Retain "retain" => OF_MEMREF.effects(Effects::Observable),
-        /// Drops a reference to the memref's block, if it is counted, and frees it after the last.
+        /// Drops a reference to the memref's storage, if it is counted, and frees it after the last.
         Release "release" => OF_MEMREF.effects(Effects::Observable),
 
         /// Runs its body, whose arguments are `begin` and `end`, over disjoint ranges that cover
@@ -122,8 +122,8 @@ dialect! {
         StaysOnCpu "stays_on_cpu" => internal(Effects::Observable)
             .attrs(&[required_attr("what", AttrKind::STRING)])
             .format("$what attr-dict"),
-        /// Runs a `kernel` on the device, and waits for it. The `sizes` are the grid's, the block's
-        /// and the bytes of shared memory. The other operands are its arguments.
+        /// Runs a `kernel` on the device, and waits for it. The `sizes` are the grid's, the thread
+        /// block's and the bytes of shared memory. The other operands are its arguments.
         Launch "launch" => internal(Effects::Observable)
             .operands(&[
                 many("sizes", INDEX),
@@ -144,13 +144,13 @@ dialect! {
                 required_attr("below", AttrKind::I64),
             ])
             .format("$which below $below attr-dict"),
-        /// On a device: dense elements of the block's shared memory, from the byte `start` on.
+        /// On a device: dense elements of the thread block's shared memory, from the byte `start` on.
         Shared "shared" => internal(Effects::Pure)
             .operands(&[many("sizes", INDEX)])
             .results(&[one("result", RANKED_MEMREF)])
             .attrs(&[required_attr("start", AttrKind::I64)])
             .format("$start [$sizes] attr-dict : type($result)"),
-        /// On a device: waits for the block's threads that have not ended.
+        /// On a device: waits for the thread block's threads that have not ended.
         Barrier "barrier" => internal(Effects::Observable).format("attr-dict"),
         /// On a device: the mask of those `lanes` in which the condition holds. All of them run it.
         Ballot "ballot" => internal(Effects::Observable)

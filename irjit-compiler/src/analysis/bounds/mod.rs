@@ -350,9 +350,9 @@ impl Prover<'_> {
         )
     }
 
-    fn by_loop(&self, counter: Value, body: Block, step: &Step) -> Option<Guard> {
+    fn by_loop(&self, induction_var: Value, body: Block, step: &Step) -> Option<Guard> {
         let for_op = scf::For::cast(self.module, self.module.owner(body)?)?;
-        if for_op.is_unsigned || for_op.induction_var != counter {
+        if for_op.is_unsigned || for_op.induction_var != induction_var {
             return None;
         }
         let range @ [lower, upper, stride] = for_op.range();
@@ -371,7 +371,7 @@ impl Prover<'_> {
                 let plain = self.replacing(step, &self.poly(upper)?.affine(1, -1)?);
                 return plain
                     .filter(|it| *it == Guard::ALWAYS)
-                    .or_else(|| self.replacing(step, &self.poly(counter)?));
+                    .or_else(|| self.replacing(step, &self.poly(induction_var)?));
             }
         };
         self.replacing(step, &last)

@@ -169,10 +169,10 @@ impl<'c> Emitter<'c> {
         let view = self.memref_from_c(ty, params).view;
         let view = self.view_from(ty, &self.view_parts(ty, &view));
         let [start, len] = self.extent(&view);
-        self.view_parts(ty, &View { block: self.stack_block(start, len), ..view })
+        self.view_parts(ty, &View { storage: self.stack_storage(start, len), ..view })
     }
 
-    /// A memref result has a block of its own, whose elements go to the caller.
+    /// A memref result has storage of its own, whose elements go to the caller.
     fn result_to_c(&mut self, ty: &Type, parts: &[Val<'c>]) -> Val<'c> {
         if !ty.is_memref() {
             return self.number_to_c(ty, parts);
@@ -180,7 +180,7 @@ impl<'c> Emitter<'c> {
         let view = self.view_from(ty, parts);
         let fields =
             self.memref_to_c(ty, &view, |this, bytes| this.malloc(this.word(bytes as i64)));
-        self.import_void(&self.c_name("free"), &[view.block]);
+        self.import_void(&self.c_name("free"), &[view.storage]);
         self.assemble(self.c_type(ty), &mut fields.into_iter())
     }
 
@@ -262,8 +262,8 @@ impl<'c> Emitter<'c> {
             let view = self.view_from(input, parts);
             let fields = self.memref_to_c(input, &view, |this, bytes| this.stack(bytes, 8));
             lent.push([
-                view.block,
-                if self.is_bare() { fields[0] } else { self.block_start(view.block) },
+                view.storage,
+                if self.is_bare() { fields[0] } else { self.storage_start(view.storage) },
             ]);
             params.extend(fields);
         }

@@ -10,7 +10,7 @@ const HEAD: usize = 3;
 /// The `allocated` pointer that MLIR's lowering gives a global.
 const NOT_ALLOCATED: i64 = 0xdead_beef;
 
-/// A memref from C, with the pointer that frees it. Its view has no block yet.
+/// A memref from C, with the pointer that frees it. Its view has no storage yet.
 pub(super) struct Foreign<'c> {
     pub allocated: Val<'c>,
     pub view: View<'c>,
@@ -101,7 +101,7 @@ impl<'c> Emitter<'c> {
         if self.is_bare() {
             return vec![aligned];
         }
-        let head = [self.block_start(view.block), aligned, view.offset];
+        let head = [self.storage_start(view.storage), aligned, view.offset];
         if !ty.is_unranked() {
             return [&head[..], &view.sizes, &view.strides].concat();
         }
@@ -126,9 +126,9 @@ impl<'c> Emitter<'c> {
         };
         let (sizes, strides) = words[HEAD..].split_at((words.len() - HEAD) / 2);
         let (offset, element_size) = (words[2], stored_size(ty.element()));
-        let (block, data) = (self.null(), self.element(words[1], element_size, offset));
+        let (storage, data) = (self.null(), self.element(words[1], element_size, offset));
         let view = View {
-            block,
+            storage,
             data,
             offset,
             rank,
@@ -179,16 +179,16 @@ impl<'c> Emitter<'c> {
         [self.element(view.data, view.element_size, low), bytes]
     }
 
-    /// Takes over a memref that C has returned. A view of one of the `lent` blocks stays one; any
-    /// other is copied to a block of ours. Also gives what must then be freed, or null.
+    /// Takes over a memref that C has returned. A view of `lent` storage stays one; any
+    /// other is copied to storage of ours. Also gives what must then be freed, or null.
     pub(super) fn adopt(
         &mut self,
         foreign: Foreign<'c>,
         lent: &[[Val<'c>; 2]],
     ) -> (View<'c>, Val<'c>) {
         let Foreign { allocated, view } = foreign;
-        let owner = lent.iter().fold(self.null(), |other, &[block, pointer]| {
-            self.select(self.cmp(Cmp::EQ, pointer, allocated), block, other)
+        let owner = lent.iter().fold(self.null(), |other, &[storage, pointer]| {
+            self.select(self.cmp(Cmp::EQ, pointer, allocated), storage, other)
         });
         let (shared, fresh, done) = (self.label(), self.label(), self.join(&[self.ptr(); 3]));
         self.branch(self.is_zero(owner), fresh, shared);
@@ -198,13 +198,13 @@ impl<'c> Emitter<'c> {
 
         self.start(fresh);
         let [first, bytes] = self.extent(&view);
-        let [block, start] = self.allocate(RuntimeFn::Allocate, bytes, 1, false);
+        let [storage, start] = self.allocate(RuntimeFn::Allocate, bytes, 1, false);
         self.copy_bytes(start, first, bytes);
         let data =
             self.element(start, 1, self.sub(self.address_of(view.data), self.address_of(first)));
         let is_global = self.cmp_imm(Cmp::EQ, self.address_of(allocated), NOT_ALLOCATED);
-        self.jump(&done, &[block, data, self.select(is_global, self.null(), allocated)]);
+        self.jump(&done, &[storage, data, self.select(is_global, self.null(), allocated)]);
         let taken = self.enter(&done);
-        (View { block: taken[0], data: taken[1], ..view }, taken[2])
+        (View { storage: taken[0], data: taken[1], ..view }, taken[2])
     }
 }

@@ -53,8 +53,8 @@ pub(super) struct CallGraph {
     pub indirect_stack: u64,
     /// Whether any function has a stack check.
     pub checks_stack: bool,
-    /// Whether any code, here or in C, may ask where a block's memory lies.
-    pub measures_blocks: bool,
+    /// Whether any code, here or in C, may ask where a memref's storage lies.
+    pub measures_storage: bool,
 }
 
 impl CallGraph {
@@ -74,7 +74,7 @@ impl CallGraph {
             helper_frame: measured.helpers,
             indirect_stack: 0,
             checks_stack: false,
-            measures_blocks: functions.iter().any(|&function| ir.is_declaration(function)),
+            measures_storage: functions.iter().any(|&function| ir.is_declaration(function)),
         };
         let mut taken = FxHashSet::<Op>::default();
         for &function in &functions {
@@ -84,7 +84,7 @@ impl CallGraph {
                 graph.referenced.extend(callee);
                 taken.extend(callee.filter(|_| op.is(Func::Constant)));
                 graph.checks_stack |= op.is(Func::CallIndirect);
-                graph.measures_blocks |= op.is(Irjit::Capacity) || op.is(Irjit::IsLent);
+                graph.measures_storage |= op.is(Irjit::Capacity) || op.is(Irjit::IsLent);
                 let global = memref::GetGlobal::cast(ir, op).and_then(|it| symbols.get(&it.name));
                 if global.is_some_and(|&global| !memref::Global::of(ir, global).is_constant) {
                     graph.mutating.insert(function);

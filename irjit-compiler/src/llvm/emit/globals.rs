@@ -6,7 +6,7 @@ use super::prelude::*;
 use crate::Unit;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Global;
-use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
+use irjit_abi::memory::{ALIGNMENT, Block as Storage};
 use irjit_abi::symbol::GLOBAL_PREFIX;
 
 /// The largest constant that an artifact's object holds itself.
@@ -31,13 +31,13 @@ impl<'c> Emitter<'c> {
             .into())
     }
 
-    /// The block and the first byte of a `memref.global`.
+    /// The storage and the first byte of a `memref.global`.
     pub(super) fn global(&mut self, id: Op) -> Result<[Val<'c>; 2], Error> {
         if let Some(&known) = self.globals.get(&id) {
             return Ok(known);
         }
         let (op, global) = (&self.ir[id], self.describe_global(id)?);
-        let flags = if global.mutable { 0 } else { MemoryBlock::CONSTANT };
+        let flags = if global.mutable { 0 } else { Storage::CONSTANT };
         let len = self.word(global.size as i64);
         let is_small = global.size <= SMALL_BYTES && global.alignment <= OBJECT_ALIGNMENT;
         let start = if self.unit.unit == Unit::Library {
@@ -49,9 +49,9 @@ impl<'c> Emitter<'c> {
             self.tables.globals.push(global);
             start
         };
-        let block =
-            self.context.const_struct(&self.block_fields(start, len, flags, self.null()), false);
-        let memory = [self.private_constant(block.into(), 8), start];
+        let storage =
+            self.context.const_struct(&self.storage_fields(start, len, flags, self.null()), false);
+        let memory = [self.private_constant(storage.into(), 8), start];
         self.globals.insert(id, memory);
         Ok(memory)
     }
@@ -72,17 +72,17 @@ impl<'c> Emitter<'c> {
         })
     }
 
-    /// A kernel holds its constants itself. Their blocks are on the stack, where they fold away.
+    /// A kernel holds its constants itself. Their storage is on the stack, where it folds away.
     fn device_constant(&mut self, id: Op) -> Result<[Val<'c>; 2], Error> {
         let global = self.describe_global(id)?;
         let known = self.globals.get(&id).map(|&[_, start]| start);
         let start = known
             .unwrap_or_else(|| self.private_constant(self.contents(&global), global.alignment));
         let len = self.word(global.size as i64);
-        let block =
-            self.stack_words(&self.block_fields(start, len, MemoryBlock::CONSTANT, self.null()));
-        self.globals.insert(id, [block, start]);
-        Ok([block, start])
+        let storage =
+            self.stack_words(&self.storage_fields(start, len, Storage::CONSTANT, self.null()));
+        self.globals.insert(id, [storage, start]);
+        Ok([storage, start])
     }
 
     fn library_global(&self, op: &Operation, global: &Global) -> Result<Val<'c>, Error> {

@@ -5,7 +5,7 @@ use super::prelude::*;
 use super::types::stored_size;
 use inkwell::AtomicRMWBinOp as Update;
 use inkwell::attributes::AttributeLoc;
-use irjit_abi::memory::{ALIGNMENT, Block as MemoryBlock};
+use irjit_abi::memory::{ALIGNMENT, Block as Storage};
 use std::mem::offset_of;
 
 impl<'c> Emitter<'c> {
@@ -42,7 +42,7 @@ impl<'c> Emitter<'c> {
         self.view_parts(ty, &self.dense_view(ty, memory, sizes))
     }
 
-    /// A counted block of at most `isize::MAX` bytes, and its first byte.
+    /// Counted storage of at most `isize::MAX` bytes, and its first byte.
     pub(super) fn allocate(
         &mut self,
         service: RuntimeFn,
@@ -51,16 +51,16 @@ impl<'c> Emitter<'c> {
         zeroed: bool,
     ) -> [Val<'c>; 2] {
         let alignment = alignment.max(ALIGNMENT as i64);
-        let block = if self.has_runtime() {
+        let storage = if self.has_runtime() {
             let zeroed = self.int(self.i32(), zeroed.into());
             let args = [self.frame.context, bytes, self.word(alignment), zeroed];
-            let block = self.import_for(self.ptr(), service.name(), &args);
-            self.require_memory(block, bytes);
-            block
+            let storage = self.import_for(self.ptr(), service.name(), &args);
+            self.require_memory(storage, bytes);
+            storage
         } else {
             self.allocate_with_libc(bytes, alignment, zeroed)
         };
-        [block, self.fresh_start(block)]
+        [storage, self.fresh_start(storage)]
     }
 
     pub(super) fn require_memory(&mut self, pointer: Val<'c>, bytes: Val<'c>) {
@@ -81,11 +81,11 @@ impl<'c> Emitter<'c> {
         if zeroed {
             self.fill_with_zeros(start, bytes);
         }
-        let block = self.malloc(self.word(size_of::<MemoryBlock>() as i64));
-        let mut fields = self.block_fields(start, bytes, 0, self.null());
+        let storage = self.malloc(self.word(size_of::<Storage>() as i64));
+        let mut fields = self.storage_fields(start, bytes, 0, self.null());
         fields[0] = self.word(1);
-        self.store_words(&fields, block);
-        block
+        self.store_words(&fields, storage);
+        storage
     }
 
     pub(super) fn malloc(&mut self, bytes: Val<'c>) -> Val<'c> {
@@ -94,28 +94,28 @@ impl<'c> Emitter<'c> {
         memory
     }
 
-    /// The first byte of a new block, in a way that tells LLVM that nothing else points there.
-    fn fresh_start(&mut self, block: Val<'c>) -> Val<'c> {
+    /// The first byte of new storage, in a way that tells LLVM that nothing else points there.
+    fn fresh_start(&mut self, storage: Val<'c>) -> Val<'c> {
         const NAME: &str = "irjit.fresh";
         let function = self.module.get_function(NAME).unwrap_or_else(|| {
             let function =
-                self.declare_private(NAME, self.type_of_call(&[block], Some(self.ptr())));
+                self.declare_private(NAME, self.type_of_call(&[storage], Some(self.ptr())));
             function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
             self.inside(function, World::C, |this, params| {
-                this.ret(Some(this.block_start(params[0])));
+                this.ret(Some(this.storage_start(params[0])));
             });
             function
         });
-        let start = self.call_for(self.ptr(), self.pointer_to(function), &[block]);
-        // LLVM must see that whoever gets the block can reach the elements.
-        self.store(start, self.at_byte(block, offset_of!(MemoryBlock, start)), 8);
+        let start = self.call_for(self.ptr(), self.pointer_to(function), &[storage]);
+        // LLVM must see that whoever gets the storage can reach the elements.
+        self.store(start, self.at_byte(storage, offset_of!(Storage, start)), 8);
         start
     }
 
-    /// Runs `then` if the block is counted. `then` may leave early for the label that it gets.
-    fn if_counted(&self, block: Val<'c>, then: impl FnOnce(Label<'c>)) {
+    /// Runs `then` if the storage is counted. `then` may leave early for the label that it gets.
+    fn if_counted(&self, storage: Val<'c>, then: impl FnOnce(Label<'c>)) {
         let (counted, done) = (self.label(), self.label());
-        let references = self.load_atomic(self.i64(), block, AtomicOrdering::Unordered);
+        let references = self.load_atomic(self.i64(), storage, AtomicOrdering::Unordered);
         self.branch(self.is_zero(references), done, counted);
         self.start(counted);
         then(done);
@@ -123,29 +123,29 @@ impl<'c> Emitter<'c> {
         self.start(done);
     }
 
-    pub(super) fn retain(&self, block: Val<'c>) {
-        self.if_counted(block, |_| {
-            self.update_atomic(Update::Add, block, self.word(1), AtomicOrdering::Monotonic);
+    pub(super) fn retain(&self, storage: Val<'c>) {
+        self.if_counted(storage, |_| {
+            self.update_atomic(Update::Add, storage, self.word(1), AtomicOrdering::Monotonic);
         });
     }
 
-    pub(super) fn release(&self, block: Val<'c>) {
-        self.if_counted(block, |done| {
+    pub(super) fn release(&self, storage: Val<'c>) {
+        self.if_counted(storage, |done| {
             let ordering = AtomicOrdering::AcquireRelease;
-            let before = self.update_atomic(Update::Sub, block, self.word(1), ordering);
+            let before = self.update_atomic(Update::Sub, storage, self.word(1), ordering);
             let last = self.label();
             self.branch(self.cmp_imm(Cmp::EQ, before, 1), last, done);
             self.start(last);
             if self.has_runtime() {
-                self.import_void(RuntimeFn::Free.name(), &[self.frame.context, block]);
+                self.import_void(RuntimeFn::Free.name(), &[self.frame.context, storage]);
             } else {
-                self.import_void(&self.c_name("free"), &[self.block_start(block)]);
-                self.import_void(&self.c_name("free"), &[block]);
+                self.import_void(&self.c_name("free"), &[self.storage_start(storage)]);
+                self.import_void(&self.c_name("free"), &[storage]);
             }
         });
     }
 
-    pub(super) fn is_unique(&self, block: Val<'c>) -> Val<'c> {
-        self.cmp_imm(Cmp::EQ, self.load_atomic(self.i64(), block, AtomicOrdering::Acquire), 1)
+    pub(super) fn is_unique(&self, storage: Val<'c>) -> Val<'c> {
+        self.cmp_imm(Cmp::EQ, self.load_atomic(self.i64(), storage, AtomicOrdering::Acquire), 1)
     }
 }

@@ -90,7 +90,7 @@ impl<'c> Emitter<'c> {
         if !op.facts.has(Fact::Uninitialised) {
             self.fill_with_zeros(data, len);
         }
-        Ok(vec![self.stack_block(data, len), data])
+        Ok(vec![self.stack_storage(data, len), data])
     }
 
     fn prefetch(&self, op: &Operation) {

@@ -111,7 +111,7 @@ struct Emitter<'c> {
     wide_functions: FxHashMap<wide::Form, Function<'c>>,
     /// The record of each function whose address is taken.
     records: FxHashMap<Op, Val<'c>>,
-    /// The block and the first byte of each global that is used.
+    /// The storage and the first byte of each global that is used.
     globals: FxHashMap<Op, [Val<'c>; 2]>,
     #[cfg(feature = "cuda")]
     device: device::State<'c>,

@@ -116,7 +116,7 @@ impl<'c> Emitter<'c> {
         };
         let first = if ty.is_unranked() { 3 } else { 1 };
         let mut view = View {
-            block: self.null(),
+            storage: self.null(),
             data: self.load(self.ptr(), slot, 8),
             offset: head[0],
             rank: head[1],
@@ -124,7 +124,7 @@ impl<'c> Emitter<'c> {
             strides: self.load_words(slot, first + count, count),
             element_size: stored_size(ty.element()),
         };
-        view.block = self.lent_block(&view);
+        view.storage = self.lent_storage(&view);
         self.view_parts(ty, &view)
     }
 
@@ -134,7 +134,7 @@ impl<'c> Emitter<'c> {
         }
         let view = self.view_from(ty, parts);
         let rank = ty.is_unranked().then_some(view.rank);
-        self.store_words(&[&[view.block], rank.as_slice(), &view.sizes].concat(), slot);
+        self.store_words(&[&[view.storage], rank.as_slice(), &view.sizes].concat(), slot);
     }
 
     /// A new slot that holds an argument.
@@ -183,9 +183,9 @@ impl<'c> Emitter<'c> {
         if !ty.is_memref() {
             return self.load_value(ty, slot);
         }
-        let block = self.load(self.ptr(), slot, 8);
+        let storage = self.load(self.ptr(), slot, 8);
         let sizes = self.load_sizes(slot, 1 + usize::from(ty.is_unranked()), padded_rank(ty));
-        let view = self.dense_view(ty, [block, self.block_start(block)], sizes);
+        let view = self.dense_view(ty, [storage, self.storage_start(storage)], sizes);
         if ty.is_unranked() {
             return self.view_parts(ty, &View { rank: self.load_words(slot, 1, 1)[0], ..view });
         }

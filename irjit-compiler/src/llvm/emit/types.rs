@@ -6,7 +6,7 @@
 //! | `f16`, `bf16` | `i16`, so that only irjit rounds them | same | `half`, `bfloat` |
 //! | vector | one flat vector | lane by lane, unpadded | arrays of 1-D vectors |
 //! | complex | its two parts | same | a struct |
-//! | memref | block, first element, and what the type leaves dynamic | same | by the convention |
+//! | memref | storage, first element, and what the type leaves dynamic | same | by the convention |
 //! | function | its record | same | a function pointer |
 
 use super::prelude::*;

@@ -1,15 +1,15 @@
-//! Memrefs: their metadata, the addresses of their elements, and the blocks behind them.
+//! Memrefs: their metadata, the addresses of their elements, and the storage behind them.
 
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use irjit_abi::MAX_RANK;
-use irjit_abi::memory::Block as MemoryBlock;
+use irjit_abi::memory::Block as Storage;
 use std::mem::offset_of;
 
 /// A memref with all its metadata. An unranked one has [`MAX_RANK`] sizes and strides.
 #[derive(Clone)]
 pub(super) struct View<'c> {
-    pub block: Val<'c>,
+    pub storage: Val<'c>,
     /// The address of the first element, which includes the offset.
     pub data: Val<'c>,
     pub offset: Val<'c>,
@@ -31,11 +31,11 @@ impl<'c> Emitter<'c> {
 
     /// Completes the parts of a memref from its type.
     pub(super) fn view_from(&self, ty: &Type, parts: &[Val<'c>]) -> View<'c> {
-        let (block, data, element_size) = (parts[0], parts[1], stored_size(ty.element()));
+        let (storage, data, element_size) = (parts[0], parts[1], stored_size(ty.element()));
         if ty.is_unranked() {
             let (sizes, strides) = parts[4..].split_at(MAX_RANK);
             let (offset, rank, sizes, strides) = (parts[2], parts[3], sizes.into(), strides.into());
-            return View { block, data, offset, rank, sizes, strides, element_size };
+            return View { storage, data, offset, rank, sizes, strides, element_size };
         }
         let (layout, mut next) = (layout(ty), 1);
         let mut value = |extent: &Extent| match extent.known() {
@@ -53,7 +53,7 @@ impl<'c> Emitter<'c> {
             layout.strides.iter().map(value).collect()
         };
         View {
-            block,
+            storage,
             data,
             offset,
             rank: self.word(ty.rank() as i64),
@@ -65,7 +65,7 @@ impl<'c> Emitter<'c> {
 
     /// The parts that a memref of type `ty` keeps of `view`, whose rank may be padded.
     pub(super) fn view_parts(&self, ty: &Type, view: &View<'c>) -> Parts<'c> {
-        let mut parts = vec![view.block, view.data];
+        let mut parts = vec![view.storage, view.data];
         if ty.is_unranked() {
             parts.extend([view.offset, view.rank]);
             for (values, padding) in [(&view.sizes, 1), (&view.strides, 0)] {
@@ -91,12 +91,12 @@ impl<'c> Emitter<'c> {
     pub(super) fn dense_view(
         &self,
         ty: &Type,
-        [block, data]: [Val<'c>; 2],
+        [storage, data]: [Val<'c>; 2],
         sizes: Vec<Val<'c>>,
     ) -> View<'c> {
         let (offset, rank) = (self.word(0), self.word(sizes.len() as i64));
         let (strides, element_size) = (self.row_major_strides(&sizes), stored_size(ty.element()));
-        View { block, data, offset, rank, sizes, strides, element_size }
+        View { storage, data, offset, rank, sizes, strides, element_size }
     }
 
     pub(super) fn row_major_strides(&self, sizes: &[Val<'c>]) -> Vec<Val<'c>> {
@@ -172,13 +172,13 @@ impl<'c> Emitter<'c> {
             Irjit::Address => vec![self.address_of(source.data)],
             Irjit::Capacity => self.capacity(&source),
             Irjit::IsLent => vec![self.is_lent(&source)],
-            Irjit::IsWritable => vec![self.is_writable(source.block)],
+            Irjit::IsWritable => vec![self.is_writable(source.storage)],
             _ => return Err(self.not_core(op)),
         })
     }
 
-    /// The fields of a block that is not counted.
-    pub(super) fn block_fields(
+    /// The fields of storage that is not counted.
+    pub(super) fn storage_fields(
         &self,
         start: Val<'c>,
         len: Val<'c>,
@@ -188,16 +188,16 @@ impl<'c> Emitter<'c> {
         [self.word(0), start, len, self.word(flags as i64), lent]
     }
 
-    /// A block for `len` writable bytes that lasts until the current function returns.
-    pub(super) fn stack_block(&self, start: Val<'c>, len: Val<'c>) -> Val<'c> {
-        self.stack_words(&self.block_fields(start, len, 0, self.null()))
+    /// Storage for `len` writable bytes that lasts until the current function returns.
+    pub(super) fn stack_storage(&self, start: Val<'c>, len: Val<'c>) -> Val<'c> {
+        self.stack_words(&self.storage_fields(start, len, 0, self.null()))
     }
 
-    /// A block for the elements of a view that Rust lends, which may have gaps between them.
-    pub(super) fn lent_block(&self, view: &View<'c>) -> Val<'c> {
-        if !self.graph.measures_blocks {
+    /// Storage for the elements of a view that Rust lends, which may have gaps between them.
+    pub(super) fn lent_storage(&self, view: &View<'c>) -> Val<'c> {
+        if !self.graph.measures_storage {
             // Describing each argument would be most of the cost of a short call.
-            let blank = self.block_fields(self.null(), self.word(0), 0, self.null());
+            let blank = self.storage_fields(self.null(), self.word(0), 0, self.null());
             return self.private_constant(self.context.const_struct(&blank, false).into(), 8);
         }
         let dense = self.has_strides(view, &self.row_major_strides(&view.sizes));
@@ -205,7 +205,7 @@ impl<'c> Emitter<'c> {
             self.binary_imm(Opcode::Mul, self.element_count(view), view.element_size as i64);
         let len = self.select(dense, bytes, self.word(0));
         let lent = self.select(dense, self.null(), self.lent(view));
-        self.stack_words(&self.block_fields(view.data, len, 0, lent))
+        self.stack_words(&self.storage_fields(view.data, len, 0, lent))
     }
 
     /// A [`Lent`](irjit_abi::memory::Lent) on the stack.
@@ -219,18 +219,18 @@ impl<'c> Emitter<'c> {
         [view.data, self.word(element_size), self.word(rank), sizes, strides]
     }
 
-    pub(super) fn block_start(&self, block: Val<'c>) -> Val<'c> {
-        self.load(self.ptr(), self.at_byte(block, offset_of!(MemoryBlock, start)), 8)
+    pub(super) fn storage_start(&self, storage: Val<'c>) -> Val<'c> {
+        self.load(self.ptr(), self.at_byte(storage, offset_of!(Storage, start)), 8)
     }
 
-    pub(super) fn is_writable(&self, block: Val<'c>) -> Val<'c> {
-        let flags = self.load(self.i64(), self.at_byte(block, offset_of!(MemoryBlock, flags)), 8);
-        self.is_zero(self.binary_imm(Opcode::And, flags, MemoryBlock::CONSTANT as i64))
+    pub(super) fn is_writable(&self, storage: Val<'c>) -> Val<'c> {
+        let flags = self.load(self.i64(), self.at_byte(storage, offset_of!(Storage, flags)), 8);
+        self.is_zero(self.binary_imm(Opcode::And, flags, Storage::CONSTANT as i64))
     }
 
     fn capacity(&self, view: &View<'c>) -> Parts<'c> {
-        let len = self.load(self.i64(), self.at_byte(view.block, offset_of!(MemoryBlock, len)), 8);
-        let start = self.block_start(view.block);
+        let len = self.load(self.i64(), self.at_byte(view.storage, offset_of!(Storage, len)), 8);
+        let start = self.storage_start(view.storage);
         let before = self.sub(self.address_of(view.data), self.address_of(start));
         let size = self.word(view.element_size.max(1) as i64);
         [before, self.sub(len, before)].map(|bytes| self.divide_rounding(bytes, size, false)).into()
@@ -241,8 +241,7 @@ impl<'c> Emitter<'c> {
             // C lends the gaps as well, and a device gets none, so `capacity` has said all.
             return self.bool(false);
         }
-        let lent =
-            self.load(self.ptr(), self.at_byte(view.block, offset_of!(MemoryBlock, lent)), 8);
+        let lent = self.load(self.ptr(), self.at_byte(view.storage, offset_of!(Storage, lent)), 8);
         let (ask, done) = (self.label(), self.join(&[self.int_type(1)]));
         self.branch(self.is_zero(lent), self.edge(&done, &[self.bool(false)]), ask);
         self.start(ask);

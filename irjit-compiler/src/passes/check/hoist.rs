@@ -94,9 +94,11 @@ fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
     Some(replacement)
 }
 
-/// The last value of a loop's counter, if the loop runs at all.
-fn last_value(b: &mut Builder, counter: Value) -> Value {
-    let Some(op) = b.defining_block(counter).and_then(|body| b.owner(body)) else { return counter };
+/// The last value of a loop's induction variable, if the loop runs at all.
+fn last_value(b: &mut Builder, induction_var: Value) -> Value {
+    let Some(op) = b.defining_block(induction_var).and_then(|body| b.owner(body)) else {
+        return induction_var;
+    };
     let [lower, upper, step] = scf::For::of(b, op).range();
     // The step's own check may be among those that this guard replaces.
     let step = b.binary_imm(Arith::MaxUI, step, 1);

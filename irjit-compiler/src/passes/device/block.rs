@@ -1,4 +1,4 @@
-//! A thread's place in its block, and the memory that the block shares.
+//! A thread's place in its thread block, and the memory that the thread block shares.
 //!
 //! All shared memory is one array whose size the launch gives, since a static one could have only
 //! 48 KiB. The threads zero it together before they do anything else.
@@ -38,9 +38,9 @@ pub(super) fn byte_size(ty: &Type) -> Option<u64> {
 
 /// Where a thread is.
 pub(super) struct Thread {
-    /// Its number in its block, x fastest. Each 32 threads form a subgroup.
+    /// Its number in its thread block, x fastest. Each 32 threads form a subgroup.
     pub number: Value,
-    /// How many threads the block has.
+    /// How many threads the thread block has.
     pub count: Value,
     pub constant_block: Option<[i64; 3]>,
     /// The last of the ops that work these out.

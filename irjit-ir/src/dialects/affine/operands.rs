@@ -99,7 +99,7 @@ pub(super) fn dims_then_symbols(op: &Subject, operands: &[Value], dims: usize) -
             op,
             position >= dims || scope.is_dimension(value),
             "cannot use `%{name}` as a dimension: it is neither a symbol nor an affine function \
-             of the counters of affine loops (`scf` and `memref` ops take any index)"
+             of the induction_vars of affine loops (`scf` and `memref` ops take any index)"
         );
         require!(
             op,

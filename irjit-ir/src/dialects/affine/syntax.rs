@@ -5,7 +5,7 @@ use crate::Diagnostic;
 use crate::dialects::arith::AtomicKind;
 use crate::dialects::prelude::*;
 use crate::dialects::scf::syntax::{
-    parse_body, parse_branches, parse_carried, parse_counters, print_branches, print_carried,
+    parse_body, parse_branches, parse_carried, parse_induction_vars, print_branches, print_carried,
 };
 use crate::syntax::{AffineOperands, Directive, Draft, Operand, Parsed, Parser, Printer, Syntax};
 
@@ -148,11 +148,11 @@ fn parse_bound(p: &mut Parser<'_>, op: &mut Draft, side: &Side) -> Parsed {
 }
 
 fn parse_for(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    let counter = p.binder()?.typed(Type::Index);
+    let induction_var = p.binder()?.typed(Type::Index);
     SIDES.iter().try_for_each(|side| parse_bound(p, op, side))?;
     op.attrs.set("step", Attr::index(if p.eat("step") { p.integer()? } else { 1 }));
     let mut args = parse_carried(p, op, "iter_args", "inits")?;
-    args.insert(0, counter);
+    args.insert(0, induction_var);
     parse_body(p, op, &args)
 }
 
@@ -194,19 +194,22 @@ fn parse_bounds(p: &mut Parser<'_>, op: &mut Draft, side: &Side) -> Parsed<Vec<O
 }
 
 fn parse_parallel(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    let counters = parse_counters(p)?;
+    let induction_vars = parse_induction_vars(p)?;
     for side in &SIDES {
         let operands = parse_bounds(p, op, side)?;
         op.operands("mapOperands", operands);
     }
-    let steps =
-        if p.eat("step") { p.list("(", ")", Parser::integer)? } else { vec![1; counters.len()] };
+    let steps = if p.eat("step") {
+        p.list("(", ")", Parser::integer)?
+    } else {
+        vec![1; induction_vars.len()]
+    };
     op.attrs.set("steps", Attr::array(steps.into_iter().map(Attr::i64)));
     let kinds =
         if p.eat("reduce") { p.list("(", ")", Parser::keyword::<AtomicKind>)? } else { Vec::new() };
     op.attrs.set("reductions", Attr::array(kinds.into_iter().map(Attr::from)));
     op.result_types(p.arrow_types()?)?;
-    parse_body(p, op, &counters)
+    parse_body(p, op, &induction_vars)
 }
 
 fn print_parallel(p: &mut Printer<'_>, id: Op) {

@@ -94,7 +94,7 @@ dialect! {
             .with(Traits::TERMINATOR)
             .parents(&[OpKind::Scf(Scf::Reduce)])
             .format("$result attr-dict : type($result)"),
-        /// The arguments of its body are the counters, then the shared outputs.
+        /// The arguments of its body are the induction variables, then the shared outputs.
         Forall "forall" => OpDef::new(Effects::Control)
             .operands(&[
                 many("dynamicLowerBound", INDEX),

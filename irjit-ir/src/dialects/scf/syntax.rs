@@ -68,7 +68,7 @@ pub(in crate::dialects) fn parse_body(
 }
 
 /// `(%i, %j)`
-pub(in crate::dialects) fn parse_counters(p: &mut Parser<'_>) -> Parsed<Vec<Argument>> {
+pub(in crate::dialects) fn parse_induction_vars(p: &mut Parser<'_>) -> Parsed<Vec<Argument>> {
     p.list("(", ")", |p| Ok(p.binder()?.typed(Type::Index)))
 }
 
@@ -95,7 +95,7 @@ fn parse_for(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     if p.eat("unsigned") {
         op.attrs.set("unsignedCmp", Attr::Unit);
     }
-    let counter = p.binder()?;
+    let induction_var = p.binder()?;
     for (word, group) in RANGE_WORDS.into_iter().zip(RANGE_GROUPS) {
         p.expect(word)?;
         op.operand(group, p.operand()?);
@@ -103,20 +103,20 @@ fn parse_for(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     let mut args = parse_carried(p, op, "iter_args", "initArgs")?;
     let ty = if p.at(":") { p.colon_type()? } else { Type::Index };
     op.ty("lowerBound", ty.clone());
-    args.insert(0, counter.typed(ty));
+    args.insert(0, induction_var.typed(ty));
     parse_body(p, op, &args)
 }
 
 fn print_for(p: &mut Printer<'_>, op: Op) {
     let m = p.module;
-    let counter = m[m.body(op)].args[0];
-    p.text(if m[op].attrs.has("unsignedCmp") { "unsigned " } else { "" }).value(counter);
+    let induction_var = m[m.body(op)].args[0];
+    p.text(if m[op].attrs.has("unsignedCmp") { "unsigned " } else { "" }).value(induction_var);
     for (word, &value) in RANGE_WORDS.into_iter().zip(&m[op].operands) {
         write!(p, " {word} ").value(value);
     }
     print_carried(p, op, "iter_args");
-    if *m.ty(counter) != Type::Index {
-        p.text(" : ").type_of(counter);
+    if *m.ty(induction_var) != Type::Index {
+        p.text(" : ").type_of(induction_var);
     }
     p.region(m[op].regions[0]).attr_dict(op, &["unsignedCmp"]);
 }
@@ -196,7 +196,7 @@ fn print_switch(p: &mut Printer<'_>, id: Op) {
 }
 
 fn parse_parallel(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    let counters = parse_counters(p)?;
+    let induction_vars = parse_induction_vars(p)?;
     for (word, group) in RANGE_WORDS.into_iter().zip(RANGE_GROUPS) {
         p.expect(word)?;
         op.operands(group, p.operands_in("(", ")")?);
@@ -207,7 +207,7 @@ fn parse_parallel(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
     let types = p.arrow_types()?;
     op.types("initVals", types.clone());
     op.result_types(types)?;
-    parse_body(p, op, &counters)
+    parse_body(p, op, &induction_vars)
 }
 
 fn print_parallel(p: &mut Printer<'_>, id: Op) {
@@ -241,7 +241,7 @@ fn print_reduce(p: &mut Printer<'_>, id: Op) {
 }
 
 fn parse_forall(p: &mut Parser<'_>, op: &mut Draft) -> Parsed {
-    let mut args = parse_counters(p)?;
+    let mut args = parse_induction_vars(p)?;
     let is_short = p.eat("in");
     for (group, name) in FORALL_RANGES.into_iter().enumerate() {
         if is_short && group != 1 {

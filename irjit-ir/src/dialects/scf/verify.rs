@@ -30,9 +30,9 @@ pub(in crate::dialects) fn yielding_block(
     op.match_types("has a region that gives", &terminator.operands, "needs", results)
 }
 
-/// The body takes a `counter` and the carried values. The op's [`Flow`] covers what it yields.
-pub(in crate::dialects) fn loop_body(op: &Subject, counter: &Type) -> Verdict {
-    let args = [vec![counter.clone()], op.module.types(&op.results)].concat();
+/// The body takes an `induction_var` and the carried values. The op's [`Flow`] covers what it yields.
+pub(in crate::dialects) fn loop_body(op: &Subject, induction_var: &Type) -> Verdict {
+    let args = [vec![induction_var.clone()], op.module.types(&op.results)].concat();
     arguments(op, op.module.body(op.id), &args)
 }
 
@@ -85,8 +85,8 @@ pub(super) fn parallel(op: &Subject) -> Verdict {
     {
         return Err(op.invalid(format!("needs positive steps, but has {step}")));
     }
-    let (counters, results) = (vec![Type::Index; steps.len()], op.module.types(&op.results));
-    yielding_block(op, op.module.body(op.id), &counters, Scf::Reduce, &results)?;
+    let (induction_vars, results) = (vec![Type::Index; steps.len()], op.module.types(&op.results));
+    yielding_block(op, op.module.body(op.id), &induction_vars, Scf::Reduce, &results)?;
     match results.iter().find(|ty| ty.is_memref() || ty.as_function().is_some()) {
         Some(ty) => Err(op.unsupported(format!("with a reduction over `{ty}`"))),
         None => Ok(()),

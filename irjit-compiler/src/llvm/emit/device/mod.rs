@@ -104,7 +104,7 @@ impl<'c> Emitter<'c> {
         })
     }
 
-    /// Keeps a kernel to so few registers that such a block fits. LLVM 21 changed how to say it.
+    /// Keeps a kernel to so few registers that such a thread block fits. LLVM 21 changed how to say it.
     fn limit_threads(&self, function: Function<'c>, block: [i64; 3]) {
         let count = block.iter().fold(1_i64, |count, &size| count.saturating_mul(size));
         let count = count.clamp(1, MOST_THREADS);
@@ -186,7 +186,7 @@ impl<'c> Emitter<'c> {
         self.expect(self.is_zero(claim), quit);
     }
 
-    /// The array that holds all of a block's shared memory.
+    /// The array that holds all of a thread block's shared memory.
     fn shared_memory(&self) -> Val<'c> {
         const NAME: &str = "irjit_shared";
         const SHARED_SPACE: u16 = 3;

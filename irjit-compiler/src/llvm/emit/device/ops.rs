@@ -71,7 +71,7 @@ impl<'c> Emitter<'c> {
         let data =
             self.element(self.shared_memory(), 1, self.word(irjit::Shared::of(self.ir, op).start));
         let parts = [&[self.null(), data], &self.parts_of_all(&op.operands)[..]].concat();
-        self.view_parts(ty, &self.in_own_block(self.view_from(ty, &parts)))
+        self.view_parts(ty, &self.in_own_storage(self.view_from(ty, &parts)))
     }
 
     /// The kind of barrier that a subgroup's lanes may reach apart. LLVM 21 renamed it.

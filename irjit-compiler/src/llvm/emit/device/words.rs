@@ -46,7 +46,7 @@ impl<'c> Emitter<'c> {
     /// On the host: the parameters for `value`.
     pub(super) fn pack(&self, value: Value) -> Parts<'c> {
         match self.parts(value) {
-            [_block, rest @ ..] if self.ty(value).is_memref() => rest.to_vec(),
+            [_storage, rest @ ..] if self.ty(value).is_memref() => rest.to_vec(),
             parts => parts.iter().flat_map(|&part| self.split_bits(part, 64)).collect(),
         }
     }
@@ -67,13 +67,13 @@ impl<'c> Emitter<'c> {
             self.intrinsic_for(None, "assume", &[], &[self.cmp_imm(Cmp::SGE, size, 0)]);
         }
         // A kernel that asks what lies around a memref gets all of that as a dense one.
-        self.view_parts(ty, &self.in_own_block(view))
+        self.view_parts(ty, &self.in_own_storage(view))
     }
 
-    /// A dense view, in a block that holds just its elements.
-    pub(super) fn in_own_block(&self, view: View<'c>) -> View<'c> {
+    /// A dense view, in storage that holds just its elements.
+    pub(super) fn in_own_storage(&self, view: View<'c>) -> View<'c> {
         let bytes =
             self.binary_imm(Opcode::Mul, self.element_count(&view), view.element_size as i64);
-        View { block: self.stack_block(view.data, bytes), ..view }
+        View { storage: self.stack_storage(view.data, bytes), ..view }
     }
 }

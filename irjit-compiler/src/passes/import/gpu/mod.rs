@@ -9,8 +9,8 @@
 //! - `gpu.shuffle idx %value, %lane, %width`, whose second result is unused. The first `width` lanes
 //!   exist, and each reads one of them. For the others, `lane` is their own.
 //! - `gpu.subgroup_reduce`, over the lanes that reach it, and `gpu.all_reduce` with a body, which
-//!   every thread of the block must reach. For `d` = 16, 8, 4, 2, 1, as far as the cluster spans,
-//!   lane `l` combines its value with that of lane `l + d`, if that exists. `all_reduce` then
+//!   every thread of the thread block must reach. For `d` = 16, 8, 4, 2, 1, as far as the cluster
+//!   spans, lane `l` combines its value with that of lane `l + d`, if that exists. `all_reduce` then
 //!   combines the results of the subgroups in the same way.
 //! - `gpu.printf`, anywhere. Its operands are `i64`, `f64`, or `i32` for `%c`, as its format says.
 
@@ -32,7 +32,7 @@ pub(crate) fn combine(b: &mut Builder, reduction: Reduction, lhs: Value, rhs: Va
     b.binary(combiner(reduction, b.ty(lhs)), lhs, rhs)
 }
 
-/// The number of a thread in its block, where x counts fastest.
+/// The number of a thread in its thread block, where x counts fastest.
 fn thread_number(b: &mut Builder, ids: &[Value], sizes: &[Value]) -> Value {
     [1, 0].into_iter().fold(ids[2], |outer, axis| {
         let before = b.mul(outer, sizes[axis]);

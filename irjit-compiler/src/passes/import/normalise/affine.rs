@@ -96,8 +96,8 @@ fn parallel(b: &mut Builder, op: &Operation) -> Values {
     let (kinds, types, body) = (op.reductions(), b.types(&op.results), b.entry(op.regions[0]));
     let inits: Values =
         kinds.iter().zip(&types).map(|(&kind, ty)| empty_reduction(b, kind, ty)).collect();
-    parallel_nest(b, &ranges, &[], &inits, &mut |b, counters, carried| {
-        let parts = b.move_body(body, counters);
+    parallel_nest(b, &ranges, &[], &inits, &mut |b, induction_vars, carried| {
+        let parts = b.move_body(body, induction_vars);
         let combine = |at: usize| match kinds[at].combiner() {
             Some(combiner) => b.binary(combiner, carried[at], parts[at]),
             None => parts[at],

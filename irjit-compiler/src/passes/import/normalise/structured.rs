@@ -34,8 +34,8 @@ pub(super) fn parallel_nest(
     body: &mut Body,
 ) -> Values {
     let Some(&range) = ranges.get(indices.len()) else { return body(b, indices, inits) };
-    b.for_loop(range, inits, |b, counter, carried| {
-        parallel_nest(b, ranges, &[indices, &[counter]].concat(), carried, body)
+    b.for_loop(range, inits, |b, induction_var, carried| {
+        parallel_nest(b, ranges, &[indices, &[induction_var]].concat(), carried, body)
     })
 }
 

@@ -1,6 +1,6 @@
-//! Barriers, shuffles and reductions: each ends a stage, and values pass through a buffer.
+//! Barriers, shuffles and reductions: each ends a phase, and values pass through a buffer.
 
-use super::stages::Threads;
+use super::phases::Threads;
 use crate::passes::import::gpu::{combine, combiner};
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::SUBGROUP_SIZE;
@@ -25,8 +25,8 @@ impl Threads<'_> {
             OpKind::Scf(Scf::If) => return self.conditional(b, id),
             OpKind::Scf(Scf::For) => return self.counted_loop(b, id),
             OpKind::Scf(Scf::While) => {
-                let part = self.variance.threads_part_in(id);
-                return self.open_loop(b, id, part);
+                let diverges = self.divergence.diverges_in(id);
+                return self.open_loop(b, id, diverges);
             }
             _ => return self.flush(b),
         };

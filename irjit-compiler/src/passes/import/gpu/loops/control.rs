@@ -1,9 +1,9 @@
-//! Conditionals and loops in which threads meet, which the block goes through as a whole.
+//! Conditionals and loops in which threads meet, which the thread block goes through as a whole.
 //!
 //! Where threads part ways, a mask says which of them run, and a loop goes on until none is left.
 //! So a barrier waits for just those threads that reach it together.
 
-use super::stages::{Home, Threads, is_storable};
+use super::phases::{Home, Threads, is_storable};
 use crate::prelude::*;
 
 /// How a value gets into or out of a region.
@@ -19,10 +19,10 @@ impl Threads<'_> {
     pub(super) fn conditional(&mut self, b: &mut Builder, id: Op) {
         let op = b[id].clone();
         let (condition, blocks) = (scf::If::of(b, id).condition, Vec::from_iter(b.blocks(id)));
-        let diverges = self.variance.threads_part_in(id);
+        let diverges = self.divergence.diverges_in(id);
         let mut passages = self.passages(b, &op.results, diverges);
         for (passage, &result) in passages.iter_mut().zip(&op.results) {
-            *passage = if self.variance.is_used(result) { *passage } else { Passage::Lost };
+            *passage = if self.divergence.is_used(result) { *passage } else { Passage::Lost };
         }
         let side = |this: &mut Self, b: &mut Builder, block: Option<&Block>| {
             let yielded = block.map(|&block| this.block(b, block)).unwrap_or_default();
@@ -54,7 +54,7 @@ impl Threads<'_> {
 
     pub(super) fn counted_loop(&mut self, b: &mut Builder, id: Op) {
         let (op, for_op) = (b[id].clone(), scf::For::of(b, id));
-        if self.variance.threads_part_in(id) {
+        if self.divergence.diverges_in(id) {
             let open = self.each(b, |b| as_open_loop(b, id));
             self.open_loop(b, open, true);
             let results = b[open].results[1..].iter().copied();
@@ -62,8 +62,8 @@ impl Threads<'_> {
         }
         let passages = self.passages(b, &for_op.carried, false);
         let inits = self.send(b, &passages, &for_op.inits);
-        let shared = b.for_op(for_op.range(), &inits, |b, counter, carried| {
-            self.replaced.insert(for_op.induction_var, counter);
+        let shared = b.for_op(for_op.range(), &inits, |b, induction_var, carried| {
+            self.replaced.insert(for_op.induction_var, induction_var);
             self.receive(&passages, &for_op.carried, carried);
             let next = self.block(b, for_op.body);
             self.send(b, &passages, &next)
@@ -102,7 +102,7 @@ impl Threads<'_> {
         self.receive(&leaving, &op.results, &results);
     }
 
-    /// A mask of the running threads for which `condition` holds, once the next stage is done.
+    /// A mask of the running threads for which `condition` holds, once the next phase is done.
     fn new_mask(&mut self, b: &mut Builder, condition: Value) -> Value {
         let mask = self.buffer(b, Type::I1);
         if self.mask.is_some() {
@@ -125,14 +125,14 @@ impl Threads<'_> {
         all_vary: bool,
     ) -> Vec<Passage> {
         let passage = |&value: &Value| match b.ty(value).clone() {
-            _ if !all_vary && !self.variance.varies(value) => Passage::Shared,
+            _ if !all_vary && !self.divergence.varies(value) => Passage::Shared,
             ty if is_storable(&ty) => Passage::Buffer(self.buffer(b, ty)),
             _ => Passage::Lost,
         };
         values.iter().map(passage).collect()
     }
 
-    /// Ends the stage with each thread storing its `values`, and gives those that are shared.
+    /// Ends the phase with each thread storing its `values`, and gives those that are shared.
     pub(super) fn send(
         &mut self,
         b: &mut Builder,
@@ -182,7 +182,7 @@ fn as_open_loop(b: &mut Builder, id: Op) -> Op {
     });
     let round = b.yielding_region(&types, |b, args| {
         let mut next = b.move_body(body, args);
-        // The counter stops at the bound, so it cannot wrap.
+        // The induction variable stops at the bound, so it cannot wrap.
         let left = b.sub(upper, args[0]);
         let advance = b.binary(Arith::MinUI, left, step);
         next.insert(0, b.add(args[0], advance));

@@ -1,14 +1,14 @@
 //! Finds the axes along which a kernel knows only `block * size + thread`. There, the grid runs as
-//! one long block, which gives the loop that one would have written by hand.
+//! one long thread block, which gives the loop that one would have written by hand.
 
-use super::variance::is_collective;
+use super::divergence::is_collective;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::LAUNCH_ARGS;
 
 pub(super) fn mergeable_axes(module: &Module, launch: Op) -> Vec<usize> {
     let body = &module[module.body(launch)];
     let needs_blocks = |op: &Operation| is_collective(op) || op.is(Gpu::DynamicSharedMemory);
-    // Such a loop is run for a block's threads side by side, which takes memory for each.
+    // Such a loop is run for a thread block's threads side by side, which takes memory for each.
     let accumulates_in_strides = |op: &Operation| {
         scf::For::cast(module, op).is_some_and(|it| {
             !it.inits.is_empty()
@@ -35,7 +35,8 @@ pub(super) fn narrows_id(module: &Module, launch: Op) -> bool {
     })
 }
 
-/// How often a sum holds the id of the block, that id times the block's size, and the thread's id.
+/// How often a sum holds the id of the thread block, that id times the thread block's size, and the
+/// thread's id.
 type Weights = [i64; 3];
 
 fn uses_only_global_id(module: &Module, launch: Op, axis: usize) -> bool {

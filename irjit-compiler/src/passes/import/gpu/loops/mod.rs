@@ -1,25 +1,25 @@
-//! Runs a launch on the CPU: a loop over its blocks, and in it loops over their threads.
+//! Runs a launch on the CPU: a loop over its thread blocks, and in it loops over their threads.
 //!
-//! The threads of a block go through the body together, stage by stage. A stage is one loop over
+//! The threads of a thread block go through the body together, phase by phase. A phase is one loop over
 //! the threads, and ends where they meet. What is the same for all threads is done once, between
-//! stages. The checks, vectors and threads then come from the passes that serve any loop.
+//! phases. The checks, vectors and threads then come from the passes that serve any loop.
 //!
 //! This runs before any optional pass, so the order of threads is the same at every level.
 
 mod collective;
 mod control;
+mod divergence;
 mod global_ids;
+mod phases;
 mod ranges;
-mod stages;
-mod variance;
 
 use crate::Error;
 use crate::cuda::{LARGEST_SIZES, MOST_THREADS};
 use crate::prelude::*;
+use divergence::Divergence;
 use irjit_ir::Diagnostic;
 use irjit_ir::dialects::gpu::LAUNCH_ARGS;
-use stages::{Shape, Threads};
-use variance::Variance;
+use phases::{Shape, Threads};
 
 const SMALL_ID: i64 = i32::MAX as i64;
 
@@ -74,7 +74,7 @@ fn lower(b: &mut Builder, context: &Context, launch: Op) -> Result<(), Diagnosti
     outcomes.into_iter().collect()
 }
 
-/// The sizes of the grid and then of a block, as the loops have them.
+/// The sizes of the grid and then of a thread block, as the loops have them.
 #[derive(Clone)]
 struct Grid {
     sizes: [Value; 6],
@@ -84,7 +84,7 @@ struct Grid {
 }
 
 impl Grid {
-    /// Makes all blocks along an axis one.
+    /// Makes all thread blocks along an axis one.
     fn merge(&mut self, b: &mut Builder, axis: usize) {
         self.sizes[3 + axis] = b.mul(self.sizes[axis], self.sizes[3 + axis]);
         self.limits[3 + axis] = self.limits[axis].saturating_mul(self.limits[3 + axis]);
@@ -96,10 +96,10 @@ impl Grid {
         let args = b[body].args.clone();
         let fixed = (0..6).filter(|&at| self.limits[at] == 1).map(|at| (args[at], zero));
         b.substitute(launch, &fixed.collect());
-        let variance = Variance::of(b, launch);
+        let divergence = Divergence::of(b, launch);
         context.remark(
             b.span,
-            match variance.has_meetings() {
+            match divergence.has_meetings() {
                 true => "on the CPU: loops over blocks, and over their threads between barriers",
                 false if self.is_merged => "on the CPU: loops over global ids",
                 false => "on the CPU: loops over blocks and their threads",
@@ -110,9 +110,11 @@ impl Grid {
         let threads = self.limits[3..].iter().fold(1i64, |all, &it| all.saturating_mul(it));
         let capacity = (!self.is_merged).then_some(threads.clamp(1, MOST_THREADS));
         let mut outcome = Ok(());
-        b.nest(&[z, y, x], &mut |b, counters| {
-            let (block_ids, ids) =
-                ([counters[2], counters[1], counters[0]], [args[3], args[4], args[5]]);
+        b.nest(&[z, y, x], &mut |b, induction_vars| {
+            let (block_ids, ids) = (
+                [induction_vars[2], induction_vars[1], induction_vars[0]],
+                [args[3], args[4], args[5]],
+            );
             let mut most =
                 FxHashMap::from_iter(b[launch].launch_sizes().into_iter().zip(LARGEST_SIZES));
             most.extend(block_ids.into_iter().chain(ids).zip(self.limits.map(|it| it.max(1) - 1)));
@@ -125,7 +127,7 @@ impl Grid {
             }
             b.substitute(launch, &given);
             provide_dynamic_memory(b, launch);
-            outcome = Threads::run(b, &variance, Shape { ids, sizes, capacity }, most, body);
+            outcome = Threads::run(b, &divergence, Shape { ids, sizes, capacity }, most, body);
         });
         outcome
     }

@@ -1,8 +1,8 @@
 //! Conditions and loops on a thread's id become the bounds of the loop over threads, so that
 //! neighbouring threads reach neighbouring memory with no branch between them.
 
-use super::stages::{Home, Threads, is_storable};
-use super::variance::inputs;
+use super::divergence::inputs;
+use super::phases::{Home, Threads, is_storable};
 use crate::analysis::effects::is_speculatable;
 use crate::analysis::linear::Linear;
 use crate::prelude::*;
@@ -55,7 +55,7 @@ impl Threads<'_> {
         let op = b[id].clone();
         let otherwise = b.blocks(id).skip(1).flat_map(|block| b[block].ops.iter().rev().skip(1));
         let is_guard = otherwise.into_iter().all(|&it| is_speculatable(b, &b[it]))
-            && !op.results.iter().any(|&it| self.variance.is_used(it));
+            && !op.results.iter().any(|&it| self.divergence.is_used(it));
         (is_guard && (self.meet_here || self.is_idle()) && self.can_flush(b)).then_some(())?;
         let mut guard = Guard { range: self.range, shared: Vec::new(), has_more: false };
         self.assume(b, scf::If::of(b, id).condition, true, &mut guard, DEEPEST);
@@ -241,8 +241,8 @@ impl Threads<'_> {
             let left = b.sub(upper, round);
             range[0][1] = b.min(end, left);
             self.within(b, range, Vec::new(), &mut |this, b| {
-                let counter = this.each(b, |b| b.add(round, thread));
-                this.replaced.insert(induction_var, counter);
+                let own_index = this.each(b, |b| b.add(round, thread));
+                this.replaced.insert(induction_var, own_index);
                 let next = this.block(b, body);
                 this.send(b, &passages, &next);
             });

@@ -4,7 +4,7 @@ use crate::passes::import::gpu::combine;
 use crate::prelude::*;
 use irjit_ir::dialects::gpu::{Reduction, SUBGROUP_SIZE, ShuffleMode};
 
-/// A shuffle, a rotation or a broadcast in thread `number` of a block of `threads`.
+/// A shuffle, a rotation or a broadcast in thread `number` of a thread block of `threads`.
 pub(super) fn exchange(b: &mut Builder, op: &Operation, number: Value, threads: Value) -> Values {
     let [number, threads] = [number, threads].map(|it| b.resize_int(it, &Type::I32, false));
     let lane = b.binary_imm(Arith::AndI, number, SUBGROUP_SIZE - 1);

@@ -1,6 +1,6 @@
-//! Deals the ops of a block out to stages, and carries each thread's values from one to the next.
+//! Deals the ops of a block out to phases, and carries each thread's values from one to the next.
 
-use super::variance::{Variance, inputs, is_repeatable};
+use super::divergence::{Divergence, inputs, is_repeatable};
 use crate::analysis::effects::is_speculatable;
 use crate::passes::import::gpu::thread_number;
 use crate::prelude::*;
@@ -12,11 +12,11 @@ use irjit_ir::dialects::gpu::SUBGROUP_SIZE;
 const LONGEST_CHAIN: usize = 16;
 const LONGEST_CHAIN_OF_VIEWS: usize = 128;
 
-/// The threads of a block, along x, y and z.
+/// The threads of a thread block, along x, y and z.
 pub(super) struct Shape {
     pub ids: [Value; 3],
     pub sizes: [Value; 3],
-    /// The most threads that there can be. There is no memory for each if the grid is one block.
+    /// The most threads that there can be. There is no memory for each if the grid is one thread block.
     pub capacity: Option<i64>,
 }
 
@@ -26,26 +26,26 @@ pub(super) enum Home {
     Id,
     /// It runs this op, which ends a chain of this length.
     Computed(Op, usize),
-    /// The stage with this number makes it, and stores it once another asks.
-    Stage(usize),
+    /// The phase with this number makes it, and stores it once another asks.
+    Phase(usize),
     Buffer(Value),
     /// Nowhere, as memory cannot hold its type.
     Lost,
 }
 
-/// One thread's turn in a stage.
+/// One thread's turn in a phase.
 struct Turn {
     block: Block,
     number: Value,
-    /// Where the loads from buffers go: before all else, as the stage may overwrite them.
+    /// Where the loads from buffers go: before all else, as the phase may overwrite them.
     head: usize,
     values: ValueMap,
 }
 
 pub(super) struct Threads<'a> {
-    /// The first value that could not be kept for a later stage.
+    /// The first value that could not be kept for a later phase.
     refusal: Option<Diagnostic>,
-    pub variance: &'a Variance,
+    pub divergence: &'a Divergence,
     pub shape: Shape,
     /// How many threads there are, and the number of each.
     pub count: Value,
@@ -56,14 +56,14 @@ pub(super) struct Threads<'a> {
     pub range: [[Value; 2]; 3],
     /// A buffer that says which of those do.
     pub mask: Option<Value>,
-    /// Whether threads meet in the current block of ops, so that it has several stages anyway.
+    /// Whether threads meet in the current block of ops, so that it has several phases anyway.
     pub meet_here: bool,
     pub homes: FxHashMap<Value, Home>,
     /// What stands for the arguments and results of the ops that have been taken apart.
     pub replaced: ValueMap,
-    /// The ops of the next stage.
+    /// The ops of the next phase.
     pending: Vec<Op>,
-    stages: Vec<Turn>,
+    phases: Vec<Turn>,
     /// The block that allocates the buffers.
     start: Block,
 }
@@ -74,11 +74,11 @@ pub(super) fn is_storable(ty: &Type) -> bool {
 }
 
 impl<'a> Threads<'a> {
-    /// Appends what all threads of one block do in `body`.
+    /// Appends what all threads of one thread block do in `body`.
     pub fn run(
         b: &mut Builder,
 
-        variance: &'a Variance,
+        divergence: &'a Divergence,
         shape: Shape,
         most: FxHashMap<Value, i64>,
         body: Block,
@@ -87,27 +87,27 @@ impl<'a> Threads<'a> {
         let (ids, sizes) = (shape.ids, shape.sizes);
         let mut threads = Self {
             refusal: None,
-            variance,
+            divergence,
             shape,
             count,
             number: zero,
             most,
             range: sizes.map(|size| [zero, size]),
             mask: None,
-            meet_here: variance.has_meetings(),
+            meet_here: divergence.has_meetings(),
             homes: ids.into_iter().map(|id| (id, Home::Id)).collect(),
             replaced: ValueMap::default(),
             pending: Vec::new(),
-            stages: Vec::new(),
+            phases: Vec::new(),
             start,
         };
-        let stages = b.yielding_region(&[], |b, _| {
+        let phases = b.yielding_region(&[], |b, _| {
             threads.number = threads.each(b, |b| thread_number(b, &ids, &sizes));
             threads.block(b, body);
             threads.flush(b);
             Values::new()
         });
-        b.move_body(b.entry(stages), &[]);
+        b.move_body(b.entry(phases), &[]);
         threads.refusal.map_or(Ok(()), Err)
     }
 
@@ -135,7 +135,7 @@ impl<'a> Threads<'a> {
     }
 
     fn take(&mut self, b: &mut Builder, op: Op) {
-        if self.variance.threads_meet_in(op) {
+        if self.divergence.threads_meet_in(op) {
             return self.meeting(b, op);
         }
         let varying =
@@ -153,7 +153,7 @@ impl<'a> Threads<'a> {
         }
     }
 
-    /// Leaves `op` to the next stage, or if it is cheap and has no effects, to each that needs it.
+    /// Leaves `op` to the next phase, or if it is cheap and has no effects, to each that needs it.
     pub fn defer(&mut self, b: &Builder, op: Op, varying: &[Home]) {
         let length = |home: &Home| match *home {
             Home::Id => 0,
@@ -167,12 +167,12 @@ impl<'a> Threads<'a> {
             false => length <= LONGEST_CHAIN_OF_VIEWS && is_repeatable(b, op, false),
         };
         let home =
-            if is_computed { Home::Computed(op, length) } else { Home::Stage(self.stages.len()) };
+            if is_computed { Home::Computed(op, length) } else { Home::Phase(self.phases.len()) };
         self.homes.extend(b[op].results.iter().map(|&result| (result, home)));
         self.pending.extend((!is_computed || !is_pure).then_some(op));
     }
 
-    /// Memory of a thread's own outlasts a stage as its row of one allocation.
+    /// Memory of a thread's own outlasts a phase as its row of one allocation.
     fn private_memory(&mut self, b: &mut Builder, id: Op) -> Option<()> {
         let op = b[id].clone();
         let is_allocation = op.is(MemRef::Alloc) || op.is(MemRef::Alloca);
@@ -202,16 +202,16 @@ impl<'a> Threads<'a> {
         self.pending.is_empty()
     }
 
-    /// Whether later stages could get all that the next one makes.
+    /// Whether later phases could get all that the next one makes.
     pub fn can_flush(&self, b: &Builder) -> bool {
         let can_pass = |&value: &Value| {
-            !matches!(self.homes[&value], Home::Stage(_))
+            !matches!(self.homes[&value], Home::Phase(_))
                 || self.shape.capacity.is_some() && is_storable(b.ty(value))
         };
         self.pending.iter().all(|&op| b[op].results.iter().all(can_pass))
     }
 
-    /// Appends the next stage, so that all threads have done all that came before.
+    /// Appends the next phase, so that all threads have done all that came before.
     pub fn flush(&mut self, b: &mut Builder) {
         let Some(&first) = self.pending.first() else { return };
         let span = b.span;
@@ -228,13 +228,13 @@ impl<'a> Threads<'a> {
                 return self.over_axes(b, axis, ids);
             }
             let range = [lower, upper, b.index(1)];
-            let stage = b.for_op(range, &[], |b, id, _| {
+            let phase = b.for_op(range, &[], |b, id, _| {
                 ids[axis] = id;
                 self.over_axes(b, axis, ids);
                 Values::new()
             });
-            if self.variance.has_meetings() {
-                b[stage].facts.add(Fact::BetweenBarriers);
+            if self.divergence.has_meetings() {
+                b[phase].facts.add(Fact::BetweenBarriers);
             }
             return;
         }
@@ -247,7 +247,7 @@ impl<'a> Threads<'a> {
             for op in std::mem::take(&mut self.pending) {
                 self.copy(b, op, &mut turn);
             }
-            self.stages.push(turn);
+            self.phases.push(turn);
         });
     }
 
@@ -266,7 +266,7 @@ impl<'a> Threads<'a> {
         let buffer = match home {
             Home::Computed(op, _) => return self.copy(b, op, turn),
             Home::Buffer(buffer) => buffer,
-            Home::Stage(stage) if is_storable(b.ty(value)) => self.keep(b, value, stage),
+            Home::Phase(phase) if is_storable(b.ty(value)) => self.keep(b, value, phase),
             _ => {
                 let span = b.defining_op(value).map_or(b.span, |op| b[op].span);
                 let message = format!(
@@ -281,10 +281,10 @@ impl<'a> Threads<'a> {
         b[turn.block].ops[turn.head..].rotate_right(1);
     }
 
-    /// Lets an earlier stage store `value`, and gives the buffer.
-    fn keep(&mut self, b: &mut Builder, value: Value, stage: usize) -> Value {
+    /// Lets an earlier phase store `value`, and gives the buffer.
+    fn keep(&mut self, b: &mut Builder, value: Value, phase: usize) -> Value {
         let buffer = self.buffer(b, b.ty(value).clone());
-        let turn = &self.stages[stage];
+        let turn = &self.phases[phase];
         b.at_end_of(turn.block).store_proven(turn.values[&value], buffer, &[turn.number]);
         let ops = &mut b[turn.block].ops;
         let last = ops.len() - 1;

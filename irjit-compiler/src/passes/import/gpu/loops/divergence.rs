@@ -1,4 +1,4 @@
-//! Where the threads of a block meet, and which values may differ between them.
+//! Where the threads of a thread block meet, and which values may differ between them.
 
 use crate::analysis::effects::{is_computation, may_write};
 use crate::analysis::uses::captures;
@@ -6,7 +6,7 @@ use crate::prelude::*;
 use irjit_ir::analysis::flow;
 use irjit_ir::analysis::symbols::closure;
 
-pub(super) struct Variance {
+pub(super) struct Divergence {
     /// The ops in which threads meet, and those around them up to the launch.
     meetings: FxHashSet<Op>,
     /// It knows only the values that stand directly in those.
@@ -16,7 +16,7 @@ pub(super) struct Variance {
     used: FxHashSet<Value>,
 }
 
-impl Variance {
+impl Divergence {
     pub fn of(module: &Module, launch: Op) -> Self {
         let mut meetings = FxHashSet::default();
         for op in module.walk(launch).filter(|&op| is_collective(&module[op])) {
@@ -59,7 +59,7 @@ impl Variance {
         self.meetings.contains(&op)
     }
 
-    pub fn threads_part_in(&self, op: Op) -> bool {
+    pub fn diverges_in(&self, op: Op) -> bool {
         self.divergent.contains(&op)
     }
 
