@@ -109,3 +109,63 @@ impl<'a> Runner<'a> {
         let _ = std::io::stderr().write_all(text.as_bytes());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+    use crate::prelude::*;
+    use irjit_ir::Source;
+
+    const TEXT: &str = "func.func @f(%a: i32) -> i32 {
+        %b = arith.subi %a, %a : i32
+        return %b : i32
+    }";
+
+    const WALK: Pass =
+        Pass::required("walk", |module, _| rewrite(module, module.root, |_, _| None));
+    const ADD: Pass = Pass::required("add", |module, _| {
+        rewrite_inner_first(module, module.root, |b, op| {
+            let arith::Binary { lhs, rhs } = arith::Binary::cast(b, op)?;
+            Some(smallvec![b.add(lhs, rhs)])
+        });
+    });
+
+    fn with_runner(test: impl FnOnce(&mut Runner)) {
+        let program = irjit_ir::load(&Source::new("test", TEXT)).unwrap();
+        let options = Options { cpu: Some("generic".into()), ..Options::default() };
+        let context = Context::new(&program, Unit::Library, &options).unwrap();
+        test(&mut Runner::new(&mut program.module.clone(), &context));
+    }
+
+    #[test]
+    fn a_stage_fails_on_an_op_that_it_should_have_removed() {
+        let is_legal = |kind| kind != Arith::SubI.into();
+        with_runner(|runner| {
+            let error = runner.stage(&Stage { name: "idle", passes: &[&[WALK]], is_legal });
+            let error = error.unwrap_err().to_string();
+            assert!(error.ends_with("stage `idle` left a `arith.subi` (line 2)"), "{error}");
+            runner.stage(&Stage { name: "busy", passes: &[&[ADD]], is_legal }).unwrap();
+        });
+    }
+
+    #[test]
+    fn a_pass_runs_again_only_after_a_change() {
+        with_runner(|runner| {
+            assert!(!runner.pass(&WALK).unwrap().changed);
+            assert!(!runner.has_work_for(&WALK));
+            assert!(runner.pass(&ADD).unwrap().changed);
+            assert!(runner.has_work_for(&WALK));
+        });
+    }
+
+    #[test]
+    fn a_pass_runs_only_where_its_ops_are() {
+        let on_sums = WALK.on(|kind| kind == Arith::AddI.into());
+        with_runner(|runner| {
+            assert!(!runner.has_work_for(&on_sums));
+            runner.pass(&ADD).unwrap();
+            assert!(runner.has_work_for(&on_sums));
+        });
+    }
+}

@@ -63,6 +63,13 @@ fn a_size_that_is_no_number_is_an_error() {
 }
 
 #[test]
+fn the_log_times_the_stages_of_a_compile() {
+    let sandbox = sandbox();
+    run(&sandbox, &[], "").says("`main`: stage import: ").says("`main`: stage lower: ");
+    assert!(!run(&sandbox, &[], "").stderr.contains("stage"));
+}
+
+#[test]
 fn the_default_folder_is_the_users() {
     let sandbox = sandbox();
     for (variable, folder) in [("HOME", ".cache/irjit"), ("XDG_CACHE_HOME", "irjit")] {
