@@ -1,7 +1,5 @@
 //! What passes, analyses and builders are written with.
 
-#![allow(unused_imports)]
-
 pub(crate) use crate::build::{Builder, rewrite, rewrite_inner_first, try_rewrite_inner_first};
 pub(crate) use crate::ops::{OpView, SetField, WithField};
 pub(crate) use crate::ops::{affine, arith, bufferization, cf, complex, func, gpu, index, irjit};

@@ -149,7 +149,7 @@ impl InnerLoop {
         if self.is_testable {
             let scf::For { lower, upper, is_unsigned, .. } = scf::For::of(b, self.op);
             let [lower, upper] = [lower, upper].map(|it| computed_before(b, it, nest));
-            let is_unsigned = scf::For::of(b, self.op).is_unsigned;
+
             idle = b.cmp(
                 if is_unsigned { IntPredicate::Uge } else { IntPredicate::Sge },
                 lower,
