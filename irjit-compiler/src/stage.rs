@@ -133,7 +133,7 @@ mod tests {
 
     fn with_runner(test: impl FnOnce(&mut Runner)) {
         let program = irjit_ir::load(&Source::new("test", TEXT)).unwrap();
-        let options = Options { cpu: Some("generic".into()), ..Options::default() };
+        let options = Options::default();
         let context = Context::new(&program, Unit::Library, &options).unwrap();
         test(&mut Runner::new(&mut program.module.clone(), &context));
     }
