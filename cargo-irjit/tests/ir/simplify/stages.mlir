@@ -4,8 +4,8 @@
 // expect: tensor<4xf32>
 // expect-not: linalg.add
 // lower: -e f --emit mlir --after bufferize
-// expect: linalg.generic
 // expect: irjit.entry
+// expect: linalg.generic
 // expect-not: tensor<
 // lower: -e f --emit mlir --after schedule
 // expect-not: linalg.
