@@ -99,7 +99,10 @@ fn agree_inside_a_launch(folder: &str, least: usize) {
                 );
             }
             let [cpu, cuda] = ["cpu", "cuda"].map(|device| run(&source, device, &args).to_string());
-            assert_eq!(cpu, cuda, "{name} at {level}");
+            // Some refusals depend on the arguments, and so come only now.
+            if !cuda.contains("a CUDA device was asked for, but none can run") {
+                assert_eq!(cpu, cuda, "{name} at {level}");
+            }
         }
         count += 1;
     }

@@ -82,9 +82,8 @@ impl Machine {
             (widest(["avx512f", "avx"]), widest(["avx512bw", "avx2"]));
         let is_arm = target.arch == Arch::Aarch64;
         let vector_registers = if is_arm || target.has("avx512f") { 32 } else { 16 };
-        let tiles: &[_] = match (vector_registers, vector_bytes) {
-            (32, 16) => &[(6, 4), (8, 3), (8, 2), (8, 1)],
-            (32, _) => &[(8, 2), (8, 3), (6, 4), (8, 1)],
+        let tiles: &[_] = match vector_registers {
+            32 => &[(6, 4), (8, 3), (8, 2), (8, 1)],
             _ => &[(6, 2), (8, 1)],
         };
         Self {

@@ -150,11 +150,12 @@ impl<'c> Emitter<'c> {
         if op.operands.iter().all(|&it| self.ty(it).element().is_int_or_index())
             && !ty.element().is_float()
         {
-            return vec![self.import_for(
-                self.llvm_type(ty),
-                name,
-                &self.parts_of_all(&op.operands),
-            )];
+            let (result, mut args) = (self.llvm_type(ty), self.parts_of_all(&op.operands));
+            // Before LLVM 22, x86's dot instructions take their factors as 32-bit lanes.
+            if name.starts_with("llvm.x86.avx512.vpdp") && self.machine.llvm.version[0] < 22 {
+                args.iter_mut().for_each(|it| *it = self.bitcast(*it, result));
+            }
+            return vec![self.import_for(result, name, &args)];
         }
         // Half floats are held as their bits.
         let args: Vec<_> =

@@ -85,7 +85,8 @@ impl<'c> Emitter<'c> {
         let bytes = static_bytes(ty).ok_or_else(|| self.not_core(op))?;
         let natural = bytes.next_power_of_two().min(self.unit.machine.vector_bytes as u64);
         let stated = memref::Alloc::of(self.ir, op).alignment.unwrap_or(1);
-        let data = self.stack(bytes, natural.max(stated as u64));
+        let data =
+            self.stack(bytes, natural.max(stored_alignment(ty.element())).max(stated as u64));
         let len = self.word(bytes as i64);
         if !op.facts.has(Fact::Uninitialised) {
             self.fill_with_zeros(data, len);

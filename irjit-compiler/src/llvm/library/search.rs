@@ -1,5 +1,6 @@
 //! Where to look for LLVM, in order.
 
+use irjit_abi::settings::Settings;
 use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -17,10 +18,9 @@ type Found = (PathBuf, &'static str);
 
 /// The first library that `load` accepts and how it was found, or where it looked and what to do.
 pub(super) fn first_usable(load: Load) -> Result<Found, String> {
-    let Some(path) = std::env::var_os("IRJIT_LLVM").filter(|path| !path.is_empty()) else {
+    let Some(path) = Settings::get().llvm.clone() else {
         return search(Toolchain::building(), Toolchain::current, load);
     };
-    let path = PathBuf::from(path);
     match load(&path) {
         Ok(()) => Ok((path, "IRJIT_LLVM")),
         Err(reason) => Err(format!(

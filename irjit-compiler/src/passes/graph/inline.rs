@@ -17,18 +17,18 @@ pub(super) fn inline(
     let (read, written) =
         (&consumer.operands().nth(at)?.map, producer.outputs[0].map.projected_dims()?);
     let position = |dim| written.iter().position(|&it| it == dim);
-    let counters = (0..written.len()).filter_map(position).map(|it| read.results[it].clone());
-    let counters = AffineMap::new(consumer.loop_count(), counters);
+    let indices = (0..written.len()).filter_map(position).map(|it| read.results[it].clone());
+    let indices = AffineMap::new(consumer.loop_count(), indices);
     let needed = producer.inputs.len() + usize::from(!producer.overwrites(b, 0));
     let inputs = producer.operands().take(needed);
-    let inputs = inputs.map(|it| Some(Operand::new(it.value, compose(&it.map, &counters)?)));
+    let inputs = inputs.map(|it| Some(Operand::new(it.value, compose(&it.map, &indices)?)));
     let inputs: Vec<_> = inputs.collect::<Option<_>>()?;
     replace_operand(b, consumer, at, &inputs, |b, elements| {
-        let mut counter = |b: &mut Builder, dim: usize| {
+        let mut index_of = |b: &mut Builder, dim: usize| {
             let outer: Values = (0..consumer.loop_count()).map(|it| b.loop_index(it)).collect();
-            b.affine(&counters.results[dim], &outer, &[])
+            b.affine(&indices.results[dim], &outer, &[])
         };
-        producer.copy_body_with(b, elements, &mut counter)[0]
+        producer.copy_body_with(b, elements, &mut index_of)[0]
     })
 }
 

@@ -28,12 +28,13 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         }
     }
     for block in module.walk(module.root).flat_map(|op| module.blocks(op)).collect::<Vec<_>>() {
-        let mut ops = module.take_ops(block);
-        ops.retain(|&op| {
-            !is_speculatable(module, &module[op])
-                || module[op].results.iter().any(|it| needed.contains(it))
-        });
-        module[block].ops = ops;
+        let is_unneeded = |&op: &Op| {
+            is_speculatable(module, &module[op])
+                && !module[op].results.iter().any(|it| needed.contains(it))
+        };
+        let unneeded: FxHashSet<_> =
+            module[block].ops.iter().copied().filter(is_unneeded).collect();
+        module.retain_ops(block, |op| !unneeded.contains(op));
     }
 }
 

@@ -55,6 +55,8 @@ pub(super) struct Packing {
     /// rows do.
     pub factors: [Value; 2],
     pub tile: RegisterTile,
+    /// Whether the last panel may lack columns.
+    pub is_ragged: bool,
     /// The most words of the reduction in a cache tile.
     pub depth: i64,
     /// The most bytes of packed columns in a cache tile.

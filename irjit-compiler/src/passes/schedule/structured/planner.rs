@@ -173,7 +173,9 @@ impl<'a> Planner<'a> {
     fn packing(&self, factors: [Value; 2], tile: RegisterTile, word_bytes: i64) -> Packing {
         let depth =
             1 << (self.machine.l1_share() / (tile.rows * word_bytes)).clamp(1, DEEPEST).ilog2();
-        Packing { factors, tile, depth, panel_bytes: self.machine.l2_share() }
+        let width = tile.vectors * self.lanes();
+        let is_ragged = self.columns.extent(self.module).is_none_or(|it| it % width != 0);
+        Packing { factors, tile, is_ragged, depth, panel_bytes: self.machine.l2_share() }
     }
 
     /// The plan that reads `input` in the panels of `width` columns that it lies in.

@@ -46,7 +46,7 @@ pub(super) fn call(
 }
 
 /// A packed copy that serves few rows costs more than their products. The packed kernel itself
-/// skips the copy of a plain matrix.
+/// skips the copy of a plain matrix, but its register tile is wasted on a single row.
 fn few_rows(
     b: &mut Builder,
     context: &Context,
@@ -62,16 +62,17 @@ fn few_rows(
         && columns.moves_at_most(b, &sources, 1);
     let mut planner = Planner::new(b, context, problem)?;
     // Rows of several axes are an image's, and a reduction of several is a window.
-    if is_plain || planner.rows.is_some() || sizes.len() > 2 || problem.space.reduction.len() > 2 {
+    if planner.rows.is_some() || sizes.len() > 2 || problem.space.reduction.len() > 2 {
         return None;
     }
-    planner.rows = Some(FEW_ROWS);
+    let (case, most) = if is_plain { ("with one row", 1) } else { ("with few rows", FEW_ROWS) };
+    planner.rows = Some(most);
     let plan = Some(planner.plan()).filter(|it| reads_in_rows(b, problem, *it))?;
     let test = move |b: &mut Builder| {
         let rows = b.product(&sizes);
-        b.cmp_imm(IntPredicate::Ule, rows, FEW_ROWS)
+        b.cmp_imm(IntPredicate::Ule, rows, most)
     };
-    Some(Version { case: "with few rows", problem: problem.clone(), plan, test: Box::new(test) })
+    Some(Version { case, problem: problem.clone(), plan, test: Box::new(test) })
 }
 
 /// The one unknown size, as a model's batch is, may be that of the columns and turn out to be 1. A

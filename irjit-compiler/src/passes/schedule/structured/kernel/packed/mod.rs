@@ -172,8 +172,9 @@ impl<'p> Packed<'p> {
 
     /// The room that a cache tile's packed panels need.
     fn panel_words(&self, b: &mut Builder, columns: Value, terms: Value, in_place: Value) -> Value {
-        let (one, all) = (b.index(self.width()), b.round_up(columns, self.width()));
-        let (columns, rows) = (b.select(in_place, one, all), self.panel_rows(b, terms));
+        let (whole, all) = (b.round_down(columns, self.width()), b.round_up(columns, self.width()));
+        let last = b.sub(all, whole);
+        let (columns, rows) = (b.select(in_place, last, all), self.panel_rows(b, terms));
         b.mul(rows, columns)
     }
 

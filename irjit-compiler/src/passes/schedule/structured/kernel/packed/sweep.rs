@@ -5,7 +5,7 @@
 use super::output::Output;
 use super::strip::{Sources, Strip};
 use super::{CacheTile, Packed};
-use crate::machine::CACHE_LINE;
+use crate::machine::{CACHE_LINE, RegisterTile};
 use crate::passes::schedule::structured::kernel::walk::{self, Offsets, Slice};
 use crate::passes::schedule::structured::plan::{COLUMN, ROW};
 use crate::passes::schedule::structured::space::OUTPUT;
@@ -36,21 +36,27 @@ impl Panels {
         Self { start: b.pointer(self.start, place), ..self }
     }
 
-    /// The registers of the first panel's row numbered `word`.
-    fn row(self, b: &mut Builder, packed: &Packed, word: Value) -> (Value, Values) {
+    /// The first `vectors` registers of the first panel's row numbered `word`.
+    fn row(self, b: &mut Builder, packed: &Packed, word: Value, vectors: i64) -> (Value, Values) {
         let (lanes, offset) = (packed.plan.lanes, b.mul(word, self.term_stride));
         let row = b.pointer(self.start, offset);
         let register = |vector| {
             let column = b.index(vector * lanes);
             b.read(row, column, lanes)
         };
-        (row, (0..packed.packing.tile.vectors).map(register).collect())
+        (row, (0..vectors).map(register).collect())
     }
 }
 
 /// The rows of the register tile for the last strips. Fewer would only wait for their additions.
 fn short_height(packed: &Packed) -> i64 {
     (packed.machine.chains / 2).min(packed.height())
+}
+
+/// The vectors of the register tile for a last panel that is half empty, where that halves the work.
+fn narrow_vectors(packed: &Packed) -> Option<i64> {
+    let half = packed.packing.tile.vectors / 2;
+    (half * packed.height() >= packed.machine.chains && packed.packing.is_ragged).then_some(half)
 }
 
 pub(super) fn strips(b: &mut Builder, packed: &Packed, tile: CacheTile, panels: Panels) {
@@ -125,10 +131,25 @@ fn register_tiles(
         let limit = b.add(asked[0], share);
         let limit = b.min(limit, terms.count);
         sources.prefetch(b, next_source, asked[0], limit);
-        let run = |b: &mut Builder, rows| {
-            multiply(b, packed, &factors, (panel, upcoming), words, &values, rows)
+        let run = |b: &mut Builder, rows, vectors| {
+            let part = RegisterTile { rows, vectors };
+            multiply(b, packed, &factors, (panel, upcoming), words, &values, part)
         };
-        let values = b.if_else(is_tall, |b| run(b, height), |b| run(b, short_height(packed)));
+        let vectors = packed.packing.tile.vectors;
+        let wide = |b: &mut Builder| {
+            b.if_else(
+                is_tall,
+                |b| run(b, height, vectors),
+                |b| run(b, short_height(packed), vectors),
+            )
+        };
+        let values = match narrow_vectors(packed) {
+            Some(narrow) => {
+                let is_narrow = b.cmp_imm(IntPredicate::Sle, left, narrow * packed.plan.lanes);
+                b.if_else(is_narrow, |b| run(b, height, narrow), wide)
+            }
+            None => wide(b),
+        };
         output.store(b, &values);
         smallvec![limit]
     });
@@ -143,8 +164,9 @@ fn correct(
     panel: Panels,
     words: Value,
 ) {
-    let by_column = packed.needs_sums(COLUMN).then(|| panel.row(b, packed, words).1);
-    for (row, sums) in sums.chunks_mut(packed.packing.tile.vectors as usize).enumerate() {
+    let vectors = packed.packing.tile.vectors;
+    let by_column = packed.needs_sums(COLUMN).then(|| panel.row(b, packed, words, vectors).1);
+    for (row, sums) in sums.chunks_mut(vectors as usize).enumerate() {
         let of_row = by_row.map(|it| b.splat(it[row], packed.plan.lanes));
         for (vector, sum) in sums.iter_mut().enumerate() {
             let corrections = of_row.into_iter().chain(by_column.as_ref().map(|it| it[vector]));
@@ -169,7 +191,7 @@ fn row_pointers(
     (0..height).map(row).collect()
 }
 
-/// Gives the first `rows` rows of `values` the terms of a strip and a panel.
+/// Gives the top left `part` of `values` the terms of a strip and a panel.
 fn multiply(
     b: &mut Builder,
     packed: &Packed,
@@ -177,15 +199,18 @@ fn multiply(
     (panel, upcoming): (Panels, Option<Upcoming>),
     words: Value,
     values: &[Value],
-    rows: i64,
+    part: RegisterTile,
 ) -> Values {
-    let (active, idle) = values.split_at((rows * packed.packing.tile.vectors) as usize);
+    let (width, vectors) = (packed.packing.tile.vectors as usize, part.vectors as usize);
+    let cells = (0..part.rows as usize).flat_map(|row| row * width..row * width + vectors);
+    let active: Values = cells.clone().map(|at| values[at]).collect();
     let range = b.up_to(words, 1);
-    let mut values = b.scheduled_loop(range, active, |b, word, values| {
-        let ((row, columns), offset) = (panel.row(b, packed, word), strip.offsets.at(b, word));
+    let sums = b.scheduled_loop(range, &active, |b, word, values| {
+        let (row, columns) = panel.row(b, packed, word, part.vectors);
+        let offset = strip.offsets.at(b, word);
         // The CPU's own prefetcher stops at each page's end.
         let bytes = b.element_bytes(row);
-        for ahead in (0..packed.width() * bytes).step_by(CACHE_LINE as usize) {
+        for ahead in (0..part.vectors * packed.plan.lanes * bytes).step_by(CACHE_LINE as usize) {
             let ahead = b.index((packed.machine.prefetch_bytes + ahead) / bytes);
             b.prefetch(row, &[ahead]);
         }
@@ -202,6 +227,7 @@ fn multiply(
         }
         next
     });
-    values.extend_from_slice(idle);
+    let mut values = Values::from(values);
+    cells.zip(sums).for_each(|(at, sum)| values[at] = sum);
     values
 }
