@@ -35,5 +35,5 @@ fn is_removable(module: &Module, op: &Operation) -> bool {
     let cannot_fail = op.facts.has(Fact::Proven) || op.def().effects == Effects::Pure;
     let only_gives_results =
         !op.results.is_empty() && op.regions.is_empty() && !may_write(module, op);
-    is_speculatable(module, op) || (cannot_fail && only_gives_results)
+    is_speculatable(module, op) || op.is(Linalg::Index) || (cannot_fail && only_gives_results)
 }

@@ -10,6 +10,9 @@ use irjit_ir::interface::attributes::UNCHECKED;
 const SMALL: usize = 40;
 /// Ops in a function that is copied to its only caller.
 const LARGE: usize = 4000;
+/// How many times its own ops a model may gain from copies of its layers. Only weights that reach
+/// their op in the entry point are prepared ahead.
+const MODEL_GROWTH: usize = 64;
 /// Regions nested in a function that is inlined, which bounds the nesting in its caller.
 const DEEP: usize = 32;
 
@@ -19,6 +22,8 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     let mut inlined = FxHashSet::default();
     let (acyclic, rest) = callees_first(module, &graph);
     let candidates = acyclic.len();
+    let has_weights = !context.weights().is_empty();
+    let mut spare = if has_weights { MODEL_GROWTH * module.walk(module.root).count() } else { 0 };
     for (position, function) in acyclic.into_iter().chain(rest).enumerate() {
         rewrite_inner_first(module, function, |b, id| {
             let call = b[id].is(Func::Call).then(|| b[id].clone())?;
@@ -33,7 +38,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             inlined.insert(callee);
             Some(inline(b, callee, &call))
         });
-        if position < candidates && is_worth_inlining(module, &graph, function) {
+        if position < candidates && is_worth_inlining(module, &graph, function, &mut spare) {
             worthwhile.insert(function);
         }
     }
@@ -64,17 +69,32 @@ fn callees_first(module: &Module, graph: &SymbolGraph) -> (Vec<Op>, Vec<Op>) {
     (order, symbols.iter().copied().filter(|op| waiting[op] > 0).collect())
 }
 
-fn is_worth_inlining(module: &Module, graph: &SymbolGraph, function: Op) -> bool {
+/// A function on tensors that is too large for the usual limits is paid for with `spare` ops.
+fn is_worth_inlining(
+    module: &Module,
+    graph: &SymbolGraph,
+    function: Op,
+    spare: &mut usize,
+) -> bool {
     let Some(func::Function { entry: Some(entry), no_inline: false, .. }) =
         func::Function::cast(module, function)
     else {
         return false;
     };
-    let limit = if graph.referrers(function).len() == 1 { LARGE } else { SMALL };
-    let args = &module[entry].args;
-    module.walk(function).nth(limit).is_none()
-        && module.walk(function).all(|op| module.ancestors(op).nth(DEEP).is_none())
-        && !args.iter().any(|&arg| argument_has(module, arg, Fact::NoAlias))
+    let (args, calls) = (&module[entry].args, graph.referrers(function).len());
+    if module.walk(function).any(|op| module.ancestors(op).nth(DEEP).is_some())
+        || args.iter().any(|&arg| argument_has(module, arg, Fact::NoAlias))
+    {
+        return false;
+    }
+    let size = module.walk(function).count();
+    if size <= if calls == 1 { LARGE } else { SMALL } {
+        return true;
+    }
+    let is_layer = args.iter().any(|&arg| module.ty(arg).is_tensor());
+    let left = spare.checked_sub(size * calls).filter(|_| is_layer);
+    *spare = left.unwrap_or(*spare);
+    left.is_some()
 }
 
 /// Builds what `call` does, and gives its results.

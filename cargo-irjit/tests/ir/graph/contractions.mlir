@@ -1,0 +1,110 @@
+// A transposition becomes part of the product's map.
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=2x3xi32=1,0,1,0,1,0 --input=2x2xi32=0 --expect=2x2xi32=4,2,10,5
+// lower: -e f --emit mlir --after fuse-into-contractions
+// expect: affine_map<(d0, d1, d2) -> (d1, d2)>
+// expect: ins(%x, %w : tensor<2x3xi32>, tensor<2x3xi32>)
+func.func @f(%x: tensor<2x3xi32>, %w: tensor<2x3xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %empty = tensor.empty() : tensor<3x2xi32>
+  %turned = linalg.transpose ins(%w : tensor<2x3xi32>) outs(%empty : tensor<3x2xi32>) permutation = [1, 0]
+  %r = linalg.matmul ins(%x, %turned : tensor<2x3xi32>, tensor<3x2xi32>) outs(%y : tensor<2x2xi32>) -> tensor<2x2xi32>
+  return %r : tensor<2x2xi32>
+}
+
+// -----
+
+// A result that is only read transposed is written that way.
+// run: --input=2x3xi32=1,2,3,4,5,6 --input=3x2xi32=1,0,0,1,1,0 --input=2x2xi32=0 --expect=2x2xi32=4,10,2,5
+// explain:
+// expect: writes its result transposed
+func.func @f(%x: tensor<2x3xi32>, %w: tensor<3x2xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %sum = linalg.matmul ins(%x, %w : tensor<2x3xi32>, tensor<3x2xi32>) outs(%y : tensor<2x2xi32>) -> tensor<2x2xi32>
+  %empty = tensor.empty() : tensor<2x2xi32>
+  %r = linalg.transpose ins(%sum : tensor<2x2xi32>) outs(%empty : tensor<2x2xi32>) permutation = [1, 0]
+  return %r : tensor<2x2xi32>
+}
+
+// -----
+
+// The greatest products of bytes fit 32 bits in a sum of this length.
+// run: --input=2x131071xi8=-128 --input=131071x2xi8=-128 --expect=2x2xi64=2147467264
+// explain:
+// expect: its sums fit 32 bits
+func.func @f(%x: tensor<2x131071xi8>, %w: tensor<131071x2xi8>) -> tensor<2x2xi64> {
+  %zeros = arith.constant dense<0> : tensor<2x2xi64>
+  %r = linalg.matmul ins(%x, %w : tensor<2x131071xi8>, tensor<131071x2xi8>) outs(%zeros : tensor<2x2xi64>) -> tensor<2x2xi64>
+  return %r : tensor<2x2xi64>
+}
+
+// -----
+
+// With one more term they do not.
+// run: --input=2x131072xi8=-128 --input=131072x2xi8=-128 --expect=2x2xi64=2147483648
+// explain:
+// expect-not: its sums fit 32 bits
+func.func @f(%x: tensor<2x131072xi8>, %w: tensor<131072x2xi8>) -> tensor<2x2xi64> {
+  %zeros = arith.constant dense<0> : tensor<2x2xi64>
+  %r = linalg.matmul ins(%x, %w : tensor<2x131072xi8>, tensor<131072x2xi8>) outs(%zeros : tensor<2x2xi64>) -> tensor<2x2xi64>
+  return %r : tensor<2x2xi64>
+}
+
+// -----
+
+// A bias is added after the sum. Where all is a negative zero, so is the result.
+// run: --input=2x2xf32=-0.0 --input=2x2xf32=1 --input=2xf32=-0.0,5
+// prints: -0.000000e+00 -0.000000e+00 -0.000000e+00 -0.000000e+00
+// prints: 1.000000e+00 1.000000e+00 1.000000e+00 1.000000e+00
+// prints: -0.000000e+00 5.000000e+00
+// prints: -0.000000e+00 5.000000e+00 -0.000000e+00 5.000000e+00
+// lower: -e f --emit mlir --after simplify-sums
+// expect: arith.mulf
+// expect: linalg.generic
+// expect: arith.addf
+func.func @f(%x: tensor<2x2xf32>, %w: tensor<2x2xf32>, %bias: tensor<2xf32>) -> tensor<2x2xf32> {
+  %empty = tensor.empty() : tensor<2x2xf32>
+  %start = linalg.broadcast ins(%bias : tensor<2xf32>) outs(%empty : tensor<2x2xf32>) dimensions = [0]
+  %r = linalg.matmul ins(%x, %w : tensor<2x2xf32>, tensor<2x2xf32>) outs(%start : tensor<2x2xf32>) -> tensor<2x2xf32>
+  return %r : tensor<2x2xf32>
+}
+
+// -----
+
+// Weights with a scale for each group are widened inside the product, and never stored wide.
+// run: --input=2x4xf32=1 --input=2x2x2xi8=1,2,3,4,5,6,7,8 --input=2x2xf32=1,10,2,20 --input=2x2xf32=0 --expect=2x2xf32=73,322,73,322
+// lower: -e f --emit mlir --after graph
+// expect: ins(%x, %q, %scales :
+// expect-not: tensor<2x2x2xf32>
+#all = affine_map<(n, g, k) -> (n, g, k)>
+#group = affine_map<(n, g, k) -> (n, g)>
+func.func @f(%x: tensor<2x4xf32>, %q: tensor<2x2x2xi8>, %scales: tensor<2x2xf32>, %y: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %empty = tensor.empty() : tensor<2x2x2xf32>
+  %wide = linalg.generic {indexing_maps = [#all, #group, #all], iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%q, %scales : tensor<2x2x2xi8>, tensor<2x2xf32>) outs(%empty : tensor<2x2x2xf32>) {
+  ^bb0(%byte: i8, %scale: f32, %unused: f32):
+    %number = arith.sitofp %byte : i8 to f32
+    %scaled = arith.mulf %number, %scale : f32
+    linalg.yield %scaled : f32
+  } -> tensor<2x2x2xf32>
+  %w = tensor.collapse_shape %wide [[0], [1, 2]] : tensor<2x2x2xf32> into tensor<2x4xf32>
+  %r = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+      ins(%x, %w : tensor<2x4xf32>, tensor<2x4xf32>) outs(%y : tensor<2x2xf32>) -> tensor<2x2xf32>
+  return %r : tensor<2x2xf32>
+}
+
+// -----
+
+// A product's rows are reduced band by band, so its whole result is never allocated.
+// run: --input=300x2xi32=1 --input=2x700xi32=3 --expect=300xi32=6
+// explain:
+// expect: tiled by rows
+func.func @f(%x: tensor<?x?xi32>, %w: tensor<?x?xi32>) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  %rows = tensor.dim %x, %c0 : tensor<?x?xi32>
+  %columns = tensor.dim %w, %c1 : tensor<?x?xi32>
+  %zeros = tensor.splat %zero[%rows, %columns] : tensor<?x?xi32>
+  %least = tensor.splat %zero[%rows] : tensor<?xi32>
+  %scores = linalg.matmul ins(%x, %w : tensor<?x?xi32>, tensor<?x?xi32>) outs(%zeros : tensor<?x?xi32>) -> tensor<?x?xi32>
+  %r = linalg.reduce { arith.maxsi } ins(%scores : tensor<?x?xi32>) outs(%least : tensor<?xi32>) dimensions = [1]
+  return %r : tensor<?xi32>
+}

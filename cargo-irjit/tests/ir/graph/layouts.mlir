@@ -1,0 +1,62 @@
+// Channels stay last from one convolution to the next, through the padding between them.
+// run: --input=1x16x2x2xi32=1 --input=16x16x2x2xi32=1 --input=1x16x2x2xi32=0 --expect=1x16x2x2xi32=2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256,2304,768,768,256
+// explain:
+// expect: its channels are put last
+// lower: -e f --emit mlir --after graph
+// expect-not: call @layer
+// expect: tensor<3x3x16xi32>
+!image = tensor<1x16x2x2xi32>
+!padded = tensor<1x16x3x3xi32>
+func.func private @layer(%x: !image, %w: tensor<16x16x2x2xi32>, %start: !image) -> !image {
+  %zero = arith.constant 0 : i32
+  %padded = tensor.pad %x low[0, 0, 0, 0] high[0, 0, 1, 1] {
+  ^bb0(%n: index, %c: index, %i: index, %j: index):
+    tensor.yield %zero : i32
+  } : !image to !padded
+  %r = linalg.conv_2d_nchw_fchw ins(%padded, %w : !padded, tensor<16x16x2x2xi32>) outs(%start : !image) -> !image
+  return %r : !image
+}
+func.func @f(%x: !image, %w: tensor<16x16x2x2xi32> {irjit.weight}, %start: !image) -> !image {
+  %first = call @layer(%x, %w, %start) : (!image, tensor<16x16x2x2xi32>, !image) -> !image
+  %second = call @layer(%first, %w, %start) : (!image, tensor<16x16x2x2xi32>, !image) -> !image
+  return %second : !image
+}
+
+// -----
+
+// Dimensions of size 1 go, so the reshape between two ops cancels and they fuse.
+// run: --input=1x3xi32=1,2,3 --expect=3x1xi32=2,8,18
+// explain:
+// expect: fused into the op that reads its result
+func.func @f(%x: tensor<1x3xi32>) -> tensor<3x1xi32> {
+  %squares = arith.muli %x, %x : tensor<1x3xi32>
+  %flat = tensor.collapse_shape %squares [[0, 1]] : tensor<1x3xi32> into tensor<3xi32>
+  %column = tensor.expand_shape %flat [[0, 1]] output_shape [3, 1] : tensor<3xi32> into tensor<3x1xi32>
+  %r = arith.addi %column, %column : tensor<3x1xi32>
+  return %r : tensor<3x1xi32>
+}
+
+// -----
+
+// An op writes straight into the tensor that pads its result.
+// run: --input=2xi32=3,4 --expect=5xi32=7,9,16,7,7
+// explain:
+// expect: not copied: its source is made in place
+func.func @f(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %seven = arith.constant 7 : i32
+  %squares = arith.muli %x, %x : tensor<?xi32>
+  %r = tensor.pad %squares low[1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %seven : i32
+  } : tensor<?xi32> to tensor<?xi32>
+  return %r : tensor<?xi32>
+}
+
+// -----
+
+// An op whose result nobody uses stays if it can fail.
+// run: --input=2xi32=3,0
+func.func @f(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %unused = arith.divsi %x, %x : tensor<2xi32> // fails: by zero
+  return %x : tensor<2xi32>
+}
