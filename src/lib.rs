@@ -11,7 +11,7 @@ pub use irjit_runtime::{
 };
 #[cfg(feature = "jit")]
 #[doc(inline)]
-pub use irjit_runtime::{Kernel, Module, ModuleBuilder, TypedKernel};
+pub use irjit_runtime::{Kernel, Module, ModuleBuilder, OptLevel, TypedKernel};
 #[doc(no_inline)]
 pub use irjit_runtime::{half, num_complex};
 

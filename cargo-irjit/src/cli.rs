@@ -83,6 +83,9 @@ pub struct Codegen {
     /// How memrefs are passed to and from C [default: the module's, else descriptor]
     #[arg(long)]
     convention: Option<ConventionName>,
+    /// Draws the plans at random, as the generator does for the kernel of this seed
+    #[arg(long, hide = true)]
+    plan_seed: Option<u64>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -101,6 +104,7 @@ impl Codegen {
                 ConventionName::Descriptor => Convention::Descriptor,
                 ConventionName::BarePtr => Convention::BarePointer,
             }),
+            plan_seed: self.plan_seed,
             ..Options::default()
         }
     }

@@ -79,6 +79,8 @@ impl Kernels {
     fn instance(&self) -> &Instance {
         self.instance.get_or_init(|| Instance {
             #[cfg(feature = "jit")]
+            is_cached: true,
+            #[cfg(feature = "jit")]
             text: crate::instance::Text::embedded(self.text),
             #[cfg(feature = "jit")]
             options: irjit_compiler::Options::default(),

@@ -58,6 +58,8 @@ pub use element::{Element, ElementType};
 pub use embedded::Kernels;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
+pub use irjit_compiler::OptLevel;
+#[cfg(feature = "jit")]
 pub use module::{Kernel, Module, ModuleBuilder, TypedKernel};
 pub use weights::Weights;
 pub use {half, num_complex};

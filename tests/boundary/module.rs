@@ -411,3 +411,30 @@ fn a_running_call_can_be_cancelled() -> Outcome {
     assert_eq!(kind(spin.call((false,))), ErrorKind::Cancelled);
     module.kernel("spin")?.typed::<(bool,), ()>()?.call((false,))
 }
+
+/// The cache's folder is read once in a process, so the test runs itself again.
+#[test]
+fn a_builder_sets_the_level_and_can_skip_the_cache() -> Outcome {
+    const MARKER: &str = "IRJIT_TEST_OWN_CACHE";
+    let Some(folder) = std::env::var_os(MARKER) else {
+        let folder = tempfile::tempdir().unwrap();
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        again.arg("a_builder_sets_the_level").env(MARKER, folder.path());
+        let output = again.env("IRJIT_CACHE", folder.path()).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains("1 passed"), "{printed}");
+        return Ok(());
+    };
+    let text = "func.func @twice(%x: i32) -> i32 {
+        %sum = arith.addi %x, %x : i32
+        return %sum : i32
+    }";
+    let files_after = |builder: irjit::ModuleBuilder| -> Result<usize, irjit::Error> {
+        assert_eq!(builder.compile(text)?.kernel("twice")?.typed::<(i32,), i32>()?.call((4,))?, 8);
+        Ok(std::fs::read_dir(&folder).unwrap().count())
+    };
+    assert_eq!(files_after(Module::builder().cache(false))?, 0);
+    let with_one = files_after(Module::builder())?;
+    assert_eq!(files_after(Module::builder().opt_level(irjit::OptLevel::O1))?, with_one + 1);
+    Ok(())
+}

@@ -18,7 +18,7 @@ pub(super) fn acquire(request: &Request<'_>) -> Result<Acquired> {
     let request = &Request { options, ..*request };
     let target = Target::of(&request.options).map_err(convert)?;
     let done = |artifact, route| Ok(Acquired { artifact, route, cpu: target.cpu.clone() });
-    let Some(cache) = Cache::chosen()? else {
+    let Some(cache) = Cache::chosen()?.filter(|_| request.instance.is_cached) else {
         return done(compile(request)?, Route::Compiled);
     };
     let complain = |doing: &str, error: io::Error| {

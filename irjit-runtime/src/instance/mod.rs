@@ -15,6 +15,9 @@ pub(crate) struct Instance {
     pub(crate) text: Text,
     #[cfg(feature = "jit")]
     pub(crate) options: irjit_compiler::Options,
+    /// Whether its code may come from the disk cache, and go there.
+    #[cfg(feature = "jit")]
+    pub(crate) is_cached: bool,
     pub(crate) environment: Arc<Environment>,
 }
 

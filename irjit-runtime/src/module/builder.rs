@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::instance::{Instance, Text, parse};
 use crate::load::{Environment, Origin};
 use crate::os::Library;
-use irjit_compiler::Options;
+use irjit_compiler::{OptLevel, Options};
 use irjit_ir::interface::Provider;
 use irjit_ir::{Program, Source};
 use std::fmt;
@@ -37,6 +37,8 @@ pub struct ModuleBuilder {
     hosts: Vec<Host>,
     libraries: Vec<PathBuf>,
     memory_limit: Option<usize>,
+    opt_level: OptLevel,
+    skips_cache: bool,
 }
 
 impl ModuleBuilder {
@@ -73,6 +75,20 @@ impl ModuleBuilder {
         self
     }
 
+    /// Sets how hard the compiler works. The default is [`OptLevel::O3`]. For an expression that
+    /// runs once over little data, a lower level saves more in compiling than it costs in running.
+    pub fn opt_level(mut self, level: OptLevel) -> Self {
+        self.opt_level = level;
+        self
+    }
+
+    /// With `false`, the disk cache is neither read nor written, which suits text that will not be
+    /// seen again. `true`, the default, leaves the choice to `IRJIT_CACHE`.
+    pub fn cache(mut self, is_used: bool) -> Self {
+        self.skips_cache = !is_used;
+        self
+    }
+
     /// Looks for `irjit.extern_c` symbols in this shared library, before those of the process.
     ///
     /// # Safety
@@ -89,8 +105,9 @@ impl ModuleBuilder {
     /// [`ErrorKind::Unavailable`] if a library cannot be opened.
     pub fn compile(&self, text: &str) -> Result<Module, Error> {
         let program = parse(&Source::new(self.file_name.as_deref().unwrap_or("<module>"), text))?;
+        let options = Options { opt_level: self.opt_level, ..Options::default() };
         // SAFETY: the program is as it was loaded, and the options promise nothing.
-        unsafe { self.load(program, Options::default()) }
+        unsafe { self.load(program, options) }
     }
 
     /// A module of a program that is loaded already.
@@ -113,7 +130,12 @@ impl ModuleBuilder {
         });
         let kernels = program.interface.kernels.iter();
         let functions = kernels.filter_map(|k| Function::of(k, source)).map(Arc::new).collect();
-        let instance = Instance { text: Text::Parsed(program), options, environment };
+        let instance = Instance {
+            text: Text::Parsed(program),
+            options,
+            is_cached: !self.skips_cache,
+            environment,
+        };
         Ok(Module(Arc::new(Shared { instance, functions })))
     }
 }
@@ -146,6 +168,8 @@ impl fmt::Debug for ModuleBuilder {
             .field("hosts", &self.hosts.iter().map(|host| &host.name).collect::<Vec<_>>())
             .field("libraries", &self.libraries)
             .field("memory_limit", &self.memory_limit)
+            .field("opt_level", &self.opt_level)
+            .field("cache", &!self.skips_cache)
             .finish()
     }
 }

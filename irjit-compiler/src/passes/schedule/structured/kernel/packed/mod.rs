@@ -102,7 +102,9 @@ fn one_tile_each(b: &mut Builder, packed: &Packed, whole: &Whole, solve: &Routin
 fn packing_in_tiles(b: &mut Builder, packed: &Packed, whole: &Whole, solve: &Routine) {
     let cut = whole.cut(b, packed);
     let scratch = |b: &mut Builder| {
-        let room = packed.panel_words(b, cut.columns, cut.terms, cut.in_place);
+        // In place, only the last columns of the whole op are packed.
+        let columns = b.select(cut.in_place, whole.columns, cut.columns);
+        let room = packed.panel_words(b, columns, cut.terms, cut.in_place);
         b.scratch(room, &packed.word_type(b, COLUMN))
     };
     whole.share_tiles(b, packed, &cut, scratch, |b, tile, memory| {
