@@ -18,7 +18,10 @@ fn main() {
 
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     println!("cargo::rustc-check-cfg=cfg(runs_kernels)");
-    if target("OS") == "linux" && matches!(target("ARCH").as_str(), "x86_64" | "aarch64") {
+    if matches!(
+        (target("ARCH").as_str(), target("OS").as_str()),
+        ("x86_64" | "aarch64", "linux" | "macos") | ("x86_64", "windows")
+    ) {
         println!("cargo::rustc-cfg=runs_kernels");
     }
     println!("cargo::rerun-if-changed=build.rs");

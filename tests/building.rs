@@ -38,7 +38,16 @@ impl Crate {
         Self { folder, target: Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside") }
     }
 
+    /// Windows makes links only with a privilege, so there whole folders are left out.
+    #[cfg(windows)]
+    fn path_without_llvm(&self) -> OsString {
+        let path = env::var_os("PATH").unwrap();
+        let is_clean = |folder: &PathBuf| !folder.join("llvm-config.exe").exists();
+        env::join_paths(env::split_paths(&path).filter(is_clean)).unwrap()
+    }
+
     /// A `PATH` with everything that the real one has but `llvm-config`.
+    #[cfg(unix)]
     fn path_without_llvm(&self) -> OsString {
         let tools = self.folder.join("tools");
         if fs::create_dir(&tools).is_ok() {
@@ -68,6 +77,10 @@ impl Crate {
     fn program(&self) -> Command {
         let mut program = Command::new(self.target.join("debug/outside"));
         program.env_clear().env("IRJIT_CACHE", "off").current_dir(&self.folder);
+        // Without these, Windows finds neither its own libraries nor an installed LLVM.
+        for name in ["SystemRoot", "ProgramFiles"] {
+            program.envs(env::var_os(name).map(|value| (name, value)));
+        }
         program
     }
 }
@@ -94,7 +107,7 @@ fn a_crate_outside_the_repository_needs_only_rust() {
 
 fn runs_outside_cargo(outside: &Crate) {
     let output = outside.program().output().unwrap();
-    let errors = text(&output.stderr);
+    let errors = text(&output.stderr).replace('\\', "/");
     assert_eq!(text(&output.stdout), "15\nhey\nno line end", "{errors}");
     assert!(errors.starts_with("src/lib.rs:39:7: in kernel `shout`"), "{errors}");
 }

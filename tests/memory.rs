@@ -82,8 +82,12 @@ fn alone() -> MutexGuard<'static, ()> {
     turn
 }
 
-/// The process's resident bytes, and its bytes of executable memory that no file backs.
+/// The process's resident bytes, and its bytes of executable memory that no file backs. Only Linux
+/// tells them, so elsewhere just the heap is watched.
 fn process_memory() -> [usize; 2] {
+    if std::env::consts::OS != "linux" {
+        return [0; 2];
+    }
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
     let resident: usize = resident.trim_end_matches("kB").trim().parse().unwrap();

@@ -9,6 +9,8 @@ use crate::runner::entry::{self, Entry, Layout};
 use crate::value::Value;
 use crate::workspace::Selection;
 use anyhow::Result;
+use irjit_abi::platform::Platform;
+use irjit_compiler::Options;
 use irjit_ir::Source;
 use irjit_runtime::__private::{DeviceChoice, choose_device, describe_device};
 use irjit_runtime::Weights;
@@ -60,7 +62,8 @@ impl Subject {
 fn kernel_name(word: &Path) -> Option<&str> {
     let name = word.to_str()?.split('@').next()?;
     let is_file = word == "-" || (word.exists() && !word.is_dir());
-    word.to_str().filter(|_| !is_file && !name.contains('/') && !name.ends_with(".mlir"))
+    word.to_str()
+        .filter(|_| !is_file && !name.contains(std::path::is_separator) && !name.ends_with(".mlir"))
 }
 
 /// A call of a [`Subject`].
@@ -80,6 +83,14 @@ pub struct Invocation {
     /// Where `gpu` launches run [default: IRJIT_DEVICE, else CUDA if it is there]
     #[arg(long)]
     device: Option<Device>,
+    /// Compile for another platform and CPU, which leaves the code in the cache and then fails
+    #[arg(long, value_name = "TRIPLE,CPU", value_parser = platform_and_cpu, hide = true)]
+    cache_for: Option<(Platform, String)>,
+}
+
+fn platform_and_cpu(text: &str) -> Result<(Platform, String), String> {
+    let (triple, cpu) = text.split_once(',').ok_or("it has no comma")?;
+    Ok((irjit_build::targets::platform_of(triple)?, cpu.to_owned()))
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -112,7 +123,9 @@ impl Invocation {
         let given_once = weights.as_ref().map(|it| function.weights_among(|key| it.contains(key)));
         let entry = Entry::of(&program, function, &given_once.unwrap_or_default())?;
         let libraries: Vec<PathBuf> = self.shared_libs.iter().map(PathBuf::from).collect();
-        let kernel = call::load(program, &entry, self.subject.codegen.options(), &libraries)?;
+        let (platform, cpu) = self.cache_for.clone().unzip();
+        let options = Options { platform, cpu, ..self.subject.codegen.options() };
+        let kernel = call::load(program, &entry, options, &libraries)?;
         match weights {
             Some(weights) => Ok((entry, kernel.with_weights(&weights)?)),
             None => Ok((entry, kernel)),

@@ -6,7 +6,9 @@ mod support;
 
 use case::{Action, Case, Message, Step};
 use libtest_mimic::{Arguments, Failed, Trial};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use support::{Finished, finish, has_tool, irjit};
 
 const UPSTREAM: &str = "mlir-opt-22";
@@ -62,6 +64,9 @@ impl Test {
         require(failure.is_none() || has(Action::Run), || "`fails:` needs a `run:`".into())?;
         require(!rejected || steps.is_empty(), || "a case with errors can have no steps".into())?;
 
+        if let Some(runner) = std::env::var_os("IRJIT_TEST_RUNNER") {
+            return self.run_elsewhere(&runner);
+        }
         let is_users = !self.case.is_compiler_ir();
         if is_users {
             self.check(rejected)?;
@@ -78,7 +83,25 @@ impl Test {
         if is_users && !has(Action::Refuse) {
             self.command("lower", &["--emit", "obj", "-o", "case.o"], 0)?;
             let object = std::fs::read(self.folder.path().join("case.o"))?;
-            require(object.starts_with(b"\x7fELF"), || "the object is not ELF".into())?;
+            let magic: &[u8] = match std::env::consts::OS {
+                "windows" => b"\x64\x86",
+                "macos" => b"\xcf\xfa\xed\xfe",
+                _ => b"\x7fELF",
+            };
+            require(object.starts_with(magic), || "the object is not this system's".into())?;
+        }
+        Ok(())
+    }
+
+    /// Does only the runs, by a program that stands for the command on another platform.
+    fn run_elsewhere(&self, runner: &OsStr) -> Outcome {
+        let levels = std::env::var("IRJIT_TEST_LEVELS").unwrap_or("-O0 -O3".into());
+        for step in self.case.steps.iter().filter(|step| step.action == Action::Run) {
+            for level in levels.split_whitespace() {
+                let mut command = Command::new(runner);
+                command.current_dir(&self.folder).args(["run", &self.file]).args(&step.args);
+                self.judge(step, &[level], &finish(command.arg(level), ""))?;
+            }
         }
         Ok(())
     }
@@ -86,7 +109,6 @@ impl Test {
     fn command(&self, subcommand: &str, args: &[&str], status: i32) -> Outcome<Finished> {
         let mut command = irjit();
         if args.ends_with(&ON_CARD) && std::env::var_os("IRJIT_TEST_CARD").is_none() {
-            #[cfg(target_os = "linux")]
             irjit_mock_cuda::install(&mut command, self.folder.path());
         }
         command.current_dir(&self.folder).args([subcommand, &self.file]).args(args);
@@ -131,7 +153,7 @@ impl Test {
         }
         if ask_upstream {
             let both = format!("{custom}\n// -----\n{generic}");
-            let mut command = std::process::Command::new(UPSTREAM);
+            let mut command = Command::new(UPSTREAM);
             command.args(["--split-input-file", "--mlir-disable-threading", "-o", "/dev/null"]);
             let verdict = finish(&mut command, &both);
             require(verdict.status == Some(0), || {
@@ -161,7 +183,10 @@ impl Test {
     }
 
     fn execute_everywhere(&self, step: &Step) -> Outcome {
-        let is_for_card = self.case.text.contains("gpu.launch") && !self.case.not_on_card;
+        let has_card =
+            irjit_mock_cuda::can_install() || std::env::var_os("IRJIT_TEST_CARD").is_some();
+        let is_for_card =
+            has_card && self.case.text.contains("gpu.launch") && !self.case.not_on_card;
         for level in ["-O0", "-O3"] {
             self.execute(step, &[level])?;
             if is_for_card {
@@ -175,7 +200,15 @@ impl Test {
         let args: Vec<&str> =
             step.args.iter().map(String::as_str).chain(flags.iter().copied()).collect();
         let finished = self.command("run", &args, self.case.failure.is_some().into())?;
-        let run = format!("`run {}`", args.join(" "));
+        self.judge(step, flags, &finished)
+    }
+
+    fn judge(&self, step: &Step, flags: &[&str], finished: &Finished) -> Outcome {
+        let run = format!("`run {} {}`", step.args.join(" "), flags.join(" "));
+        let status = i32::from(self.case.failure.is_some());
+        require(finished.status == Some(status), || {
+            format!("{run} should end with status {status}, but {finished}")
+        })?;
         if let Some(Message { line, text, .. }) = &self.case.failure {
             let place = format!("{}:{line}:", self.file);
             require(finished.stderr.contains(&place) && finished.stderr.contains(text), || {

@@ -51,11 +51,9 @@ pub type Slot = *mut c_void;
 /// A function in the packed convention. `callee` is the record through which it was reached. For an
 /// artifact's entry point it is a slot for each array that is [held](crate::artifact::preparation), and
 /// may be null if none is.
-pub type PackedFn = unsafe extern "C" fn(
-    context: *mut Context,
-    callee: *const FuncRecord,
-    slots: *const Slot,
-) -> Status;
+pub type PackedFn = crate::in_artifact_convention! {
+    unsafe fn(context: *mut Context, callee: *const FuncRecord, slots: *const Slot) -> Status
+};
 
 /// What a function value points to. A Rust closure's record has its captured state after this.
 #[repr(C)]

@@ -40,7 +40,7 @@ pub enum Class {
 
 macro_rules! scalars {
     ($($variant:ident $_element:ident $rust:ident $mlir:literal $size:literal $class:ident,)*) => {
-        /// A number type that Rust has. The variants' names are part of stored keys.
+        /// A number type that Rust has.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Scalar {
             $(#[doc = concat!("`", stringify!($rust), "`")] $variant,)*

@@ -3,6 +3,9 @@
 //! Any import not named here is one that LLVM calls on its own (`memcpy`, libm, compiler support
 //! routines).
 
+use crate::call::{Context, Status};
+use std::ffi::c_void;
+
 /// The entry point, a [`PackedFn`](crate::call::PackedFn).
 pub const ENTRY: &str = "irjit_entry";
 
@@ -24,7 +27,9 @@ pub const C_PREFIX: &str = "irjit_c.";
 
 macro_rules! runtime_functions {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// A function that the runtime provides, in the C convention. None of them unwinds.
+        /// A function that the runtime provides, [in the artifacts' convention]. None of them unwinds.
+        ///
+        /// [in the artifacts' convention]: crate::in_artifact_convention
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum RuntimeFn { $($(#[$doc])* $variant,)* }
 
@@ -76,6 +81,9 @@ runtime_functions! {
     PrintUnsigned = "irjit_print_unsigned",
     /// `(context, value: f64)`: as C's `%g`.
     PrintFloat = "irjit_print_float",
+    /// `(context, conversion: *const c_char, bits: u64)`: as C's `printf` with one conversion of a
+    /// number, whose width and precision are below a thousand. `bits` are an integer or an `f64`.
+    PrintFormatted = "irjit_print_formatted",
     /// `(context, view: *const UnrankedView, element: PrintedElement, style: PrintStyle)`: as the
     /// `printMemref` functions of MLIR's runner.
     PrintMemRef = "irjit_print_memref",
@@ -105,12 +113,9 @@ runtime_functions! {
 }
 
 /// The body of a parallel loop, over `begin..end`.
-pub type ParallelFn = unsafe extern "C" fn(
-    context: *mut crate::call::Context,
-    captures: *mut std::ffi::c_void,
-    begin: usize,
-    end: usize,
-) -> crate::call::Status;
+pub type ParallelFn = crate::in_artifact_convention! {
+    unsafe fn(context: *mut Context, captures: *mut c_void, begin: usize, end: usize) -> Status
+};
 
 /// The element type for [`RuntimeFn::PrintMemRef`] and [`RuntimeFn::VerifyMemRef`].
 #[repr(u32)]

@@ -37,8 +37,8 @@ pub mod targets;
 
 pub use error::Error;
 
-use irjit_abi::artifact::Arch;
 use irjit_abi::artifact::lowered::FOLDER;
+use irjit_abi::platform::Platform;
 use lower::Plan;
 use package::Package;
 use scan::{Scan, Trouble};
@@ -91,7 +91,8 @@ impl Build {
         let (root, out) = (cargo_variable("CARGO_MANIFEST_DIR")?, cargo_variable("OUT_DIR")?);
         let manifest = root.join("Cargo.toml");
         println!("cargo::rerun-if-changed={}", manifest.display());
-        let Some(arch) = cargo_variable("TARGET")?.to_str().and_then(Arch::of_triple) else {
+        let Some(platform) = cargo_variable("TARGET")?.to_str().and_then(Platform::of_triple)
+        else {
             return Ok(());
         };
         let scan = Scan::of(&Package::at(&root));
@@ -113,7 +114,7 @@ impl Build {
             })
         });
         let programs = programs.collect::<Result<Vec<_>, _>>()?;
-        let plan = Plan::new(out.join(FOLDER), &programs, &targets::exactly(arch, &self.cpus)?);
+        let plan = Plan::new(out.join(FOLDER), &programs, &targets::exactly(platform, &self.cpus)?);
         update(&plan, &out.join("irjit-compiler.txt"))
     }
 }

@@ -4,6 +4,7 @@ use crate::targets::{Targets, options};
 use crate::{Error, STACK_BYTES};
 use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
+use irjit_abi::platform::{Os, Platform};
 use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
 use std::collections::HashSet;
@@ -28,6 +29,8 @@ pub struct Job<'p> {
     /// The file to make.
     pub file: FileName,
     id: KernelId<'p>,
+    /// The systems that the file must serve.
+    systems: Vec<Os>,
 }
 
 impl<'p> Plan<'p> {
@@ -38,15 +41,21 @@ impl<'p> Plan<'p> {
             let module = program.digest();
             for kernel in program.interface.kernels.iter().filter(|kernel| kernel.public) {
                 let id = KernelId { module, symbol: &kernel.symbol };
-                jobs.extend(targets.iter().cloned().map(|(arch, cpu)| Job {
-                    program,
-                    kernel,
-                    id,
-                    file: FileName { stem: id.stem(), arch, cpu },
+                let calls_c = irjit_compiler::calls_c(program, id.symbol);
+                let file_for = |&(platform, ref cpu): &(Platform, String)| {
+                    let os = if calls_c { platform.os } else { Os::Linux };
+                    let platform = Platform { os, ..platform };
+                    FileName { stem: id.stem(), platform, cpu: cpu.clone() }
+                };
+                let files: Vec<_> = targets.iter().map(file_for).collect();
+                jobs.extend(files.iter().map(|file| {
+                    let served = files.iter().zip(targets).filter(|(other, _)| *other == file);
+                    let systems = served.map(|(_, (platform, _))| platform.os).collect();
+                    Job { program, kernel, id, file: file.clone(), systems }
                 }));
             }
         }
-        // Two macro calls may have the same text.
+        // Two macro calls may have the same text, and two systems the same code.
         let mut seen = HashSet::new();
         jobs.retain(|job| seen.insert(job.file.clone()));
         Self { folder, jobs }
@@ -54,7 +63,13 @@ impl<'p> Plan<'p> {
 
     /// Whether the job's file is whole and current, or else why not. This needs no LLVM.
     pub fn verify(&self, job: &Job<'_>) -> Result<Header, String> {
-        job.id.verify(&self.folder, &job.file)
+        let header = job.id.verify(&self.folder, &job.file)?;
+        match header.os {
+            Some(own) if job.systems.iter().any(|&os| os != own) => {
+                Err(format!("its code, of format {}, is for {} alone", header.version, own.name()))
+            }
+            _ => Ok(header),
+        }
     }
 
     /// irjit's files that have no place in the plan.
@@ -132,14 +147,12 @@ impl Job<'_> {
     }
 
     fn compile(&self) -> Result<Vec<u8>, Error> {
-        let FileName { arch, cpu, .. } = &self.file;
+        let FileName { platform, cpu, .. } = &self.file;
         let artifact =
-            irjit_compiler::compile_entry(self.program, self.id.symbol, &options(*arch, cpu))
-                .map_err(|error| {
-                    Error::new(format!("cannot lower {}: {error}", self.describe()))
-                })?;
+            irjit_compiler::compile_entry(self.program, self.id.symbol, &options(*platform, cpu))
+                .map_err(|error| Error::new(format!("cannot lower {}: {error}", self.describe())))?;
         let mut bytes = Vec::new();
-        let key = self.id.key(*arch, cpu, &artifact.features);
+        let key = self.id.key(platform.arch, cpu, &artifact.features);
         artifact.encode(key, cpu, &mut bytes).map_err(Error::new)?;
         Ok(bytes)
     }

@@ -36,7 +36,7 @@ pub use llvm::{Llvm, open_llvm};
 pub use machine::Caches;
 pub use options::{DeviceCode, Emit, OptLevel, Options, Specialization};
 
-pub use target::Target;
+pub use target::{Target, calls_c};
 
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;

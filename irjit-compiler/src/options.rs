@@ -1,6 +1,6 @@
 //! What a caller can choose.
 
-use irjit_abi::artifact::Arch;
+use irjit_abi::platform::Platform;
 use irjit_abi::settings::Settings;
 use irjit_ir::interface::Convention;
 
@@ -25,7 +25,7 @@ pub enum Emit {
     Llvm,
     /// Assembly.
     Assembly,
-    /// An ELF object.
+    /// An object: for C in the system's own format, and for irjit's runtime in ELF.
     Object,
     /// C declarations of what the object defines.
     Header,
@@ -59,8 +59,8 @@ pub enum Specialization {
 pub struct Options {
     /// How hard to work.
     pub opt_level: OptLevel,
-    /// The architecture to compile for, if not the host's.
-    pub arch: Option<Arch>,
+    /// The platform to compile for, if not the host's.
+    pub platform: Option<Platform>,
     /// The CPU to compile for by LLVM's name, if not the host's.
     pub cpu: Option<String>,
     /// The convention towards C, if not the one that the module asks for.

@@ -1,7 +1,9 @@
 //! The C functions that a module declares. They are linked as an `extern` block's are, because
 //! those of a static library or of the program itself cannot be looked up at run time.
 
+use crate::prelowered::cfg;
 use crate::wrapper::Wrapper;
+use irjit_abi::platform::Platform;
 use irjit_ir::Program;
 use irjit_ir::interface::{Convention, Provider};
 use proc_macro2::TokenStream;
@@ -17,12 +19,13 @@ pub(crate) fn table(program: &Program, wrappers: &[Wrapper<'_>]) -> TokenStream 
     let symbols: Vec<_> = symbols.iter().collect();
     let functions: Vec<_> = (0..symbols.len()).map(|n| format_ident!("function_{n}")).collect();
     // Where kernels do not run, the crate must still link.
+    let runs_kernels = cfg(&Platform::predicate_of_all());
     quote! {{
-        #[cfg(target_os = "linux")]
+        #runs_kernels
         unsafe extern "C" {
             #(#[link_name = #symbols] fn #functions();)*
         }
-        &[#(#[cfg(target_os = "linux")] (#symbols, #functions)),*]
+        &[#(#runs_kernels (#symbols, #functions)),*]
     }}
 }
 

@@ -1,10 +1,11 @@
 //! The artifacts that are embedded for a kernel: the build script's, else those in the crate.
 //!
-//! A macro does not know the target, so it names the files of every architecture, each under its
+//! A macro does not know the target, so it names the files of every platform, each under its
 //! `cfg`. The runtime stops the build if none is left and there is no compiler.
 
 use crate::input::Input;
 use irjit_abi::artifact::lowered::{FOLDER, FileName, KernelId};
+use irjit_abi::platform::Os;
 use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
 use proc_macro2::{Literal, TokenStream};
@@ -33,7 +34,7 @@ pub(crate) fn embed(
         let artifacts = artifacts(&folders, KernelId { module, symbol: &kernel.symbol });
         let complaint = format!(
             "the pre-lowered code of `{}` is missing or stale, and irjit's `jit` feature is off: \
-             run `cargo irjit lower`, with `--target` for another architecture",
+             run `cargo irjit lower`, with `--target` for another platform",
             kernel.name
         );
         let call = quote_spanned! {input.span()=>
@@ -54,19 +55,29 @@ impl Folder {
 /// The kernel's whole and current artifacts. For each architecture, they come from one folder.
 fn artifacts(folders: &[Folder], kernel: KernelId<'_>) -> Vec<TokenStream> {
     let stem = kernel.stem();
-    let mut found: Vec<(&str, &FileName)> = Vec::new();
+    let mut found: Vec<(&str, &FileName, Option<Os>)> = Vec::new();
     for Folder { root, path, files } in folders {
-        let served: Vec<_> = found.iter().map(|(_, file)| file.arch).collect();
-        let wanted = files.iter().filter(|file| file.stem == stem && !served.contains(&file.arch));
-        let whole = wanted.filter(|file| kernel.verify(path, file).is_ok());
-        found.extend(whole.map(|file| (*root, file)));
+        let served: Vec<_> = found.iter().map(|(_, file, _)| file.platform.arch).collect();
+        let wanted =
+            files.iter().filter(|it| it.stem == stem && !served.contains(&it.platform.arch));
+        found.extend(
+            wanted.filter_map(|file| Some((*root, file, kernel.verify(path, file).ok()?.os))),
+        );
     }
-    let include = |(root, file): (&str, &FileName)| {
-        let (arch, path) = (file.arch.name(), format!("/{FOLDER}/{file}"));
+    let include = |(root, file, os): (&str, &FileName, Option<Os>)| {
+        let (arch, path) = (file.platform.arch.name(), format!("/{FOLDER}/{file}"));
+        let os = os.map(|os| cfg(&os.predicate()));
         quote! {
             #[cfg(target_arch = #arch)]
+            #os
             ::core::include_bytes!(::core::concat!(::core::env!(#root), #path))
         }
     };
     found.into_iter().map(include).collect()
+}
+
+/// The attribute for one of [`irjit_abi::platform`]'s predicates.
+pub(crate) fn cfg(predicate: &str) -> TokenStream {
+    let predicate: TokenStream = predicate.parse().expect("a predicate is made of tokens");
+    quote!(#[cfg(#predicate)])
 }

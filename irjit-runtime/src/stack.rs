@@ -40,6 +40,10 @@ impl Bounds {
         Self { start: range.end - len, len }
     }
 
+    fn of_thread() -> Self {
+        os::thread_stack().map_or(Self::EMPTY, Self::of)
+    }
+
     #[inline]
     fn contains(self, address: usize) -> bool {
         address.wrapping_sub(self.start) < self.len
@@ -56,7 +60,7 @@ impl Bounds {
 }
 
 thread_local! {
-    static THREAD: Bounds = os::thread_stack().map_or(Bounds::EMPTY, Bounds::of);
+    static THREAD: Bounds = Bounds::of_thread();
     /// The roomy part of that, from the thread's first call on.
     static ROOMY: Cell<Bounds> = const { Cell::new(Bounds::EMPTY) };
     /// The stack that this thread used last.
@@ -101,7 +105,13 @@ fn here() -> usize {
 /// Whether a call may begin in the frame that holds `local`, without [`with_room`].
 #[inline]
 pub(crate) fn has_room<T>(local: &T) -> bool {
-    ROOMY.get().contains(std::ptr::from_ref(local).addr())
+    let roomy = if os::TELLS_CURRENT_STACK { thread().roomy() } else { ROOMY.get() };
+    roomy.contains(std::ptr::from_ref(local).addr())
+}
+
+/// The stack that the system knows this thread by.
+fn thread() -> Bounds {
+    if os::TELLS_CURRENT_STACK { Bounds::of_thread() } else { THREAD.with(|&stack| stack) }
 }
 
 /// Runs `work` on a stack whose bounds are known, and which has room for a call.
@@ -112,7 +122,7 @@ pub(crate) fn with_room<T>(work: impl FnOnce() -> T) -> Result<T> {
 }
 
 fn run_with_room(work: &mut dyn FnMut()) -> Result<()> {
-    ROOMY.set(THREAD.with(|stack| stack.roomy()));
+    ROOMY.set(thread().roomy());
     let here = here();
     if !ROOMY.get().contains(here) {
         match OwnStack::around(here) {
@@ -140,7 +150,7 @@ fn keep(stack: OwnStack) {
 }
 
 fn around(address: usize) -> Option<Bounds> {
-    let thread = THREAD.with(|&stack| stack);
+    let thread = thread();
     if thread.contains(address) { Some(thread) } else { OwnStack::around(address) }
 }
 

@@ -8,8 +8,8 @@ use crate::workspace::Selection;
 use crate::{input, output};
 use anyhow::Result;
 use clap::ArgGroup;
-use irjit_abi::artifact::Arch;
-use irjit_build::targets::{Request, arch_of};
+use irjit_abi::platform::Platform;
+use irjit_build::targets::{Request, platform_of};
 use irjit_compiler::{Emit, Options, Unit};
 use irjit_ir::interface::Interface;
 use irjit_ir::syntax::{self, Audience};
@@ -41,8 +41,8 @@ pub struct Lower {
     #[arg(long)]
     generic: bool,
     /// The target to compile for; a workspace keeps its others [default: the manifest's, else the host]
-    #[arg(long, value_name = "TRIPLE", value_parser = arch_of)]
-    target: Vec<Arch>,
+    #[arg(long, value_name = "TRIPLE", value_parser = platform_of)]
+    target: Vec<Platform>,
     /// The CPU to compile for, by LLVM's name [default: the host's for a file, else the manifest's, the folder's or the target's levels]
     #[arg(long, value_name = "NAME")]
     cpu: Vec<String>,
@@ -69,7 +69,7 @@ enum Form {
     Llvm,
     /// Assembly
     Asm,
-    /// An ELF object
+    /// An object for the target's linker
     Obj,
     /// C declarations of what the object defines
     Header,
@@ -80,7 +80,7 @@ enum Form {
 impl Lower {
     pub fn execute(self) -> Result<()> {
         let Some(file) = &self.file else {
-            let flags = Request { arches: self.target, cpus: self.cpu };
+            let flags = Request { platforms: self.target, cpus: self.cpu };
             return prelower::execute(&self.selection, &flags, self.check);
         };
         if self.target.len() > 1 || self.cpu.len() > 1 {
@@ -107,7 +107,7 @@ impl Lower {
 
     fn compile(&self, program: &Program) -> Result<Vec<u8>, irjit_compiler::Error> {
         let options = Options {
-            arch: self.target.first().copied(),
+            platform: self.target.first().copied(),
             cpu: self.cpu.first().cloned(),
             ..self.codegen.options()
         };

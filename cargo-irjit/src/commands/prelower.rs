@@ -44,7 +44,7 @@ pub fn execute(selection: &Selection, flags: &Request, only_check: bool) -> Resu
 fn describe(targets: &Targets) -> String {
     let groups = targets.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let cpus: Vec<&str> = group.iter().map(|(_, cpu)| cpu.as_str()).collect();
-        format!("{} ({})", group[0].0.name(), cpus.join(", "))
+        format!("{} ({})", group[0].0, cpus.join(", "))
     });
     groups.collect::<Vec<_>>().join(", ")
 }
@@ -91,7 +91,9 @@ fn update(member: &Member, plan: &Plan<'_>) -> Result<()> {
 fn touch_sources(member: &Member) -> Result<()> {
     let files: BTreeSet<_> = member.scan.calls.iter().map(|call| &call.file).collect();
     files.into_iter().try_for_each(|path| {
-        let touched = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        // Windows sets the time only of a file that is open for writing.
+        let file = File::options().read(true).write(cfg!(windows)).open(path);
+        let touched = file.and_then(|file| file.set_modified(SystemTime::now()));
         touched.with_context(|| format!("cannot mark {} for rebuilding", path.display()))
     })
 }

@@ -61,7 +61,9 @@ impl Project {
 
     /// Fails if the objects need anything but libc and libm.
     fn shared_library(&self) -> PathBuf {
-        self.link("", &["-shared", "-nodefaultlibs", "-Wl,--no-undefined", "-lm", "-lc"])
+        let is_apple = cfg!(target_vendor = "apple");
+        let strict = if is_apple { "-Wl,-undefined,error" } else { "-Wl,--no-undefined" };
+        self.link("", &["-shared", "-nodefaultlibs", strict, "-lm", "-lc"])
     }
 }
 

@@ -2,9 +2,7 @@
 
 use crate::sandbox::{NO_LLVM, Sandbox, constant};
 use crate::support::{Finished, finish};
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::process::{Command, Stdio};
+use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
 const CACHED: [(&str, &str); 2] = [("IRJIT_CACHE", "cache"), ("IRJIT_LOG", "1")];
@@ -26,7 +24,7 @@ fn warm(sandbox: &Sandbox) -> (String, Vec<u8>) {
 
 fn age(sandbox: &Sandbox, name: &str, hours: u64) {
     let then = SystemTime::now() - Duration::from_secs(hours * 3600);
-    File::open(sandbox.path(name)).unwrap().set_modified(then).unwrap();
+    File::options().write(true).open(sandbox.path(name)).unwrap().set_modified(then).unwrap();
 }
 
 #[test]
@@ -36,13 +34,13 @@ fn a_second_process_needs_no_llvm() {
     warm(&sandbox);
     run(&sandbox, &[NO_LLVM], "").prints("7\n").says("`main`: cache hit");
     run(&sandbox, &[NO_LLVM, ("IRJIT_CACHE", "off")], "").exits(1);
-    assert_eq!(sandbox.path("cache").metadata().unwrap().mode() & 0o777, 0o700);
 }
 
 #[test]
+#[cfg(unix)]
 fn a_limit_on_the_size_of_files_only_keeps_code_out_of_the_cache() {
     let sandbox = sandbox();
-    let mut limited = Command::new("sh");
+    let mut limited = std::process::Command::new("sh");
     limited.args([
         "-c",
         "ulimit -f 0 && exec \"$0\" run k.mlir",
@@ -72,7 +70,12 @@ fn the_log_times_the_stages_of_a_compile() {
 #[test]
 fn the_default_folder_is_the_users() {
     let sandbox = sandbox();
-    for (variable, folder) in [("HOME", ".cache/irjit"), ("XDG_CACHE_HOME", "irjit")] {
+    let places: &[_] = match std::env::consts::OS {
+        "windows" => &[("LOCALAPPDATA", "irjit")],
+        "macos" => &[("HOME", "Library/Caches/irjit"), ("XDG_CACHE_HOME", "irjit")],
+        _ => &[("HOME", ".cache/irjit"), ("XDG_CACHE_HOME", "irjit")],
+    };
+    for &(variable, folder) in places {
         let mut command = sandbox.command("run k.mlir");
         command
             .env_remove("IRJIT_CACHE")
@@ -148,9 +151,13 @@ fn a_process_killed_while_writing_leaves_nothing_to_run() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_others_could_have_written_is_never_run() {
+    use std::fs::Permissions;
+    use std::os::unix::fs::PermissionsExt;
     let sandbox = sandbox();
     let (entry, _) = warm(&sandbox);
+    assert_eq!(sandbox.path("cache").metadata().unwrap().permissions().mode() & 0o777, 0o700);
     let set_mode =
         |name, mode| fs::set_permissions(sandbox.path(name), Permissions::from_mode(mode));
     for (name, open, private) in [("cache", 0o777, 0o700), (&entry, 0o666, 0o600)] {
@@ -193,10 +200,12 @@ fn the_entries_used_longest_ago_make_room() {
 }
 
 #[test]
+#[cfg(unix)]
 fn perf_learns_a_kernels_name_when_asked() {
     let sandbox = sandbox();
     let mut command = sandbox.command("run k.mlir -e other");
-    let mut child = command.env("IRJIT_PERF_MAP", "1").stdout(Stdio::null()).spawn().unwrap();
+    let mut child =
+        command.env("IRJIT_PERF_MAP", "1").stdout(std::process::Stdio::null()).spawn().unwrap();
     assert!(child.wait().unwrap().success());
     let path = format!("/tmp/perf-{}.map", child.id());
     let map = fs::read_to_string(&path).unwrap();

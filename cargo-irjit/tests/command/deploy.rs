@@ -76,7 +76,9 @@ impl Crate {
     /// Runs the last build with the mock driver, and no LLVM and no cache unless `settings` say otherwise.
     fn execute(&self, settings: &[(&str, &str)]) -> Finished {
         let mut binary = Command::new(target_folder().join("debug").join(self.name));
-        binary.env_clear().envs([NO_LLVM, ("IRJIT_CACHE", "off"), ("IRJIT_LOG", "1")]);
+        // Windows loads none of its own libraries without this variable.
+        binary.env_clear().envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)));
+        binary.envs([NO_LLVM, ("IRJIT_CACHE", "off"), ("IRJIT_LOG", "1")]);
         irjit_mock_cuda::install(&mut binary, &self.sandbox.path(""));
         finish(binary.envs(settings.iter().copied()).current_dir(self.sandbox.path("")), "")
     }
@@ -167,27 +169,45 @@ fn artifacts_with_ptx_run_with_and_without_the_cuda_feature() {
     on_cpu.exits(0).shows("[7.0, 9.0]\nsaxpy.mlir:13:");
     user.execute(&[CUDA]).exits(101).says("Unavailable").says("without its `cuda` feature");
 
+    if !irjit_mock_cuda::can_install() {
+        return;
+    }
     user.cargo("build --features irjit/cuda").exits(0);
     user.execute(&[("MOCK_CUDA_TRACE", "1")]).prints(&on_cpu.stdout).says("cuLaunchKernel");
 }
 
 #[test]
 fn code_without_ptx_is_no_answer_to_a_request_for_the_card() {
+    if !irjit_mock_cuda::can_install() {
+        return;
+    }
     let user = Crate::with_build_script("no-ptx").launching();
     user.cargo("build --features irjit/cuda").exits(0);
     user.execute(&[]).exits(0).shows("[7.0, 9.0]").says("for the CPU alone");
     user.execute(&[CUDA]).exits(101).says("Unavailable").says("for the CPU alone");
 }
 
-/// `docs/artifact-format.md` says how the fixture is made.
-#[test]
-fn artifacts_of_version_1_still_run() {
-    let user = Crate::new("version-1", false, "");
-    let fixture = checkout().join("cargo-irjit/tests/version-1");
+/// A copy of a crate whose artifacts a release made. `docs/artifact-format.md` says how.
+fn fixture(name: &'static str) -> Crate {
+    let (user, fixture) =
+        (Crate::new(name, false, ""), checkout().join("cargo-irjit/tests").join(name));
     let artifacts = fixture.join("irjit-lowered").read_dir().unwrap().map(|it| it.unwrap().path());
     for path in artifacts.chain(["kernels.mlir", "src/main.rs"].map(|name| fixture.join(name))) {
         let name = path.strip_prefix(&fixture).unwrap().to_str().unwrap();
         user.sandbox.write(name, std::fs::read(&path).unwrap());
+    }
+    user
+}
+
+#[test]
+fn artifacts_of_version_1_still_run_on_linux_alone() {
+    let user = fixture("version-1");
+    let check = "lower --check --target";
+    user.sandbox.irjit(&format!("{check} x86_64-unknown-linux-gnu")).exits(0);
+    user.sandbox.irjit(&format!("{check} x86_64-pc-windows-msvc")).exits(1).says("for linux alone");
+    if std::env::consts::OS != "linux" {
+        user.cargo("build").exits(101).says("is missing or stale");
+        return;
     }
     user.cargo("build").exits(0);
     user.execute(&[]).prints(&format!("right on {}\n", std::env::consts::ARCH));

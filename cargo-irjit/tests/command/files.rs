@@ -60,7 +60,7 @@ fn wrong_usage_exits_with_2() {
         ("lower --emit asm", "<FILE>"),
         ("lower k.mlir --check", "cannot be used with"),
         ("lower k.mlir --cpu 6502", "unknown CPU `6502`"),
-        ("lower k.mlir --target wasm32-wasip1", "x86_64 and aarch64 Linux"),
+        ("lower k.mlir --target wasm32-wasip1", "and Windows on x86-64, not on"),
         ("run k.mlir -O4", "0..=3"),
         ("run k.mlir -e saxpi", "did you mean `saxpy`?"),
         ("run k.mlir -entry-point-resul=void", "error"),

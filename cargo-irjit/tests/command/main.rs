@@ -1,12 +1,12 @@
 //! The command, the cache and pre-lowering from end to end, as users meet them.
 
-// Kernels run only there.
-#![cfg(target_os = "linux")]
-
 mod cache;
 mod deploy;
+// The mock driver is found through Linux's search path.
+#[cfg(all(unix, not(target_vendor = "apple")))]
 mod device;
 mod files;
+mod platforms;
 mod run;
 mod sandbox;
 #[path = "../support/mod.rs"]

@@ -207,6 +207,7 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
+#[cfg(all(unix, not(target_vendor = "apple")))]
 fn small_limits_on_memory_and_stack_are_enough() {
     let sandbox = Sandbox::with(&[("k.mlir", &constant("main", "3", "i32"))]);
     let mut shell = Command::new("sh");

@@ -1,6 +1,6 @@
 //! Compiles a kernel at both levels, and compares what it leaves in its arguments.
 
-use irjit_abi::artifact::Arch;
+use irjit_abi::platform::{Arch, Os, Platform};
 use irjit_compiler::{Emit, OptLevel, Options, Unit};
 use irjit_ir::{Program, Source};
 use irjit_runtime::{ElementType, Kernel, Module, Value};
@@ -68,7 +68,8 @@ impl Subject {
             (Arch::X86_64, "alderlake"),
             (Arch::Aarch64, "neoverse-v2"),
         ] {
-            let options = Options { arch: Some(arch), cpu: Some(cpu.into()), ..Options::default() };
+            let platform = Some(Platform { arch, os: Os::Linux });
+            let options = Options { platform, cpu: Some(cpu.into()), ..Options::default() };
             irjit_compiler::lower(&self.program, Unit::Library, Emit::Object, &options).unwrap();
         }
         self

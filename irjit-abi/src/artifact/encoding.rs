@@ -2,6 +2,7 @@
 
 use super::preparation::{Constant, Preparation, Source, Step};
 use super::{Arch, Artifact, Digest, Global};
+use crate::platform::Os;
 use crate::trap::{Position, Trap, TrapKind};
 use std::fmt;
 use std::io::{self, Write};
@@ -14,10 +15,14 @@ pub const FORMAT_VERSION: u32 = 2;
 /// What an artifact is, and where it can run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
+    /// The version of the format.
+    pub version: u32,
     /// The hash of its [`Key`](super::Key).
     pub key: Digest,
     /// As in [`Artifact`].
     pub arch: Arch,
+    /// As in [`Artifact`].
+    pub os: Option<Os>,
     /// The CPU that it is tuned for.
     pub cpu: String,
     /// As in [`Artifact`].
@@ -64,6 +69,7 @@ impl Artifact {
         writer.raw(&FORMAT_VERSION.to_le_bytes())?;
         writer.raw(&key.0)?;
         writer.bytes(self.arch.name())?;
+        writer.bytes(self.os.map_or("", Os::name))?;
         writer.bytes(cpu)?;
         writer.list(&self.features, |writer, feature| writer.bytes(feature))?;
         writer.bytes(&self.object)?;
@@ -82,6 +88,7 @@ impl Artifact {
         let header = reader.header()?;
         let artifact = Self {
             arch: header.arch,
+            os: header.os,
             features: header.features.clone(),
             object: reader.bytes()?.to_vec(),
             traps: reader.list(Reader::trap)?,
@@ -214,13 +221,23 @@ impl<'r> Reader<'r> {
     }
 
     fn header(&mut self) -> Decoded<Header> {
-        self.preamble()?;
+        let version = self.preamble()?;
         Ok(Header {
+            version,
             key: Digest(self.raw()?),
             arch: Arch::named(&self.text()?).ok_or(DecodeError::Damaged)?,
+            // Code of version 1 uses the red zone and x18, which only Linux leaves alone.
+            os: if version == 1 { Some(Os::Linux) } else { self.os()? },
             cpu: self.text()?,
             features: self.list(Self::text)?,
         })
+    }
+
+    fn os(&mut self) -> Decoded<Option<Os>> {
+        match self.text()?.as_str() {
+            "" => Ok(None),
+            name => Os::named(name).map(Some).ok_or(DecodeError::Damaged),
+        }
     }
 
     fn trap(&mut self) -> Decoded<Trap> {

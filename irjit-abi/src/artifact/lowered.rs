@@ -1,6 +1,7 @@
 //! Pre-lowered artifacts: how their files are named, and whether one is right for a kernel.
 
 use super::{Arch, Artifact, Digest, DigestBuilder, Header, Key};
+use crate::platform::{Os, Platform};
 use std::fmt;
 use std::path::Path;
 
@@ -47,7 +48,8 @@ impl KernelId<'_> {
                 _ => format!("it cannot be read: {error}"),
             })?;
         let (header, _) = Artifact::decode(&bytes).map_err(|error| error.to_string())?;
-        if header.key != self.key(name.arch, &name.cpu, &header.features) {
+        let key = self.key(name.platform.arch, &name.cpu, &header.features);
+        if header.key != key || header.os.unwrap_or(Os::Linux) != name.platform.os {
             return Err("it holds other code than its name says".to_owned());
         }
         Ok(header)
@@ -59,8 +61,8 @@ impl KernelId<'_> {
 pub struct FileName {
     /// See [`KernelId::stem`].
     pub stem: String,
-    /// The architecture.
-    pub arch: Arch,
+    /// The platform. Code that runs on every system has the name that it would have for Linux.
+    pub platform: Platform,
     /// The CPU, by LLVM's name.
     pub cpu: String,
 }
@@ -69,10 +71,11 @@ impl FileName {
     /// The parts of `name`, if irjit could have given it.
     pub fn parse(name: &str) -> Option<Self> {
         let (stem, rest) = name.strip_suffix(EXTENSION)?.strip_suffix('.')?.split_once('.')?;
-        let (arch, cpu) = rest.split_once('.')?;
-        let (arch, id) = (Arch::named(arch)?, stem.rsplit_once('-')?.1);
+        let (platform, cpu) = rest.split_once('.')?;
+        let platform = Platform::ALL.into_iter().find(|it| it.to_string() == platform)?;
+        let id = stem.rsplit_once('-')?.1;
         let is_id = id.len() == ID_DIGITS && id.bytes().all(|it| it.is_ascii_hexdigit());
-        is_id.then(|| Self { stem: stem.to_owned(), arch, cpu: cpu.to_owned() })
+        is_id.then(|| Self { stem: stem.to_owned(), platform, cpu: cpu.to_owned() })
     }
 
     /// The pre-lowered files in `folder`, sorted. A folder that cannot be read has none.
@@ -87,6 +90,6 @@ impl FileName {
 
 impl fmt::Display for FileName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}.{EXTENSION}", self.stem, self.arch.name(), self.cpu)
+        write!(f, "{}.{}.{}.{EXTENSION}", self.stem, self.platform, self.cpu)
     }
 }

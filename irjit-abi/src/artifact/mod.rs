@@ -7,9 +7,11 @@ mod key;
 pub mod lowered;
 pub mod preparation;
 
+pub use crate::platform::Arch;
 pub use encoding::{DecodeError, FORMAT_VERSION, Header};
 pub use key::{Digest, DigestBuilder, Key};
 
+use crate::platform::Os;
 use crate::trap::Trap;
 use std::sync::Arc;
 
@@ -18,6 +20,8 @@ use std::sync::Arc;
 pub struct Artifact {
     /// The architecture that the object is for.
     pub arch: Arch,
+    /// The only system that the code runs on, unless it runs on all.
+    pub os: Option<Os>,
     /// The CPU features that the code needs, by LLVM's names, sorted.
     pub features: Vec<String>,
     /// A position-independent ELF object. See [`symbol`](crate::symbol) for its symbols.
@@ -28,52 +32,6 @@ pub struct Artifact {
     pub globals: Vec<Global>,
     /// What is computed once, from weights and constants.
     pub preparation: preparation::Preparation,
-}
-
-/// An architecture that runs kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Arch {
-    /// 64-bit x86.
-    X86_64,
-    /// 64-bit Arm.
-    Aarch64,
-}
-
-impl Arch {
-    /// Every architecture.
-    pub const ALL: [Self; 2] = [Self::X86_64, Self::Aarch64];
-
-    /// The architecture of this process, if kernels run on it.
-    pub const HOST: Option<Self> = if !cfg!(target_os = "linux") {
-        None
-    } else if cfg!(target_arch = "x86_64") {
-        Some(Self::X86_64)
-    } else if cfg!(target_arch = "aarch64") {
-        Some(Self::Aarch64)
-    } else {
-        None
-    };
-
-    /// The architecture of a target triple, if kernels run on that target.
-    pub fn of_triple(triple: &str) -> Option<Self> {
-        let mut parts = triple.split('-');
-        let arch = Self::named(parts.next()?)?;
-        let is_linux = triple == arch.name() || parts.any(|part| part == "linux");
-        // The x32 and ilp32 variants have 32-bit pointers.
-        (is_linux && !triple.ends_with("x32") && !triple.ends_with("ilp32")).then_some(arch)
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|arch| arch.name() == name)
-    }
-
-    /// The name that target triples begin with.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::X86_64 => "x86_64",
-            Self::Aarch64 => "aarch64",
-        }
-    }
 }
 
 /// Memory that outlives a call.

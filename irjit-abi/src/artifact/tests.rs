@@ -1,11 +1,13 @@
 use super::lowered::{FileName, KernelId};
 use super::preparation::{Constant, Preparation, Source, Step};
 use super::*;
+use crate::platform::Platform;
 use crate::trap::{Position, TrapKind};
 
 fn sample() -> Artifact {
     Artifact {
         arch: Arch::Aarch64,
+        os: Some(Os::Macos),
         features: vec!["dotprod".into(), "lse".into()],
         object: b"\x7fELF and so on".to_vec(),
         traps: vec![Trap {
@@ -71,8 +73,8 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
 #[test]
 fn errors_tell_other_files_from_later_versions() {
     let mut later = sample_bytes();
-    later[8] = 2;
-    assert_eq!(Artifact::decode(&later), Err(DecodeError::Version(2)));
+    later[8] = 3;
+    assert_eq!(Artifact::decode(&later), Err(DecodeError::Version(3)));
     assert_eq!(Artifact::decode(b"\x7fELF"), Err(DecodeError::Foreign));
 }
 
@@ -96,7 +98,9 @@ fn mutated_contents_are_refused_or_read_exactly() {
             }
         }
         bytes.extend(*blake3::hash(&bytes).as_bytes());
-        if let Ok((header, artifact)) = Artifact::decode(&bytes) {
+        if let Ok((header, artifact)) = Artifact::decode(&bytes)
+            && header.version == FORMAT_VERSION
+        {
             assert_eq!(encoded(&artifact, header.key, &header.cpu), bytes);
             accepted += 1;
         }
@@ -133,21 +137,12 @@ fn every_part_of_a_key_counts() {
 #[test]
 fn file_names_are_plain_and_recognised() {
     let stem = KernelId { module: Digest([0; 32]), symbol: "../a.b é" }.stem();
-    let name = FileName { stem, arch: Arch::X86_64, cpu: "x86-64-v3".into() };
-    assert!(name.to_string().starts_with("___a_b__-"));
-    assert_eq!(FileName::parse(&name.to_string()), Some(name));
+    for platform in Platform::ALL {
+        let name = FileName { stem: stem.clone(), platform, cpu: "x86-64-v3".into() };
+        assert!(name.to_string().starts_with("___a_b__-"));
+        assert_eq!(FileName::parse(&name.to_string()), Some(name));
+    }
     for other in ["README.md", "notes.irjit", "a-12.x86_64.x86-64.irjit"] {
         assert_eq!(FileName::parse(other), None);
-    }
-}
-
-#[test]
-fn triples_name_linux_on_two_architectures() {
-    assert_eq!(Arch::of_triple("aarch64-unknown-linux-musl"), Some(Arch::Aarch64));
-    assert_eq!(Arch::of_triple("x86_64"), Some(Arch::X86_64));
-    for other in
-        ["aarch64-apple-darwin", "x86_64-unknown-linux-gnux32", "riscv64gc-unknown-linux-gnu"]
-    {
-        assert_eq!(Arch::of_triple(other), None);
     }
 }

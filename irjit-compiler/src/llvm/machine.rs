@@ -1,6 +1,7 @@
 //! LLVM's optimiser and code generator, set up for one target.
 
 use super::library::Llvm;
+use super::linkage::{FunctionAttribute, Linkage};
 use crate::{Error, OptLevel, Target};
 use inkwell::OptimizationLevel;
 use inkwell::module::Module;
@@ -50,14 +51,19 @@ pub(super) struct Machine {
     pub target: TargetMachine,
     /// The CPU whose timings guide the code.
     pub tuning: String,
+    /// What every function with a body gets.
+    pub attributes: Vec<FunctionAttribute>,
+    /// LLVM's number for the convention of C's functions.
+    pub c_convention: u32,
 }
 
 impl Machine {
-    pub fn new(llvm: &'static Llvm, target: &Target, level: OptLevel) -> Result<Self, Error> {
-        let triple = match target.arch {
-            Arch::X86_64 => "x86_64-unknown-linux-gnu",
-            Arch::Aarch64 => "aarch64-unknown-linux-gnu",
-        };
+    pub fn new(
+        llvm: &'static Llvm,
+        target: &Target,
+        linkage: Linkage,
+        level: OptLevel,
+    ) -> Result<Self, Error> {
         let effort = match (level, target.arch) {
             (OptLevel::O0, Arch::X86_64) => OptimizationLevel::None,
             // With no optimisation, aarch64 has another instruction selector, which knows fewer types.
@@ -65,9 +71,18 @@ impl Machine {
             (OptLevel::O2, _) => OptimizationLevel::Default,
             (OptLevel::O3, _) => OptimizationLevel::Aggressive,
         };
-        let features: Vec<_> = target.features.iter().map(|name| format!("+{name}")).collect();
+        let mut features: Vec<_> = target.features.iter().map(|name| format!("+{name}")).collect();
+        if target.arch == Arch::Aarch64 {
+            // Apple's systems may change it at any time.
+            features.push("+reserve-x18".into());
+        }
         let tuning = if target.cpu == Target::NATIVE { &llvm.host_cpu } else { &target.cpu };
-        Self::of(llvm, [triple, target.baseline(), &features.join(","), tuning], effort)
+        let names = [linkage.triple(target.arch), target.baseline(), &features.join(","), tuning];
+        Ok(Self {
+            attributes: linkage.attributes(target.arch),
+            c_convention: linkage.c_convention(),
+            ..Self::of(llvm, names, effort)?
+        })
     }
 
     pub fn of(
@@ -80,7 +95,13 @@ impl Machine {
             .map_err(|error| Error::Unavailable(error.to_string()))?
             .create_target_machine(&triple, cpu, features, effort, RelocMode::PIC, CodeModel::Small)
             .ok_or_else(|| Error::Unavailable(format!("LLVM cannot compile for {triple}")))?;
-        Ok(Self { llvm, target: machine, tuning: tuning.into() })
+        Ok(Self {
+            llvm,
+            target: machine,
+            tuning: tuning.into(),
+            attributes: Vec::new(),
+            c_convention: 0,
+        })
     }
 
     /// Runs a short list of passes: irjit's own have inlined and scheduled already, and the time of

@@ -5,12 +5,14 @@
 //! | `library` | Finds and opens LLVM |
 //! | `code` | Writes LLVM instructions, knowing nothing of MLIR |
 //! | `emit` | Translates the core ops |
+//! | `linkage` | Says who loads the code, and so which triple and conventions it has |
 //! | `machine` | Optimises, and makes the object |
 //! | `ptx` | Does the same for the kernels that a CUDA device runs |
 
 mod code;
 mod emit;
 mod library;
+mod linkage;
 mod machine;
 #[cfg(feature = "cuda")]
 mod ptx;
@@ -25,6 +27,7 @@ use inkwell::targets::FileType;
 use irjit_abi::artifact::Arch;
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;
+use linkage::Linkage;
 use machine::Machine;
 #[cfg(feature = "cuda")]
 use ptx::compile as device_code;
@@ -34,6 +37,7 @@ pub(crate) fn artifact(module: &Module, context: &Context) -> Result<Artifact, E
         compile(module, context, Some(FileType::Object), MeasuredFrames::default())?;
     Ok(Artifact {
         arch: context.target.arch,
+        os: Linkage::of(context).os(),
         features: context.target.features.clone(),
         object,
         traps: tables.traps,
@@ -60,7 +64,9 @@ fn compile(
     file: Option<FileType>,
     mut frames: MeasuredFrames,
 ) -> Result<(Vec<u8>, emit::Tables), Error> {
-    let machine = Machine::new(library::open()?, &context.target, context.options.opt_level)?;
+    let linkage = Linkage::of(context);
+    let machine =
+        Machine::new(library::open()?, &context.target, linkage, context.options.opt_level)?;
     loop {
         let llvm = inkwell::context::Context::create();
         let (code, tables) = (code::Code::new(&llvm, &machine), device_code(module, context)?);
@@ -78,7 +84,7 @@ fn compile(
         let is_upset =
             context.options.opt_level == OptLevel::O0 && code.upsets_fast_selector(&context.target);
         let careful = is_upset
-            .then(|| Machine::new(machine.llvm, &context.target, OptLevel::O1))
+            .then(|| Machine::new(machine.llvm, &context.target, linkage, OptLevel::O1))
             .transpose()?;
         let (bytes, reports) =
             code.listening(|| careful.as_ref().unwrap_or(&machine).write(&code.module, file));

@@ -6,13 +6,18 @@
 mod cpus;
 
 use crate::{Caches, Error, Options};
-use irjit_abi::artifact::Arch;
+use irjit_abi::platform::{Arch, Os, Platform};
+use irjit_ir::Program;
+use irjit_ir::dialects::OpKind;
+use irjit_ir::interface::Provider;
 
-/// An architecture and a CPU.
+/// A platform and a CPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     /// The architecture.
     pub arch: Arch,
+    /// The system, which matters only to code that meets C.
+    pub os: Os,
     /// The CPU, by LLVM's name, or [`Target::NATIVE`].
     pub cpu: String,
     /// The features beyond the baseline that code may use, by LLVM's names, sorted.
@@ -26,12 +31,12 @@ impl Target {
     pub const NATIVE: &str = "native";
 
     /// The target that `options` ask for. If they name no CPU, `IRJIT_CPU` may name one for the
-    /// host's architecture.
+    /// host's platform.
     pub fn of(options: &Options) -> Result<Self, Error> {
-        let arch = options.arch.or(Arch::HOST).ok_or_else(|| {
-            Error::Unavailable("irjit runs kernels only on Linux, on x86-64 and aarch64".into())
+        let platform = options.platform.or(Platform::HOST).ok_or_else(|| {
+            Error::Unavailable(format!("irjit runs kernels only on {}", Platform::ALL_IN_WORDS))
         })?;
-        let is_host = Some(arch) == Arch::HOST;
+        let (Platform { arch, os }, is_host) = (platform, Some(platform) == Platform::HOST);
         let setting = || options.settings.cpu.clone().filter(|_| is_host);
         let default = || if is_host { Self::NATIVE } else { cpus::baseline(arch) }.to_owned();
         let cpu = options.cpu.clone().or_else(setting).unwrap_or_else(default);
@@ -42,8 +47,10 @@ impl Target {
         let mut features: Vec<_> = features.into_iter().map(String::from).collect();
         features.sort();
         let own = (cpu == Self::NATIVE).then(Caches::of_host).flatten();
-        let caches = own.unwrap_or_else(|| cpus::caches(arch, &cpu, &features));
-        Ok(Self { arch, cpu, features, caches })
+        let is_apple_silicon = platform == Platform { arch: Arch::Aarch64, os: Os::Macos };
+        let like = if cpu == Self::NATIVE && is_apple_silicon { "apple-m1" } else { &cpu };
+        let caches = own.unwrap_or_else(|| cpus::caches(arch, like, &features));
+        Ok(Self { arch, os, cpu, features, caches })
     }
 
     /// The CPU that has only what every CPU of the architecture has.
@@ -55,6 +62,16 @@ impl Target {
     pub fn has(&self, feature: &str) -> bool {
         self.features.iter().any(|it| it == feature)
     }
+}
+
+/// Whether the function `symbol` may call C, so that its code is for one system alone.
+pub fn calls_c(Program { module, interface, .. }: &Program, symbol: &str) -> bool {
+    let Some(kernel) = interface.kernel(symbol) else { return false };
+    // The `llvm` dialect's function pointers are C's.
+    let has_pointers =
+        || module.walk(module.root).any(|op| matches!(module[op].kind, OpKind::Llvm(_)));
+    kernel.imports.iter().any(|&at| matches!(interface.imports[at].provider, Provider::C))
+        || (kernel.hazard.is_some() && has_pointers())
 }
 
 fn unknown_cpu(arch: Arch, name: &str) -> Error {

@@ -4,7 +4,7 @@
 //! The interface is part of it because Rust's safety rests on it: if a later release saw another
 //! interface in the same text, the old code would no longer be found.
 
-use super::{Access, Boundary, Element, Provider, Signature};
+use super::{Access, Boundary, Element, Provider, Scalar, Signature};
 use crate::{Diagnostic, Program};
 use irjit_abi::artifact::{Digest, DigestBuilder};
 
@@ -55,10 +55,32 @@ fn spell_type(ty: &Boundary) -> String {
 
 fn spell_element(element: &Element) -> String {
     match element {
-        Element::Scalar(scalar) => format!("{scalar:?}"),
-        Element::Complex(part) => format!("complex {part:?}"),
+        Element::Scalar(scalar) => spell_scalar(*scalar).to_owned(),
+        Element::Complex(part) => format!("complex {}", spell_scalar(*part)),
         Element::Vector(lane, lengths) => {
-            lengths.iter().fold(format!("{lane:?}"), |text, length| format!("{text} {length}"))
+            let lane = spell_scalar(*lane).to_owned();
+            lengths.iter().fold(lane, |text, length| format!("{text} {length}"))
         }
+    }
+}
+
+fn spell_scalar(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "Bool",
+        Scalar::I8 => "I8",
+        Scalar::I16 => "I16",
+        Scalar::I32 => "I32",
+        Scalar::I64 => "I64",
+        Scalar::I128 => "I128",
+        Scalar::U8 => "U8",
+        Scalar::U16 => "U16",
+        Scalar::U32 => "U32",
+        Scalar::U64 => "U64",
+        Scalar::U128 => "U128",
+        Scalar::Usize => "Usize",
+        Scalar::F16 => "F16",
+        Scalar::BF16 => "BF16",
+        Scalar::F32 => "F32",
+        Scalar::F64 => "F64",
     }
 }

@@ -75,8 +75,10 @@ impl Cache {
             return Err(io::Error::other("it holds other code than its name says"));
         }
         if metadata.modified().is_ok_and(is_old) {
-            // A read-only cache still serves.
-            _ = file.set_modified(SystemTime::now());
+            // Windows sets the time only through a file that is open for writing. A read-only
+            // cache still serves.
+            let writable = files::open(&self.path(key), OpenOptions::new().write(true));
+            _ = writable.and_then(|file| file.set_modified(SystemTime::now()));
         }
         Ok(artifact)
     }

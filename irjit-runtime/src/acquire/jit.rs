@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::instance::on_large_stack;
 use crate::os::files;
 use irjit_abi::artifact::{Artifact, Digest, Key};
+use irjit_abi::platform::Platform;
 use irjit_abi::settings::Settings;
 use irjit_compiler::{Options, Target};
 use std::io;
@@ -46,8 +47,10 @@ fn key(request: &Request<'_>, target: &Target) -> Result<Digest> {
     };
     // Machines may share a home folder, and each wants code tuned for itself.
     let cpu = if target.cpu == Target::NATIVE { &files::cpu_model() } else { &target.cpu };
-    // Of the settings, only the CPU bears on the code.
-    let options = Options { settings: Settings::unset(), ..request.options.clone() };
+    // The target counts, not how it was chosen. No other setting bears on the code.
+    let platform = Some(Platform { arch: target.arch, os: target.os });
+    let options =
+        Options { settings: Settings::unset(), platform, cpu: None, ..request.options.clone() };
     let key = Key {
         module,
         symbol: request.symbol,

@@ -51,7 +51,7 @@ enum Route {
 
 /// Gets and loads the code for `request`.
 pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
-    crate::load::host_arch()?;
+    crate::load::host_platform()?;
     let wants_card = request.uses_gpu && device::in_use()?.is_some();
     let start = Instant::now();
     let Acquired { artifact, route, cpu } = acquire(request)?;

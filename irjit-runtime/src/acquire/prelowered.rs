@@ -1,8 +1,9 @@
 //! The artifacts that a macro embedded, and the choice among them.
 
 use super::{Acquired, Route, observe};
-use irjit_abi::artifact::{Arch, Artifact, Digest, Header};
+use irjit_abi::artifact::{Artifact, Digest, Header};
 use irjit_abi::cpu;
+use irjit_abi::platform::Platform;
 use irjit_abi::settings::Settings;
 
 /// What a macro knows of one kernel, so that its first call need not parse the IR.
@@ -21,13 +22,13 @@ impl Prelowered {
     ///
     /// # Safety
     /// `module` must be the digest of the kernel's module, and `artifacts` what irjit made of that
-    /// kernel for this architecture.
+    /// kernel for this platform.
     pub const unsafe fn new(
         module: &[u8; 32],
         artifacts: &'static [&'static [u8]],
         complaint: &str,
     ) -> Self {
-        if artifacts.is_empty() && Arch::HOST.is_some() && !cfg!(feature = "jit") {
+        if artifacts.is_empty() && Platform::HOST.is_some() && !cfg!(feature = "jit") {
             panic!("{}", complaint);
         }
         Self { module: Some(Digest(*module)), artifacts }

@@ -43,18 +43,20 @@ impl Forward {
         unsafe { Context::invoke(Some(&self.code), (*record).call, record, slots, take) }
     }
 
-    /// The way from compiled code into this function.
-    pub(super) unsafe extern "C" fn call(
-        context: *mut abi::Context,
-        callee: *const FuncRecord,
-        slots: *const Slot,
-    ) -> Status {
-        // SAFETY: the callee is the record that names this function, and the slots fit it.
-        unsafe {
-            let (outer, this) = (Context::from_abi(context), Record::<Self>::state(callee));
-            let Signature { params, results } = &this.signature;
-            let slots = std::slice::from_raw_parts(slots, params.len() + results.len());
-            outer.call_back(|| this.relay(outer, slots.to_vec()))
+    irjit_abi::in_artifact_convention! {
+        /// The way from compiled code into this function.
+        pub(super) unsafe fn call(
+            context: *mut abi::Context,
+            callee: *const FuncRecord,
+            slots: *const Slot,
+        ) -> Status {
+            // SAFETY: the callee is the record that names this function, and the slots fit it.
+            unsafe {
+                let (outer, this) = (Context::from_abi(context), Record::<Self>::state(callee));
+                let Signature { params, results } = &this.signature;
+                let slots = std::slice::from_raw_parts(slots, params.len() + results.len());
+                outer.call_back(|| this.relay(outer, slots.to_vec()))
+            }
         }
     }
 

@@ -69,21 +69,23 @@ impl<S> Record<S> {
     }
 }
 
-/// The way from compiled code into a closure.
-unsafe extern "C" fn call_closure<F: Callback<A, R>, A: Params, R: Output>(
-    context: *mut abi::Context,
-    callee: *const FuncRecord,
-    slots: *const Slot,
-) -> Status {
-    // SAFETY: the callee is the record that names this function, and the slots fit its signature.
-    unsafe {
-        let (context, closure) = (Context::from_abi(context), Record::<F>::state(callee));
-        context.call_back(|| {
-            if A::VIEWS.iter().any(Option::is_some) {
-                check_views(A::VIEWS, slots)?;
-            }
-            closure.call_with(context, slots).give(context, slots.add(A::VIEWS.len()))
-        })
+irjit_abi::in_artifact_convention! {
+    /// The way from compiled code into a closure.
+    unsafe fn call_closure<F: Callback<A, R>, A: Params, R: Output>(
+        context: *mut abi::Context,
+        callee: *const FuncRecord,
+        slots: *const Slot,
+    ) -> Status {
+        // SAFETY: the callee is the record that names this function, and the slots fit it.
+        unsafe {
+            let (context, closure) = (Context::from_abi(context), Record::<F>::state(callee));
+            context.call_back(|| {
+                if A::VIEWS.iter().any(Option::is_some) {
+                    check_views(A::VIEWS, slots)?;
+                }
+                closure.call_with(context, slots).give(context, slots.add(A::VIEWS.len()))
+            })
+        }
     }
 }
 

@@ -82,7 +82,7 @@ impl Environment {
         (linked.map(|&(_, function)| (function as *const ()).expose_provenance()))
             .or_else(|| self.libraries.iter().find_map(|library| library.find(name)))
             .or_else(|| Library::find_in_process(name))
-            .or_else(|| os::support_routine(name))
+            .or_else(|| os::support_routine(name)?.for_c())
             .ok_or_else(|| {
                 unavailable(format!("no shared library that is loaded has the C symbol `{name}`"))
             })

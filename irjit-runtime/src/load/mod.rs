@@ -15,11 +15,12 @@ pub use environment::{Linked, Origin};
 
 use crate::device::Functions;
 use crate::error::{Error, Result, unavailable};
-use crate::os::{self, Mapping};
+use crate::os::{self, Mapping, Routine};
 use crate::sync::lock;
 use irjit_abi::artifact::preparation::Preparation;
-use irjit_abi::artifact::{Arch, Artifact, Digest};
+use irjit_abi::artifact::{Artifact, Digest};
 use irjit_abi::call::PackedFn;
+use irjit_abi::platform::Platform;
 use irjit_abi::symbol::{self, RuntimeFn};
 use irjit_abi::trap::Trap;
 use std::collections::HashMap;
@@ -27,7 +28,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Gives the address of each function that the runtime provides.
-type Services = fn(RuntimeFn) -> *const ();
+type Services = fn(RuntimeFn) -> Routine;
 
 /// A loaded artifact. Its code is unmapped on drop.
 pub(crate) struct Image {
@@ -129,7 +130,7 @@ fn resolve(
     services: Services,
 ) -> Result<usize> {
     let address = if let Some(function) = RuntimeFn::from_name(name) {
-        Some(services(function).expose_provenance())
+        Some(services(function).address())
     } else if name == symbol::IMAGE {
         // Compiled code only hands this back, and its context already says which image it is.
         Some(std::ptr::from_ref(environment).addr())
@@ -140,14 +141,15 @@ fn resolve(
     } else if let Some(function) = name.strip_prefix(symbol::C_PREFIX) {
         return environment.c_symbol(function);
     } else {
-        os::support_routine(name)
+        os::support_routine(name).map(Routine::address)
     };
     address.ok_or_else(|| unavailable(format!("the code needs `{name}`, which this system lacks")))
 }
 
-/// The architecture of this machine, if kernels run on it.
-pub(crate) fn host_arch() -> Result<Arch> {
-    Arch::HOST.ok_or_else(|| unavailable("kernels run only on Linux, on x86-64 and aarch64"))
+/// The platform of this machine, if kernels run on it.
+pub(crate) fn host_platform() -> Result<Platform> {
+    let refuse = || unavailable(format!("kernels run only on {}", Platform::ALL_IN_WORDS));
+    Platform::HOST.ok_or_else(refuse)
 }
 
 fn malformed(reason: impl std::fmt::Display) -> Error {

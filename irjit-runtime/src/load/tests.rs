@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::error::ErrorKind;
+use irjit_abi::platform::{Arch, Os};
 
 /// It has code, constants, a trap, and imports of each kind.
 fn artifact() -> Artifact {
@@ -19,12 +20,17 @@ fn artifact() -> Artifact {
 
 /// Nothing is run, so any address serves for a service.
 fn load(artifact: &Artifact) -> Result<Image> {
-    Image::load(artifact, "f", &Arc::default(), |function| function.name().as_ptr().cast())
+    Image::load(artifact, "f", &Arc::default(), |function| {
+        Routine::at(function.name().as_ptr().cast())
+    })
 }
 
 #[test]
 fn code_is_executable_and_not_writable() {
     let image = load(&artifact()).unwrap();
+    if host_platform().unwrap().os != Os::Linux {
+        return;
+    }
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
     let permissions = maps.lines().find_map(|line| {
         let mut fields = line.split(['-', ' ']).map(|field| usize::from_str_radix(field, 16));
@@ -43,6 +49,15 @@ fn code_for_another_machine_is_refused() {
         .map(|other| load(&other).map(drop).unwrap_err());
     assert_eq!(errors.each_ref().map(Error::kind), [ErrorKind::Unavailable; 2]);
     assert!(errors[1].to_string().contains("time-travel"));
+}
+
+#[test]
+fn code_runs_on_every_system_unless_it_names_one() {
+    let (artifact, own) = (artifact(), host_platform().unwrap().os);
+    assert_eq!(artifact.os, None);
+    for os in [Os::Linux, Os::Macos, Os::Windows] {
+        assert_eq!(load(&Artifact { os: Some(os), ..artifact.clone() }).is_ok(), os == own);
+    }
 }
 
 #[test]

@@ -1,28 +1,36 @@
 //! Files that hold or describe code, and so must be the user's own.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+pub(crate) use super::host::files::{cache_home, create_folder};
+
+use super::host::files as host;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// The folder for this user's caches.
-pub(crate) fn cache_home() -> Option<PathBuf> {
-    let absolute = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-    absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))
+/// How a file is not the user's own.
+pub(super) enum Foreign {
+    Owner,
+    Writer,
 }
 
-/// Makes a folder that only this user can enter, unless it exists.
-pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(target_os = "linux")]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+impl From<Foreign> for io::Error {
+    fn from(how: Foreign) -> Self {
+        Self::other(match how {
+            Foreign::Owner => "it belongs to another user",
+            Foreign::Writer => "other users can write to it",
+        })
+    }
+}
+
+/// The path in an environment variable, unless it depends on the working folder.
+pub(super) fn absolute_path_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
 /// Fails unless `path` is a folder that only this user can change.
 pub(crate) fn check_folder(path: &Path) -> io::Result<()> {
-    let metadata = path.metadata()?;
-    if metadata.is_dir() {
-        check_owner(&metadata)
+    if path.metadata()?.is_dir() {
+        host::check_folder_owner(path)
     } else {
         Err(io::ErrorKind::NotADirectory.into())
     }
@@ -30,17 +38,11 @@ pub(crate) fn check_folder(path: &Path) -> io::Result<()> {
 
 /// Opens a plain file that only this user can change. It follows no link and waits for no pipe.
 pub(crate) fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    {
-        use std::os::unix::fs::OpenOptionsExt;
-        options.mode(0o600).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
-    }
-    let file = options.open(path)?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
+    let file = host::open_directly(path, options)?;
+    if !file.metadata()?.is_file() {
         return Err(io::Error::other("it is not a plain file"));
     }
-    check_owner(&metadata).map(|()| file)
+    host::check_owner(&file).map(|()| file)
 }
 
 /// Writes at the end of a file. Past the process's limit on a file's size it gives an error, where
@@ -52,7 +54,7 @@ pub(crate) struct Appender<'f> {
 
 impl<'f> Appender<'f> {
     pub(crate) fn new(file: &'f File) -> io::Result<Self> {
-        Ok(Self { file, room: super::largest_file().saturating_sub(file.metadata()?.len()) })
+        Ok(Self { file, room: host::largest_file().saturating_sub(file.metadata()?.len()) })
     }
 }
 
@@ -69,29 +71,10 @@ impl Write for Appender<'_> {
     }
 }
 
-#[cfg(target_os = "linux")]
-fn check_owner(metadata: &Metadata) -> io::Result<()> {
-    use std::os::unix::fs::MetadataExt;
-    // SAFETY: the call takes nothing and cannot fail.
-    if metadata.uid() != unsafe { libc::geteuid() } {
-        Err(io::Error::other("it belongs to another user"))
-    } else if metadata.mode() & 0o022 != 0 {
-        Err(io::Error::other("other users can write to it"))
-    } else {
-        Ok(())
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn check_owner(_: &Metadata) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
 /// The maker and model of this machine's CPU, in no fixed form.
 pub(crate) fn cpu_model() -> String {
     #[cfg(target_arch = "x86_64")]
     return format!("{:?} {}", std::arch::x86_64::__cpuid(0), std::arch::x86_64::__cpuid(1).eax);
     #[cfg(not(target_arch = "x86_64"))]
-    std::fs::read_to_string("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1")
-        .unwrap_or_default()
+    host::cpu_model()
 }

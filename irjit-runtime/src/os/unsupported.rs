@@ -1,6 +1,7 @@
 //! Systems on which kernels do not run. The loader refuses before it gets here.
 
-use super::Protection;
+use super::{Protection, Routine};
+use std::ffi::CStr;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -67,10 +68,6 @@ pub(crate) fn thread_stack() -> Option<Range<usize>> {
     Some(here.saturating_sub(1 << 29)..here.saturating_add(1 << 29))
 }
 
-pub(crate) fn largest_file() -> u64 {
-    u64::MAX
-}
-
 pub(crate) fn write_error(bytes: &[u8]) {
     _ = std::io::Write::write_all(&mut std::io::stderr(), bytes);
 }
@@ -81,6 +78,45 @@ pub(crate) fn write_c_output(_bytes: &[u8]) -> usize {
 
 pub(crate) fn flush_c_output() {}
 
-pub(crate) fn support_routine(_name: &str) -> Option<usize> {
+pub(crate) fn support_routine(_name: &str) -> Option<Routine> {
     None
+}
+
+pub(crate) unsafe fn format_number<'r>(_: &CStr, _bits: u64, _: &'r mut [u8]) -> Option<&'r [u8]> {
+    None
+}
+
+pub(crate) mod files {
+    use std::fs::{File, OpenOptions};
+    use std::io::{ErrorKind::Unsupported, Result};
+    use std::path::{Path, PathBuf};
+
+    pub(crate) fn cache_home() -> Option<PathBuf> {
+        None
+    }
+
+    pub(crate) fn create_folder(_path: &Path) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    pub(crate) fn check_folder_owner(_path: &Path) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    pub(crate) fn open_directly(_path: &Path, _options: &mut OpenOptions) -> Result<File> {
+        Err(Unsupported.into())
+    }
+
+    pub(crate) fn check_owner(_file: &File) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    pub(crate) fn largest_file() -> u64 {
+        u64::MAX
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub(crate) fn cpu_model() -> String {
+        String::new()
+    }
 }

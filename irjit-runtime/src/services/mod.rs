@@ -12,6 +12,7 @@ pub use print::printing_through_c;
 
 use crate::array::footprint::{Footprint, NoFootprint};
 use crate::call::context::Context;
+use crate::os::{Routine, routine};
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::memory::{Block, Lent};
 use irjit_abi::symbol::RuntimeFn;
@@ -20,30 +21,33 @@ use std::ffi::c_void;
 use std::time::SystemTime;
 use std::{ptr, slice};
 
-pub(crate) fn address(function: RuntimeFn) -> *const () {
+pub(crate) fn address(function: RuntimeFn) -> Routine {
     match function {
-        RuntimeFn::Trap => trap as _,
-        RuntimeFn::Allocate => allocate as _,
-        RuntimeFn::AllocateTemporary => allocate_temporary as _,
-        RuntimeFn::Free => free as _,
-        RuntimeFn::Lends => lends as _,
-        RuntimeFn::StackLimit => stack_limit as _,
-        RuntimeFn::TakeTurn => take_turn as _,
-        RuntimeFn::Parallel => parallel::run as _,
-        RuntimeFn::ThreadCount => parallel::thread_count as _,
-        RuntimeFn::PrintText => print::text as _,
-        RuntimeFn::PrintSigned => print::signed as _,
-        RuntimeFn::PrintUnsigned => print::unsigned as _,
-        RuntimeFn::PrintFloat => print::float as _,
-        RuntimeFn::PrintMemRef => memref::print as _,
-        RuntimeFn::VerifyMemRef => memref::verify as _,
-        RuntimeFn::PrintFlops => print::flops as _,
-        RuntimeFn::Clock => clock as _,
-        RuntimeFn::Place => device::place as _,
-        RuntimeFn::Launch => device::launch as _,
-        RuntimeFn::AllocateForDevice => device::allocate as _,
-        RuntimeFn::IsDeviceRequired => device::is_required as _,
-        RuntimeFn::Locate => locate as _,
+        RuntimeFn::Trap => routine!(trap(context, image, number, values)),
+        RuntimeFn::Allocate => routine!(allocate(context, len, alignment, zeroed)),
+        RuntimeFn::AllocateTemporary => {
+            routine!(allocate_temporary(context, len, alignment, zeroed))
+        }
+        RuntimeFn::Free => routine!(free(context, block)),
+        RuntimeFn::Lends => routine!(lends(lent, view)),
+        RuntimeFn::StackLimit => routine!(stack_limit()),
+        RuntimeFn::TakeTurn => routine!(take_turn(context, image)),
+        RuntimeFn::Parallel => routine!(parallel::run(context, body, captures, count, grain)),
+        RuntimeFn::ThreadCount => routine!(parallel::thread_count()),
+        RuntimeFn::PrintText => routine!(print::text(context, text, len)),
+        RuntimeFn::PrintSigned => routine!(print::signed(context, value)),
+        RuntimeFn::PrintUnsigned => routine!(print::unsigned(context, value)),
+        RuntimeFn::PrintFloat => routine!(print::float(context, value)),
+        RuntimeFn::PrintFormatted => routine!(print::formatted(context, conversion, bits)),
+        RuntimeFn::PrintMemRef => routine!(memref::print(context, view, element, style)),
+        RuntimeFn::VerifyMemRef => routine!(memref::verify(context, left, right, element, layout)),
+        RuntimeFn::PrintFlops => routine!(print::flops(context, flops)),
+        RuntimeFn::Clock => routine!(clock()),
+        RuntimeFn::Place => routine!(device::place(context, kernel)),
+        RuntimeFn::Launch => routine!(device::launch(context, kernel, launch)),
+        RuntimeFn::AllocateForDevice => routine!(device::allocate(context, len, alignment, zeroed)),
+        RuntimeFn::IsDeviceRequired => routine!(device::is_required()),
+        RuntimeFn::Locate => routine!(locate(context, line, column)),
     }
 }
 

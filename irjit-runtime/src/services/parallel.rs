@@ -160,26 +160,30 @@ mod tests {
 
     /// Runs a parallel loop as compiled code would.
     fn parallel(count: usize, grain: usize, body: Body<'_>) -> Result<()> {
-        unsafe extern "C" fn chunk(
-            context: *mut abi::Context,
-            captures: *mut c_void,
-            begin: usize,
-            end: usize,
-        ) -> Status {
-            // SAFETY: `entry` passes the body, and the context is this chunk's.
-            unsafe {
-                Context::from_abi(context).call_back(|| (*captures.cast::<Body>())(begin..end))
+        irjit_abi::in_artifact_convention! {
+            unsafe fn chunk(
+                context: *mut abi::Context,
+                captures: *mut c_void,
+                begin: usize,
+                end: usize,
+            ) -> Status {
+                // SAFETY: `entry` passes the body, and the context is this chunk's.
+                unsafe {
+                    Context::from_abi(context).call_back(|| (*captures.cast::<Body>())(begin..end))
+                }
             }
         }
-        unsafe extern "C" fn entry(
-            context: *mut abi::Context,
-            _: *const FuncRecord,
-            slots: *const Slot,
-        ) -> Status {
-            // SAFETY: `parallel` passes this tuple.
-            unsafe {
-                let (count, grain, mut body) = *slots.cast::<(usize, usize, Body)>();
-                run(context, chunk, (&raw mut body).cast(), count, grain)
+        irjit_abi::in_artifact_convention! {
+            unsafe fn entry(
+                context: *mut abi::Context,
+                _: *const FuncRecord,
+                slots: *const Slot,
+            ) -> Status {
+                // SAFETY: `parallel` passes this tuple.
+                unsafe {
+                    let (count, grain, mut body) = *slots.cast::<(usize, usize, Body)>();
+                    run(context, chunk, (&raw mut body).cast(), count, grain)
+                }
             }
         }
         let slots = (count, grain, body);

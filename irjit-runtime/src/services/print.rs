@@ -5,6 +5,7 @@
 
 use crate::call::context::Context;
 use irjit_abi::call as abi;
+use std::ffi::{CStr, c_char};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -89,6 +90,20 @@ pub(super) unsafe extern "C" fn unsigned(context: *mut abi::Context, value: u64)
 pub(super) unsafe extern "C" fn float(context: *mut abi::Context, value: f64) {
     // SAFETY: the context is the caller's.
     unsafe { print(context, |out| out.write_all(general(value).as_bytes())) }
+}
+
+pub(super) unsafe extern "C" fn formatted(
+    context: *mut abi::Context,
+    conversion: *const c_char,
+    bits: u64,
+) {
+    // The largest `f64` has 309 digits, and a precision adds under a thousand.
+    let mut room = [0; 1536];
+    // SAFETY: the context is the caller's, and the conversion is a C string that prints a number.
+    unsafe {
+        let text = crate::os::format_number(CStr::from_ptr(conversion), bits, &mut room);
+        print(context, |out| out.write_all(text.unwrap_or_default()));
+    }
 }
 
 pub(super) extern "C" fn flops(_: *mut abi::Context, flops: f64) {

@@ -1,7 +1,11 @@
 //! Memory between two inaccessible pages, so that a stray access ends the process.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use region::{Allocation, Protection};
 use std::ptr;
+use std::sync::LazyLock;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
 
 /// The guard that the elements touch. A run with each covers both ends.
 #[derive(Clone, Copy, Debug)]
@@ -14,30 +18,25 @@ pub enum Against {
 const GUARD: usize = 64 << 10;
 
 pub struct Guarded<T> {
-    mapping: *mut u8,
-    mapped: usize,
+    _mapping: Allocation,
     elements: *mut [T],
 }
 
 impl<T: Copy> Guarded<T> {
     pub fn new(contents: &[T], against: Against) -> Result<Self> {
         let (bytes, room) = (size_of_val(contents), size_of_val(contents).next_multiple_of(GUARD));
-        let (mapped, flags) = (room + 2 * GUARD, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         let start = GUARD + if matches!(against, Against::Start) { 0 } else { room - bytes };
-        // SAFETY: the mapping is new, and the elements go in the part of it that is made writable.
+        let mut mapping = region::alloc(room + 2 * GUARD, Protection::READ_WRITE)?;
+        let base = mapping.as_mut_ptr::<u8>();
+        // SAFETY: the mapping is new, and the elements go in the part of it that stays writable.
         unsafe {
-            let mapping = libc::mmap(ptr::null_mut(), mapped, libc::PROT_NONE, flags, -1, 0);
-            ensure!(mapping != libc::MAP_FAILED, std::io::Error::last_os_error());
-            let opened =
-                libc::mprotect(mapping.add(GUARD), room, libc::PROT_READ | libc::PROT_WRITE);
-            ensure!(opened == 0, std::io::Error::last_os_error());
-            let first = mapping.add(start).cast::<T>();
+            for guard in [base, base.add(GUARD + room)] {
+                region::protect(guard, GUARD, Protection::NONE)?;
+            }
+            let first = base.add(start).cast::<T>();
             first.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-            Ok(Self {
-                mapping: mapping.cast(),
-                mapped,
-                elements: ptr::slice_from_raw_parts_mut(first, contents.len()),
-            })
+            let elements = ptr::slice_from_raw_parts_mut(first, contents.len());
+            Ok(Self { _mapping: mapping, elements })
         }
     }
 
@@ -47,15 +46,16 @@ impl<T: Copy> Guarded<T> {
     }
 }
 
-impl<T> Drop for Guarded<T> {
-    fn drop(&mut self) {
-        // SAFETY: nothing borrows from the mapping any more.
-        unsafe { libc::munmap(self.mapping.cast(), self.mapped) };
-    }
-}
-
 /// Ends the process unless it calls this again within a minute.
 pub fn restart_watchdog() {
-    // SAFETY: it only sets a timer.
-    unsafe { libc::alarm(60) };
+    static WATCHDOG: LazyLock<Sender<()>> = LazyLock::new(|| {
+        let (sender, restarts) = mpsc::channel();
+        std::thread::spawn(move || {
+            while restarts.recv_timeout(Duration::from_secs(60)).is_ok() {}
+            eprintln!("a kernel took over a minute");
+            std::process::abort()
+        });
+        sender
+    });
+    _ = WATCHDOG.send(());
 }

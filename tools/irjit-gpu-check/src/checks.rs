@@ -97,16 +97,16 @@ fn gaps_are_not_touched() -> Outcome {
     let start = pages.as_mut_ptr().cast::<i32>();
     let row = pages[0].0.len();
     // SAFETY: the middle page is ours, and no reference to it is used while it is away.
-    let protect = |access| unsafe { libc::mprotect(start.add(row).cast(), LARGEST_PAGE, access) };
+    let protect = |access| unsafe { region::protect(start.add(row), LARGEST_PAGE, access) };
     // Few long runs and many short ones are copied in different ways.
     for step in [1, 2] {
         // SAFETY: the pages hold these numbers, with no padding.
         let numbers = unsafe { std::slice::from_raw_parts_mut(start, 3 * row) };
         let mut y = ViewMut::strided(numbers, 0, [2, 50], [2 * row as isize, step])?;
         let expected: Vec<_> = y.iter().map(|number| number + 5).collect();
-        assert_eq!(protect(libc::PROT_NONE), 0);
+        protect(region::Protection::NONE)?;
         let outcome = add_to([[5; 50]; 2], &mut y);
-        assert_eq!(protect(libc::PROT_READ | libc::PROT_WRITE), 0);
+        protect(region::Protection::READ_WRITE)?;
         assert_eq!(outcome.map(|()| y.to_vec())?, expected);
     }
     Ok(())

@@ -22,7 +22,7 @@ pub fn with_copy<T>(
     let (mut device, mut context, mut from, mut to) = (0, std::ptr::null_mut(), 0, 0);
     // SAFETY: the types are those of `cuda.h`, and both allocations have the bytes.
     unsafe {
-        let driver = Library::new("libcuda.so.1")?;
+        let driver = Library::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" })?;
         call!(driver, cuDeviceGet(&mut device => *mut c_int, 0 => c_int))?;
         call!(driver, cuDevicePrimaryCtxRetain(&mut context => *mut *mut c_void, device => c_int))?;
         call!(driver, cuCtxPushCurrent_v2(context => *mut c_void))?;

@@ -1,7 +1,5 @@
 //! Runs the binary on the CPU and on the mock driver.
 
-#![cfg(target_os = "linux")]
-
 use std::process::Command;
 
 /// Standard output and standard error of a run that must succeed, with the mock driver at hand.
@@ -30,6 +28,9 @@ fn the_tests_pass_on_the_cpu_without_opening_the_driver() {
 
 #[test]
 fn the_tests_pass_on_the_mock_driver() {
+    if !irjit_mock_cuda::can_install() {
+        return;
+    }
     let (_, calls) = run(&["test"], &[("IRJIT_DEVICE", "cuda")]);
     // Each kernel but the one that prints, which a child runs.
     let kernels = include_str!("../src/kernels.mlir").matches("func.func @").count() - 1;
@@ -38,12 +39,18 @@ fn the_tests_pass_on_the_mock_driver() {
 
 #[test]
 fn the_tests_pass_on_a_card_without_concurrent_managed_access() {
+    if !irjit_mock_cuda::can_install() {
+        return;
+    }
     let (_, calls) = run(&["test"], &[("MOCK_CUDA_ATTRIBUTE", "89:0")]);
     assert!(calls.contains("cuLaunchKernel") && !calls.contains("cuMemAllocManaged"));
 }
 
 #[test]
 fn a_launch_on_device_buffers_neither_allocates_nor_copies() {
+    if !irjit_mock_cuda::can_install() {
+        return;
+    }
     let (report, calls) = run(&["time", "300"], &[]);
     assert!(report.contains("copy on the device"), "{report}");
     let between: Vec<_> = calls.split("cuLaunchKernel\n").collect();

@@ -2,6 +2,7 @@
 
 use super::inspect::number_type;
 use super::{Code, Function, Ty, Val, built};
+use crate::llvm::linkage::FunctionAttribute;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Linkage;
 use inkwell::types::{BasicType, FunctionType};
@@ -44,8 +45,13 @@ impl<'c> Code<'c> {
 
     /// Goes on in the body of `function`, and gives its parameters.
     pub fn begin(&self, function: Function<'c>) -> Vec<Val<'c>> {
-        for (key, value) in [("probe-stack", "inline-asm"), ("tune-cpu", &self.machine.tuning)] {
-            let attribute = self.context.create_string_attribute(key, value);
+        let text = |key, value| self.context.create_string_attribute(key, value);
+        function.add_attribute(AttributeLoc::Function, text("tune-cpu", &self.machine.tuning));
+        for &attribute in &self.machine.attributes {
+            let attribute = match attribute {
+                FunctionAttribute::Number(name, value) => self.attribute(name, value),
+                FunctionAttribute::Text(key, value) => text(key, value),
+            };
             function.add_attribute(AttributeLoc::Function, attribute);
         }
         self.builder.position_at_end(self.context.append_basic_block(function, ""));
@@ -122,6 +128,24 @@ impl<'c> Code<'c> {
         args: &[Val<'c>],
     ) -> Option<Val<'c>> {
         self.call_site(ty, callee, args).try_as_basic_value().basic()
+    }
+
+    /// Gives `function` C's convention, which need not be that of the code around it.
+    pub fn for_c(&self, function: Function<'c>) -> Function<'c> {
+        function.set_call_conventions(self.machine.c_convention);
+        function
+    }
+
+    /// As [`Self::call_pointer`], in C's convention.
+    pub fn call_c_function(
+        &self,
+        ty: FunctionType<'c>,
+        callee: Val<'c>,
+        args: &[Val<'c>],
+    ) -> Option<Val<'c>> {
+        let call = self.call_site(ty, callee, args);
+        call.set_call_convention(self.machine.c_convention);
+        call.try_as_basic_value().basic()
     }
 
     pub fn call(&self, function: Function<'c>, args: &[Val<'c>]) -> Option<Val<'c>> {

@@ -9,6 +9,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;
 use irjit_abi::call::FuncRecord;
+use irjit_abi::memory::Block as Storage;
 use irjit_abi::symbol::C_PREFIX;
 use irjit_ir::interface::Builtin;
 use std::mem::offset_of;
@@ -80,10 +81,8 @@ impl<'c> Emitter<'c> {
 
         let is_defined = !self.ir.is_declaration(id);
         let interface = (self.has_c_interface(id) && (is_library || !is_defined)).then(|| {
-            self.declare(
-                &self.c_name(&format!("{C_INTERFACE_PREFIX}{name}")),
-                self.c_interface_signature(ty),
-            )
+            let name = self.c_name(&format!("{C_INTERFACE_PREFIX}{name}"));
+            self.for_c(self.declare(&name, self.c_interface_signature(ty)))
         });
         // A private `@sinf` must not stand in for libm's.
         let is_hidden = !op.is_public() && Builtin::find(name, ty) == Some(Builtin::Libm);
@@ -91,7 +90,7 @@ impl<'c> Emitter<'c> {
             true => self.declare_private(&format!("c.{name}"), signature),
             false => self.declare(&self.c_name(name), signature),
         };
-        self.c_functions.insert(id, function);
+        self.c_functions.insert(id, self.for_c(function));
         self.mark_extensions(op, ty, function);
         self.support_bf16(ty);
         if is_defined {
@@ -178,10 +177,23 @@ impl<'c> Emitter<'c> {
             return self.number_to_c(ty, parts);
         }
         let view = self.view_from(ty, parts);
+        let view = if self.can_free_aligned() { view } else { self.moved_to_malloc(view) };
         let fields =
             self.memref_to_c(ty, &view, |this, bytes| this.malloc(this.word(bytes as i64)));
-        self.import_void(&self.c_name("free"), &[view.storage]);
+        self.free(view.storage);
         self.assemble(self.c_type(ty), &mut fields.into_iter())
+    }
+
+    /// Moves the elements of storage that has one reference to memory that `free` takes.
+    fn moved_to_malloc(&mut self, view: View<'c>) -> View<'c> {
+        let old = self.storage_start(view.storage);
+        let bytes = self.load(self.i64(), self.at_byte(view.storage, offset_of!(Storage, len)), 8);
+        let new = self.malloc(self.intrinsic("umax", &[bytes, self.word(1)]));
+        self.copy_bytes(new, old, bytes);
+        let skipped = self.sub(self.address_of(view.data), self.address_of(old));
+        self.free_aligned(old);
+        self.store(new, self.at_byte(view.storage, offset_of!(Storage, start)), 8);
+        View { data: self.element(new, 1, skipped), ..view }
     }
 
     /// Makes `interface`, which takes descriptors by pointer, call `function`.
@@ -198,7 +210,8 @@ impl<'c> Emitter<'c> {
                 _ => vec![param],
             };
             let args: Vec<_> = ty.inputs.iter().zip(params).flat_map(unpack).collect();
-            let result = this.call(function, &args);
+            let result =
+                this.call_c_function(function.get_type(), this.pointer_to(function), &args);
             if let (Some(result), [output]) = (result, output) {
                 this.store(result, *output, 1);
             }
@@ -228,7 +241,7 @@ impl<'c> Emitter<'c> {
                     args.extend(params.next());
                 }
             }
-            let result = this.call_pointer(
+            let result = this.call_c_function(
                 this.c_interface_signature(ty),
                 this.pointer_to(interface),
                 &args,
@@ -267,7 +280,7 @@ impl<'c> Emitter<'c> {
             ]);
             params.extend(fields);
         }
-        let results = match self.call_pointer(signature, callee, &params) {
+        let results = match self.call_c_function(signature, callee, &params) {
             Some(all) if ty.results.len() > 1 => self.fields(all),
             result => Vec::from_iter(result),
         };
@@ -298,7 +311,7 @@ impl<'c> Emitter<'c> {
             let once = spent[..at].iter().fold(memory, |once, &earlier| {
                 self.select(self.cmp(Cmp::EQ, memory, earlier), self.null(), once)
             });
-            self.import_void(&self.c_name("free"), &[once]);
+            self.free(once);
         }
         parts
     }

@@ -7,7 +7,7 @@ use super::c_abi::C_INTERFACE_PREFIX;
 use super::types::bare_pointer_obstacle;
 use crate::Error;
 use crate::prelude::*;
-use irjit_abi::artifact::Arch;
+use irjit_abi::platform::{Arch, Os};
 use irjit_ir::Diagnostic;
 use irjit_ir::interface::Convention;
 
@@ -25,6 +25,7 @@ const CLOSING: &str = "\n#ifdef __cplusplus\n}\n#endif\n";
 struct Header {
     is_bare: bool,
     arch: Arch,
+    os: Os,
     /// The struct definitions, each after those that it uses.
     structs: Vec<String>,
 }
@@ -33,6 +34,7 @@ pub(in crate::llvm) fn header(module: &Module, context: &Context) -> Result<Stri
     let mut header = Header {
         is_bare: context.convention() == Convention::BarePointer,
         arch: context.target.arch,
+        os: context.target.os,
         structs: Vec::new(),
     };
     let (symbols, mut declarations) = (module.symbols(module.root), String::new());
@@ -216,7 +218,8 @@ impl Header {
         match results {
             [] => true,
             [result] if !result.is_memref() => true,
-
+            // Windows returns a struct of two words in memory.
+            _ if self.os == Os::Windows => words == 1 && results.len() == 1 || words > 3,
             _ if words <= 2 => results.iter().all(|ty| self.words(ty) > 0),
             _ => words > if self.arch == Arch::X86_64 { 3 } else { 8 },
         }
@@ -238,7 +241,7 @@ impl Header {
         let [first, second] = results else { return None };
         let fits = |ty: &Type| self.words(ty) == 1 || ty.width().is_some_and(|width| width <= 64);
         let alignment = match (self.arch, first.is_float() || second.is_float()) {
-            _ if !fits(first) || !fits(second) => return None,
+            _ if !fits(first) || !fits(second) || self.os == Os::Windows => return None,
             (Arch::Aarch64, true) if first == second => "",
             (Arch::Aarch64, true) => return None,
             _ => " __attribute__((aligned(8)))",

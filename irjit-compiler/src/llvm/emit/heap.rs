@@ -72,11 +72,7 @@ impl<'c> Emitter<'c> {
     fn allocate_with_libc(&mut self, bytes: Val<'c>, alignment: i64, zeroed: bool) -> Val<'c> {
         let padded = self.binary_imm(Opcode::Add, bytes, alignment);
         let padded = self.binary_imm(Opcode::And, padded, -alignment);
-        let start = self.import_for(
-            self.ptr(),
-            &self.c_name("aligned_alloc"),
-            &[self.word(alignment), padded],
-        );
+        let start = self.allocate_aligned(padded, self.word(alignment));
         self.require_memory(start, bytes);
         if zeroed {
             self.fill_with_zeros(start, bytes);
@@ -86,12 +82,6 @@ impl<'c> Emitter<'c> {
         fields[0] = self.word(1);
         self.store_words(&fields, storage);
         storage
-    }
-
-    pub(super) fn malloc(&mut self, bytes: Val<'c>) -> Val<'c> {
-        let memory = self.import_for(self.ptr(), &self.c_name("malloc"), &[bytes]);
-        self.require_memory(memory, bytes);
-        memory
     }
 
     /// The first byte of new storage, in a way that tells LLVM that nothing else points there.
@@ -139,8 +129,8 @@ impl<'c> Emitter<'c> {
             if self.has_runtime() {
                 self.import_void(RuntimeFn::Free.name(), &[self.frame.context, storage]);
             } else {
-                self.import_void(&self.c_name("free"), &[self.storage_start(storage)]);
-                self.import_void(&self.c_name("free"), &[storage]);
+                self.free_aligned(self.storage_start(storage));
+                self.free(storage);
             }
         });
     }

@@ -90,7 +90,7 @@ impl<'c> Emitter<'c> {
         let params: Vec<_> = args[..fixed].iter().map(|it| it.get_type()).collect();
         let signature =
             self.function_type(&params, results.first().map(|it| self.c_type(it)), true);
-        let returned = self.call_pointer(signature, callee, &args);
+        let returned = self.call_c_function(signature, callee, &args);
         Ok(returned.map_or(vec![], |it| self.number_from_c(&results[0], it)))
     }
 }

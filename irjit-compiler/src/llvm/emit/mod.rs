@@ -16,6 +16,7 @@ mod convert;
 pub(super) mod device;
 mod globals;
 mod heap;
+mod libc;
 mod llvm_dialect;
 mod math;
 mod memory;

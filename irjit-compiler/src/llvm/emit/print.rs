@@ -1,5 +1,6 @@
 //! Output, and the other functions that irjit provides itself.
 
+use super::libc::Stream;
 use super::prelude::*;
 use irjit_ir::dialects::gpu::printf::{self, Piece};
 use irjit_ir::dialects::vector::Punctuation;
@@ -41,18 +42,15 @@ impl<'c> Emitter<'c> {
 
     /// Prints one number by a conversion of C's, whose width and precision are below a thousand.
     fn print_formatted(&self, conversion: &str, value: Val<'c>) {
-        const ROOM: i64 = 1536;
-        let (buffer, format) = (self.stack(ROOM as u64, 1), self.text(conversion.as_bytes()));
-        let ty = self.function_type(
-            &[self.ptr(), self.int_type(64), self.ptr()],
-            Some(self.i32()),
-            true,
-        );
-        let function = self.pointer_to(self.declare("snprintf", ty));
-        let length = self.call_pointer(ty, function, &[buffer, self.word(ROOM), format, value]);
-        let length = self.resize(length.expect("it has a result"), 64, true);
-        let fits = self.cmp_imm(Cmp::ULT, length, ROOM);
-        self.print_bytes(buffer, self.select(fits, length, self.word(0)));
+        let conversion = self.text(conversion.as_bytes());
+        if !self.has_runtime() {
+            return self.print_outside_runtime(conversion, &[value]);
+        }
+        let bits = match value.is_float_value() {
+            true => self.bitcast(value, self.i64()),
+            false => self.resize(value, 64, false),
+        };
+        self.import_void(RuntimeFn::PrintFormatted.name(), &[self.frame.context, conversion, bits]);
     }
 
     /// `[1.000000e+00, 2.000000e+00]`
@@ -132,19 +130,13 @@ impl<'c> Emitter<'c> {
         self.argument_slot(&unranked, &self.view_parts(&unranked, &self.view(memref)))
     }
 
-    /// Calls one of libc's formatting functions.
-    pub(super) fn variadic(&self, name: &str, fixed: &[Val<'c>], rest: &[Val<'c>]) {
+    /// As C's `printf`, where there is no runtime.
+    fn print_outside_runtime(&self, format: Val<'c>, values: &[Val<'c>]) {
         #[cfg(feature = "cuda")]
         if self.on_device() {
-            return self.device_printf(fixed[0], rest);
+            return self.device_printf(format, values);
         }
-        let params: Vec<_> = fixed.iter().map(Val::get_type).collect();
-        let ty = self.function_type(&params, Some(self.i32()), true);
-        self.call_pointer(
-            ty,
-            self.pointer_to(self.declare(&self.c_name(name), ty)),
-            &[fixed, rest].concat(),
-        );
+        self.print_with_libc(Stream::Output, format, values);
     }
 
     fn print_text(&self, text: &[u8]) {
@@ -156,9 +148,9 @@ impl<'c> Emitter<'c> {
             self.import_void(RuntimeFn::PrintText.name(), &[self.frame.context, start, len]);
         } else if self.on_device() {
             // A device prints only whole constants, and knows no `*`.
-            self.variadic("printf", &[self.text(b"%s")], &[start]);
+            self.print_outside_runtime(self.text(b"%s"), &[start]);
         } else {
-            self.variadic("printf", &[self.text(b"%.*s")], &[self.resize(len, 32, false), start]);
+            self.print_outside_runtime(self.text(b"%.*s"), &[self.resize(len, 32, false), start]);
         }
     }
 
@@ -172,7 +164,7 @@ impl<'c> Emitter<'c> {
         if self.has_runtime() {
             self.import_void(function.name(), &[self.frame.context, value]);
         } else {
-            self.variadic("printf", &[self.text(format.as_bytes())], &[value]);
+            self.print_outside_runtime(self.text(format.as_bytes()), &[value]);
         }
     }
 

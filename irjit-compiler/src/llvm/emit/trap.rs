@@ -93,11 +93,7 @@ impl<'c> Emitter<'c> {
         let message: Vec<_> = fragments.iter().map(|fragment| escape(fragment)).collect();
         let (file, message) = (escape(source.name()), message.join("%lld"));
         let format = format!("{file}:{}:{}: {message}\n", position.line, position.column);
-        self.import_for(self.i32(), &self.c_name("fflush"), &[self.null()]);
-        let standard_error = self.int(self.i32(), 2);
-        self.variadic("dprintf", &[standard_error, self.text(format.as_bytes())], values);
-        self.mark(self.import_void(&self.c_name("abort"), &[]), "cold");
-        self.unreachable();
+        self.abort_with(&format, values);
     }
 
     pub(super) fn status(&self, status: Status) -> Val<'c> {

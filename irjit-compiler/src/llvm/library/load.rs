@@ -12,7 +12,7 @@ use std::path::Path;
 pub(super) fn load(path: &Path) -> Result<(), String> {
     // SAFETY: the library's initialisers are trusted, as the user's setting, toolchain or system
     // chose it.
-    let library = unsafe { Library::new(path) }.map_err(|error| {
+    let library = unsafe { open(path) }.map_err(|error| {
         let reason = error.source().map_or_else(|| error.to_string(), ToString::to_string);
         reason.trim_start_matches(&format!("{}: ", path.display())).to_owned()
     })?;
@@ -38,6 +38,19 @@ pub(super) fn load(path: &Path) -> Result<(), String> {
         unsafe { SLOTS[slot] = address };
     }
     Ok(())
+}
+
+/// # Safety
+/// Opening a library runs its initialisers.
+unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
+    #[cfg(windows)]
+    if let Ok(path) = std::path::absolute(path) {
+        use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH as BESIDE_IT};
+        // SAFETY: the caller vouches for the library, and so for the DLLs that lie beside it.
+        return unsafe { windows::Library::load_with_flags(&path, BESIDE_IT) }.map(Library::from);
+    }
+    // SAFETY: the caller vouches for the library.
+    unsafe { Library::new(path) }
 }
 
 /// Whether the library that is bound has the NVPTX target. The caller excludes other threads.

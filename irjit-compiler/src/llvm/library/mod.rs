@@ -5,6 +5,8 @@
 #[cfg(all(runs_kernels, not(feature = "link-llvm")))]
 mod load;
 #[cfg(all(runs_kernels, not(feature = "link-llvm")))]
+mod places;
+#[cfg(all(runs_kernels, not(feature = "link-llvm")))]
 mod search;
 #[cfg(not(feature = "link-llvm"))]
 mod stubs;
@@ -67,12 +69,20 @@ fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
 
 #[cfg(all(runs_kernels, not(feature = "link-llvm")))]
 fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
+    if cfg!(all(target_env = "musl", target_feature = "crt-static")) {
+        return Err(
+            "a static musl program has no JIT, as it cannot open LLVM. Pre-lower the kernels \
+                    with `cargo irjit lower` or `irjit-build`, or build with \
+                    `-C target-feature=-crt-static`."
+                .into(),
+        );
+    }
     search::first_usable(&load::load).map(|(path, origin)| (Some(path), origin))
 }
 
 #[cfg(not(any(runs_kernels, feature = "link-llvm")))]
 fn bind() -> Result<(Option<PathBuf>, &'static str), String> {
-    Err("irjit opens LLVM only on Linux, on x86-64 and aarch64".into())
+    Err(format!("irjit opens LLVM only on {}", irjit_abi::platform::Platform::ALL_IN_WORDS))
 }
 
 #[cfg(all(runs_kernels, not(feature = "link-llvm")))]

@@ -1,5 +1,7 @@
 //! Where to look for LLVM, in order.
 
+use super::places::{self, major};
+use irjit_abi::platform::{Os, Platform};
 use irjit_abi::settings::Settings;
 use std::cell::LazyCell;
 use std::cmp::Reverse;
@@ -19,7 +21,8 @@ type Found = (PathBuf, &'static str);
 /// The first library that `load` accepts and how it was found, or where it looked and what to do.
 pub(super) fn first_usable(load: Load) -> Result<Found, String> {
     let Some(path) = Settings::get().llvm.clone() else {
-        return search(Toolchain::building(), Toolchain::current, load);
+        let os = Platform::HOST.map_or(Os::Linux, |host| host.os);
+        return search(os, Toolchain::building(), Toolchain::current, load);
     };
     match load(&path) {
         Ok(()) => Ok((path, "IRJIT_LLVM")),
@@ -32,6 +35,7 @@ pub(super) fn first_usable(load: Load) -> Result<Found, String> {
 }
 
 fn search(
+    os: Os,
     building: Option<Toolchain>,
     current: impl FnOnce() -> Option<Toolchain>,
     load: Load,
@@ -41,7 +45,7 @@ fn search(
     let toolchains = || building.iter().chain(std::iter::once(&current).flat_map(|it| it.as_ref()));
     let mut report = String::from("found no LLVM to compile with. Looked at:\n");
     for versions in [TESTED, NEWER] {
-        for path in toolchains().flat_map(|it| it.libraries(&versions)) {
+        for path in toolchains().flat_map(|it| it.libraries(os, &versions)) {
             match load(&path) {
                 Ok(()) => return Ok((path, "the Rust toolchain")),
                 Err(reason) => report += &format!("  {}: {reason}\n", path.display()),
@@ -51,36 +55,34 @@ fn search(
         let own = toolchains().find_map(|it| it.llvm);
         let mut majors: Vec<_> = versions.collect();
         majors.sort_by_key(|&major| preference(major, own));
-        if let Some(path) = majors.into_iter().flat_map(system_names).find(|it| load(it).is_ok()) {
+        let mut names = majors.into_iter().flat_map(|major| places::of_version(os, major));
+        if let Some(path) = names.find(|it| load(it).is_ok()) {
             return Ok((path, "the system"));
         }
     }
+    for path in places::of_any_version(os) {
+        match load(&path) {
+            Ok(()) => return Ok((path, "the system")),
+            Err(_) if !path.exists() => report += &format!("  {}: it is missing\n", path.display()),
+            Err(reason) => report += &format!("  {}: {reason}\n", path.display()),
+        }
+    }
     for toolchain in
-        toolchains().filter(|it| it.libraries(&(OLDEST_VERSION..=*NEWER.end())).is_empty())
+        toolchains().filter(|it| it.libraries(os, &(OLDEST_VERSION..=*NEWER.end())).is_empty())
     {
-        let folder = toolchain.sysroot.join("lib");
+        let folder = toolchain.sysroot.join(places::toolchain_folder(os));
         report += &format!("  {}: the Rust toolchain has no libLLVM here\n", folder.display());
     }
     Err(format!(
         "{report}  the system's libraries: no libLLVM {OLDEST_VERSION} or later\n\
-         Install Rust with rustup or your system's libllvm package, set IRJIT_LLVM to the library, \
-         or pre-lower the kernels with `cargo irjit lower`."
+         {}, set IRJIT_LLVM to the library, or pre-lower the kernels with `cargo irjit lower`.",
+        places::advice(os)
     ))
 }
 
 /// Sorts rustc's own version first, then the newest tested one, then the nearest to those.
 fn preference(major: u32, own: Option<u32>) -> impl Ord {
     (Reverse(Some(major) == own), major.abs_diff(*TESTED.end()))
-}
-
-/// The names that distributions give the library.
-fn system_names(major: u32) -> [PathBuf; 3] {
-    [
-        format!("libLLVM.so.{major}.1"),
-        format!("libLLVM-{major}.so"),
-        format!("/usr/lib/llvm-{major}/lib/libLLVM.so.1"),
-    ]
-    .map(PathBuf::from)
 }
 
 #[derive(PartialEq)]
@@ -116,21 +118,16 @@ impl Toolchain {
     }
 
     /// Its libraries of these versions, the best first. A prefix such as conda's may have several.
-    fn libraries(&self, versions: &RangeInclusive<u32>) -> Vec<PathBuf> {
-        let entries = std::fs::read_dir(self.sysroot.join("lib")).into_iter().flatten().flatten();
-        // The `libLLVM-….so` beside the library is a linker script.
-        let libraries = entries.filter_map(|entry| {
-            let major = major(entry.file_name().to_str()?.strip_prefix("libLLVM.so.")?)?;
+    fn libraries(&self, os: Os, versions: &RangeInclusive<u32>) -> Vec<PathBuf> {
+        let folder = self.sysroot.join(places::toolchain_folder(os));
+        let libraries = folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+            let major = places::version_of_file(os, entry.file_name().to_str()?, self.llvm)?;
             versions.contains(&major).then(|| (preference(major, self.llvm), entry.path()))
         });
         let mut libraries: Vec<_> = libraries.collect();
         libraries.sort();
         libraries.into_iter().map(|(_, path)| path).collect()
     }
-}
-
-fn major(version: &str) -> Option<u32> {
-    version.split(['.', '-']).next()?.parse().ok()
 }
 
 #[cfg(test)]
@@ -154,11 +151,34 @@ mod tests {
         };
         let version = format!("LLVM version: {own}.1.0");
         let toolchain = Toolchain::new(sysroot.path().to_str().unwrap(), [version.as_str()]);
-        let (path, origin) = search(toolchain, || None, &load)?;
+        let (path, origin) = search(Os::Linux, toolchain, || None, &load)?;
         Ok((
             major(&path.file_name().unwrap().to_str().unwrap()["libLLVM.so.".len()..]).unwrap(),
             origin,
         ))
+    }
+
+    #[test]
+    fn each_system_has_its_own_names_and_advice() {
+        let brewed = "/opt/homebrew/opt/llvm/lib/libLLVM.dylib";
+        let cases = [
+            (Os::Macos, "lib/libLLVM.dylib", "`brew install llvm`"),
+            (Os::Windows, "bin/libLLVM-22-rust-1.98.0-stable.dll", "`winget install LLVM.LLVM`"),
+        ];
+        for (os, name, command) in cases {
+            let sysroot = tempfile::tempdir().unwrap();
+            let file = sysroot.path().join(name);
+            let find = |usable: &Path| {
+                let load = |path: &Path| (path == usable).then_some(()).ok_or_else(String::new);
+                let sysroot = sysroot.path().to_str().unwrap();
+                search(os, Toolchain::new(sysroot, ["LLVM version: 22.1.0"]), || None, &load)
+            };
+            assert!(find(&file).unwrap_err().contains(command));
+            assert_eq!(find(brewed.as_ref()).is_ok(), os == Os::Macos);
+            std::fs::create_dir(file.parent().unwrap()).unwrap();
+            std::fs::write(&file, "").unwrap();
+            assert_eq!(find(&file), Ok((file.clone(), "the Rust toolchain")));
+        }
     }
 
     #[test]

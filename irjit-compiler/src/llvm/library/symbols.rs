@@ -53,6 +53,7 @@ super::stubs::stubs! {
         LLVMStructGetTypeAtIndex LLVMStructTypeInContext LLVMTargetMachineEmitToMemoryBuffer
         LLVMTemporaryMDNode LLVMTypeOf LLVMValueAsBasicBlock LLVMValueAsMetadata
         LLVMValueIsBasicBlock LLVMVectorType LLVMVerifyModule LLVMVoidTypeInContext
+        LLVMSetInstructionCallConv
     ]
     others: [
         LLVMABIAlignmentOfType LLVMAddAnalysisPasses LLVMAddClause LLVMAddDestination
@@ -212,7 +213,7 @@ super::stubs::stubs! {
         LLVMRunStaticDestructors LLVMScalableVectorType LLVMSearchForAddressOfSymbol LLVMSetCleanup
         LLVMSetComdat LLVMSetComdatSelectionKind LLVMSetCurrentDebugLocation2 LLVMSetDLLStorageClass
         LLVMSetExact LLVMSetExternallyInitialized LLVMSetGC LLVMSetICmpSameSign
-        LLVMSetInstrParamAlignment LLVMSetInstructionCallConv LLVMSetIsDisjoint LLVMSetIsInBounds
+        LLVMSetInstrParamAlignment LLVMSetIsDisjoint LLVMSetIsInBounds
         LLVMSetModuleIdentifier LLVMSetModuleInlineAsm2 LLVMSetNNeg LLVMSetNSW LLVMSetNUW
         LLVMSetOperand LLVMSetParamAlignment LLVMSetPersonalityFn LLVMSetSection
         LLVMSetSourceFileName LLVMSetSubprogram LLVMSetTailCall LLVMSetTailCallKind

@@ -1,14 +1,19 @@
-//! Linux on x86-64 and aarch64.
+//! Linux and macOS.
 
+pub(crate) mod files;
+#[cfg(target_os = "linux")]
+#[path = "linux.rs"]
+mod flavour;
+#[cfg(target_os = "macos")]
+#[path = "macos.rs"]
+mod flavour;
 mod library;
-mod stack;
-mod support;
 
+pub(super) use flavour::system_routine;
+pub(crate) use flavour::thread_stack;
 pub(crate) use library::Library;
-pub(crate) use stack::{Stack, thread_stack};
-pub(crate) use support::support_routine;
 
-use super::Protection;
+use crate::os::Protection;
 use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
@@ -48,13 +53,9 @@ impl Mapping {
             Protection::Read => libc::PROT_READ,
             Protection::Write => libc::PROT_READ | libc::PROT_WRITE,
         };
-        #[cfg(target_arch = "aarch64")]
         if protection == Protection::Execute {
-            unsafe extern "C" {
-                fn __clear_cache(start: *mut c_void, end: *mut c_void);
-            }
             // SAFETY: the range is mapped.
-            unsafe { __clear_cache(start, start.wrapping_byte_add(pages.len())) };
+            unsafe { flavour::flush_instruction_cache(start, pages.len()) };
         }
         // SAFETY: the range is part of this mapping.
         match unsafe { libc::mprotect(start, pages.len(), access) } {
@@ -76,26 +77,14 @@ pub(crate) fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-/// The most bytes that this process may write to a file.
-pub(crate) fn largest_file() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: it only reads a setting.
-    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-    limit.rlim_cur
+pub(super) fn stack_guard_len() -> usize {
+    page_size()
 }
 
-/// Writes to C's standard output, and gives the number of bytes that it took.
-pub(crate) fn write_c_output(bytes: &[u8]) -> usize {
-    unsafe extern "C" {
-        static mut stdout: *mut libc::FILE;
-    }
-    // SAFETY: the bytes are readable, and the C library locks its stream.
-    unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) }
-}
-
-pub(crate) fn flush_c_output() {
-    // SAFETY: null stands for every open stream.
-    unsafe { libc::fflush(ptr::null_mut()) };
+/// C's standard output.
+pub(super) fn c_output() -> *mut libc::FILE {
+    // SAFETY: the C library sets it before the program starts.
+    unsafe { flavour::stdout }
 }
 
 /// Writes to standard error without Rust's lock, whose holder may be waiting for this thread.

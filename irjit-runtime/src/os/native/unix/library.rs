@@ -10,9 +10,9 @@ use std::path::Path;
 pub(crate) struct Library(ManuallyDrop<unix::Library>);
 
 impl Library {
-    /// NVIDIA's driver. The name without a version may be that of the toolkit's stub.
+    /// NVIDIA's driver.
     #[cfg(feature = "cuda")]
-    pub(crate) const CUDA_DRIVER: &str = "libcuda.so.1";
+    pub(crate) const CUDA_DRIVER: &str = super::flavour::CUDA_DRIVER;
 
     /// # Safety
     /// Opening a library runs its initialisers.
