@@ -34,8 +34,14 @@ need_command() {
 user_crate() {
   mkdir -p "$scratch/$1"
   cd "$scratch/$1"
-  cp -r "$checkout"/cargo-irjit/tests/version-1/{src,kernels.mlir} .
+  cp -r "$checkout"/cargo-irjit/tests/version-2/{src,kernels.mlir} .
   printf '[package]\nname = "%s"\nedition = "2024"\n[workspace]\n[dependencies]\nirjit = %s\n' "$1" "$2" >Cargo.toml
+}
+
+# fixture_crate NAME: the same without the JIT, and with the artifacts of that fixture.
+fixture_crate() {
+  user_crate "$1" "{ path = '$checkout', default-features = false }"
+  cp -r "$checkout/Cargo.lock" "$checkout/cargo-irjit/tests/$1"/{src,kernels.mlir,irjit-lowered} .
 }
 
 # Runs the program of a user_crate.

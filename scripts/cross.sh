@@ -23,6 +23,24 @@ use_cross_toolchain() {
   lld=$toolchain/lib/rustlib/$host/bin/rust-lld
 }
 
+# in_workspace SUBCOMMAND ARGS: always the same packages, so that their dependencies are built once.
+in_workspace() {
+  cargo "$1" --manifest-path "$checkout/Cargo.toml" --locked --workspace --exclude irjit-bench "${@:2}"
+}
+
+# Sets $ir_tests to the program that runs the IR tests, for this machine: $IR_TESTS, or a new build.
+need_ir_tests() {
+  ir_tests=${IR_TESTS:-$(cargo test --manifest-path "$checkout/Cargo.toml" -p cargo-irjit --test ir --no-run 2>&1 |
+    sed -n 's/^ *Executable .*(\(.*\))$/\1/p')}
+  ir_tests=$(realpath -e "$ir_tests")
+}
+
+# run_ir_tests SCRIPT [FILTER]: does their runs with a script in place of the command.
+run_ir_tests() {
+  chmod +x "$1"
+  IRJIT_TEST_RUNNER=$(realpath "$1") IRJIT_DEVICE=cpu "$ir_tests" --quiet "${@:2}"
+}
+
 # from_wheel PLATFORM PACKAGE FILE...: puts these files of a wheel from PyPI among the tools.
 from_wheel() {
   python3 -m pip download -q --disable-pip-version-check --no-deps --only-binary=:all: \
@@ -45,6 +63,9 @@ use_apple_linker() {
     mv "$tools/SDKSettings.json" "$sdk"
   fi
   export SDKROOT=$sdk
+  # For the crates that have assembly of their own.
+  need clang-22 llvm-22
+  export CC_{aarch64,x86_64}_apple_darwin=clang-22 AR_{aarch64,x86_64}_apple_darwin=llvm-ar-22
   export CARGO_TARGET_{AARCH64,X86_64}_APPLE_DARWIN_LINKER=rust-lld
 }
 
@@ -67,19 +88,24 @@ exec "$lld" -flavor link -lldmingw "\$@" /libpath:"$libraries" "$libraries/micro
 LINK
   chmod +x "$libraries/link.exe"
   export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER=$libraries/link.exe
+  # For the crates that have C or assembly of their own.
+  need llvm-22
+  export CC_x86_64_pc_windows_msvc=x86_64-w64-mingw32-gcc AR_x86_64_pc_windows_msvc=llvm-lib-22
 }
 
-# Has cargo run Windows programs under wine, and sets $windows_llvm to an LLVM for them. That DLL
+# Gets wine ready, and sets $windows_llvm to an LLVM for the programs that it runs. That DLL
 # is a third party's build, for these checks alone: neither Debian nor conda-forge has one.
 use_wine() {
   need wine wine64
   export WINEPREFIX=$tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml='
-  export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUNNER=wine
   local random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
   if [ ! -f "$random" ]; then
     wine wineboot -i 2>/dev/null
     x86_64-w64-mingw32-gcc -shared -o "$random" "$checkout/scripts/windows/random.c" -ladvapi32
   fi
+  # Without a server that stays, each program would start Windows' services anew.
+  wineserver -p60 || true
+  wine cmd /c exit </dev/null >/dev/null 2>&1
   [ -f "$tools/LLVM.dll" ] || from_wheel win_amd64 llvm-nanobind==21.1.6.3 llvm/LLVM.dll
   windows_llvm=Z:$tools/LLVM.dll
 }

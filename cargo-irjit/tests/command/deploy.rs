@@ -212,3 +212,10 @@ fn artifacts_of_version_1_still_run_on_linux_alone() {
     user.cargo("build").exits(0);
     user.execute(&[]).prints(&format!("right on {}\n", std::env::consts::ARCH));
 }
+
+#[test]
+fn artifacts_of_version_2_still_run() {
+    let user = fixture("version-2");
+    user.cargo("build").exits(0);
+    user.execute(&[]).prints(&format!("+007 0.13\nright on {}\n", std::env::consts::ARCH));
+}

@@ -26,7 +26,12 @@ int main(int argc, char **argv) {
     show_and_free(results.result3);
     _mlir_ciface_odd_ones(&odd, &all);
     show_and_free(odd);
+#ifdef _WIN32
+    irjit_unranked_memref same, unranked = {1, &all};
+    _mlir_ciface_round_trip(&same, &unranked);
+#else
     irjit_unranked_memref same = round_trip(1, &all);
+#endif
     show_and_free(*(irjit_memref_1d_i32 *)same.descriptor);
     free(same.descriptor);
     printf("%d", pick(data, data, 0, 4, 1, argc > 1 ? atoi(argv[1]) : 0));

@@ -15,7 +15,7 @@ func.func @odd_ones(%a: memref<4xi32>) -> memref<2xi32, strided<[2], offset: 1>>
 }
 
 func.func private @pass_through(memref<*xi32>) -> memref<*xi32> attributes {llvm.emit_c_interface}
-func.func @round_trip(%a: memref<*xi32>) -> memref<*xi32> {
+func.func @round_trip(%a: memref<*xi32>) -> memref<*xi32> attributes {llvm.emit_c_interface} {
   %b = call @pass_through(%a) : (memref<*xi32>) -> memref<*xi32>
   return %b : memref<*xi32>
 }
