@@ -148,7 +148,7 @@ fn a_buffer_keeps_the_vector_that_it_was_made_from() -> Outcome {
     assert_eq!(kind(unranked.clone().into_ranked::<1>()), ErrorKind::ShapeMismatch);
     let data = unranked.into_ranked::<2>()?.into_vec();
     assert_eq!((data.as_ptr(), data.as_slice()), (address, &DATA[..]));
-    assert_eq!(Buffer::<u8, 1>::from(Vec::new()).into_vec(), []);
+    assert!(Buffer::<u8, 1>::from(Vec::new()).into_vec().is_empty());
     assert_eq!(Buffer::from(vec![[0u8; 0]; 3]).into_vec().len(), 3);
     Ok(())
 }
