@@ -1,35 +1,68 @@
 //! The least and the greatest value that an integer can have, from the arithmetic that makes it.
 
 use super::bounds::range::of_type;
+use super::values::uniform_constant;
 use crate::prelude::*;
+
+type Interval = [i128; 2];
 
 /// How many definitions deep a value is followed.
 const DEPTH: u32 = 8;
 
-/// The signed interval of an integer of at most 64 bits.
-pub(crate) fn of(module: &Module, value: Value) -> Option<[i128; 2]> {
+/// The signed interval of an integer of at most 64 bits, or of each lane of a vector of them.
+pub(crate) fn of(module: &Module, value: Value) -> Option<Interval> {
     within(module, value, DEPTH)
 }
 
-fn within(module: &Module, value: Value, depth: u32) -> Option<[i128; 2]> {
-    let all = of_type(module.ty(value))?;
-    let computed = depth.checked_sub(1).and_then(|depth| by_definition(module, value, depth));
+fn within(module: &Module, value: Value, depth: u32) -> Option<Interval> {
+    given(module, value, &|operand| within(module, operand, depth.checked_sub(1)?))
+}
+
+/// The intervals of many values, each followed to any depth.
+pub(crate) struct Intervals(FxHashMap<Value, Interval>);
+
+impl Intervals {
+    /// For the results of `ops`, which come in the order written.
+    pub fn of(module: &Module, ops: &[Op]) -> Self {
+        let mut known = Self(FxHashMap::default());
+        for &value in ops.iter().flat_map(|&op| &module[op].results) {
+            let interval = given(module, value, &|operand| known.get(module, operand));
+            known.0.extend(interval.map(|it| (value, it)));
+        }
+        known
+    }
+
+    pub fn get(&self, module: &Module, value: Value) -> Option<Interval> {
+        self.0.get(&value).copied().or_else(|| of_type(module.ty(value).element()))
+    }
+}
+
+type Operands<'a> = &'a dyn Fn(Value) -> Option<Interval>;
+
+fn given(module: &Module, value: Value, operands: Operands) -> Option<Interval> {
+    let all = of_type(module.ty(value).element())?;
+    let computed = by_definition(module, value, operands);
     // What leaves the type's range has wrapped.
     Some(computed.filter(|it| all[0] <= it[0] && it[1] <= all[1]).unwrap_or(all))
 }
 
-fn by_definition(module: &Module, value: Value, depth: u32) -> Option<[i128; 2]> {
-    if let Some(constant) = module.constant_int(value) {
+fn by_definition(module: &Module, value: Value, operands: Operands) -> Option<Interval> {
+    let constant = |value| uniform_constant(module, value)?.as_int();
+    if let Some(constant) = constant(value) {
         return Some([constant.into(); 2]);
     }
     let op = &module[module.defining_op(value)?];
-    let signed = |value| within(module, value, depth);
+    let width = |value| module.ty(value).element().width();
+    let signed = |value| operands(value).or_else(|| of_type(module.ty(value).element()));
     let unsigned = |value| match signed(value)? {
         [least, most] if least >= 0 => Some([least, most]),
-        _ => Some([0, (1 << module.ty(value).width()?) - 1]),
+        _ => Some([0, (1 << width(value)?) - 1]),
     };
     if op.is(Math::CtPop) {
-        return Some([0, module.ty(value).width()?.into()]);
+        return Some([0, width(value)?.into()]);
+    }
+    if let Some(vector::Broadcast { source }) = vector::Broadcast::cast(module, op) {
+        return signed(source);
     }
     if let Some(arith::Cast { input, .. }) = arith::Cast::cast(module, op) {
         return match op.kind {
@@ -52,8 +85,10 @@ fn by_definition(module: &Module, value: Value, depth: u32) -> Option<[i128; 2]>
         let all = [apply(a, c), apply(a, d), apply(b, c), apply(b, d)];
         Some([all.into_iter().min()?, all.into_iter().max()?])
     };
-    let width = i64::from(module.ty(value).width()?);
-    let shift = || module.constant_int(rhs).filter(|it| (0..width).contains(it));
+    let bits = i64::from(width(value)?);
+    let shift = || constant(rhs).filter(|it| (0..bits).contains(it));
+    let divisor = || constant(rhs).filter(|&it| it > 0).map(i128::from);
+    let larger = || Some(unsigned(lhs)?[1].max(unsigned(rhs)?[1]));
     match kind {
         Arith::AddI => corners(|a, b| a + b),
         Arith::SubI => corners(|a, b| a - b),
@@ -61,6 +96,11 @@ fn by_definition(module: &Module, value: Value, depth: u32) -> Option<[i128; 2]>
         Arith::MinSI => corners(i128::min),
         Arith::MaxSI => corners(i128::max),
         Arith::AndI | Arith::MinUI => Some([0, unsigned(lhs)?[1].min(unsigned(rhs)?[1])]),
+        Arith::MaxUI => Some([0, larger()?]),
+        Arith::OrI | Arith::XOrI => Some([0, (1 << (i128::BITS - larger()?.leading_zeros())) - 1]),
+        Arith::DivSI => signed(lhs).zip(divisor()).map(|(range, by)| range.map(|it| it / by)),
+        Arith::DivUI => unsigned(lhs).zip(divisor()).map(|(range, by)| range.map(|it| it / by)),
+        Arith::RemUI => Some([0, divisor()? - 1]),
         Arith::ShLI => signed(lhs).zip(shift()).map(|(range, by)| range.map(|it| it << by)),
         Arith::ShRSI => signed(lhs).zip(shift()).map(|(range, by)| range.map(|it| it >> by)),
         Arith::ShRUI => unsigned(lhs).zip(shift()).map(|(range, by)| range.map(|it| it >> by)),

@@ -33,3 +33,16 @@ pub(crate) fn captures(module: &Module, op: Op) -> Vec<Value> {
     let operands = module.walk(op).skip(1).flat_map(|inner| module[inner].operands.iter().copied());
     operands.filter(|&value| known.insert(value)).collect()
 }
+
+/// The ops of `block` that `values` depend on, in order, and the arguments of `block` that they do.
+pub(crate) fn backward_slice(module: &Module, block: Block, values: &[Value]) -> (Vec<Op>, Values) {
+    let (mut needed, mut ops) = (FxHashSet::from_iter(values.iter().copied()), Vec::new());
+    for &op in module[block].ops.iter().rev() {
+        if module[op].results.iter().any(|it| needed.contains(it)) {
+            needed.extend(module.walk(op).flat_map(|it| module[it].operands.iter().copied()));
+            ops.push(op);
+        }
+    }
+    ops.reverse();
+    (ops, module[block].args.iter().copied().filter(|it| needed.contains(it)).collect())
+}

@@ -17,3 +17,13 @@ pub(crate) fn small_exponent(module: &Module, exponent: Value) -> Option<u64> {
     };
     u64::try_from(constant?).ok().filter(|&it| it <= LARGEST)
 }
+
+/// The constant that a scalar is, or that a vector has in every lane.
+pub(crate) fn uniform_constant(module: &Module, value: Value) -> Option<Attr> {
+    let source = vector::Broadcast::defining(module, value).map_or(value, |it| it.source);
+    let constant = module.constant(source)?;
+    match constant.as_dense() {
+        Some(dense) => (dense.is_splat() && !dense.is_empty()).then(|| dense.get(0)),
+        None => Some(constant.clone()),
+    }
+}

@@ -25,6 +25,41 @@ impl Builder<'_> {
         self.value(shuffle.with(vector::Shuffle::mask, picks).result(ty))
     }
 
+    /// The lanes of `vector` that `mask` picks, side by side, and then zeros. It must be one
+    /// instruction: where LLVM splits it, it makes an aligned store at a place that is not.
+    pub fn compress(&mut self, vector: Value, mask: Value) -> Value {
+        let ty = self.ty(vector).clone();
+        let (lanes, bits) = (ty.element_count().unwrap_or(1), ty.element().width().unwrap_or(64));
+        let ints = ty.with_element(Type::int(bits));
+        let cast = if *ty.element() == Type::Index { Arith::IndexCast } else { Arith::Bitcast };
+        let operands = [self.cast(cast, vector, ints.clone()), mask, self.int(0, &ints)];
+        let name = Name::new(&format!("llvm.experimental.vector.compress.v{lanes}i{bits}"));
+        let call = NewOp::new(Irjit::Intrinsic).group(&operands).with(irjit::Intrinsic::name, name);
+        let packed = self.value(call.result(ints));
+        self.cast(cast, packed, ty)
+    }
+
+    /// Whether a condition holds in every lane. A scalar is given back.
+    pub fn all_lanes(&mut self, condition: Value) -> Value {
+        match self.ty(condition).is_vector() {
+            true => self.reduce_lanes(vector::CombiningKind::And, condition),
+            false => condition,
+        }
+    }
+
+    /// The sum of the lanes of a mask or of unsigned bytes, as an integer of type `ty`. CPUs have
+    /// instructions for both that widen no lane.
+    pub fn count_lanes(&mut self, small: Value, ty: &Type) -> Value {
+        let wide = self.resize_int(small, &self.ty(small).with_element(Type::I32), false);
+        let count = self.reduce_lanes(vector::CombiningKind::Add, wide);
+        self.resize_int(count, ty, false)
+    }
+
+    pub fn reduce_lanes(&mut self, kind: vector::CombiningKind, vector: Value) -> Value {
+        let new = NewOp::new(Vector::Reduction).operand(vector).with(vector::Reduction::kind, kind);
+        self.value(new.result(self.ty(vector).element().clone()))
+    }
+
     /// The lanes of all `parts`, one after another.
     pub fn concatenate(&mut self, parts: &[Value]) -> Value {
         if let [whole] = parts {

@@ -38,6 +38,16 @@ pub(crate) struct Machine {
     pub has_fma: bool,
     /// The bytes of the narrowest element whose masked loads and stores are instructions.
     pub narrowest_masked: Option<i64>,
+    /// The bytes of the narrowest element whose chosen lanes one instruction packs together.
+    pub narrowest_compressed: Option<i64>,
+    /// Whether one instruction loads lanes of 32 bits or more from any places.
+    pub has_gather: bool,
+    /// Whether one instruction moves the bytes of a register to any places.
+    pub permutes_bytes: bool,
+    /// Whether any bitwise function of three registers is one instruction.
+    pub has_ternary_logic: bool,
+    /// Whether `maximumf` and its kin are instructions.
+    pub has_float_extremes: bool,
     /// The fastest first.
     pub dot_instructions: Vec<DotInstruction>,
     /// The tiles for an outer product, the best for an unknown width first. Each leaves registers for
@@ -63,6 +73,11 @@ impl Machine {
         vector_registers: 255,
         has_fma: true,
         narrowest_masked: None,
+        narrowest_compressed: None,
+        has_gather: false,
+        permutes_bytes: false,
+        has_ternary_logic: false,
+        has_float_extremes: true,
         dot_instructions: Vec::new(),
         tiles: &[(1, 1)],
         chains: 1,
@@ -96,6 +111,15 @@ impl Machine {
                 (_, true) => Some(4),
                 _ => None,
             },
+            narrowest_compressed: match (target.has("avx512vbmi2"), target.has("avx512vl")) {
+                (true, true) => Some(1),
+                (_, true) => Some(4),
+                _ => None,
+            },
+            has_gather: target.has("avx2"),
+            permutes_bytes: target.has("avx512vbmi"),
+            has_ternary_logic: target.has("avx512f"),
+            has_float_extremes: is_arm,
             dot_instructions: dot::instructions(target, integer_vector_bytes),
             tiles,
             chains: 8,
@@ -110,6 +134,7 @@ impl Machine {
     pub fn varied(self, chooser: &Chooser) -> Self {
         Self {
             narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
+            has_ternary_logic: chooser.takes(self.has_ternary_logic),
             caches: chooser.pick(self.caches, &[Caches { l1: 256, l2: 1024 }, Caches::kib(2, 8)]),
             streams: chooser.pick(self.streams, &[2, 3]),
             task_cost: chooser.pick(self.task_cost, &[1, 16, 256]),
@@ -147,6 +172,18 @@ impl Machine {
     /// Whether masked loads and stores of these numbers are instructions.
     pub fn can_mask(&self, element: &Type) -> bool {
         self.narrowest_masked.zip(element.byte_size()).is_some_and(|(least, it)| it as i64 >= least)
+    }
+
+    /// Whether one instruction packs the chosen of so many lanes of these numbers together.
+    pub fn can_compress(&self, element: &Type, lanes: i64) -> bool {
+        let bytes = element.byte_size().unwrap_or(0) as i64;
+        self.narrowest_compressed.is_some_and(|least| bytes >= least)
+            && (SHUFFLE_BYTES..=self.vector_bytes).contains(&(bytes * lanes))
+    }
+
+    /// Whether a gather of these numbers is an instruction.
+    pub fn can_gather(&self, element: &Type) -> bool {
+        self.has_gather && element.byte_size() >= Some(4)
     }
 
     /// The most bytes that stay in the first-level cache while other data streams through it.

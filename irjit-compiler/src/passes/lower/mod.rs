@@ -1,13 +1,25 @@
-//! Lower: elementary functions become arithmetic, and memory gets its place and its lifetime.
+//! Lower: elementary functions become arithmetic, vectors get the forms that the CPU is fastest at,
+//! and memory gets its place and its lifetime.
 
+mod extremes;
 pub(crate) mod math;
 pub(crate) mod memory;
+mod narrow;
+mod permute;
 
 use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
 
-pub(crate) const STAGE: Stage =
-    Stage { name: "lower", passes: &[math::PASSES, memory::PASSES, &[SIMPLIFY]], is_legal };
+pub(crate) const STAGE: Stage = Stage {
+    name: "lower",
+    passes: &[
+        &[extremes::PASS, narrow::PASS, permute::PASS],
+        math::PASSES,
+        memory::PASSES,
+        &[SIMPLIFY],
+    ],
+    is_legal,
+};
 
 pub(crate) fn is_legal(kind: OpKind) -> bool {
     !memory::is_copy(kind) && super::schedule::is_legal(kind)

@@ -6,6 +6,7 @@
 
 mod assumptions;
 mod forward;
+mod comparison;
 mod fuse;
 mod loops;
 mod nest;

@@ -1,5 +1,6 @@
 //! Reductions whose order is free, so that lanes or threads may each accumulate a part.
 
+use super::comparison::Comparison;
 use crate::analysis::dependence::Loop;
 use crate::analysis::uses::Uses;
 use crate::build::reduction::identity;
@@ -29,13 +30,15 @@ impl Reduction {
             return Some(Vec::new());
         }
         let uses = Uses::within(module, counted.op);
-        let reduction = |at: usize| {
-            let mut found = Self::of(module, &uses, view.carried[at], view.yielded(module)[at])?;
-            let start = module.constant(view.inits[at]).and_then(Attr::as_float);
-            found.combiner.is_never_nan = start.is_some_and(|it| !it.is_nan());
-            Some(found)
-        };
-        (0..view.carried.len()).map(reduction).collect()
+        (0..view.carried.len()).map(|at| Self::at(module, &uses, &view, at)).collect()
+    }
+
+    /// The one that is a loop's carried value numbered `at`.
+    pub fn at(module: &Module, uses: &Uses, view: &scf::For, at: usize) -> Option<Self> {
+        let mut found = Self::of(module, uses, view.carried[at], view.yielded(module)[at])?;
+        let start = module.constant(view.inits[at]).and_then(Attr::as_float);
+        found.combiner.is_never_nan = start.is_some_and(|it| !it.is_nan());
+        Some(found)
     }
 
     /// The reduction that makes `result` of a block's argument `accumulator`, if nothing else sees
@@ -66,6 +69,24 @@ impl Reduction {
 }
 
 impl Combiner {
+    pub fn of(kind: Arith) -> Self {
+        Self { kind, is_never_nan: false }
+    }
+
+    /// The same, for parts that hold no NaN.
+    pub fn without_nan(self) -> Self {
+        Self { is_never_nan: true, ..self }
+    }
+
+    /// If `op` combines `accumulator` with a term in a way that may be regrouped: how, and the term.
+    pub fn of_step(module: &Module, op: Op, accumulator: Value) -> Option<(Self, Value)> {
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(module, op)?;
+        let kind =
+            combining_kind(module, &module[op], accumulator).filter(|&it| module[op].is(it))?;
+        let term = [[lhs, rhs], [rhs, lhs]].into_iter().find(|it| it[0] == accumulator)?[1];
+        Some((Self::of(kind), term))
+    }
+
     /// Whether combining a value with itself changes nothing.
     fn is_idempotent(self) -> bool {
         !matches!(self.kind, Arith::AddI | Arith::AddF | Arith::MulI | Arith::MulF | Arith::XOrI)
@@ -109,6 +130,18 @@ impl Combiner {
         b.binary(self.kind, accumulator, new)
     }
 
+    /// Gives each lane the combination of the `terms` up to its own. In each step, the upper half of
+    /// every group of lanes takes in the last lane of the lower, so the first steps stay within a register.
+    pub fn prefixes(self, b: &mut Builder, terms: Value) -> Value {
+        let ty = b.ty(terms).clone();
+        let (width, identity) = (ty.element_count().unwrap_or(1), self.identity(b, &ty));
+        (0..width.ilog2()).map(|it| 1 << it).fold(terms, |sums, half| {
+            let pick = |lane| if lane & half == 0 { width + lane } else { lane / half * half - 1 };
+            let lower = b.shuffle(sums, identity, (0..width).map(pick));
+            self.apply(b, lower, sums)
+        })
+    }
+
     /// Combines the lanes of each of `groups` equal parts of `vector`, until each has `width`. It
     /// goes by halves, so that the steps are few.
     pub fn fold(self, b: &mut Builder, mut vector: Value, groups: i64, width: i64) -> Value {
@@ -143,43 +176,32 @@ fn step(
         partials.extend(nested.partials);
         return Some((nested.combiner.kind, op.results[at]));
     }
+    Some((combining_kind(module, op, value)?, op.result()))
+}
+
+/// The op that joins the parts of a reduction in which `op` is the step after `value`.
+fn combining_kind(module: &Module, op: &Operation, value: Value) -> Option<Arith> {
     let is_free = arith::fastmath(op).contains(FastMath::REASSOC);
     let is_first = op.operands.first() == Some(&value);
-    let kind = match op.kind {
+    Some(match op.kind {
         OpKind::Math(Math::Fma) if is_free && op.operands.last() == Some(&value) => Arith::AddF,
         OpKind::Arith(Arith::SubF) if is_free && is_first => Arith::AddF,
         OpKind::Arith(Arith::SubI) if is_first => Arith::AddI,
         OpKind::Arith(Arith::AddF | Arith::MulF) if !is_free => return None,
         OpKind::Arith(kind) => identity(kind, module.ty(value).element()).map(|_| kind)?,
         _ => return None,
-    };
-    Some((kind, op.result()))
+    })
 }
 
 /// A comparison of two values, and a select of one of them. Floats must be free of NaN.
 fn extreme(module: &Module, uses: &Uses, compare: Op, select: Op) -> Option<(Arith, Value)> {
-    use {FloatPredicate as F, IntPredicate as I};
     let arith::Select { condition, if_true, if_false } = arith::Select::cast(module, select)?;
-    let arith::Binary { lhs, rhs } = arith::Binary::cast(module, compare)?;
-    let (greater, less) = if let Some(ints) = arith::CmpI::cast(module, compare) {
-        match ints.predicate {
-            I::Sgt | I::Sge => (Arith::MaxSI, Arith::MinSI),
-            I::Slt | I::Sle => (Arith::MinSI, Arith::MaxSI),
-            I::Ugt | I::Uge => (Arith::MaxUI, Arith::MinUI),
-            I::Ult | I::Ule => (Arith::MinUI, Arith::MaxUI),
-            I::Eq | I::Ne => return None,
-        }
-    } else {
-        let is_plain = arith::fastmath(&module[compare]).contains(FastMath::NNAN | FastMath::NSZ);
-        match arith::CmpF::cast(module, compare).filter(|_| is_plain)?.predicate {
-            F::Ogt | F::Oge | F::Ugt | F::Uge => (Arith::MaxNumF, Arith::MinNumF),
-            F::Olt | F::Ole | F::Ult | F::Ule => (Arith::MinNumF, Arith::MaxNumF),
-            _ => return None,
-        }
-    };
+    let Comparison { lhs, rhs, order, .. } = Comparison::of(module, condition)?;
+    let is_plain = arith::fastmath(&module[compare]).contains(FastMath::NNAN | FastMath::NSZ);
     let kind = match (if_true, if_false) {
-        picks if picks == (lhs, rhs) => greater,
-        picks if picks == (rhs, lhs) => less,
+        _ if order.is_float() && !is_plain => return None,
+        picks if picks == (lhs, rhs) => order.extremes()[0],
+        picks if picks == (rhs, lhs) => order.reversed().extremes()[0],
         _ => return None,
     };
     (module.defining_op(condition) == Some(compare) && uses.of(condition).len() == 1)

@@ -1,4 +1,4 @@
-//! Loops that carry more than a sum along a row: argmax, searches, filters and prefix sums.
+//! Loops that carry more than a sum along a row: argmax, searches, filters, prefix sums and lookups.
 
 use super::ranges::Range;
 use super::temporaries::open_nest;
@@ -51,12 +51,16 @@ pub fn along_rows(w: &mut Writer) {
 
     let row = open_nest(w, outer);
     let (from, to) = (Row::of(source.clone(), &row), Row::of(target, &row));
-    let kind = w.rng.u8(..4);
+    let kind = w.rng.u8(..8);
     let result = match kind {
         0 => argmax(w, &from),
         1 => search(w, &from),
         2 => filter(w, &from, &to),
-        _ => prefix_sums(w, &from, &to),
+        3 => prefix_sums(w, &from, &to),
+        4 => lookups(w, &from, &to),
+        5 => flagged_search(w, &from),
+        6 => first_or_last_match(w, &from),
+        _ => pixels(w, &from),
     };
     let at = row.first().cloned().unwrap_or_else(|| w.index(0));
     Row::of(results, &[]).store(w, &result, &at);
@@ -111,10 +115,12 @@ fn argmax(w: &mut Writer, row: &Row) -> String {
             w.line("}");
             return [0, 1].map(|at| format!("{chosen}#{at}"));
         }
-        [
-            op!(w, "arith.select {wins}, {value}, {best} : {element}"),
-            op!(w, "arith.select {wins}, {index}, {place} : index"),
-        ]
+        let key = match w.rng.u8(..4) {
+            0 => scalars::binary(w, ["maxsi", "maximumf"], &value, &best),
+            1 => scalars::binary(w, scalars::MIN, &best, &value),
+            _ => op!(w, "arith.select {wins}, {value}, {best} : {element}"),
+        };
+        [key, op!(w, "arith.select {wins}, {index}, {place} : index")]
     });
     scalars::index_to_element(w, &place)
 }
@@ -191,4 +197,119 @@ fn prefix_sums(w: &mut Writer, from: &Row, to: &Row) -> String {
         [next]
     });
     scalars::tidy(w, &total)
+}
+
+/// As [`search`], forwards or backwards, with the outcome of each test carried to the next iteration.
+fn flagged_search(w: &mut Writer, row: &Row) -> String {
+    let (key, is_backwards) = (w.rng.i64(-6..=6), w.one_in(2));
+    let (key, end, zero) = (w.number(key), row.end(w), w.index(0));
+    let (first, last) = if is_backwards { (end.value, zero) } else { (zero, end.value) };
+    let yes = op!(w, "arith.constant true");
+    let [results, index, missing, passed, flag] = [0; 5].map(|_| w.fresh());
+    let types = "(index, i1) -> (index, i1)";
+    w.line(&format!("{results}:2 = scf.while ({index} = {first}, {missing} = {yes}) : {types} {{"));
+    let predicate = w.pick(&["ne", if is_backwards { "sgt" } else { "ult" }]);
+    let is_inside = op!(w, "arith.cmpi {predicate}, {index}, {last} : index");
+    let goes_on = op!(w, "arith.andi {is_inside}, {missing} : i1");
+    w.line(&format!("scf.condition({goes_on}) {index}, {missing} : index, i1"));
+    w.line("} do {");
+    w.line(&format!("^body({passed}: index, {flag}: i1):"));
+    let moved = w.index_op(if is_backwards { "subi" } else { "addi" }, &passed, 1);
+    let value = row.load(w, if is_backwards { &moved } else { &passed });
+    let is_miss = compare(w, &["ne", "ne", "lt", "ge"], &value, &key);
+    let next = op!(w, "arith.select {is_miss}, {moved}, {passed} : index");
+    w.line(&format!("scf.yield {next}, {is_miss} : index, i1"));
+    w.line("}");
+    scalars::index_to_element(w, &format!("{results}#0"))
+}
+
+/// The place of a match, by a loop that runs to the end.
+fn first_or_last_match(w: &mut Writer, row: &Row) -> String {
+    let key = w.rng.i64(-6..=6);
+    let (key, nowhere) = (w.number(key), w.index(-1));
+    let place = carrying(w, row, [(nowhere.clone(), "index")], |w, index, [place]| {
+        let value = row.load(w, index);
+        let mut takes = compare(w, &["eq", "eq", "gt"], &value, &key);
+        if w.one_in(2) {
+            let is_first = op!(w, "arith.cmpi eq, {place}, {nowhere} : index");
+            takes = op!(w, "arith.andi {takes}, {is_first} : i1");
+        }
+        [op!(w, "arith.select {takes}, {index}, {place} : index")]
+    });
+    scalars::index_to_element(w, &place)
+}
+
+/// Folds the entries of `table` that the elements name. A planted fault lets them name one more.
+fn lookups(w: &mut Writer, row: &Row, table: &Row) -> String {
+    let (start, fold, zero, end) = (w.number(0), scalars::any_fold(w), w.index(0), table.end(w));
+    let element = w.element.name();
+    let total = carrying(w, row, [(start, element)], |w, index, [total]| {
+        let value = row.load(w, index);
+        let id = scalars::to_int(w, &value);
+        let id = op!(w, "arith.index_cast {id} : i32 to index");
+        let step = |w: &mut Writer, id: &str| {
+            let entry = table.load(w, id);
+            scalars::binary(w, fold, &total, &entry)
+        };
+        if w.one_in(2) {
+            let last = w.index_op("subi", &end.value, 1);
+            let id = op!(w, "arith.maxsi {id}, {zero} : index");
+            let id = op!(w, "arith.minsi {id}, {last} : index");
+            return [step(w, &id)];
+        }
+        // No proof sees through the `xori`, so the check stays.
+        let is_outside = op!(w, "arith.cmpi uge, {id}, {} : index", end.value);
+        let yes = op!(w, "arith.constant true");
+        let is_inside = op!(w, "arith.xori {is_outside}, {yes} : i1");
+        let result = op!(w, "scf.if {is_inside} -> {element} {{");
+        let next = step(w, &id);
+        w.line(&format!("scf.yield {next} : {element}"));
+        w.line("} else {");
+        w.line(&format!("scf.yield {total} : {element}"));
+        w.line("}");
+        [result]
+    });
+    scalars::tidy(w, &total)
+}
+
+/// Sums up arithmetic in 32 bits on bytes that are made of the elements, as image filters have it.
+fn pixels(w: &mut Writer, row: &Row) -> String {
+    const OPS: &[&str] =
+        &["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"];
+    const BY_CONSTANT: &[&str] = &["shli", "shrui", "shrsi", "divsi", "divui", "remui", "remsi"];
+    let start = scalars::constant(w, 0, "i32");
+    let total = carrying(w, row, [(start, "i32")], |w, index, [total]| {
+        let value = row.load(w, index);
+        let sources =
+            [scalars::to_int(w, &value), op!(w, "arith.index_cast {index} : index to i32")];
+        let through = |w: &mut Writer, value: &str, ty: &str| {
+            let (narrow, is_signed) = (scalars::convert(w, value, ["i32", ty], true), w.one_in(2));
+            scalars::convert(w, &narrow, [ty, "i32"], is_signed)
+        };
+        let mut values = Vec::from(sources.map(|it| through(w, &it, "i8")));
+        for _ in 0..w.rng.u8(2..8) {
+            let (last, other) = (values[values.len() - 1].clone(), w.pick(&values));
+            let number = w.rng.i64(1..18);
+            let constant = scalars::constant(w, number, "i32");
+            values.push(match w.rng.u8(..5) {
+                0 => {
+                    let predicate = w.pick(&["slt", "ult", "sge", "ugt", "eq"]);
+                    let holds = op!(w, "arith.cmpi {predicate}, {last}, {other} : i32");
+                    op!(w, "arith.select {holds}, {constant}, {last} : i32")
+                }
+                1 | 2 => {
+                    let name = w.pick(BY_CONSTANT);
+                    op!(w, "arith.{name} {last}, {constant} : i32")
+                }
+                _ => {
+                    let name = w.pick(OPS);
+                    op!(w, "arith.{name} {last}, {other} : i32")
+                }
+            });
+        }
+        let ty = w.pick(&["i8", "i16", "i32"]);
+        let result = through(w, &values[values.len() - 1], ty);
+        [op!(w, "arith.addi {total}, {result} : i32")]
+    });
+    scalars::to_element(w, &total, "i32")
 }

@@ -5,6 +5,7 @@ use super::share::Shareable;
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::passes::schedule::nest::{inner_loops, is_innermost, is_loop};
+use crate::passes::schedule::vectorise::Refusal;
 use crate::prelude::*;
 
 /// Threads take inner loops in chunks of this many iterations, a multiple of any vector's width.
@@ -29,7 +30,18 @@ struct Scheduler {
 
 impl Scheduler {
     fn schedule(&mut self, b: &mut Builder, context: &Context, op: Op) -> Option<Values> {
-        let counted = Loop::of(b, op).filter(|_| self.is_open(b, op))?;
+        if !is_loop(&b[op]) || !self.is_open(b, op) {
+            return None;
+        }
+        let (machine, chooser) = (&context.machine, &context.chooser);
+        let Some(counted) = Loop::of(b, op) else {
+            let plan = match b[op].is(Scf::While) {
+                _ if !is_innermost(b, op) => return None,
+                true => Plan::search(b, machine, chooser, op).map_err(Refusal::Scalar),
+                false => Err(Refusal::ForLlvm("it counts in another type than a signed `index`")),
+            };
+            return self.apply(b, context, plan.unwrap_or_else(|it| Plan::Keep(Some(it))));
+        };
         let Some(accesses) = Accesses::of(b, counted) else {
             if is_innermost(b, op) {
                 context.remark(b.span, "not scheduled: it calls, prints, branches or is too large");
@@ -38,7 +50,6 @@ impl Scheduler {
         };
         let chunk = self.settled.get(&op).copied().flatten();
         let widest = chunk.or(counted.trips(b)).unwrap_or(i64::MAX);
-        let (machine, chooser) = (&context.machine, &context.chooser);
         let planner = Planner { module: b, machine, chooser, counted, accesses: &accesses, widest };
         let plan = if self.transposing.contains(&op) {
             planner.plan_transposing()
@@ -54,18 +65,34 @@ impl Scheduler {
         let (span, width) = (b.span, plan.width());
         let loops = match plan {
             Plan::Keep(reason) => {
-                context.remark(span, format!("not vectorised: {}", reason?));
+                context.remark(span, reason?.to_string());
                 return None;
             }
             Plan::Vectorise(vector, widths) => {
                 context.remark(span, format!("vectorised, {width} iterations at a time"));
+                vector.features().for_each(|it| context.remark(span, it));
+                if widths.streams > 1 {
+                    context.remark(
+                        span,
+                        format!("reads {} parts of its range at once", widths.streams),
+                    );
+                }
                 return Some(vector.build(b, widths));
+            }
+            Plan::Search(search, widths) => {
+                let width = if search.stops_early(b) { width } else { widths[1] };
+                let how = "skipping those in which nothing happens";
+                context.remark(span, format!("vectorised, {width} iterations at a time, {how}"));
+                return Some(search.build(b, widths));
             }
             Plan::Jam(jam, _) => {
                 context.remark(
                     span,
                     format!("unrolled {width} times, and jammed into the loops inside it"),
                 );
+                if jam.is_spread {
+                    context.remark(span, format!("reads {width} parts of its range at once"));
+                }
                 jam.build(b, width)
             }
             Plan::Transpose(jam, _) => {

@@ -2,7 +2,7 @@
 //!
 //! Between those loops, each stretch of ops runs for one iteration after another.
 
-use crate::analysis::dependence::{Access, Accesses, Loop, may_overtake};
+use crate::analysis::dependence::{Access, Accesses, Loop, carries_dependence, may_overtake};
 use crate::passes::schedule::nest::{is_innermost, varying_values};
 use crate::prelude::*;
 
@@ -10,6 +10,8 @@ pub(super) struct Jam {
     outer: Loop,
     /// The loops, and the conditionals around them, that take the same course in every iteration.
     shared: FxHashSet<Op>,
+    /// Whether the iterations that run together come from equal parts of the range, and are not neighbours.
+    pub is_spread: bool,
 }
 
 impl Jam {
@@ -35,12 +37,17 @@ impl Jam {
             }
             shared.insert(id);
         }
-        let jam = Self { outer, shared };
+        let jam = Self { outer, shared, is_spread: false };
         let stretches = jam.stretches(module);
         let overtakes = |(a, b): (&Access, &Access)| {
             may_overtake(module, a, b, stretches[&b.op] < stretches[&a.op])
         };
         (!accesses.conflicts().any(overtakes)).then_some(jam)
+    }
+
+    /// The same with its iterations far apart, if they may run in any order.
+    pub fn spread(self, module: &Module, accesses: &Accesses) -> Option<Self> {
+        (!carries_dependence(module, accesses)).then_some(Self { is_spread: true, ..self })
     }
 
     /// For each op, the number of its stretch in the order written.
@@ -59,9 +66,15 @@ impl Jam {
     pub fn build(&self, b: &mut Builder, copies: i64) -> [Op; 2] {
         let outer = self.outer;
         let range = outer.whole_groups(b, outer.lower, copies);
-        let jammed = b.for_op(range, &[], |b, first, _| {
+        let (mut firsts, mut apart) = (range, outer.step);
+        if self.is_spread {
+            let (length, parts) = (b.sub(range[1], outer.lower), b.index(copies));
+            apart = b.divide(Arith::DivUI, length, parts);
+            firsts = [outer.lower, b.add(outer.lower, apart), outer.step];
+        }
+        let jammed = b.for_op(firsts, &[], |b, first, _| {
             let start = |copy| {
-                let distance = b.binary_imm(Arith::MulI, outer.step, copy);
+                let distance = b.mul_imm(apart, copy);
                 ValueMap::from_iter([(outer.induction_var, b.add(first, distance))])
             };
             let mut maps: Vec<_> = (0..copies).map(start).collect();

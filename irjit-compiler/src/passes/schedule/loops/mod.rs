@@ -5,6 +5,7 @@
 //! order as before, unless their flags allow another.
 
 mod apply;
+mod conditionals;
 mod interchange;
 mod jam;
 mod peel;
@@ -19,8 +20,8 @@ mod unused;
 mod version;
 mod work;
 
-use crate::pass::Pass;
 use crate::passes::simplify::SIMPLIFY;
+use crate::prelude::*;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),
@@ -32,6 +33,8 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("tile", tile::run),
     Pass::optimising("peel", peel::run),
     Pass::optimising("promote-elements", promote::elements),
+    Pass::optimising("convert-conditionals", conditionals::run).on(|op| op == Scf::For.into()),
+    Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
     Pass::optimising("prefetch", prefetch::rows),
     Pass::optimising("schedule-loops", apply::run),

@@ -3,10 +3,13 @@
 use super::jam::Jam;
 use super::prefetch;
 use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::effects::is_speculatable;
 use crate::chooser::Chooser;
 use crate::machine::{Machine, cost};
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, is_loop, varying_values};
-use crate::passes::schedule::vectorise::{Remainder, VectorLoop, Widths, columns_together};
+use crate::passes::schedule::vectorise::{
+    Refusal, Remainder, Search, VectorLoop, Widths, columns_together, is_lanewise,
+};
 use crate::prelude::*;
 
 /// The most ops in a loop that is vectorised, in one that is jammed, and in a transposition.
@@ -15,11 +18,15 @@ const MOST_JAMMED: usize = 128;
 const MOST_TRANSPOSED: usize = 64;
 /// What it costs to load or store the lanes of a vector one by one, in ops per lane.
 const COST_OF_A_GATHER: i64 = 4;
+/// How many registers a search tests for each branch that it takes.
+const PROBED_REGISTERS: i64 = 8;
 
 pub(super) enum Plan<'a> {
-    /// Leave it to LLVM, for this reason if that is unlikely to vectorise it.
-    Keep(Option<&'static str>),
-    Vectorise(VectorLoop<'a>, Widths),
+    /// Leave it as it is. An innermost loop has a reason.
+    Keep(Option<Refusal>),
+    Vectorise(Box<VectorLoop<'a>>, Widths),
+    /// Probe so many iterations at a time, and then so many.
+    Search(Search, [i64; 2]),
     /// Run this many iterations in each run of the loops inside it.
     Jam(Jam, i64),
     /// As `Jam`, so that the loop inside can read this many columns by rows, and transpose them.
@@ -27,11 +34,24 @@ pub(super) enum Plan<'a> {
 }
 
 impl Plan<'_> {
+    /// For a loop that may stop early, or in which little happens.
+    pub fn search(
+        module: &Module,
+        machine: &Machine,
+        chooser: &Chooser,
+        op: Op,
+    ) -> Result<Self, &'static str> {
+        let search = Search::of(module, op)?;
+        let narrow = chooser.pick(machine.vector_bytes / search.element_bytes, &[2, 4]).max(2);
+        Ok(Self::Search(search, [narrow * chooser.pick(PROBED_REGISTERS, &[1, 2]), narrow]))
+    }
+
     /// How many iterations it runs together at most.
     pub fn width(&self) -> i64 {
         match self {
             Self::Keep(_) => 1,
             Self::Vectorise(_, widths) => widths.main,
+            Self::Search(_, [wide, _]) => *wide,
             Self::Jam(_, copies) | Self::Transpose(_, copies) => *copies,
         }
     }
@@ -49,16 +69,27 @@ pub(super) struct Planner<'m, 'a> {
 
 impl<'a> Planner<'_, 'a> {
     pub fn plan(&self) -> Plan<'a> {
-        if !self.has_at_most(MOST_VECTORISED) || self.accesses.list.iter().any(|it| it.lanes > 1) {
-            return Plan::Keep(None);
+        let Self { module, machine, chooser, counted, accesses, .. } = *self;
+        let is_innermost = is_innermost(module, counted.op);
+        let keep = |refusal| Plan::Keep(Some(refusal).filter(|_| is_innermost));
+        if accesses.list.iter().any(|it| it.lanes > 1) {
+            return keep(Refusal::Scalar("it works on vectors as it is"));
         }
-        if !is_innermost(self.module, self.counted.op) {
+        if !self.has_at_most(MOST_VECTORISED) {
+            return keep(Refusal::new("its body is very large", true, accesses));
+        }
+        if !is_innermost {
             return self.outer().unwrap_or(Plan::Keep(None));
         }
-        match self.vector_loop() {
-            Err(reason) => Plan::Keep(Some(reason)),
-            Ok(vector) if self.chooser.takes(self.suits_llvm(&vector)) => Plan::Keep(None),
-            Ok(vector) => self.vectorise(vector).unwrap_or(Plan::Keep(None)),
+        let vector = match self.vector_loop() {
+            Ok(vector) => vector,
+            Err(refusal) => {
+                return Plan::search(module, machine, chooser, counted.op).unwrap_or(keep(refusal));
+            }
+        };
+        match self.suits_llvm(&vector).filter(|_| chooser.takes(true)) {
+            Some(reason) => keep(Refusal::ForLlvm(reason)),
+            None => self.vectorise(vector).unwrap_or_else(keep),
         }
     }
 
@@ -69,12 +100,15 @@ impl<'a> Planner<'_, 'a> {
             Ok(vector) => {
                 let width = vector.per_register(self.module, self.machine);
                 let remainder = self.remainder(&vector);
-                Plan::Vectorise(vector, Widths { main: width, narrow: width, remainder })
+                Plan::Vectorise(
+                    vector.into(),
+                    Widths { main: width, narrow: width, remainder, streams: 1 },
+                )
             }
         }
     }
 
-    fn vector_loop(&self) -> Result<VectorLoop<'a>, &'static str> {
+    fn vector_loop(&self) -> Result<VectorLoop<'a>, Refusal> {
         VectorLoop::of(self.module, self.counted, self.accesses)
     }
 
@@ -96,9 +130,9 @@ impl<'a> Planner<'_, 'a> {
 
         let walks_rows = deep.iter().any(|it| it.1 == Stride::Unit)
             && deep.iter().all(|it| it.1 != Stride::Other)
-            && kinds.iter().any(|&it| it != Leaf::Streams);
+            && kinds.iter().any(|&it| !matches!(it, Leaf::Streams | Leaf::Reduces));
         if self.chooser.takes(walks_rows || is_parent && kinds.iter().all(|&it| it == Leaf::Serial))
-            && let Some(plan) = self.vector_loop().ok().and_then(|vector| self.vectorise(vector))
+            && let Ok(plan) = self.vector_loop().and_then(|vector| self.vectorise(vector))
         {
             return Some(plan);
         }
@@ -118,6 +152,14 @@ impl<'a> Planner<'_, 'a> {
             let side = sides.max()?.max(4);
             return Some(Plan::Transpose(jam(side, MOST_TRANSPOSED)?, side));
         }
+        if leaves == [Leaf::Reduces]
+            && let Some(copies) = self.row_streams(deep)
+        {
+            return Some(Plan::Jam(
+                jam(copies, MOST_JAMMED)?.spread(self.module, self.accesses)?,
+                copies,
+            ));
+        }
         let updates_one_row = deep.iter().any(|(it, stride)| it.writes && *stride == Stride::Zero);
         let copies = if deep.len() <= 2 && self.widest >= 8 { 8 } else { 4 };
         let copies = self.chooser.pick(copies, &[2, 3]);
@@ -125,8 +167,28 @@ impl<'a> Planner<'_, 'a> {
         Some(Plan::Jam(helps.then(|| jam(copies, MOST_JAMMED))??, copies))
     }
 
-    /// Gives `None` where gathers would cost more than vectors save, or the loop is too short.
-    fn vectorise(&self, vector: VectorLoop<'a>) -> Option<Plan<'a>> {
+    /// How many rows to reduce at once, if they may have to come from beyond the core's own caches.
+    fn row_streams(&self, deep: &[(&Access, Stride)]) -> Option<i64> {
+        let rows: Vec<_> = deep.iter().filter(|it| it.1 == Stride::Other).map(|it| it.0).collect();
+        let is_small = |it: &&Access| {
+            let count = self.module.ty(it.memref).element_count();
+            let bytes = count.zip(self.module.ty(it.memref).element().byte_size());
+            bytes.is_some_and(|(count, each)| {
+                count.saturating_mul(each as i64) <= self.machine.caches.l2
+            })
+        };
+        let copies = self.streams_for(rows.len());
+        (copies > 1 && self.chooser.takes(!rows.iter().all(is_small))).then_some(copies)
+    }
+
+    /// How many times over a loop that reads this many streams should do so. It is a power of two.
+    fn streams_for(&self, own: usize) -> i64 {
+        let times = (self.machine.streams / 2).checked_div(own as i64).unwrap_or(1);
+        1 << self.chooser.pick(times, &[1, 2]).max(1).ilog2()
+    }
+
+    /// Refuses where gathers would cost more than vectors save, or the loop is too short.
+    fn vectorise(&self, mut vector: VectorLoop<'a>) -> Result<Plan<'a>, Refusal> {
         let Self { module, counted, accesses, .. } = *self;
         let weight = |op: Op| {
             let around = module.ancestors(op).take_while(|&it| it != counted.op);
@@ -138,13 +200,20 @@ impl<'a> Planner<'_, 'a> {
         };
         let work = || module.walk(counted.op).filter(is_work);
         let gathers = accesses.list.iter().filter(|it| self.is_gather(&vector, it));
-        let gathers: i64 = gathers.map(|it| COST_OF_A_GATHER * weight(it.op)).sum();
+        // No CPU divides vectors of integers, but by a constant.
+        let divisions = work().filter(|&op| {
+            is_lanewise(module, &module[op]) && !is_speculatable(module, &module[op])
+        });
+        let divisions = divisions.map(|op| COST_OF_A_GATHER * weight(op));
+        let gathers = gathers.map(|it| self.gather_cost(&vector, it) * weight(it.op));
+        let gathers: i64 = gathers.chain(divisions).sum();
         if self.chooser.takes(gathers > work().map(|op| cost(&module[op]) * weight(op)).sum()) {
-            return None;
+            return Err(Refusal::new("too much of its work would go lane by lane", true, accesses));
         }
 
         let narrow = vector.per_register(module, self.machine);
-        let registers = self.registers(work().map(|op| cost(&module[op])).sum(), gathers > 0);
+        let registers =
+            self.registers(&vector, work().map(|op| cost(&module[op])).sum(), gathers > 0);
         // Bytes that are computed with as wider numbers should still fill a register.
         let bytes =
             accesses.list.iter().filter_map(|it| module.ty(it.memref).element().byte_size());
@@ -155,7 +224,7 @@ impl<'a> Planner<'_, 'a> {
             Remainder::Masked if self.widest < narrow => {
                 (self.widest as u64).next_power_of_two() as i64
             }
-            _ => 1 << self.widest.checked_ilog2()?,
+            _ => 1 << self.widest.max(1).ilog2(),
         };
         let main = self.chooser.pick((narrow * registers).max(full).min(longest), &[2, 4, 8]);
         let is_needed = |trips: i64| remainder == Remainder::Masked || trips % main >= narrow;
@@ -165,8 +234,20 @@ impl<'a> Planner<'_, 'a> {
             main
         };
         let is_wide = main >= vector.per_register(module, self.machine).clamp(2, 4);
-        (main > 1 && self.chooser.takes(is_wide))
-            .then_some(Plan::Vectorise(vector, Widths { main, narrow, remainder }))
+        if main < 2 || !self.chooser.takes(is_wide) {
+            return Err(Refusal::new("it has too few iterations", true, accesses));
+        }
+        let moving = accesses.list.iter().filter(|it| it.uses(counted.induction_var));
+        let is_flat =
+            |it: &Access| it.subscripts().len() == 1 && it.subscripts()[0].terms.len() == 1;
+        let spreads = vector.can_spread()
+            && is_innermost(module, counted.op)
+            && self.chooser.takes(moving.clone().all(is_flat));
+        let streams = if spreads { self.streams_for(moving.count()).min(main / narrow) } else { 1 };
+        vector.compress_where(module, |it| {
+            [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
+        });
+        Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams }))
     }
 
     /// Whether the lanes of an access are loaded or stored one by one.
@@ -174,6 +255,21 @@ impl<'a> Planner<'_, 'a> {
         let is_masked = self.machine.can_mask(self.module.ty(access.memref).element());
         vector.stride(self.module, access) == Stride::Other
             && vector.short_stride(self.module, access).is_none_or(|_| !is_masked)
+            && vector.interleaved(self.module, access).is_none()
+            && !vector.is_at_cursor(access)
+    }
+
+    /// An instruction gathers about as fast as a scalar loop loads, unless that also has to wait for
+    /// what it carries.
+    fn gather_cost(&self, vector: &VectorLoop, access: &Access) -> i64 {
+        let is_instruction = !access.writes
+            && vector.is_indirect(access)
+            && self.machine.can_gather(self.module.ty(access.memref).element());
+        match self.counted.inits(self.module).is_empty() {
+            _ if !is_instruction || !is_innermost(self.module, self.counted.op) => COST_OF_A_GATHER,
+            true => COST_OF_A_GATHER / 2,
+            false => COST_OF_A_GATHER / 4,
+        }
     }
 
     /// Masks come first where they cost nothing, as they do on a machine that has them for bytes.
@@ -187,31 +283,52 @@ impl<'a> Planner<'_, 'a> {
         self.chooser.pick(legal[0], &legal)
     }
 
-    /// Whether LLVM does at least as well on an innermost loop. It gives reductions and long bodies
-    /// too few chains of work, and where a memref is reached in several places it adds tests and
-    /// shuffles. But it knows interleaved data.
-    fn suits_llvm(&self, vector: &VectorLoop) -> bool {
+    /// Why LLVM does better on an innermost loop, if it does.
+    fn suits_llvm(&self, vector: &VectorLoop) -> Option<&'static str> {
         let Self { module, counted, accesses, .. } = *self;
         let is_long = |op: Op| cost(&module[op]) > 10;
-        let is_elsewhere = |a: &Access, b: &Access| a.memref == b.memref && a.indices != b.indices;
-        let revisits =
-            accesses.list.iter().any(|a| accesses.list.iter().any(|b| is_elsewhere(a, b)));
-        let gathers = accesses.list.iter().any(|it| self.is_gather(vector, it));
-        counted.inits(module).is_empty()
-            && !module.walk(counted.op).any(|op| is_long(op) || prefetch::is_marked(&module[op]))
-            && (gathers || !revisits)
+        if accesses.can_fail
+            || !vector.only_counts(module)
+            || module.walk(counted.op).any(|op| is_long(op) || prefetch::is_marked(&module[op]))
+        {
+            return None;
+        }
+        let has_counters = !counted.inits(module).is_empty();
+        let is_strided =
+            |it: &Access| self.is_gather(vector, it) && (has_counters || !vector.is_indirect(it));
+        if accesses.list.iter().any(is_strided) {
+            return Some("its accesses are strided");
+        }
+        let stored = |store: &Access| memref::Access::of(module, store.op).value;
+        let is_zero =
+            |it: &Attr| it.as_int() == Some(0) || it.as_float().is_some_and(|it| it.to_bits() == 0);
+        let is_move = match &accesses.list[..] {
+            [store] => stored(store).and_then(|it| module.constant(it)).is_some_and(is_zero),
+            [load, store] => {
+                stored(store).is_some_and(|it| module.defining_op(it) == Some(load.op))
+            }
+            _ => false,
+        };
+        let is_plain = |it: &Access| {
+            module[it.op].parent == Some(counted.body) && vector.stride(module, it) == Stride::Unit
+        };
+        let is_row = module.ancestors(counted.op).skip(1).any(|op| is_loop(&module[op]));
+        (is_move && !is_row && accesses.list.iter().all(is_plain))
+            .then_some("it only copies or clears memory, as the C library does best")
     }
 
     /// Enough registers side by side to hide latency, while what the loops carry still fits.
-    fn registers(&self, work: i64, has_gathers: bool) -> i64 {
+    fn registers(&self, vector: &VectorLoop, work: i64, has_gathers: bool) -> i64 {
         let Self { module, counted, .. } = *self;
         let loops = module.walk(counted.op).filter(|&it| is_loop(&module[it]));
         let carried = loops.map(|it| module[it].results.len() as i64).max().unwrap_or(0);
         match carried * 32 / self.machine.vector_registers {
-            _ if work > 150 => 1,
+            _ if work > 150 || vector.has_prefixes() => 1,
             _ if has_gathers => 2,
-            1..=2 if work <= 4 && is_innermost(module, counted.op) => 8,
+            1..=2 if work <= 4 && vector.only_reduces() && is_innermost(module, counted.op) => 8,
             ..=4 if work <= 64 => 4,
+            // A long formula is one chain, and few of its values are live at once.
+            0 if self.machine.vector_registers >= 32 => 4,
             ..=10 => 2,
             _ => 1,
         }
@@ -223,6 +340,8 @@ impl<'a> Planner<'_, 'a> {
 enum Leaf {
     /// It vectorises, along rows.
     Streams,
+    /// The same, and it only reads, for reductions.
+    Reduces,
     /// It vectorises and writes along rows, but reads across them.
     ReadsColumns,
     /// It vectorises, but only with gathers and scatters.
@@ -240,15 +359,18 @@ impl Leaf {
             let far: Vec<_> = accesses
                 .list
                 .iter()
-                .filter(|it| vector.stride(module, it) == Stride::Other)
+                .filter(|it| vector.stride(module, it) == Stride::Other && !vector.is_at_cursor(it))
                 .collect();
             Some(match far.first() {
+                None if vector.only_reduces() && vector.can_spread() => Self::Reduces,
                 None => Self::Streams,
                 _ if !counted.inits(module).is_empty() => Self::Serial,
                 _ if far.iter().all(|it| !it.writes) => Self::ReadsColumns,
                 _ => Self::Scatters,
             })
         };
-        classify().unwrap_or(Self::Serial)
+        classify().unwrap_or_else(|| {
+            if Search::of(module, op).is_ok() { Self::Streams } else { Self::Serial }
+        })
     }
 }

@@ -1,16 +1,46 @@
 //! Which loops may be vectorised, and how their remainders may run.
 
-use super::serial;
+use super::carried::{Carried, Role};
+use super::filter::{self, Cursor};
+use super::{scan, serial};
+use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
+use crate::analysis::uses::backward_slice;
 use crate::build::LONGEST_SHORT_STRIDE;
 use crate::machine::Machine;
-use crate::passes::schedule::nest::{Stride, is_innermost, varying_values};
-use crate::passes::schedule::reduction::Reduction;
+use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::prelude::*;
 use std::cmp::Ordering;
 
 const ORDERED: &str = "each iteration needs a value from the one before, in the order written";
+const DEPENDENT: &str = "one iteration may touch what another writes";
+const NO_FORM: &str = "it has an op or a branch with no vector form";
+
+/// Why irjit does not vectorise a loop.
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    /// And LLVM cannot either.
+    Scalar(&'static str),
+    /// But LLVM may.
+    ForLlvm(&'static str),
+}
+
+impl Refusal {
+    /// LLVM vectorises no loop that has checks.
+    pub fn new(reason: &'static str, llvm_may: bool, accesses: &Accesses) -> Self {
+        if llvm_may && !accesses.can_fail { Self::ForLlvm(reason) } else { Self::Scalar(reason) }
+    }
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Scalar(reason) => write!(f, "not vectorised: {reason}"),
+            Self::ForLlvm(reason) => write!(f, "left to LLVM, which may vectorise it: {reason}"),
+        }
+    }
+}
 
 /// A loop that can be vectorised.
 pub(crate) struct VectorLoop<'a> {
@@ -18,10 +48,15 @@ pub(crate) struct VectorLoop<'a> {
     pub(super) accesses: &'a Accesses,
     /// The values that differ from lane to lane.
     varying: FxHashSet<Value>,
-    /// One for each value that the loop carries, unless their order is fixed.
-    pub(super) reductions: Vec<Reduction>,
+    /// The values that it carries, unless their order is fixed.
+    pub(super) carried: Carried,
     /// In that case, the ops that depend on them.
     pub(super) serial: Option<Vec<Op>>,
+    /// The ops of its body that run before its scans are accumulated, and after.
+    pub(super) phases: [Vec<Op>; 2],
+    pub(super) cursors: FxHashMap<Op, Cursor>,
+    /// Whether the lanes are tested for something that only the scalar loop can deal with.
+    pub has_exits: bool,
 }
 
 pub(crate) fn fits_a_lane(ty: &Type) -> bool {
@@ -35,42 +70,97 @@ pub(crate) fn is_lanewise(module: &Module, op: &Operation) -> bool {
 }
 
 impl<'a> VectorLoop<'a> {
-    /// Gives the reason if the loop cannot be vectorised.
-    pub fn of(
-        module: &Module,
-        counted: Loop,
-        accesses: &'a Accesses,
-    ) -> Result<Self, &'static str> {
-        counted.constant_step(module).ok_or("its step is not constant")?;
-        if accesses.can_fail {
-            return Err("it still has checks");
-        }
-        let (reductions, serial) = match Reduction::all_of(module, counted) {
-            Some(reductions) => (reductions, None),
-            None => (Vec::new(), Some(serial::ops(module, counted).ok_or(ORDERED)?)),
+    pub fn of(module: &Module, counted: Loop, accesses: &'a Accesses) -> Result<Self, Refusal> {
+        let refusal = |reason, llvm_may| Refusal::new(reason, llvm_may, accesses);
+        let ordered = || refusal(ORDERED, only_hands_on(module, counted));
+        counted.constant_step(module).ok_or(refusal("its step is not constant", true))?;
+        let (carried, serial) = match Carried::of(module, counted, accesses) {
+            Some(carried) => (carried, None),
+            None => (Carried::default(), Some(serial::ops(module, counted).ok_or_else(ordered)?)),
         };
+        let is_unchanging_load = |op| {
+            accesses
+                .of_op(op)
+                .is_some_and(|it| module[op].is(MemRef::Load) && !accesses.may_change(module, it))
+        };
+        let scans = Vec::from_iter(carried.scans());
+        let phases =
+            scan::phases(module, counted.body, &scans, is_unchanging_load).ok_or_else(ordered)?;
         let varying = varying_values(module, counted, |_| false);
-        let this = Self { counted, accesses, varying, reductions, serial };
+        let cursors = filter::cursors(module, counted, &carried, |it| varying.contains(&it));
+        let has_exits = !cursors.is_empty();
+        let mut this =
+            Self { counted, accesses, varying, carried, serial, phases, cursors, has_exits };
         if !this.can_widen(module, counted.body, false) {
-            return Err("it has an op or a branch with no vector form");
+            return Err(refusal(NO_FORM, true));
         }
-        if this.reorders_accesses(module) {
-            return Err("one iteration may touch what another writes");
+        if let Some((a, b)) = this.reordered_accesses(module) {
+            return Err(refusal(DEPENDENT, this.can_be_told_apart(a, b)));
         }
+        this.has_exits |= this.needs_exits(module).ok_or(Refusal::Scalar("it still has checks"))?;
         Ok(this)
     }
 
-    fn reorders_accesses(&self, module: &Module) -> bool {
+    /// The position of an access in the order written.
+    pub(super) fn place(&self, access: Op) -> Option<usize> {
+        self.accesses.list.iter().position(|it| it.op == access)
+    }
+
+    /// Two accesses that the lanes would make in the wrong order.
+    fn reordered_accesses(&self, module: &Module) -> Option<(&'a Access, &'a Access)> {
         let Self { counted, accesses, .. } = *self;
-        let place = |access: &Access| accesses.list.iter().position(|it| it.op == access.op);
         let is_in_while = |access: &Access| {
             let mut around = module.ancestors(access.op).take_while(|&op| op != counted.op);
             around.any(|op| module[op].is(Scf::While))
         };
-        accesses.conflicts().any(|(a, b)| match is_in_while(a) || is_in_while(b) {
+        accesses.conflicts().find(|&(a, b)| match is_in_while(a) || is_in_while(b) {
+            _ if self.trails(module, a, b) || self.trails(module, b, a) => false,
             true => may_meet(module, a, b, &[Ordering::Less]),
-            false => may_overtake(module, a, b, place(b) <= place(a)),
+            false => may_overtake(module, a, b, self.place(b.op) <= self.place(a.op)),
         })
+    }
+
+    /// Whether a test before the loop might show that two accesses never meet. LLVM makes such tests.
+    fn can_be_told_apart(&self, a: &Access, b: &Access) -> bool {
+        let mut pairs = a.subscripts().iter().zip(b.subscripts());
+        let is_at_fixed_distance = a.memref == b.memref && pairs.all(|(a, b)| a.terms == b.terms);
+        !is_at_fixed_distance && !self.is_indirect(a) && !self.is_indirect(b)
+    }
+
+    /// Whether a check may fail in some lanes only. Gives `None` if the first error could be another
+    /// than the scalar loop's.
+    ///
+    /// A check that is the same in all lanes fails in the first, and stays as it is. Any other is an
+    /// exit, after which the scalar loop does that vector's iterations again. So no store before it may
+    /// have changed what they load.
+    fn needs_exits(&self, module: &Module) -> Option<bool> {
+        let Self { counted, accesses, .. } = *self;
+        if !accesses.can_fail && self.cursors.is_empty() {
+            return Some(false);
+        }
+        if inner_loops(module, counted.op).any(|it| module[it].is(Scf::While)) {
+            return None;
+        }
+        let varies = |op: Op| module[op].operands.iter().any(|&it| self.varies(it));
+        let is_read = |memref| {
+            accesses.list.iter().any(|it| !it.writes && may_overlap(module, it.memref, memref))
+        };
+        let (mut has_exits, mut can_repeat) = (false, is_innermost(module, counted.op));
+        for &top in self.phases.iter().flatten() {
+            for op in module.walk(top) {
+                let mut around = module.ancestors(op).take_while(|&it| it != counted.op);
+                let is_check = module[op].is(Irjit::Check);
+                if self.cursors.contains_key(&op)
+                    || is_check && around.any(|it| !module[it].is(Scf::For) && varies(it))
+                {
+                    // An exit cannot lead out of a conditional that stays a branch.
+                    (can_repeat && (op == top || varies(top))).then_some(())?;
+                    has_exits = true;
+                }
+                can_repeat &= !accesses.of_op(op).is_some_and(|it| it.writes && is_read(it.memref));
+            }
+        }
+        Some(has_exits)
     }
 
     pub fn varies(&self, value: Value) -> bool {
@@ -85,6 +175,42 @@ impl<'a> VectorLoop<'a> {
     pub fn short_stride(&self, module: &Module, access: &Access) -> Option<i64> {
         let stride = self.counted.constant_stride(module, access, |value| self.varies(value));
         stride.filter(|it| !access.writes && (2..=LONGEST_SHORT_STRIDE).contains(it))
+    }
+
+    /// Whether an index of an access comes from data.
+    pub fn is_indirect(&self, access: &Access) -> bool {
+        let mut terms = access.subscripts().iter().flat_map(|it| &it.terms);
+        terms.any(|it| it.0 != self.counted.induction_var && self.varies(it.0))
+    }
+
+    /// For a load with a short stride, if the loads beside it read all that lies between its lanes:
+    /// the first of them in memory, and how many elements after that it reads.
+    pub fn interleaved(&self, module: &Module, access: &Access) -> Option<(&'a Access, i64)> {
+        let stride = self.short_stride(module, access).filter(|_| !self.accesses.can_fail)?;
+        let strides = module.ty(access.memref).strided()?.strides;
+        let offset = |other: &Access| {
+            let pairs = other.indices.as_ref()?.iter().zip(access.subscripts()).zip(&strides);
+            let mut distances = pairs.map(|((theirs, ours), stride)| {
+                match theirs.clone().plus(-1, ours).as_constant()? {
+                    0 => Some(0),
+                    distance => distance.checked_mul(stride.known()?),
+                }
+            });
+            distances.try_fold(0i64, |sum, it| sum.checked_add(it?))
+        };
+        let place = |it: &Access| (it.memref, it.writes, module[it.op].parent);
+        let at = |wanted| {
+            self.accesses
+                .list
+                .iter()
+                .find(|it| place(it) == place(access) && offset(it) == Some(wanted))
+        };
+        let phase = (0..stride).find(|phase| (0..stride).all(|it| at(it - phase).is_some()))?;
+        Some((at(-phase)?, phase))
+    }
+
+    pub fn is_at_cursor(&self, access: &Access) -> bool {
+        self.cursors.contains_key(&access.op)
     }
 
     /// `divergent` says that all lanes may be idle, and then nothing may be done that could fault or
@@ -109,6 +235,8 @@ impl<'a> VectorLoop<'a> {
                     .accesses
                     .of_op(id)
                     .is_some_and(|it| self.can_widen_access(module, it, divergent)),
+                OpKind::Irjit(Irjit::Check) => true,
+                OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::Dealloc) => false,
                 _ if divergent && !is_speculatable(module, op) => false,
                 _ if !varies(&op.operands) => is_computation(op),
                 _ => is_lanewise(module, op),
@@ -119,24 +247,33 @@ impl<'a> VectorLoop<'a> {
 
     fn can_widen_access(&self, module: &Module, access: &Access, divergent: bool) -> bool {
         let element = module.ty(access.memref).element();
+        let can_gather =
+            || !access.writes && self.is_indirect(access) && is_innermost(module, self.counted.op);
         fits_a_lane(element)
             && element.width() != Some(1)
             && !self.varies(access.memref)
-            && (!divergent || self.stride(module, access) == Stride::Unit)
+            && (!divergent
+                || self.stride(module, access) == Stride::Unit
+                || self.is_at_cursor(access)
+                || can_gather())
     }
 
     /// Whether the last iterations may share a vector with lanes that are masked off.
     pub fn can_mask_remainder(&self, module: &Module, machine: &Machine) -> bool {
         let varies = |op: &Operation| op.operands.iter().any(|&it| self.varies(it));
         let is_maskable = |it: &Access| {
-            (self.stride(module, it) == Stride::Unit || self.short_stride(module, it).is_some())
-                && machine.can_mask(module.ty(it.memref).element())
+            let element = module.ty(it.memref).element();
+            let is_near =
+                self.stride(module, it) == Stride::Unit || self.short_stride(module, it).is_some();
+            is_near && machine.can_mask(element)
+                || !it.writes && self.is_indirect(it) && machine.can_gather(element)
         };
         // An idle lane computes with zeros, and may not divide by them.
         let may_fault = |op: &Operation| {
             matches!(op.kind, OpKind::Arith(_)) && varies(op) && !is_speculatable(module, op)
         };
         self.serial.is_none()
+            && !self.is_filter()
             && machine.narrowest_masked.is_some()
             && self.accesses.list.iter().all(|it| !varies(&module[it.op]) || is_maskable(it))
             && !module.walk(self.counted.op).any(|op| may_fault(&module[op]))
@@ -148,6 +285,7 @@ impl<'a> VectorLoop<'a> {
         counted.constant_step(module) == Some(1)
             && is_innermost(module, counted.op)
             && counted.inits(module).is_empty()
+            && !self.has_exits
             && module.walk(counted.op).all(|op| arith::fastmath(&module[op]).bits() == 0)
             && accesses.list.iter().all(|it| match it.writes {
                 true => self.stride(module, it) == Stride::Unit,
@@ -155,12 +293,83 @@ impl<'a> VectorLoop<'a> {
             })
     }
 
+    /// Whether the iterations may run in any order.
+    pub fn can_spread(&self) -> bool {
+        self.serial.is_none()
+            && !self.accesses.can_fail
+            && !self.has_prefixes()
+            && self.accesses.list.iter().all(|it| !it.writes)
+    }
+
+    /// Whether it carries nothing but reductions.
+    pub fn only_reduces(&self) -> bool {
+        let reduces = |it: &Role| matches!(it, Role::Reduction(_) | Role::ByteSum(_));
+        self.serial.is_none() && self.carried.roles.iter().all(reduces)
+    }
+
+    /// Whether it carries nothing but counters.
+    pub fn only_counts(&self, module: &Module) -> bool {
+        let counters = self.carried.scans().filter(|it| self.counted.is_invariant(module, it.term));
+        counters.count() == self.counted.inits(module).len()
+    }
+
+    /// What it does besides the plain work of its lanes, in words.
+    pub fn features(&self) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (!self.carried.selections.is_empty(), "each lane keeps its best iteration"),
+            (self.is_filter(), "the elements that pass are packed and stored together"),
+            (
+                self.has_prefixes() && !self.is_filter(),
+                "running totals are formed across the lanes",
+            ),
+            (self.has_exits && self.accesses.can_fail, "its checks test all lanes at once"),
+        ];
+        all.into_iter().filter_map(|(has, words)| has.then_some(words))
+    }
+
+    /// The values that need vectors. Payloads and the terms of counts do not.
+    fn in_vectors(&self, module: &Module) -> FxHashSet<Value> {
+        let view = scf::For::of(module, self.counted.op);
+        let mut needed = FxHashSet::default();
+        for (role, &yielded) in self.carried.roles.iter().zip(view.yielded(module)) {
+            match role {
+                Role::Scan(scan) => needed.insert(scan.counted.map_or(yielded, |it| it.condition)),
+                Role::Reduction(_) => needed.insert(yielded),
+                Role::ByteSum(byte) => needed.insert(*byte),
+                Role::Selected => false,
+            };
+        }
+        needed.extend(self.carried.selections.iter().map(|it| it.wins.condition));
+        let end = self.serial.is_none().then(|| module.terminator(view.body));
+        let ops: Vec<_> =
+            module.walk(self.counted.op).skip(1).filter(|&it| Some(it) != end).collect();
+        for op in ops.into_iter().rev().map(|it| &module[it]) {
+            if !is_speculatable(module, op) || op.results.iter().any(|it| needed.contains(it)) {
+                needed.extend(op.operands.iter().chain(&op.results));
+            }
+        }
+        needed.retain(|&it| self.varies(it));
+        needed
+    }
+
     /// How many lanes of the widest type that the loop computes with fill a register.
     pub fn per_register(&self, module: &Module, machine: &Machine) -> i64 {
-        let types = self.varying.iter().map(|&it| module.ty(it)).filter(|&it| *it != Type::Index);
+        let types = self.in_vectors(module).into_iter().map(|it| module.ty(it));
         let stored = self.accesses.list.iter().map(|it| module.ty(it.memref).element());
+        let types = types.filter(|&it| *it != Type::Index && *it != Type::I1);
         let bytes =
             types.chain(stored.filter(|&it| *it == Type::Index)).filter_map(Type::byte_size);
-        machine.vector_bytes / bytes.max().unwrap_or(4) as i64
+        let results = module[self.counted.op].results.iter().zip(&self.carried.roles);
+        let sums = results.filter(|it| matches!(it.1, Role::Reduction(_)));
+        let bytes = bytes.chain(sums.filter_map(|it| module.ty(*it.0).byte_size()));
+        let positions = (!self.carried.selections.is_empty()).then_some(4);
+        machine.vector_bytes / bytes.chain(positions).max().unwrap_or(4) as i64
     }
+}
+
+/// Whether a loop has a value that it only hands on to the next iteration, such as the last element.
+fn only_hands_on(module: &Module, counted: Loop) -> bool {
+    let view = scf::For::of(module, counted.op);
+    let mut pairs = view.carried.iter().zip(view.yielded(module));
+    pairs.any(|(arg, &next)| !backward_slice(module, view.body, &[next]).1.contains(arg))
 }

@@ -1,8 +1,12 @@
 //! Builds a vectorised loop: whole vectors first, and then the remainder.
 
-use super::{VectorLoop, Widener};
+use super::carried::Role;
+use super::exits::{Exits, repeat};
+use super::{VectorLoop, Widener, selection};
 use crate::build::Lanes;
+use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
+use arith::FloatPredicate;
 
 /// How the iterations that fill no whole vector run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,26 +26,60 @@ pub(crate) struct Widths {
     /// In what the main loop leaves. It is at most `main`.
     pub narrow: i64,
     pub remainder: Remainder,
+    /// In how many parts of the range the main loop works at once, if it [can](VectorLoop::can_spread).
+    /// Memory gives several streams faster than one. It is a power of two below `main`.
+    pub streams: i64,
 }
 
 impl VectorLoop<'_> {
     /// Appends the loops, and gives the results.
     pub fn build(&self, b: &mut Builder, widths: Widths) -> Values {
-        let Widths { main, narrow, remainder } = widths;
-        let (mut from, mut carried) = (self.counted.lower, self.counted.inits(b));
-        if remainder == Remainder::Masked {
-            return self.with_masked_remainder(b, widths, &carried);
+        let (counted, inits) = (self.counted, self.counted.inits(b));
+        if self.carried.selections.is_empty() {
+            return self.in_lanes(b, widths, &inits);
         }
-        for width in [main].into_iter().chain((narrow < main).then_some(narrow)) {
+        let length = counted.length_from(b, counted.lower);
+        // Less than a vector is done sooner than the lanes could be combined.
+        let surplus = b.add_imm(length, -widths.narrow);
+        let fits = b.cmp_imm(IntPredicate::Ule, surplus, selection::LONGEST - widths.narrow);
+        let results = b.if_else(fits, |b| self.in_lanes(b, widths, &inits), |_| inits.clone());
+        let keys = self.carried.selections.iter().filter_map(|it| it.key.as_ref());
+        let is_right = keys.filter(|it| it.heeds_nan()).fold(fits, |all, key| {
+            let are_numbers = b.cmp_float(FloatPredicate::Ord, inits[key.at], results[key.at]);
+            b.and(all, are_numbers)
+        });
+        b.if_else(is_right, |_| results, |b| self.one_by_one(b, counted.lower, &inits))
+    }
+
+    fn in_lanes(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
+        match widths.remainder {
+            _ if self.has_exits => self.with_exits(b, widths, inits),
+            Remainder::Masked => self.with_masked_remainder(b, widths, inits),
+            _ => self.with_whole_vectors(b, widths, inits),
+        }
+    }
+
+    fn one_by_one(&self, b: &mut Builder, from: Value, carried: &[Value]) -> Values {
+        let rest = self.counted.copy_over(b, [from, self.counted.upper], carried);
+        b[rest].facts.add(Fact::Scheduled);
+        b[rest].results.clone()
+    }
+
+    fn with_whole_vectors(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
+        let Widths { main, narrow, remainder, streams } = widths;
+        let (mut from, mut carried) = (self.counted.lower, Values::from(inits));
+        for (width, streams) in
+            [(main, streams)].into_iter().chain((narrow < main).then_some((narrow, 1)))
+        {
             if width == narrow && remainder == Remainder::Overlapping {
                 from = self.overlapping(b, from, width);
                 break;
             }
             let range = self.counted.whole_groups(b, from, width);
             let run = |b: &mut Builder| {
-                let starts = self.starts(b, &carried, width);
-                let ends = self.whole_vectors(b, range, width, &starts);
-                self.results(b, &carried, &ends)
+                let starts = self.carried.starts(b, &carried, width);
+                let ends = self.whole_vectors(b, range, [width, streams], &starts);
+                self.carried.results(b, self.counted, &carried, &ends)
             };
             carried = if carried.is_empty() {
                 run(b)
@@ -51,64 +89,112 @@ impl VectorLoop<'_> {
             };
             from = range[1];
         }
-        let rest = self.counted.copy_over(b, [from, self.counted.upper], &carried);
-        b[rest].facts.add(Fact::Scheduled);
-        b[rest].results.clone()
-    }
-
-    /// What the vector loop carries at first, where the scalar one carries `inits`.
-    fn starts(&self, b: &mut Builder, inits: &[Value], width: i64) -> Values {
-        let mut starts = Values::from(inits);
-        for (value, reduction) in starts.iter_mut().zip(&self.reductions) {
-            let start = reduction.combiner.start(b, *value);
-            *value = b.splat(start, width);
-        }
-        starts
-    }
-
-    /// The scalars that the vectors `ends` stand for.
-    fn results(&self, b: &mut Builder, inits: &[Value], ends: &[Value]) -> Values {
-        let mut results = Values::from(ends);
-        for ((value, reduction), &init) in results.iter_mut().zip(&self.reductions).zip(inits) {
-            let folded = reduction.combiner.fold(b, *value, 1, 1);
-            let total = b.lane(folded, 0);
-            *value = reduction.combiner.finish(b, init, total);
-        }
-        results
+        self.one_by_one(b, from, &carried)
     }
 
     fn whole_vectors(
         &self,
         b: &mut Builder,
         range: [Value; 3],
-        width: i64,
+        [width, streams]: [i64; 2],
         starts: &[Value],
     ) -> Values {
-        b.scheduled_loop(range, starts, |b, first, carried| {
-            self.iterations(b, first, Lanes::all(width), carried)
+        if streams > 1 {
+            return self.spread(b, range, [width / streams, streams], starts);
+        }
+        b.scheduled_loop(range, starts, |b, first, state| {
+            self.iterations(b, &mut Exits::default(), first, Lanes::all(width), state)
+        })
+    }
+
+    /// Gives each of the equal parts of a range `width` lanes of the state's vectors.
+    fn spread(
+        &self,
+        b: &mut Builder,
+        [from, to, _]: [Value; 3],
+        [width, parts]: [i64; 2],
+        starts: &[Value],
+    ) -> Values {
+        let (length, divisor) = (b.sub(to, from), b.index(parts));
+        let distance = b.divide(Arith::DivUI, length, divisor);
+        let range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
+        b.scheduled_loop(range, starts, |b, first, whole| {
+            let (mut state, mut done) = (Values::from(whole), Vec::<Values>::new());
+            for part in 0..parts {
+                for (own, &all) in state.iter_mut().zip(whole) {
+                    if b.ty(all).is_vector() {
+                        *own = b.shuffle(all, all, part * width..(part + 1) * width);
+                    }
+                }
+                let number = b.index(part);
+                let first = b.advance(first, number, distance);
+                state = self.iterations(b, &mut Exits::default(), first, Lanes::all(width), &state);
+                done.push(state.clone());
+            }
+            for (at, value) in state.iter_mut().enumerate() {
+                if b.ty(*value).is_vector() {
+                    *value = b.concatenate(&Vec::from_iter(done.iter().map(|it| it[at])));
+                }
+            }
+            state
         })
     }
 
     fn with_masked_remainder(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
-        let (counted, Widths { main, narrow, .. }) = (self.counted, widths);
+        let (counted, Widths { main, narrow, streams, .. }) = (self.counted, widths);
         let (range, starts) =
-            (counted.whole_groups(b, counted.lower, main), self.starts(b, inits, main));
-        let mut carried = self.whole_vectors(b, range, main, &starts);
-        for (value, reduction) in carried.iter_mut().zip(&self.reductions) {
-            *value = reduction.combiner.fold(b, *value, 1, narrow);
-        }
-        let elements = self.accesses.list.iter().map(|it| b.ty(it.memref).element());
-        let element = elements.max_by_key(|it| it.width()).cloned().unwrap_or(Type::I32);
+            (counted.whole_groups(b, counted.lower, main), self.carried.starts(b, inits, main));
+        let state = self.whole_vectors(b, range, [main, streams], &starts);
+        let state = self.carried.fold(b, &state, narrow);
         let range = [range[1], counted.upper, b.mul_imm(counted.step, narrow)];
-        let ends = b.scheduled_loop(range, &carried, |b, first, carried| {
-            let left = b.sub(counted.upper, first);
-            let count = b.div_up(left, counted.step);
-            let lanes = b.first_lanes(count, narrow, &element);
-            let next = self.iterations(b, first, lanes, carried);
-            let Some(mask) = lanes.mask else { return next };
-            next.into_iter().zip(carried).map(|(new, &old)| b.select(mask, new, old)).collect()
+        let ends = b.scheduled_loop(range, &state, |b, first, state| {
+            let lanes = self.lanes_left(b, first, narrow);
+            self.iterations(b, &mut Exits::default(), first, lanes, state)
         });
-        self.results(b, inits, &ends)
+        self.carried.results(b, counted, inits, &ends)
+    }
+
+    /// Those of `width` lanes that have an iteration from `first` on.
+    fn lanes_left(&self, b: &mut Builder, first: Value, width: i64) -> Lanes {
+        let moving = self.accesses.list.iter().filter(|it| self.stride(b, it) != Stride::Zero);
+        let elements = moving.map(|it| b.ty(it.memref).element());
+        let element = elements.max_by_key(|it| it.width()).cloned().unwrap_or(Type::I32);
+        let left = b.sub(self.counted.upper, first);
+        let stride = b.mul_imm(self.counted.step, width);
+        let left = b.binary(Arith::MinUI, left, stride);
+        let count = b.div_up(left, self.counted.step);
+        b.first_lanes(count, width, &element)
+    }
+
+    /// The vector loops stop before the iterations among which a check fails. The scalar loop takes
+    /// over from there, and so the error is the one that it would have reported.
+    fn with_exits(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
+        let (counted, Widths { main, narrow, remainder, .. }) = (self.counted, widths);
+        let is_masked = remainder == Remainder::Masked;
+        let (mut from, mut state) = (counted.lower, self.carried.starts(b, inits, main));
+        let last = (narrow < main || is_masked).then_some((narrow, is_masked));
+        for (width, is_masked) in [(main, false)].into_iter().chain(last) {
+            let [_, end, stride] = counted.whole_groups(b, from, width);
+            let end = if is_masked { counted.upper } else { end };
+            state = self.carried.fold(b, &state, width);
+            state.insert(0, from);
+            state = repeat(b, &state, |b, exits, state| {
+                let (first, mut lanes, mut stride) = (state[0], Lanes::all(width), stride);
+                let runs = b.cmp(IntPredicate::Slt, first, end);
+                exits.unless(b, runs);
+                if is_masked {
+                    let left = b.sub(end, first);
+                    stride = b.binary(Arith::MinUI, left, stride);
+                    lanes = self.lanes_left(b, first, width);
+                }
+                let mut next = self.iterations(b, exits, first, lanes, &state[1..]);
+                next.insert(0, b.add(first, stride));
+                next
+            });
+            from = state.remove(0);
+        }
+        let carried = self.carried.results(b, counted, inits, &state);
+        self.one_by_one(b, from, &carried)
     }
 
     /// Runs unless the whole range is shorter than a vector. Gives the first iteration that is left.
@@ -119,27 +205,88 @@ impl VectorLoop<'_> {
         let (end, last) = (b.select(fits, upper, from), b.sub(upper, step));
         b.each([from, end, step], |b, first| {
             let first = b.min(first, last);
-            self.iterations(b, first, Lanes::all(width), &[]);
+            self.iterations(b, &mut Exits::default(), first, Lanes::all(width), &[]);
         });
         end
     }
 
-    /// The iterations from `first` on, one in each of `lanes`. Gives the next `carried` values.
-    fn iterations(&self, b: &mut Builder, first: Value, lanes: Lanes, carried: &[Value]) -> Values {
+    /// The iterations from `first` on, one in each of `lanes`. Gives the next `state`.
+    fn iterations(
+        &self,
+        b: &mut Builder,
+        exits: &mut Exits,
+        first: Value,
+        lanes: Lanes,
+        state: &[Value],
+    ) -> Values {
         let counted = self.counted;
-        let distances = b.steps(&Type::Index, lanes.width, counted.constant_step(b).unwrap_or(1));
-        let firsts = b.splat(first, lanes.width);
-        let indices = b.add(firsts, distances);
         let mut widener = Widener::in_loop(self, lanes);
+        widener.exits = std::mem::take(exits);
         widener.scalars.insert(counted.induction_var, first);
-        let Some(serial) = &self.serial else {
-            return widener.block(b, counted.body, &[&[indices], carried].concat());
+        widener.vectors.insert(counted.induction_var, self.counting_from(b, first, lanes.width));
+        let next = match &self.serial {
+            None => self.side_by_side(b, &mut widener, first, state),
+            Some(serial) => {
+                let mut ops = b[counted.body].ops.clone();
+                ops.pop();
+                ops.retain(|op| !serial.contains(op));
+                widener.ops(b, &ops);
+                widener.run_serially(b, counted, serial, state)
+            }
         };
-        widener.vectors.insert(counted.induction_var, indices);
-        let mut ops = b[counted.body].ops.clone();
-        ops.pop();
-        ops.retain(|op| !serial.contains(op));
-        widener.ops(b, &ops);
-        widener.run_serially(b, counted, serial, carried)
+        *exits = widener.exits;
+        next
+    }
+
+    /// The vector that starts with `first`, and rises by the loop's step.
+    fn counting_from(&self, b: &mut Builder, first: Value, width: i64) -> Value {
+        let (ty, step) = (b.ty(first).clone(), self.counted.constant_step(b).unwrap_or(1));
+        let (firsts, distances) = (b.splat(first, width), b.steps(&ty, width, step));
+        b.add(firsts, distances)
+    }
+
+    fn side_by_side(
+        &self,
+        b: &mut Builder,
+        widener: &mut Widener,
+        first: Value,
+        state: &[Value],
+    ) -> Values {
+        let (view, roles) = (scf::For::of(b, self.counted.op), &self.carried.roles);
+        let (mut next, Lanes { width, mask }) = (Values::from(state), widener.lanes);
+        for (&arg, &value) in view.carried.iter().zip(state) {
+            widener.define(b, arg, value);
+        }
+        widener.ops(b, &self.phases[0]);
+        for (value, role) in next.iter_mut().zip(roles) {
+            if let Role::Scan(scan) = role {
+                *value = widener.scan(b, scan, *value);
+            }
+        }
+        widener.ops(b, &self.phases[1]);
+
+        for (total, role) in next.iter_mut().zip(roles) {
+            if let Role::ByteSum(byte) = role {
+                let (bytes, zeros) = (widener.vector(b, *byte), b.int(0, &widener.ty(&Type::I8)));
+                let bytes = mask.map_or(bytes, |mask| b.select(mask, bytes, zeros));
+                let sum = b.count_lanes(bytes, &b.ty(*total).clone());
+                *total = b.add(*total, sum);
+            }
+        }
+        let (values, positions) = next.split_at_mut(roles.len());
+        for ((value, role), yielded) in values.iter_mut().zip(roles).zip(view.yielded(b).to_vec()) {
+            if b.ty(*value).is_vector() && !matches!(role, Role::Scan(_)) {
+                let new = widener.vector(b, yielded);
+                *value = mask.map_or(new, |mask| b.select(mask, new, *value));
+            }
+        }
+        for (positions, selection) in positions.iter_mut().zip(&self.carried.selections) {
+            let (distance, ty) = (b.sub(first, view.lower), b.ty(*positions).element().clone());
+            let distance = b.resize_int(distance, &ty, false);
+            let (wins, here) =
+                (widener.passed(b, selection.wins), self.counting_from(b, distance, width));
+            *positions = b.select(wins, here, *positions);
+        }
+        next
     }
 }

@@ -16,6 +16,10 @@ pub(crate) fn columns_together(element: &Type) -> i64 {
 impl Widener<'_> {
     pub(super) fn access(&mut self, b: &mut Builder, within: &VectorLoop, id: Op) -> Values {
         let Some(access) = within.accesses.of_op(id) else { return Values::new() };
+        if let Some(&cursor) = within.cursors.get(&id) {
+            self.store_at_cursor(b, cursor, id);
+            return Values::new();
+        }
         let (memref, stored) = (self.scalar(access.memref), memref::Access::of(b, id).value);
         let (stored, lanes) = (stored.map(|it| self.vector(b, it)), self.lanes);
         if within.stride(b, access) == Stride::Unit {
@@ -41,8 +45,17 @@ impl Widener<'_> {
     fn load_apart(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
         let (memref, result) = (self.scalar(access.memref), b[access.op].result());
         if let Some(stride) = within.short_stride(b, access) {
+            let Lanes { width, mask } = self.lanes;
+            if let Some((first, phase)) = within.interleaved(b, access).filter(|_| mask.is_none()) {
+                let indices = self.indices(b, within, first, 0);
+                let all = b.load_lanes(memref, &indices, Lanes::all(width * stride));
+                return b.shuffle(all, all, (0..width).map(|lane| lane * stride + phase));
+            }
             let indices = self.indices(b, within, access, 0);
             return b.load_spaced(memref, &indices, stride, self.lanes);
+        }
+        if within.is_indirect(access) {
+            return self.gather(b, access);
         }
         if !self.varies(result) {
             self.load_columns(b, within, access);
@@ -53,6 +66,32 @@ impl Widener<'_> {
                 b.load(memref, &indices)
             })
         })
+    }
+
+    /// LLVM loads the lanes one by one where that is faster, or the CPU has no instruction for it.
+    fn gather(&self, b: &mut Builder, access: &Access) -> Value {
+        let (memref, ty) = (self.scalar(access.memref), self.ty(b.ty(access.memref).element()));
+        let (mut base, mut offsets) = (Values::new(), None);
+        for (index, stride) in
+            memref::Access::of(b, access.op).indices.into_iter().zip(b.strides(memref))
+        {
+            if !self.varies(index) {
+                base.push(self.scalar(index));
+                continue;
+            }
+            base.push(b.index(0));
+            let mut term = self.vector(b, index);
+            if b.constant_int(stride) != Some(1) {
+                let strides = b.splat(stride, self.lanes.width);
+                term = b.mul(term, strides);
+            }
+            offsets = Some(offsets.map_or(term, |sum| b.add(sum, term)));
+        }
+        let offsets = offsets.unwrap_or_else(|| b.int(0, &self.ty(&Type::Index)));
+        let mask = self.lanes.mask.unwrap_or_else(|| b.int(1, &self.ty(&Type::I1)));
+        let gather = NewOp::new(Vector::Gather).operand(memref).group(&base);
+        let gather = gather.operands(&[offsets, mask, b.number(0.0, &ty)]);
+        b.value(gather.result(ty).fact(Fact::Proven))
     }
 
     /// The indices of an access in one lane.

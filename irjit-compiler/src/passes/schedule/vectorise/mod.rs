@@ -5,14 +5,25 @@
 //! loop need not be the innermost. Loops inside it that take the same course in every lane stay
 //! loops, and divergent conditionals and `scf.while` run under masks. A vector may be several
 //! registers wide, which gives as many independent chains of work.
+//!
+//! What a loop carries is a reduction, a `selection` such as an argmax, or a `scan`, which may be the
+//! cursor of a `filter`. A check whose outcome differs among lanes is one of the loop's `exits` to
+//! scalar code. [`Search`] serves the loops that may stop early.
 
+mod carried;
+mod exits;
+mod filter;
 mod legality;
 mod loops;
 mod memory;
+mod scan;
+mod search;
+mod selection;
 mod serial;
 mod widen;
 
-pub(super) use legality::{VectorLoop, fits_a_lane, is_lanewise};
+pub(super) use legality::{Refusal, VectorLoop, fits_a_lane, is_lanewise};
 pub(super) use loops::{Remainder, Widths};
 pub(super) use memory::columns_together;
+pub(super) use search::Search;
 pub(super) use widen::Widener;

@@ -1,6 +1,7 @@
 //! Builds the vector form of scalar ops. What is the same in all lanes stays scalar.
 
 use super::VectorLoop;
+use super::exits::Exits;
 use crate::build::{Lanes, lanes_of};
 use crate::prelude::*;
 use vector::CombiningKind;
@@ -15,6 +16,7 @@ pub(crate) struct Widener<'a> {
     pub(super) scalars: ValueMap,
     /// The vector for each value that varies.
     pub(super) vectors: ValueMap,
+    pub(super) exits: Exits,
 }
 
 impl<'a> Widener<'a> {
@@ -26,6 +28,7 @@ impl<'a> Widener<'a> {
             is_divergent: false,
             scalars: ValueMap::default(),
             vectors: ValueMap::default(),
+            exits: Exits::default(),
         }
     }
 
@@ -66,7 +69,7 @@ impl<'a> Widener<'a> {
     }
 
     /// `args` are the vectors for the last arguments of `block`. Gives those for its terminator.
-    pub(super) fn block(&mut self, b: &mut Builder, block: Block, args: &[Value]) -> Values {
+    fn block(&mut self, b: &mut Builder, block: Block, args: &[Value]) -> Values {
         self.vectors.extend(b[block].args.iter().copied().rev().zip(args.iter().copied().rev()));
         let mut ops = b[block].ops.clone();
         let Some(end) = ops.pop() else { return Values::new() };
@@ -97,6 +100,10 @@ impl<'a> Widener<'a> {
             }
             (OpKind::Scf(Scf::If), _) => self.uniform_branches(b, id),
             (OpKind::Scf(Scf::While), _) => self.divergent_loop(b, op),
+            (OpKind::Irjit(Irjit::Check), Some(within)) if varies || self.is_divergent => {
+                self.check(b, within, id);
+                Values::new()
+            }
             (OpKind::MemRef(MemRef::Load | MemRef::Store), Some(within)) if varies => {
                 self.access(b, within, id)
             }
@@ -112,10 +119,24 @@ impl<'a> Widener<'a> {
         }
     }
 
+    /// Leaves the loop unless a check passes in every lane that runs.
+    fn check(&mut self, b: &mut Builder, within: &VectorLoop, id: Op) {
+        let condition = irjit::Check::of(b, id).condition;
+        if let Some(&cursor) = within.cursors.get(&id) {
+            return self.check_cursor(b, cursor, condition);
+        }
+        let mut passes = self.vector(b, condition);
+        if let Some(running) = self.lanes.mask {
+            let idle = b.not(running);
+            passes = b.or(passes, idle);
+        }
+        self.exits.unless(b, passes);
+    }
+
     /// The step of a reduction that a comparison and a select can do.
     fn plain_extreme(&self, b: &mut Builder, op: &Operation) -> Option<Value> {
         let mut plain =
-            self.within?.reductions.iter().filter(|it| it.combiner.comparison().is_some());
+            self.within?.carried.reductions().filter(|it| it.combiner.comparison().is_some());
         let (combiner, pair) = plain.find_map(|it| Some((it.combiner, it.operands_of(b, op)?)))?;
         let [accumulator, new] = pair.map(|it| self.vector(b, it));
         Some(combiner.apply(b, accumulator, new))
@@ -183,9 +204,7 @@ impl<'a> Widener<'a> {
             let goes_on = b.and(running, passed.remove(0));
             let kept = passed.iter().zip(kept).map(|(&new, &old)| b.select(running, new, old));
             let kept: Values = kept.collect();
-            let any = NewOp::new(Vector::Reduction).operand(goes_on);
-            let any =
-                b.value(any.with(vector::Reduction::kind, CombiningKind::Or).result(Type::I1));
+            let any = b.reduce_lanes(CombiningKind::Or, goes_on);
             let passed = [&passed[..], &[goes_on], &kept].concat();
             b.build(NewOp::new(Scf::Condition).operand(any).group(&passed));
         });
