@@ -1,4 +1,4 @@
-//! `maximumf` and its kin, for CPUs whose instruction gives its second operand on a tie or a NaN.
+//! `maximumf` and `minimumf`, for CPUs whose instruction gives its second operand on a tie or a NaN.
 //!
 //! A comparison and a select are that instruction. Against a constant, one of them is enough. Else it
 //! is done both ways round: the two results are equal but for zeros and NaNs, where their bits are joined.
@@ -12,8 +12,7 @@ use std::cell::RefCell;
 pub(super) const PASS: Pass = Pass::optimising("float-extremes", run).on(is_extreme);
 
 fn is_extreme(kind: OpKind) -> bool {
-    use Arith::{MaxNumF, MaximumF, MinNumF, MinimumF};
-    matches!(kind, OpKind::Arith(MaximumF | MinimumF | MaxNumF | MinNumF))
+    matches!(kind, OpKind::Arith(Arith::MaximumF | Arith::MinimumF))
 }
 
 fn run(module: &mut Module, context: &Context) {
@@ -24,8 +23,7 @@ fn run(module: &mut Module, context: &Context) {
         let op = Some(b[id].clone()).filter(|it| is_extreme(it.kind))?;
         let (arith::Binary { lhs, rhs }, ty) =
             (arith::Binary::of(b, id), b.ty(op.result()).clone());
-        let is_max = op.is(Arith::MaximumF) || op.is(Arith::MaxNumF);
-        let is_strict = op.is(Arith::MaximumF) || op.is(Arith::MinimumF);
+        let is_max = op.is(Arith::MaximumF);
         let bits = ty.element().width().filter(|it| matches!(it, 16 | 32 | 64))?;
         let (beats, reaches) = match is_max {
             true => (FloatPredicate::Ogt, FloatPredicate::Oge),
@@ -37,9 +35,6 @@ fn run(module: &mut Module, context: &Context) {
         };
         if arith::fastmath(&op).contains(FastMath::NNAN | FastMath::NSZ) {
             return Some(smallvec![first_if(b, beats, lhs, rhs)]);
-        }
-        if !is_strict {
-            return None;
         }
         for (limit, other) in [(lhs, rhs), (rhs, lhs)] {
             if let Some(number) = number(b, limit) {

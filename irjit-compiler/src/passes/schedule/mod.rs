@@ -5,8 +5,8 @@
 //! under dependence analysis. The modules beside them are the transforms that these share.
 
 mod assumptions;
-mod forward;
 mod comparison;
+mod forward;
 mod fuse;
 mod loops;
 mod nest;

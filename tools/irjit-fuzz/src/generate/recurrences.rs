@@ -186,9 +186,20 @@ fn filter(w: &mut Writer, from: &Row, to: &Row) -> String {
     scalars::index_to_element(w, &count)
 }
 
-/// Running totals, with or without the element itself. Gives the last.
+/// Running totals, with or without the element itself. Gives the last, unless they are
+/// carried through memory.
 fn prefix_sums(w: &mut Writer, from: &Row, to: &Row) -> String {
     let (start, fold) = (w.number(0), scalars::any_fold(w));
+    if w.one_in(3) {
+        let (one, index, end) = (w.index(1), w.fresh(), from.end(w));
+        w.line(&format!("scf.for {index} = {one} to {} step {one} {{", end.value));
+        let before = w.index_op("subi", &index, 1);
+        let (total, value) = (to.load(w, &before), from.load(w, &index));
+        let next = scalars::binary(w, fold, &total, &value);
+        to.store(w, &next, &index);
+        w.line("}");
+        return start;
+    }
     let total = carrying(w, from, [(start, w.element.name())], |w, index, [total]| {
         let value = from.load(w, index);
         let next = scalars::binary(w, fold, &total, &value);

@@ -6,12 +6,14 @@
 
 mod apply;
 mod conditionals;
+mod induction;
 mod interchange;
 mod jam;
 mod peel;
 mod planner;
 mod prefetch;
 mod promote;
+mod recurrence;
 mod share;
 mod ssa;
 mod tile;
@@ -25,6 +27,7 @@ use crate::prelude::*;
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),
+    Pass::optimising("widen-induction-variables", induction::run),
     Pass::optimising("unroll", unroll::run),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
@@ -33,6 +36,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("tile", tile::run),
     Pass::optimising("peel", peel::run),
     Pass::optimising("promote-elements", promote::elements),
+    Pass::optimising("promote-recurrences", recurrence::run),
     Pass::optimising("convert-conditionals", conditionals::run).on(|op| op == Scf::For.into()),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,

@@ -1,0 +1,32 @@
+//! Widens the induction variables of other integer types to `index`, which the analyses know.
+
+use crate::analysis::uses::Uses;
+use crate::passes::schedule::nest::is_innermost;
+use crate::prelude::*;
+
+pub(super) fn run(module: &mut Module, _: &Context) {
+    rewrite_inner_first(module, module.root, |b, op| {
+        let view = scf::For::cast(b, op).filter(|it| !it.is_unsigned)?;
+        let (narrow, ty) = (view.induction_var, b.ty(view.induction_var).clone());
+        if ty == Type::Index || !matches!(ty.width(), Some(8..=64)) || !is_innermost(b, op) {
+            return None;
+        }
+        // A subscript that is computed in the narrow type may wrap, and would look like a gather.
+        // LLVM knows better what to do with those.
+        let uses = Uses::within(b, op);
+        let is_arithmetic =
+            |&it: &Op| arith::Binary::cast(b, it).is_some() && !b[it].is(Arith::CmpI);
+        if uses.of(narrow).iter().any(is_arithmetic) || b[op].facts != Facts::default() {
+            return None;
+        }
+        let is_widening = |&&it: &&Op| b[it].is(Arith::IndexCast);
+        let casts: Values =
+            uses.of(narrow).iter().filter(is_widening).map(|&it| b[it].result()).collect();
+        let range = view.range().map(|it| b.resize_int(it, &Type::Index, true));
+        Some(b.for_loop(range, &view.inits, |b, index, carried| {
+            b.substitute(op, &casts.iter().map(|&it| (it, index)).collect());
+            let narrow = b.resize_int(index, &ty, true);
+            b.move_body(view.body, &[&[narrow], carried].concat())
+        }))
+    });
+}
