@@ -39,9 +39,9 @@ impl VectorLoop<'_> {
             return self.in_lanes(b, widths, &inits);
         }
         let length = counted.length_from(b, counted.lower);
-        // Less than a vector is done sooner than the lanes could be combined.
-        let surplus = b.add_imm(length, -widths.narrow);
-        let fits = b.cmp_imm(IntPredicate::Ule, surplus, selection::LONGEST - widths.narrow);
+        // A shorter range is done sooner than the lanes could be combined.
+        let surplus = b.add_imm(length, -widths.main);
+        let fits = b.cmp_imm(IntPredicate::Ule, surplus, selection::LONGEST - widths.main);
         let results = b.if_else(fits, |b| self.in_lanes(b, widths, &inits), |_| inits.clone());
         let keys = self.carried.selections.iter().filter_map(|it| it.key.as_ref());
         let is_right = keys.filter(|it| it.heeds_nan()).fold(fits, |all, key| {
