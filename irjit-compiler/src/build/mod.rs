@@ -15,7 +15,7 @@ mod scheduled;
 mod vector;
 
 pub(crate) use lanes::{LONGEST_SHORT_STRIDE, Lanes, lanes_of};
-pub(crate) use outline::{Function, Param};
+pub(crate) use outline::{Function, Param, private_function};
 pub(crate) use rewrite::{rewrite, rewrite_inner_first, try_rewrite_inner_first};
 
 use crate::prelude::*;

@@ -20,6 +20,22 @@ impl Param {
     }
 }
 
+/// Adds a function with this body to the module, and gives its name.
+pub(crate) fn private_function(b: &mut Builder, body: Region, results: Vec<Type>) -> String {
+    let (top, symbols) = (b.top(), b.symbols(b.root));
+    let mut name = format!("irjit.kernel.{}", symbols.len());
+    while symbols.contains_key(name.as_str()) {
+        name.push('_');
+    }
+    let inputs = b.types(&b[b.entry(body)].args);
+    let function = NewOp::new(Func::Func)
+        .with(func::Function::name, name.as_str().into())
+        .with(func::Function::visibility, Some("private".into()))
+        .with(func::Function::ty, Type::function(inputs, results));
+    b.at_end_of(top).build(function.region(body));
+    name
+}
+
 /// A function with no results.
 pub(crate) struct Function {
     name: String,
@@ -45,17 +61,7 @@ impl Function {
             body(b, &values);
             b.build(NewOp::new(Func::Return));
         });
-        let (top, symbols) = (b.top(), b.symbols(b.root));
-        let mut name = format!("irjit.kernel.{}", symbols.len());
-        while symbols.contains_key(name.as_str()) {
-            name.push('_');
-        }
-        let function = NewOp::new(Func::Func)
-            .with(func::Function::name, name.as_str().into())
-            .with(func::Function::visibility, Some("private".into()))
-            .with(func::Function::ty, Type::function(types, Vec::new()));
-        b.at_end_of(top).build(function.region(region));
-        Self { name, params }
+        Self { name: private_function(b, region, Vec::new()), params }
     }
 
     /// Appends a call, given a value for each parameter.

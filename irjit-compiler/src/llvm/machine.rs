@@ -68,6 +68,9 @@ impl Machine {
             (OptLevel::O0, Arch::X86_64) => OptimizationLevel::None,
             // With no optimisation, aarch64 has another instruction selector, which knows fewer types.
             (OptLevel::O0 | OptLevel::O1, _) => OptimizationLevel::Less,
+            // More would schedule again after register allocation, which takes a fifth of the time
+            // and gains nothing on a core that runs out of order.
+            (_, Arch::X86_64) => OptimizationLevel::Less,
             (OptLevel::O2, _) => OptimizationLevel::Default,
             (OptLevel::O3, _) => OptimizationLevel::Aggressive,
         };

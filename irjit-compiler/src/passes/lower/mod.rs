@@ -5,6 +5,7 @@ mod extremes;
 pub(crate) mod math;
 pub(crate) mod memory;
 mod narrow;
+mod outline;
 mod permute;
 
 use crate::passes::simplify::SIMPLIFY;
@@ -16,7 +17,7 @@ pub(crate) const STAGE: Stage = Stage {
         &[extremes::PASS, narrow::PASS, permute::PASS],
         math::PASSES,
         memory::PASSES,
-        &[SIMPLIFY],
+        &[SIMPLIFY, Pass::optimising("outline", outline::run)],
     ],
     is_legal,
 };

@@ -1,6 +1,7 @@
 //! Where memory lives, and when it is freed.
 
 mod copy;
+mod exits;
 mod liveness;
 mod ownership;
 mod placement;

@@ -8,6 +8,7 @@
 //! handed over is released after its last use. Nothing is done for a failed call, because the
 //! runtime frees what it leaves.
 
+use super::exits::share_releases;
 use super::liveness::{last_needs, needed_roots};
 use crate::analysis::roots::{argument_has, root};
 use crate::prelude::*;
@@ -65,6 +66,7 @@ impl ReferenceCounter<'_> {
         for block in blocks {
             self.block(block, on_entry.remove(&block).unwrap_or_default(), &live_out[&block]);
         }
+        share_releases(self.module, region);
     }
 
     /// Gives each arm of a branch a block of its own, for the releases that only it needs.

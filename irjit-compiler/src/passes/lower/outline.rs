@@ -1,0 +1,213 @@
+//! Bounds what LLVM is given at a time, by moving parts of large functions into functions of their own.
+//!
+//! LLVM's time grows faster than a function's length, and exponentially with the depth of its loops.
+//! Parts that are alike, as the layers of a model are, share one function. Functions of an ordinary
+//! size stay whole. References are counted by now, so a part borrows whatever it uses.
+
+use crate::analysis::fingerprint::Fingerprint;
+use crate::analysis::uses::{Uses, captures};
+use crate::build::private_function;
+use crate::prelude::*;
+use irjit_ir::Span;
+
+/// A function with more nests than this, each of over [`SMALL_NEST`] ops, has them all outlined.
+const MANY_NESTS: usize = 16;
+const SMALL_NEST: usize = 12;
+/// A nest with more loops than this is cut into parts of [`PART_DEPTH`].
+const DEEP_NEST: usize = 10;
+const PART_DEPTH: usize = 3;
+/// A block with more scalar accesses and checks than this is cut into parts of [`PART_ACCESSES`].
+const LONG_BLOCK: usize = 192;
+const PART_ACCESSES: usize = 24;
+/// More results than this would cost more to return than the part saves.
+const MOST_RESULTS: usize = 8;
+/// How many views of views a part makes again, so that their constant sizes stay known.
+const VIEWS: u32 = 4;
+
+pub(super) fn run(module: &mut Module, context: &Context) {
+    let mut outliner =
+        Outliner { context, made: FxHashMap::default(), replaced: ValueMap::default() };
+    for function in module.functions() {
+        if !module.is_declaration(function) {
+            outliner.function(module, function);
+        }
+    }
+}
+
+struct Outliner<'c> {
+    context: &'c Context<'c>,
+    /// The name of the function for each computation, which has the places where it can fail.
+    made: FxHashMap<(Fingerprint, Vec<Span>), String>,
+    /// What stands for the results of the ops that have moved.
+    replaced: ValueMap,
+}
+
+impl Outliner<'_> {
+    fn function(&mut self, module: &mut Module, function: Op) {
+        let chooser = &self.context.chooser;
+        let nests = module.blocks(function).flat_map(|block| &module[block].ops);
+        let is_large = chooser.takes(nests.filter(|&&op| is_nest(module, op)).count() > MANY_NESTS);
+        let is_deep = chooser.takes(depth(module, function) > DEEP_NEST);
+        let long = chooser.pick(LONG_BLOCK, &[PART_ACCESSES]);
+        // Inner blocks come first, so that a part holds only the calls of those inside it.
+        let owners: Vec<_> = module.walk(function).collect();
+        for block in owners.iter().rev().flat_map(|&op| module.blocks(op)).collect::<Vec<_>>() {
+            let is_top = module.owner(block) == Some(function);
+            let is_part = |op: Op| {
+                if is_top {
+                    is_large && is_nest(module, op)
+                } else {
+                    is_deep && depth(module, op) >= PART_DEPTH
+                }
+            };
+            let ops = &module[block].ops;
+            let is_long = ops.iter().filter(|&&op| is_access(&module[op])).count() > long;
+            let mut parts: Vec<_> =
+                ops.iter().filter(|&&op| is_part(op)).map(|&it| vec![it]).collect();
+            if is_long {
+                parts.extend(stretches(module, ops));
+            }
+            self.outline(module, function, block, parts);
+        }
+    }
+
+    /// Replaces each of `parts`, whose ops follow one another in `block`, by a call.
+    fn outline(&mut self, module: &mut Module, function: Op, block: Block, parts: Vec<Vec<Op>>) {
+        if parts.is_empty() {
+            return;
+        }
+        let scope = module.owner(block).unwrap_or(function);
+        let uses = Uses::within(module, scope);
+        let parts = parts.into_iter().filter_map(|ops| Part::of(module, &uses, ops));
+        let parts: FxHashMap<_, _> = parts.map(|part| (part.ops[0], part)).collect();
+        let moved: FxHashSet<_> = parts.values().flat_map(|it| it.ops.iter().copied()).collect();
+        for op in module.take_ops(block) {
+            if let Some(part) = parts.get(&op) {
+                let span = module[op].span;
+                self.call(&mut Builder::new(module, block, span), part);
+            } else if !moved.contains(&op) || is_remade(&module[op]) {
+                module.push(block, op);
+            }
+        }
+        module.substitute(scope, &std::mem::take(&mut self.replaced));
+    }
+
+    fn call(&mut self, b: &mut Builder, part: &Part) {
+        let Part { remade, params, ops, results } = part;
+        let region = b.region(&b.types(params), |b, args| {
+            let mut map = ValueMap::from_iter(params.iter().copied().zip(args.iter().copied()));
+            for &op in remade.iter().chain(ops) {
+                let copy = b.copy_op(op, &mut map);
+                b.append(copy);
+            }
+            let results: Values = results.iter().map(|it| map[it]).collect();
+            b.build(NewOp::new(Func::Return).group(&results));
+        });
+        let all = ops.iter().flat_map(|&op| b.walk(op));
+        let places = all.filter(|&op| may_fail(&b[op])).map(|op| b[op].span).collect();
+        let types = b.types(results);
+        let name = self.made.entry((Fingerprint::of(b, b.entry(region)), places));
+        let name = name.or_insert_with(|| private_function(b, region, types.clone()));
+        let call =
+            NewOp::new(Func::Call).group(params).with(func::Call::callee, name.as_str().into());
+        self.replaced.extend(results.iter().copied().zip(b.values(call.results(types))));
+    }
+}
+
+/// Some ops, and what passes between them and the rest of their function.
+struct Part {
+    /// The constants and views that it makes for itself, each after those that it needs.
+    remade: Vec<Op>,
+    params: Vec<Value>,
+    ops: Vec<Op>,
+    results: Vec<Value>,
+}
+
+impl Part {
+    fn of(module: &Module, uses: &Uses, ops: Vec<Op>) -> Option<Self> {
+        let inside: FxHashSet<_> = ops.iter().flat_map(|&op| module.walk(op)).collect();
+        let made =
+            ops.iter().filter(|&&op| !is_remade(&module[op])).flat_map(|&op| &module[op].results);
+        let is_result = |value: &Value| uses.of(*value).iter().any(|it| !inside.contains(it));
+        let results: Vec<_> = made.copied().filter(is_result).collect();
+        let mut known = ops.iter().flat_map(|&op| &module[op].results).copied().collect();
+        let mut part = Self { remade: Vec::new(), params: Vec::new(), ops: Vec::new(), results };
+        for &op in &ops {
+            for value in module[op].operands.iter().copied().chain(captures(module, op)) {
+                part.need(module, value, VIEWS, &mut known);
+            }
+        }
+        let can_pass = |&value: &Value| {
+            let ty = module.ty(value);
+            ty.as_function().is_none() && !irjit_ir::limits::is_too_long_to_pass(ty)
+        };
+        let suits = part.results.len() <= MOST_RESULTS
+            && inside.iter().all(|&op| can_move(module, &module[op]))
+            && part.params.iter().chain(&part.results).all(can_pass);
+        suits.then_some(Self { ops, ..part })
+    }
+
+    /// Makes `value` a parameter, or makes it again if it is a constant or one of so many `views`.
+    fn need(&mut self, module: &Module, value: Value, views: u32, known: &mut FxHashSet<Value>) {
+        if !known.insert(value) {
+            return;
+        }
+        let is_cheap = |&op: &Op| is_remade(&module[op]) || views > 0 && module[op].is(Irjit::View);
+        let Some(op) = module.defining_op(value).filter(is_cheap) else {
+            return self.params.push(value);
+        };
+        module[op].operands.iter().for_each(|&it| self.need(module, it, views - 1, known));
+        self.remade.push(op);
+    }
+}
+
+/// Whether both a part and the rest of its function have `op`.
+fn is_remade(op: &Operation) -> bool {
+    op.is(Arith::Constant)
+}
+
+/// Stack memory and launches belong to their frame.
+fn can_move(module: &Module, op: &Operation) -> bool {
+    !matches!(op.kind, OpKind::MemRef(MemRef::Alloca) | OpKind::Irjit(Irjit::Launch))
+        && op.regions.iter().all(|&region| module[region].blocks.len() <= 1)
+}
+
+/// Whether an error may name the line of `op`. A kernel's own failures name the kernel's.
+fn may_fail(op: &Operation) -> bool {
+    matches!(op.kind, OpKind::Irjit(Irjit::Check | Irjit::StaysOnCpu))
+        || matches!(op.def().effects, Effects::Allocates | Effects::Call)
+}
+
+fn is_nest(module: &Module, op: Op) -> bool {
+    module.walk(op).nth(SMALL_NEST).is_some()
+}
+
+fn is_access(op: &Operation) -> bool {
+    op.is(MemRef::Load) || op.is(MemRef::Store) || op.is(Irjit::Check)
+}
+
+/// The runs of ops without regions among `ops` that have [`PART_ACCESSES`] accesses each.
+fn stretches(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
+    let (mut all, mut run, mut accesses) = (Vec::new(), Vec::new(), 0);
+    for &id in ops {
+        let op = &module[id];
+        if !op.regions.is_empty() || op.def().has(Traits::TERMINATOR) {
+            (run, accesses) = (Vec::new(), 0);
+            continue;
+        }
+        run.push(id);
+        accesses += usize::from(is_access(op));
+        if accesses == PART_ACCESSES {
+            all.push(std::mem::take(&mut run));
+            accesses = 0;
+        }
+    }
+    all
+}
+
+/// The most loops that lie within each other in `op`, itself included.
+fn depth(module: &Module, op: Op) -> usize {
+    let inner = module.blocks(op).flat_map(|block| &module[block].ops);
+    let is_loop = module[op].is(Scf::For) || module[op].is(Scf::While);
+    usize::from(is_loop) + inner.map(|&it| depth(module, it)).max().unwrap_or(0)
+}
