@@ -8,6 +8,10 @@ use crate::wrappers::packed_name;
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE, STEP_PREFIX};
 
+/// Unpacking more arguments than this is one block so long that optimising it can take longer than
+/// the rest of a model.
+const MANY_ARGUMENTS: usize = 32;
+
 impl<'c> Emitter<'c> {
     pub(super) fn entry_point(&mut self) -> Result<(), Error> {
         let wrapper =
@@ -55,6 +59,11 @@ impl<'c> Emitter<'c> {
         let ty = self.type_of(wrapper);
         if self.graph.is_light_root(wrapper) {
             self.count_frame_to(wrapper, function);
+        } else if ty.inputs.len() > MANY_ARGUMENTS
+            && ty.inputs.iter().chain(&ty.results).all(|it| it.is_memref() || it.is_int_or_index())
+        {
+            self.mark(function, "noinline");
+            self.mark(function, "optnone");
         }
         self.inside(function, World::Runtime, |this, params| {
             this.span = this.ir[wrapper].span;
