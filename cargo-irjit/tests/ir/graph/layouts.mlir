@@ -60,3 +60,22 @@ func.func @f(%x: tensor<2xi32>) -> tensor<2xi32> {
   %unused = arith.divsi %x, %x : tensor<2xi32> // fails: by zero
   return %x : tensor<2xi32>
 }
+
+// -----
+
+// A resizing reads the channels where they lie, and its errors speak of the dimensions as written.
+// run: --input=1x2x1x3xi32=1 --input=16x2x1x2xi32=1 --input=1x16x1x2xi32=0
+// lower: -e f --emit mlir --after graph
+// expect: -> tensor<5x16xi32>
+func.func @f(%x: tensor<1x2x1x3xi32>, %w: tensor<16x2x1x2xi32>, %start: tensor<1x16x1x2xi32>) -> tensor<1x16x1x5xi32> {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %image = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x2x1x3xi32>, tensor<16x2x1x2xi32>) outs(%start : tensor<1x16x1x2xi32>) -> tensor<1x16x1x2xi32>
+  %r = tensor.generate {
+  ^bb0(%n: index, %c: index, %i: index, %j: index):
+    %half = arith.divui %j, %c2 : index
+    %v = tensor.extract %image[%c0, %c, %c0, %half] : tensor<1x16x1x2xi32> // fails: index 2 is out of bounds for dimension 3 of size 2
+    tensor.yield %v : i32
+  } : tensor<1x16x1x5xi32>
+  return %r : tensor<1x16x1x5xi32>
+}

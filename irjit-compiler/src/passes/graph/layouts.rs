@@ -6,16 +6,10 @@
 
 use super::query::{Insertion, is_harmless, on_tensors, sum_term};
 use super::rebuild::{Loops, inverse, picked, through, transposed};
+use super::resample::{self, Moved};
 use crate::analysis::fixed::FixedValues;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
-
-/// A tensor that stands for another, and has the dimensions of that which `order` names.
-#[derive(Clone)]
-struct Moved {
-    tensor: Value,
-    order: Vec<usize>,
-}
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut layouts =
@@ -34,11 +28,14 @@ struct Layouts<'c> {
 
 impl Layouts<'_> {
     fn of_generic(&mut self, b: &mut Builder, generic: &Generic) -> Option<Values> {
+        let resampled = resample::along_channels(b, generic, &self.moved);
+        let generic = resampled.as_ref().map_or(generic, |it| &it.0);
         let is_moved = |it: &&Operand| self.moved.contains_key(&it.value);
         let leader = generic.operands().find(is_moved).map(|it| self.as_moved(it));
-        let channels = match &leader {
-            Some(leader) => follows(b, generic, leader),
-            None => Some(self.starts(b, generic)?),
+        let channels = match (&resampled, &leader) {
+            (Some((_, channels)), _) => Some(*channels),
+            (None, Some(leader)) => follows(b, generic, leader),
+            (None, None) => Some(self.starts(b, generic)?),
         };
         let mut operands: Vec<_> = generic.inputs.iter().map(|it| self.as_moved(it)).collect();
         // A depthwise convolution reads its filters along the channels too.
@@ -59,7 +56,11 @@ impl Layouts<'_> {
         // Weights that are packed in each call are best read in their own order.
         let leader =
             leader.filter(|_| generic.inputs.iter().any(|it| self.fixed.is_data(it.value)));
-        let loops = Loops::keeping(generic, &loop_order(b, generic, &operands, leader.as_ref()));
+        let mut order = loop_order(b, generic, &operands, leader.as_ref());
+        if resampled.is_some() {
+            order.sort_by_key(|&dim| Some(dim) == channels);
+        }
+        let loops = Loops::keeping(generic, &order);
         let operands = operands.iter().map(|it| loops.operand(it)).collect();
         let results = loops.build(b, generic, operands).into_iter().zip(orders);
         Some(results.map(|(tensor, order)| self.restored(b, Moved { tensor, order })).collect())

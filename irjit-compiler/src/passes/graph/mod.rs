@@ -13,6 +13,7 @@ mod producers;
 mod prune;
 mod query;
 mod rebuild;
+mod resample;
 mod split;
 mod sums;
 mod unit_dims;

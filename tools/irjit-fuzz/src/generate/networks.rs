@@ -50,6 +50,9 @@ fn layer(w: &mut Writer, last: &Layer, earlier: &[Layer]) -> Layer {
         0..=5 if shape.len() == 4 && may_grow => convolution(w, last),
         6 if shape.len() == 4 => pooling(w, last),
         0..=2 | 7 | 8 if may_grow && shape.len() > 1 => dense(w, last),
+        13 | 14 if shape.len() == 4 && may_grow => {
+            Layer { array: enlarged(w, &last.array), ..*last }
+        }
         9 | 3 => Layer { array: transposed(w, &last.array), ..*last },
         10 => Layer { array: reshaped(w, &last.array), ..*last },
         11 if may_grow => joined(w, last, earlier),
@@ -242,6 +245,25 @@ fn dense(w: &mut Writer, input: &Layer) -> Layer {
         array = converted(w, &array, element);
     }
     Layer { array, most: most.saturating_mul(growth) }
+}
+
+/// Each element of an image twice in both directions.
+fn enlarged(w: &mut Writer, image: &Array) -> Array {
+    let mut sizes = image.sizes.clone();
+    for size in &mut sizes[2..] {
+        size.value = w.index_op("muli", &size.value, 2);
+        size.actual *= 2;
+    }
+    let (output, shift) = (w.blank(&sizes, true), i64::from(w.plants_fault()));
+    let result = write_generic(w, &[whole(&output)], |w, _| {
+        let mut indices = [0, 1, 2, 3].map(|dim| op!(w, "linalg.index {dim} : index"));
+        for index in &mut indices[2..] {
+            let shifted = w.index_op("addi", index, shift);
+            *index = w.index_op("divui", &shifted, 2);
+        }
+        op!(w, "tensor.extract {}[{}] : {}", image.value, list(&indices), image.ty)
+    });
+    written(output, result)
 }
 
 fn transposed(w: &mut Writer, source: &Array) -> Array {
