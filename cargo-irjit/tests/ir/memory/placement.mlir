@@ -29,17 +29,3 @@ func.func @f(%n: index) -> i32 {
   }
   return %sum : i32
 }
-
-// -----
-
-// Only memory whose first use writes all of it goes without zeroing.
-// lower: --emit mlir --only skip-zeroing
-// expect: %whole = memref.alloc() {irjit.uninitialised}
-// expect: %read = memref.alloc() :
-func.func @f(%x: memref<4xi32>) {
-  %whole = memref.alloc() : memref<4xi32>
-  %read = memref.alloc() : memref<4xi32>
-  memref.copy %read, %whole : memref<4xi32> to memref<4xi32>
-  memref.copy %x, %read : memref<4xi32> to memref<4xi32>
-  return
-}

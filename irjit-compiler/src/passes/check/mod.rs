@@ -20,7 +20,12 @@ use irjit_ir::interface::attributes::UNCHECKED;
 /// Whatever can fail gets its check here. Ops that are made later have none.
 pub(crate) const STAGE: Stage = Stage {
     name: "check",
-    passes: &[INSERT, &[SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY]],
+    passes: &[
+        // While slices are still `subview`s, whose bounds can be read.
+        &[SKIP_ZEROING],
+        INSERT,
+        &[SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY],
+    ],
     is_legal,
 };
 
