@@ -48,6 +48,7 @@ irjit::kernels!(
 struct Counting;
 
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+static ALL_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
@@ -55,6 +56,7 @@ thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LIVE_BYTES.fetch_add(layout.size(), Relaxed);
+        ALL_BYTES.fetch_add(layout.size(), Relaxed);
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's promises are passed on.
         unsafe { System.alloc(layout) }
@@ -218,9 +220,9 @@ fn scratch_memory_is_reused_reads_as_zero_and_is_given_back() -> Result<(), Erro
     let _alone = alone();
     let (dirty, grown) = dirty(&Module::compile(TEMPORARIES)?)?;
     assert!(dirty.call((LEN, LEN, 1)).is_err());
-    let before = ALLOCATIONS.get();
+    let before = ALL_BYTES.load(Relaxed);
     let (sum, result) = dirty.call((LEN, 0, 2000))?;
-    assert_eq!(ALLOCATIONS.get() - before, 1, "only the result is allocated");
+    assert!(ALL_BYTES.load(Relaxed) - before < 1 << 20, "the temporary is allocated again");
     assert_eq!((sum, dirty.call((LEN / 2, 0, 1))?.0), (0, 0));
     assert_eq!(result.as_slice(), [1; 2000]);
     let is_given_back = |_| {
@@ -240,9 +242,9 @@ fn scratch_memory_makes_way_under_a_limit_and_goes_with_its_module() -> Result<(
         let (sum, _result) = dirty.call((len, 0, kept))?;
         assert!(sum == 0 && grown() <= LIMIT, "{} bytes for {len} and {kept}", grown());
     }
-    let before = ALLOCATIONS.get();
+    let before = ALL_BYTES.load(Relaxed);
     dirty.call((900_000, 0, 1))?;
-    assert_eq!(ALLOCATIONS.get() - before, 1, "only the result is allocated");
+    assert!(ALL_BYTES.load(Relaxed) - before < 1 << 20, "the temporary is allocated again");
     drop(dirty);
     assert!(grown() < LIMIT / 8);
     Ok(())

@@ -86,6 +86,9 @@ pub struct Codegen {
     /// Draws the plans at random, as the generator does for the kernel of this seed
     #[arg(long, hide = true)]
     plan_seed: Option<u64>,
+    /// Set by `bench --profile`.
+    #[arg(skip)]
+    pub is_profiled: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -105,6 +108,7 @@ impl Codegen {
                 ConventionName::BarePtr => Convention::BarePointer,
             }),
             plan_seed: self.plan_seed,
+            profile: self.is_profiled,
             ..Options::default()
         }
     }

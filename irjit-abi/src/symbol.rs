@@ -25,6 +25,9 @@ pub const HOST_PREFIX: &str = "irjit_host.";
 /// Followed by the name of a C function that the IR declares.
 pub const C_PREFIX: &str = "irjit_c.";
 
+/// In the name of a private function, followed by the line in the IR's own text that it comes from.
+pub const LINE_INFIX: &str = ".line.";
+
 macro_rules! runtime_functions {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A function that the runtime provides, [in the artifacts' convention]. None of them unwinds.
@@ -71,6 +74,9 @@ runtime_functions! {
     /// is the last, perhaps on several threads with a context each. If several fail, the earliest
     /// range's failure is kept. Blocks allocated by `body` do not outlive it.
     Parallel = "irjit_parallel",
+    /// As [`RuntimeFn::Parallel`], with a further argument `wake: usize`: the count from which this
+    /// loop alone repays waking other threads. Shorter loops of one call add up.
+    ParallelLoop = "irjit_parallel_loop",
     /// `() -> usize`: how many threads [`RuntimeFn::Parallel`] would use.
     ThreadCount = "irjit_thread_count",
     /// `(context, text: *const u8, len: usize)`: writes bytes to standard output.
@@ -110,6 +116,8 @@ runtime_functions! {
     /// `(context, line: u32, column: u32)`: gives this place in the IR's own text to the failure that
     /// the runtime has just recorded, unless that has one.
     Locate = "irjit_locate",
+    /// `(line: u32)`: code that is profiled has reached this line of the IR's own text.
+    ReachLine = "irjit_reach_line",
 }
 
 /// The body of a parallel loop, over `begin..end`.

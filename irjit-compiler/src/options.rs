@@ -69,6 +69,8 @@ pub struct Options {
     pub device_code: DeviceCode,
     /// Whether the code polls [`irjit_abi::call::Context::cancelled`].
     pub cancellable: bool,
+    /// Whether the code tells the runtime which line of the source it has reached.
+    pub profile: bool,
     /// What is known of the entry's arguments, by position. The caller answers for it.
     pub specializations: Vec<(usize, Specialization)>,
     /// The positions of the entry's arguments that are given once, in order, if not those that have

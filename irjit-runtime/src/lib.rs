@@ -77,7 +77,7 @@ pub mod __private {
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;
-    pub use crate::services::printing_through_c;
+    pub use crate::services::{printing_through_c, sample_lines};
     pub use crate::weights::param::WeightParam;
     pub use irjit_abi::settings::Device as DeviceChoice;
     pub use std::vec::Vec;

@@ -210,7 +210,7 @@ fn perf_learns_a_kernels_name_when_asked() {
     let path = format!("/tmp/perf-{}.map", child.id());
     let map = fs::read_to_string(&path).unwrap();
     fs::remove_file(path).unwrap();
-    let line: Vec<_> = map.lines().last().unwrap().split(' ').collect();
+    let line: Vec<_> = map.lines().find(|it| it.ends_with(" other")).unwrap().split(' ').collect();
     assert!(line[..2].iter().all(|hex| u64::from_str_radix(hex, 16).unwrap() > 0));
     assert_eq!(line[2..], ["other"]);
 }

@@ -259,3 +259,42 @@ fn bench_gives_a_time_or_the_kernels_error() {
         .exits(1)
         .says("k.mlir:6:");
 }
+
+/// Two products of one form, which share a kernel. That on line 6 is 64 times the work.
+const PRODUCTS: &str = "!m = memref<?x?xf32>
+func.func @products(%small: !m, %large: !m, %x: !m, %y: !m) {
+  // The small one.
+  linalg.matmul ins(%small, %small : !m, !m) outs(%x : !m)
+  // The large one.
+  linalg.matmul ins(%large, %large : !m, !m) outs(%y : !m)
+  return
+}";
+
+#[test]
+fn a_profile_puts_the_line_with_most_work_first() {
+    let sandbox = Sandbox::with(&[("k.mlir", PRODUCTS)]);
+    let inputs = "--input 64x64xf32=0 --input 256x256xf32=0 ".repeat(2);
+    let profiled = sandbox.irjit(&format!("bench k.mlir {inputs} --profile --time 0.3"));
+    let first = profiled.exits(0).stdout.lines().find(|line| line.contains('%')).unwrap();
+    assert!(first.contains(" 6  linalg.matmul ins(%large"), "{}", profiled.stdout);
+    assert!(
+        !sandbox
+            .irjit("lower k.mlir -e products --emit llvm")
+            .exits(0)
+            .stdout
+            .contains("reach_line")
+    );
+}
+
+#[test]
+fn perf_learns_the_line_of_each_outlined_kernel() {
+    let sandbox = Sandbox::with(&[("k.mlir", PRODUCTS)]);
+    let mut command = sandbox.command(&format!("run k.mlir {}", "--input 2x2xf32=0 ".repeat(4)));
+    let mut child = command.env("IRJIT_PERF_MAP", "1").stdout(Stdio::null()).spawn().unwrap();
+    assert!(child.wait().unwrap().success());
+    let path = format!("/tmp/perf-{}.map", child.id());
+    let map = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    let is_placed = |line: &str| line.contains(" products: ") && line.ends_with(" at k.mlir:4");
+    assert!(map.lines().any(is_placed), "{map}");
+}

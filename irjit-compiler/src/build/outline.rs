@@ -23,7 +23,7 @@ impl Param {
 /// Adds a function with this body to the module, and gives its name.
 pub(crate) fn private_function(b: &mut Builder, body: Region, results: Vec<Type>) -> String {
     let (top, symbols) = (b.top(), b.symbols(b.root));
-    let mut name = format!("irjit.kernel.{}", symbols.len());
+    let mut name = format!("{}{}", Function::PREFIX, symbols.len());
     while symbols.contains_key(name.as_str()) {
         name.push('_');
     }
@@ -43,6 +43,9 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// How the name of each begins.
+    pub const PREFIX: &str = "irjit.kernel.";
+
     /// Adds a function to the module. `body` gets a value for each parameter.
     pub fn define(
         b: &mut Builder,

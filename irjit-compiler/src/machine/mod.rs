@@ -60,8 +60,10 @@ pub(crate) struct Machine {
     pub streams: i64,
     /// How far ahead of its reads a loop asks for a stream from the second-level cache.
     pub prefetch_bytes: i64,
-    /// The least [`cost`] of the work that is worth waking a thread for.
+    /// The least [`cost`] of the work that is worth handing to a thread that is at hand.
     pub task_cost: i64,
+    /// The least cost of a call's parallel loops that is worth waking a thread for.
+    pub wake_cost: i64,
 }
 
 impl Machine {
@@ -85,6 +87,7 @@ impl Machine {
         streams: 1,
         prefetch_bytes: 0,
         task_cost: i64::MAX,
+        wake_cost: i64::MAX,
     };
 
     pub fn of(target: &Target) -> Self {
@@ -126,18 +129,22 @@ impl Machine {
             caches: target.caches,
             streams: 8,
             prefetch_bytes: 1024,
-            task_cost: 1 << 20,
+            task_cost: 1 << 16,
+            wake_cost: 1 << 21,
         }
     }
 
     /// This machine, or for random plans one whose numbers make small kernels meet every transform.
     pub fn varied(self, chooser: &Chooser) -> Self {
+        let (task_cost, wake_cost) =
+            chooser.pick((self.task_cost, self.wake_cost), &[(1, 1), (16, 64), (256, 512)]);
         Self {
             narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
             has_ternary_logic: chooser.takes(self.has_ternary_logic),
             caches: chooser.pick(self.caches, &[Caches { l1: 256, l2: 1024 }, Caches::kib(2, 8)]),
             streams: chooser.pick(self.streams, &[2, 3]),
-            task_cost: chooser.pick(self.task_cost, &[1, 16, 256]),
+            task_cost,
+            wake_cost,
             ..self
         }
     }

@@ -38,6 +38,7 @@ views! {
     Parallel for Irjit[Parallel] {
         count: Value = Operand("count"),
         grain: Value = Operand("grain"),
+        wake: Value = Operand("wake"),
         body: Block = Entry("body"),
         begin: Value = Arguments("body", 0),
         end: Value = Arguments("body", 1),

@@ -97,11 +97,12 @@ dialect! {
         Release "release" => OF_MEMREF.effects(Effects::Observable),
 
         /// Runs its body, whose arguments are `begin` and `end`, over disjoint ranges that cover
-        /// `0..count`, perhaps on several threads. `grain` is the shortest range worth a thread.
+        /// `0..count`, perhaps on several threads. `grain` is the shortest range worth a thread that
+        /// is at hand, and `wake` the least count worth waking one.
         Parallel "parallel" => internal(Effects::Control)
-            .operands(&[one("count", INDEX), one("grain", INDEX)])
+            .operands(&[one("count", INDEX), one("grain", INDEX), one("wake", INDEX)])
             .regions(&[region("body", Blocks::One).ended_by(OpKind::Scf(super::Scf::Yield))])
-            .format("$count grain $grain $body attr-dict"),
+            .format("$count grain $grain wake $wake $body attr-dict"),
         /// How many threads `irjit.parallel` would use.
         ThreadCount "thread_count" => internal(Effects::Pure)
             .results(&[one("result", INDEX)])

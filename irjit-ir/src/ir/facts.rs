@@ -76,6 +76,8 @@ facts! {
         /// Of a loop: it goes over the threads of one thread block between two barriers, which is
         /// too little work for a routine.
         BetweenBarriers "irjit.between_barriers",
+        /// Of any op: the time from here to the next such op counts for this one's line.
+        Profiled "irjit.profiled",
 
         /// Of the wrapper that is an artifact's entry point.
         EntryPoint "irjit.entry",

@@ -67,7 +67,7 @@ pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     };
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     observe::log(request.name, format_args!("{route} for {cpu} in {milliseconds:.2} ms"));
-    observe::tell_perf(request.name, &image.code);
+    observe::tell_perf(&image);
     Ok(image)
 }
 

@@ -3,6 +3,7 @@
 //! A context lives on the stack and allocates nothing until the call needs it to.
 
 use super::blocks::{Blocks, OwnedBlock};
+use super::helpers::Helpers;
 use super::record::Handle;
 use crate::array::held::Held;
 use crate::array::storage::Storage;
@@ -82,6 +83,7 @@ struct Extras {
     failure: Option<Failure>,
     /// Compiled code does not count its references to these, so they last until the call ends.
     functions: Vec<Handle>,
+    helpers: Option<Helpers>,
 }
 
 /// What the threads of a parallel loop share with the call that started it.
@@ -107,6 +109,8 @@ pub struct Context<'c> {
     dirty: Cell<bool>,
     holds_turn: Cell<bool>,
     printed: Cell<bool>,
+    /// The work in its parallel loops so far. The most stands for enough to wake helpers.
+    parallel_work: Cell<u8>,
 }
 
 impl<'c> Context<'c> {
@@ -123,6 +127,7 @@ impl<'c> Context<'c> {
             dirty: Cell::new(false),
             holds_turn: Cell::new(false),
             printed: Cell::new(false),
+            parallel_work: Cell::new(0),
         }
     }
 
@@ -224,6 +229,20 @@ impl<'c> Context<'c> {
             Status::Ok => Ok(()),
             Status::Failed => Err(context.take_failure()),
         }
+    }
+
+    /// Counts a parallel loop of `count` iterations, of which `wake` would repay waking helpers, and
+    /// says whether this call's loops do so by now.
+    pub(crate) fn repays_helpers(&self, count: usize, wake: usize) -> bool {
+        let share = count.saturating_mul(u8::MAX.into()).checked_div(wake);
+        let share = share.and_then(|it| it.try_into().ok()).unwrap_or(u8::MAX);
+        self.parallel_work.update(|work| work.saturating_add(share));
+        self.parallel_work.get() == u8::MAX
+    }
+
+    /// Runs `work` on this thread and on up to `count` helpers, which stay for the call's next loop.
+    pub(crate) fn share(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        self.with_extras(|extras| Helpers::share(&mut extras.helpers, count, work));
     }
 
     pub(crate) fn as_parent(&self) -> Parent<'_> {

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`context`], [`blocks`] | What one call from Rust holds until it ends |
+//! | [`context`], [`blocks`], [`helpers`] | What one call from Rust holds until it ends |
 //! | [`boundary`], [`tuples`], [`lent`] | How Rust types travel in slots, and the checks on a callback's views |
 //! | [`record`], [`func`], [`forward`] | Function values |
 //! | [`types`], [`value`] | Types and values that are known only at run time |
@@ -12,6 +12,7 @@ pub(crate) mod boundary;
 pub(crate) mod context;
 mod forward;
 pub(crate) mod func;
+pub(crate) mod helpers;
 mod lent;
 pub(crate) mod record;
 mod tuples;

@@ -8,6 +8,7 @@ use super::{malformed, unavailable};
 use crate::error::Result;
 use crate::os::{self, Mapping, Protection};
 use irjit_abi::artifact::Arch;
+use irjit_abi::settings::Settings;
 use irjit_abi::symbol;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
@@ -28,7 +29,8 @@ pub(super) struct Linked {
     pub(super) entry: *const u8,
     /// The functions that prepare weights and constants, by their numbers.
     pub(super) steps: Vec<*const u8>,
-    pub(super) code: Range<usize>,
+    /// The addresses and the symbol of each function, if `perf` is to be told of them.
+    pub(super) symbols: Vec<(Range<usize>, String)>,
 }
 
 pub(super) fn link(
@@ -52,11 +54,12 @@ pub(super) fn link(
     let entry = find(symbol::ENTRY).ok_or_else(|| malformed("it has no entry point"))?;
     let steps = (0..).map_while(|number| find(&format!("{}{number}", symbol::STEP_PREFIX)));
     let steps = steps.collect();
+    let symbols = if Settings::get().perf_map { linker.symbols(&addresses) } else { Vec::new() };
     // qemu refuses to protect no pages.
     for (protection, pages) in layout.segments.into_iter().filter(|(_, pages)| !pages.is_empty()) {
         mapping.protect(pages, protection).map_err(refused)?;
     }
-    Ok(Linked { mapping, entry, steps, code: base..base + layout.stubs })
+    Ok(Linked { mapping, entry, steps, symbols })
 }
 
 struct Object<'d> {
@@ -230,6 +233,17 @@ impl Linker<'_> {
             }
         }
         Ok(())
+    }
+
+    fn symbols(&self, targets: &[Option<Target>]) -> Vec<(Range<usize>, String)> {
+        let defined =
+            self.object.symbols.enumerate().filter(|(_, it)| it.st_type() == elf::STT_FUNC);
+        let named = defined.filter_map(|(index, symbol)| {
+            let start = targets[index.0]?.address as usize;
+            let end = start.checked_add(symbol.st_size(LE) as usize)?;
+            Some((start..end, self.name(index).ok()?.to_owned()))
+        });
+        named.filter(|(code, _)| !code.is_empty()).collect()
     }
 
     /// The offset of each symbol that lies in the code, by its name.

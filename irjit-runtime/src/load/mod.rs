@@ -37,8 +37,8 @@ pub(crate) struct Image {
     pub(crate) preparation: Preparation,
     pub(crate) layout: Digest,
     pub(crate) steps: Vec<PackedFn>,
-    /// The addresses of the machine code.
-    pub(crate) code: Range<usize>,
+    /// The addresses and the symbol of each function, if `perf` is to be told of them.
+    pub(crate) symbols: Vec<(Range<usize>, String)>,
     kernel: String,
     traps: Vec<Trap>,
     calls_c: bool,
@@ -62,7 +62,7 @@ impl Image {
         let names = artifact.globals.iter().map(|global| global.name.as_str());
         let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
         let (mut calls_c, mut has_device_code) = (false, false);
-        let elf::Linked { mapping, entry, steps, code } =
+        let elf::Linked { mapping, entry, steps, symbols } =
             elf::link(&artifact.object, artifact.arch, &mut |name| {
                 calls_c |= name.starts_with(symbol::C_PREFIX);
                 has_device_code |= matches!(
@@ -81,7 +81,7 @@ impl Image {
             preparation: artifact.preparation.clone(),
             layout: artifact.preparation.digest(),
             steps: steps.into_iter().map(packed).collect(),
-            code,
+            symbols,
             kernel: kernel.to_owned(),
             traps: artifact.traps.clone(),
             calls_c,

@@ -6,9 +6,11 @@ mod device;
 mod memref;
 mod parallel;
 mod print;
+mod profile;
 
 pub use print::general;
 pub use print::printing_through_c;
+pub use profile::sample_lines;
 
 use crate::array::footprint::{Footprint, NoFootprint};
 use crate::call::context::Context;
@@ -32,7 +34,12 @@ pub(crate) fn address(function: RuntimeFn) -> Routine {
         RuntimeFn::Lends => routine!(lends(lent, view)),
         RuntimeFn::StackLimit => routine!(stack_limit()),
         RuntimeFn::TakeTurn => routine!(take_turn(context, image)),
-        RuntimeFn::Parallel => routine!(parallel::run(context, body, captures, count, grain)),
+        RuntimeFn::Parallel => {
+            routine!(parallel::run_at_once(context, body, captures, count, grain))
+        }
+        RuntimeFn::ParallelLoop => {
+            routine!(parallel::run(context, body, captures, count, grain, wake))
+        }
         RuntimeFn::ThreadCount => routine!(parallel::thread_count()),
         RuntimeFn::PrintText => routine!(print::text(context, text, len)),
         RuntimeFn::PrintSigned => routine!(print::signed(context, value)),
@@ -48,6 +55,7 @@ pub(crate) fn address(function: RuntimeFn) -> Routine {
         RuntimeFn::AllocateForDevice => routine!(device::allocate(context, len, alignment, zeroed)),
         RuntimeFn::IsDeviceRequired => routine!(device::is_required()),
         RuntimeFn::Locate => routine!(locate(context, line, column)),
+        RuntimeFn::ReachLine => routine!(profile::reach_line(line)),
     }
 }
 

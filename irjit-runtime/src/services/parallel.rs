@@ -1,118 +1,117 @@
-//! Parallel loops, on the threads of the caller's rayon pool.
+//! Parallel loops: how one is cut into chunks, and which thread takes which.
 //!
-//! The calling thread posts its loop on a board, asks the pool for helpers, and claims chunks
-//! beside them. It then waits only for chunks that are running. Unlike `rayon::join` it never runs
-//! other work meanwhile, which could be a call that needs the globals that this one holds.
+//! Each thread begins with a share of its own, the same part of every loop, so that it mostly reads
+//! what it wrote in the loop before. It then takes chunks from the ends of the others' shares.
 
 use crate::call::context::{Context, Failure, Parent};
-use crate::stack;
 use crate::sync::lock;
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::symbol::ParallelFn;
 use std::ffi::c_void;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::{panic, ptr};
+use std::ops::Range;
+use std::panic;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 /// More chunks than threads even out iterations of unequal cost.
 const CHUNKS_PER_THREAD: usize = 4;
 
-/// How long the caller looks for its helpers to finish before it sleeps.
-const SPINS: usize = 2000;
+/// Beyond this, several threads begin with one share.
+const MOST_SHARES: usize = 16;
+
+/// The chunks of a share that nobody has claimed: the first in the low half, and the end in the
+/// high half. It has a cache line to itself.
+#[repr(align(64))]
+struct Share(AtomicU64);
+
+impl Share {
+    fn new(chunks: Range<usize>) -> Self {
+        Self(AtomicU64::new(Self::pack(chunks)))
+    }
+
+    fn pack(chunks: Range<usize>) -> u64 {
+        chunks.start as u64 | (chunks.end as u64) << 32
+    }
+
+    fn claim(&self, take: fn(&mut Range<usize>) -> Option<usize>) -> Option<usize> {
+        let mut claimed = None;
+        _ = self.0.fetch_update(Relaxed, Relaxed, |packed| {
+            let mut chunks = packed as u32 as usize..(packed >> 32) as usize;
+            claimed = take(&mut chunks);
+            claimed.map(|_| Self::pack(chunks))
+        });
+        claimed
+    }
+}
 
 struct Loop<'c> {
     parent: Parent<'c>,
     body: ParallelFn,
     captures: *mut c_void,
     count: usize,
-    chunk_len: usize,
-    next_chunk: AtomicUsize,
+    chunks: usize,
+    shares: &'c [Share],
+    /// No chunk after this one needs to run.
+    last_needed: AtomicUsize,
     /// The earliest chunk that failed.
     failure: Mutex<Option<(usize, Failure)>>,
 }
 
+// SAFETY: the body may run on any thread with its captures, beside its parent that waits.
+unsafe impl Sync for Loop<'_> {}
+
 impl Loop<'_> {
     /// Runs chunks until none is left.
-    fn work(&self) {
-        let chunks = self.count.div_ceil(self.chunk_len);
-        while let chunk = self.next_chunk.fetch_add(1, Relaxed)
-            && chunk < chunks
-        {
-            let begin = chunk * self.chunk_len;
-            let end = begin + self.chunk_len.min(self.count - begin);
-            // SAFETY: the body may run on any thread, and each range is claimed once.
-            let body = |context| unsafe { (self.body)(context, self.captures, begin, end) };
-            if let Err(failure) = Context::run_child(&self.parent, body) {
-                // Earlier chunks are claimed already, so the earliest failure is still found.
-                self.next_chunk.fetch_max(chunks, Relaxed);
-                let mut earliest = lock(&self.failure);
-                if earliest.as_ref().is_none_or(|&(other, _)| chunk < other) {
-                    *earliest = Some((chunk, failure));
-                }
+    fn work(&self, thread: usize) {
+        let (before, rest) = self.shares.split_at(thread % self.shares.len());
+        while let Some(chunk) = rest[0].claim(Range::next) {
+            self.run(chunk);
+        }
+        for share in rest[1..].iter().chain(before) {
+            while let Some(chunk) = share.claim(Range::next_back) {
+                self.run(chunk);
             }
         }
     }
-}
 
-/// Where one thread offers its current loop. Helpers belong to the board, not to a loop, so a busy
-/// pool does not fill up with helpers for loops that are over.
-#[derive(Default)]
-struct Board {
-    /// The posted [`Loop`], or null. Helpers join and leave under this lock.
-    posted: Mutex<AtomicPtr<()>>,
-    queued: AtomicUsize,
-    working: AtomicUsize,
-    idle: Condvar,
-}
-
-thread_local!(static BOARD: Arc<Board> = Arc::default());
-
-impl Board {
-    fn share(self: &Arc<Self>, work: &Loop<'_>, helpers: usize) {
-        lock(&self.posted).store(ptr::from_ref(work).cast_mut().cast(), Relaxed);
-        for _ in self.queued.load(Relaxed)..helpers {
-            self.queued.fetch_add(1, Relaxed);
-            let board = self.clone();
-            // rayon may panic on a thread of a pool that is shutting down.
-            if panic::catch_unwind(|| rayon_core::spawn(move || board.help())).is_err() {
-                self.queued.fetch_sub(1, Relaxed);
-                break;
-            }
-        }
-        work.work();
-        lock(&self.posted).store(ptr::null_mut(), Relaxed);
-        self.wait_for_helpers();
-    }
-
-    fn help(&self) {
-        self.queued.fetch_sub(1, Relaxed);
-        let posted = lock(&self.posted);
-        // SAFETY: a posted loop is live, and stays so until `working` is back at zero.
-        let Some(work) = (unsafe { posted.load(Relaxed).cast::<Loop<'_>>().as_ref() }) else {
+    fn run(&self, chunk: usize) {
+        if chunk > self.last_needed.load(Relaxed) {
             return;
-        };
-        self.working.fetch_add(1, Relaxed);
-        drop(posted);
-        // Without a stack to run on, it leaves the chunks to the others.
-        _ = stack::with_room(|| work.work());
-        let _posted = lock(&self.posted);
-        self.working.fetch_sub(1, Release);
-        self.idle.notify_one();
-    }
-
-    fn wait_for_helpers(&self) {
-        let is_busy = || self.working.load(Acquire) > 0;
-        if (0..SPINS).inspect(|_| std::hint::spin_loop()).all(|_| is_busy()) {
-            let posted = self.idle.wait_while(lock(&self.posted), |_| is_busy());
-            drop(posted.unwrap_or_else(PoisonError::into_inner));
+        }
+        let Range { start, end } = part(self.count, self.chunks, chunk);
+        // SAFETY: the body may run on any thread, and each range is claimed once.
+        let body = |context| unsafe { (self.body)(context, self.captures, start, end) };
+        if let Err(failure) = Context::run_child(&self.parent, body) {
+            self.last_needed.fetch_min(chunk, Relaxed);
+            let mut earliest = lock(&self.failure);
+            if earliest.as_ref().is_none_or(|&(other, _)| chunk < other) {
+                *earliest = Some((chunk, failure));
+            }
         }
     }
+}
+
+/// One of the nearly equal `parts` of `0..count`. Longer and shorter ones are evenly mixed.
+fn part(count: usize, parts: usize, number: usize) -> Range<usize> {
+    let start = |number: usize| count / parts * number + (count % parts * number).div_ceil(parts);
+    start(number)..start(number + 1)
 }
 
 pub(super) extern "C" fn thread_count() -> usize {
     // rayon panics if the system refuses to start its threads.
     panic::catch_unwind(rayon_core::current_num_threads).unwrap_or(1)
+}
+
+pub(super) unsafe extern "C" fn run_at_once(
+    context: *mut abi::Context,
+    body: ParallelFn,
+    captures: *mut c_void,
+    count: usize,
+    grain: usize,
+) -> Status {
+    // SAFETY: the arguments are the caller's.
+    unsafe { run(context, body, captures, count, grain, 0) }
 }
 
 pub(super) unsafe extern "C" fn run(
@@ -121,29 +120,36 @@ pub(super) unsafe extern "C" fn run(
     captures: *mut c_void,
     count: usize,
     grain: usize,
+    wake: usize,
 ) -> Status {
     // SAFETY: the context is the caller's.
     let context = unsafe { Context::from_abi(context) };
-    let grains = count.div_ceil(grain.max(1));
-    let threads = if grains <= 1 || context.is_child() { 1 } else { thread_count().min(grains) };
-    let board = if threads > 1 { BOARD.try_with(Arc::clone).ok() } else { None };
-    let Some(board) = board else {
+    let grains = count / grain.max(1);
+    let is_shared = grains > 1 && !context.is_child() && context.repays_helpers(count, wake);
+    let threads = if is_shared { thread_count().min(grains) } else { 1 };
+    if threads == 1 {
         if count == 0 {
             return Status::Ok;
         }
         // SAFETY: one range covers the loop.
         return unsafe { body(context.as_abi(), captures, 0, count) };
-    };
+    }
+    let chunks = threads * (grains / threads).min(CHUNKS_PER_THREAD);
+    let used = threads.min(MOST_SHARES);
+    let shares: [_; MOST_SHARES] = std::array::from_fn(|number| {
+        Share::new(if number < used { part(chunks, used, number) } else { 0..0 })
+    });
     let work = Loop {
         parent: context.as_parent(),
         body,
         captures,
         count,
-        chunk_len: grains.div_ceil(threads * CHUNKS_PER_THREAD) * grain.max(1),
-        next_chunk: AtomicUsize::new(0),
+        chunks,
+        shares: &shares[..used],
+        last_needed: AtomicUsize::new(chunks),
         failure: Mutex::new(None),
     };
-    board.share(&work, threads - 1);
+    context.share(threads - 1, &|thread| work.work(thread));
     let failure = lock(&work.failure).take();
     failure.map_or(Status::Ok, |(_, failure)| context.fail(failure))
 }
@@ -153,7 +159,7 @@ mod tests {
     use super::*;
     use crate::error::{Error, ErrorKind, Result};
     use irjit_abi::call::{FuncRecord, Slot};
-    use std::ops::Range;
+    use std::ptr;
     use std::sync::Barrier;
 
     type Body<'b> = &'b (dyn Fn(Range<usize>) -> Result<()> + Sync);
@@ -182,7 +188,7 @@ mod tests {
                 // SAFETY: `parallel` passes this tuple.
                 unsafe {
                     let (count, grain, mut body) = *slots.cast::<(usize, usize, Body)>();
-                    run(context, chunk, (&raw mut body).cast(), count, grain)
+                    run_at_once(context, chunk, (&raw mut body).cast(), count, grain)
                 }
             }
         }
@@ -208,7 +214,7 @@ mod tests {
                 let mut ranges = ranges.into_inner().unwrap();
                 ranges.sort_by_key(|range| range.start);
                 let end = ranges.iter().fold(0, |end, range| {
-                    assert!(range.start == end && (range.len() >= grain || range.end == count));
+                    assert!(range.start == end && (range.len() >= grain || range.len() == count));
                     range.end
                 });
                 assert_eq!(end, count);
@@ -229,5 +235,26 @@ mod tests {
                 assert_eq!(parallel(3, 1, &body).unwrap_err().to_string(), "0");
             }
         });
+    }
+
+    #[test]
+    fn short_loops_get_helpers_once_they_add_up() {
+        irjit_abi::in_artifact_convention! {
+            unsafe fn entry(
+                context: *mut abi::Context,
+                _: *const FuncRecord,
+                _: *const Slot,
+            ) -> Status {
+                // SAFETY: the context is the caller's.
+                let context = unsafe { Context::from_abi(context) };
+                let repays = [40, 40, 40, 1].map(|count| context.repays_helpers(count, 100));
+                assert_eq!(repays, [false, false, true, true]);
+                Status::Ok
+            }
+        }
+        for _ in 0..2 {
+            // SAFETY: `entry` reads no slot.
+            unsafe { Context::invoke(None, entry, ptr::null(), ptr::null(), |_| ()) }.unwrap();
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::types::part_count;
 use crate::Unit;
 
 use irjit_abi::call::{FuncRecord, Status};
-use irjit_abi::symbol::HOST_PREFIX;
+use irjit_abi::symbol::{HOST_PREFIX, LINE_INFIX};
 use irjit_ir::interface::{Builtin, Provider};
 use std::mem::offset_of;
 
@@ -23,6 +23,8 @@ impl<'c> Emitter<'c> {
         let (op, ty) = (&self.ir[id], self.type_of(id));
         // The prefix keeps a kernel called `sinf` from catching the calls that LLVM makes to libm.
         let name = format!("mlir.{}", op.symbol_name().replace('\0', ""));
+        let is_outlined = op.symbol_name().starts_with(crate::build::Function::PREFIX);
+        let name = if is_outlined { self.with_line(&name, id) } else { name };
         let function = self.declare_private(&name, self.private_signature(ty));
         let mut param = 1;
         for (position, input) in ty.inputs.iter().enumerate() {
@@ -40,6 +42,23 @@ impl<'c> Emitter<'c> {
         self.functions.insert((id, world), function);
         self.pending.push((id, world));
         function
+    }
+
+    /// The symbol for a private function that does the work of `id`. Profilers show its line.
+    pub(super) fn with_line(&self, name: &str, id: Op) -> String {
+        format!("{name}{LINE_INFIX}{}", self.line_of(id))
+    }
+
+    fn line_of(&self, id: Op) -> u32 {
+        self.unit.program.source.position_in_text(self.ir[id].span).line
+    }
+
+    /// Tells the runtime's profiler that `id` is next, if it is one of the ops that are timed.
+    pub(super) fn reach_line(&self, id: Op) {
+        if self.ir[id].facts.has(Fact::Profiled) && self.has_runtime() {
+            let line = self.int(self.i32(), self.line_of(id).into());
+            self.import_void(RuntimeFn::ReachLine.name(), &[line]);
+        }
     }
 
     pub(super) fn function_body(&mut self, id: Op, world: World) -> Result<(), Error> {

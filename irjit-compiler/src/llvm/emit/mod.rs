@@ -246,6 +246,7 @@ impl<'c> Emitter<'c> {
             self.define(&op.results, &parts);
             return Ok(());
         }
+        self.reach_line(id);
         let parts = match self.wide_form(op) {
             Some(form) => self.call_wide(id, form)?,
             None => self.in_line(id)?,

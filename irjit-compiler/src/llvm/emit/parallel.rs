@@ -15,8 +15,8 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn parallel(&mut self, id: Op) -> Emitted<'c> {
-        let irjit::Parallel { count, grain, .. } = irjit::Parallel::of(self.ir, id);
-        let [count, grain] = [count, grain].map(|value| self.one(value));
+        let irjit::Parallel { count, grain, wake, .. } = irjit::Parallel::of(self.ir, id);
+        let [count, grain, wake] = [count, grain, wake].map(|value| self.one(value));
         let (run, done) = (self.label(), self.label());
         self.branch(self.cmp_imm(Cmp::SGT, count, 0), run, done);
         self.start(run);
@@ -27,7 +27,8 @@ impl<'c> Emitter<'c> {
             let passed = self.to_passed(&passed);
             let body = self.outline(id, &captured, &passed)?;
             let (alone, shared) = (self.label(), self.label());
-            self.branch(self.cmp(Cmp::SLE, count, grain), alone, shared);
+            let half = self.binary_imm(Opcode::LShr, count, 1);
+            self.branch(self.cmp(Cmp::SLT, half, grain), alone, shared);
             self.start(alone);
             self.require_stack_for_body(id);
             let args = [&[self.frame.context, self.word(0), count], &passed[..]].concat();
@@ -39,8 +40,8 @@ impl<'c> Emitter<'c> {
             let memory = self.stack(self.size_of(packed.get_type()), 8);
             self.store(packed, memory, 8);
             let task = self.task(id, body, packed.get_type());
-            let args = [self.frame.context, self.pointer_to(task), memory, count, grain];
-            self.propagate(self.import_for(self.i32(), RuntimeFn::Parallel.name(), &args));
+            let args = [self.frame.context, self.pointer_to(task), memory, count, grain, wake];
+            self.propagate(self.import_for(self.i32(), RuntimeFn::ParallelLoop.name(), &args));
         } else {
             self.straight_block(self.ir.body(id), &[self.word(0), count])?;
         }
@@ -59,8 +60,10 @@ impl<'c> Emitter<'c> {
     ) -> Result<Function<'c>, Error> {
         const FIXED: usize = 3;
         let args = [&[self.null(), self.word(0), self.word(0)], passed].concat();
-        let function =
-            self.declare_private("irjit.body", self.type_of_call(&args, Some(self.i32())));
+        let function = self.declare_private(
+            &self.with_line("irjit.body", id),
+            self.type_of_call(&args, Some(self.i32())),
+        );
         if let Some(owner) = self.owner(id) {
             self.count_frame_to(owner, function);
         }
@@ -121,8 +124,10 @@ impl<'c> Emitter<'c> {
     /// The [`ParallelFn`](irjit_abi::symbol::ParallelFn) that unpacks its captures for `body`.
     fn task(&mut self, id: Op, body: Function<'c>, captures: Ty<'c>) -> Function<'c> {
         let params = [self.ptr(), self.ptr(), self.i64(), self.i64()];
-        let function = self
-            .declare_private("irjit.task", self.function_type(&params, Some(self.i32()), false));
+        let function = self.declare_private(
+            &self.with_line("irjit.task", id),
+            self.function_type(&params, Some(self.i32()), false),
+        );
 
         self.inside(function, World::Runtime, |this, params| {
             if this.graph.checks_stack {

@@ -7,6 +7,7 @@ pub(crate) mod memory;
 mod narrow;
 mod outline;
 mod permute;
+mod profile;
 
 use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
@@ -17,7 +18,7 @@ pub(crate) const STAGE: Stage = Stage {
         &[extremes::PASS, narrow::PASS, permute::PASS],
         math::PASSES,
         memory::PASSES,
-        &[SIMPLIFY, Pass::optimising("outline", outline::run)],
+        &[SIMPLIFY, profile::PASS, Pass::optimising("outline", outline::run)],
     ],
     is_legal,
 };

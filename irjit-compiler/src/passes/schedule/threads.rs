@@ -18,9 +18,10 @@ pub(super) fn share(
     body: impl FnOnce(&mut Builder, [Value; 2]),
 ) -> Op {
     let grain = b.times_within(machine.task_cost, cost);
+    let wake = b.times_within(machine.wake_cost, cost);
     let region = b.yielding_region(&[Type::Index, Type::Index], |b, ends| {
         body(b, [ends[0], ends[1]]);
         Values::new()
     });
-    b.build(NewOp::new(Irjit::Parallel).operands(&[count, grain]).region(region))
+    b.build(NewOp::new(Irjit::Parallel).operands(&[count, grain, wake]).region(region))
 }

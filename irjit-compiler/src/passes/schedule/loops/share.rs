@@ -60,14 +60,16 @@ impl Shareable {
     /// to do little is not worth it.
     pub fn build(&self, b: &mut Builder, machine: &Machine, unit: i64) -> Option<Shared> {
         let (counted, cost) = (self.counted, iteration_cost(b, self.counted));
+        let is_split = !self.combiners.is_empty();
+        let least = if is_split { machine.wake_cost } else { threads::least_shared(machine) };
         let is_small = |trips: i64| {
             let total = b.constant_int(cost).map(|it| it.saturating_mul(trips));
-            trips <= unit || total.is_some_and(|it| it < threads::least_shared(machine))
+            trips <= unit || total.is_some_and(|it| it < least)
         };
         if counted.trips(b).is_some_and(is_small) {
             return None;
         }
-        if !self.combiners.is_empty() {
+        if is_split {
             return self.split(b, machine, unit, cost);
         }
         let iterations = b.index(unit);
@@ -89,7 +91,8 @@ impl Shareable {
         let (capped, unit_cost) =
             (b.binary_imm(Arith::MinUI, units, 1 << 24), b.mul_imm(cost, unit));
         let total = b.mul(capped, unit_cost);
-        let is_long = b.cmp_imm(IntPredicate::Uge, total, threads::least_shared(machine));
+        // Splitting costs even on one thread, so it must repay waking another.
+        let is_long = b.cmp_imm(IntPredicate::Uge, total, machine.wake_cost);
         let is_several = b.cmp_imm(IntPredicate::Ugt, units, 1);
         let splits = b.and(is_long, is_several);
 
@@ -97,7 +100,7 @@ impl Shareable {
         let mut in_parts = |b: &mut Builder| {
             let most = b.index(MOST_PARTS - 1);
             let fewest = b.divide(Arith::CeilDivUI, units, most);
-            let worthwhile = b.times_within(machine.task_cost / 4, unit_cost);
+            let worthwhile = b.times_within(machine.wake_cost / 8, unit_cost);
             let size = b.binary(Arith::MaxUI, fewest, worthwhile);
             let iterations = b.mul_imm(size, unit);
             let (chunks, room) = (Chunks::of(b, counted, iterations), b.index(MOST_PARTS));
@@ -105,7 +108,7 @@ impl Shareable {
                 inits.iter().map(|&it| b.scratch(room, &b.ty(it).clone())).collect();
             let pairs = || self.combiners.iter().zip(&inits);
             let starts: Values = pairs().map(|(combiner, &it)| combiner.start(b, it)).collect();
-            let (cost, mut inner) = (b.index(machine.task_cost), None);
+            let (cost, mut inner) = (b.index(machine.wake_cost), None);
             let parallel = threads::share(b, machine, chunks.count, cost, |b, [begin, end]| {
                 let range = [begin, end, b.index(1)];
                 b.each(range, |b, chunk| {

@@ -24,6 +24,8 @@ pub(super) struct Whole {
     /// Whether, besides, it fits the first-level cache as it lies.
     pub is_resident: Value,
     is_worth_threads: Value,
+    /// Whether it is worth them even if they must be woken.
+    is_worth_waking: Value,
 }
 
 /// The sizes of a cache tile. All are positive.
@@ -53,7 +55,17 @@ impl Whole {
         let cost = packed.cost_of(b, &[batches, rows, columns, terms]);
         let is_worth_threads =
             b.cmp_imm(IntPredicate::Uge, cost, threads::least_shared(packed.machine));
-        Self { batches, rows, columns, terms, is_dense, is_resident, is_worth_threads }
+        let is_worth_waking = b.cmp_imm(IntPredicate::Uge, cost, packed.machine.wake_cost);
+        Self {
+            batches,
+            rows,
+            columns,
+            terms,
+            is_dense,
+            is_resident,
+            is_worth_threads,
+            is_worth_waking,
+        }
     }
 
     /// Whether each product of the batch is one cache tile, whose panels fit on the stack.
@@ -64,7 +76,7 @@ impl Whole {
         let limits = [(words, room), (self.columns, room), (self.terms, packed.most_terms())];
         let [fits, is_narrow, is_shallow] =
             limits.map(|(it, most)| b.cmp_imm(IntPredicate::Ule, it, most));
-        let is_quick = b.not(self.is_worth_threads);
+        let is_quick = b.not(self.is_worth_waking);
         b.all(&[fits, is_narrow, is_shallow, is_quick])
     }
 
@@ -149,7 +161,9 @@ impl Whole {
         let parts = b.div_up(wanted, tiles);
         let rows = b.div_up(self.rows, parts);
         let rows = b.max_imm(rows, TASK_STRIPS * packed.height());
-        smallvec![b.round_up(rows, packed.height()), columns]
+        let rows = b.round_up(rows, packed.height());
+        // A shorter product may yet run on one thread, which would pack its panels twice.
+        smallvec![b.select(self.is_worth_waking, rows, self.rows), columns]
     }
 
     /// With nothing to pack, the longer side is cut, so that each thread reads least.
