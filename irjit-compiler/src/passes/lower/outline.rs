@@ -36,7 +36,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 
 struct Outliner<'c> {
     context: &'c Context<'c>,
-    /// The name of the function for each computation, which has the places where it can fail.
+    /// The name of the function for each computation, which has the places that it names.
     made: FxHashMap<(Fingerprint, Vec<Span>), String>,
     /// What stands for the results of the ops that have moved.
     replaced: ValueMap,
@@ -104,7 +104,8 @@ impl Outliner<'_> {
             b.build(NewOp::new(Func::Return).group(&results));
         });
         let all = ops.iter().flat_map(|&op| b.walk(op));
-        let places = all.filter(|&op| may_fail(&b[op])).map(|op| b[op].span).collect();
+        let names_place = |op: &Operation| may_fail(op) || op.facts.has(Fact::Profiled);
+        let places = all.filter(|&op| names_place(&b[op])).map(|op| b[op].span).collect();
         let types = b.types(results);
         let name = self.made.entry((Fingerprint::of(b, b.entry(region)), places));
         let name = name.or_insert_with(|| private_function(b, region, types.clone()));
