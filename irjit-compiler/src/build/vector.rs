@@ -1,5 +1,6 @@
 //! Moving the lanes of vectors of rank 1.
 
+use crate::machine::SHUFFLE_BYTES;
 use crate::prelude::*;
 
 impl Builder<'_> {
@@ -71,16 +72,30 @@ impl Builder<'_> {
         self.shuffle(first, second, 0..total)
     }
 
-    /// Transposes each of the squares that lie side by side in `rows`, by interleaving. There is a
-    /// power of two of rows, each of `width` lanes.
-    pub fn transpose_squares(&mut self, mut rows: Vec<Value>, width: i64) -> Vec<Value> {
+    /// Transposes each of the squares that lie side by side in `rows`. There is a power of two of rows,
+    /// each of `width` lanes. Whole blocks move first, so that single lanes stay within theirs.
+    pub fn transpose_squares(&mut self, rows: Vec<Value>, width: i64) -> Vec<Value> {
+        let bytes = self.ty(rows[0]).element().byte_size().unwrap_or(1).max(1);
+        let block = rows.len().min((SHUFFLE_BYTES as u64 / bytes).max(1) as usize);
+        let blocks = |first: usize| {
+            let spaced = rows[first..].iter().copied().step_by(block).collect();
+            self.interleave(spaced, width, block as i64)
+        };
+        let blocks: Vec<_> = (0..block).map(blocks).collect();
+        let lanes = |at: usize| self.interleave(blocks.iter().map(|it| it[at]).collect(), width, 1);
+        (0..rows.len() / block).flat_map(lanes).collect()
+    }
+
+    /// Transposes squares whose elements are `unit` lanes each.
+    fn interleave(&mut self, mut rows: Vec<Value>, width: i64, unit: i64) -> Vec<Value> {
         let side = rows.len() as i64;
         for _ in 0..side.ilog2() {
             let interleave = |row: i64| {
                 let [upper, lower] = [row / 2, (row + side) / 2].map(|at| rows[at as usize]);
                 let half = row % 2 * side / 2;
-                let pick = |lane| lane % 2 * width + lane / side * side + half + lane % side / 2;
-                self.shuffle(upper, lower, (0..width).map(pick))
+                let source =
+                    |at: i64| at % 2 * width + (at / side * side + half + at % side / 2) * unit;
+                self.shuffle(upper, lower, (0..width).map(|lane| source(lane / unit) + lane % unit))
             };
             rows = (0..side).map(interleave).collect();
         }

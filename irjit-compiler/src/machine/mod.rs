@@ -17,6 +17,8 @@ use irjit_ir::ir::Type;
 pub(crate) const CACHE_LINE: i64 = 64;
 /// The bytes of a vector register within which a shuffle is cheapest.
 pub(crate) const SHUFFLE_BYTES: i64 = 16;
+/// The most vectors that are transposed in registers together.
+pub(crate) const MOST_TRANSPOSED_ROWS: i64 = 16;
 
 /// The accumulators that a kernel keeps in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -37,16 +37,6 @@ func.func @double(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
 
 // -----
 
-// lower: -e flip --emit mlir --after schedule-loops
-// expect: memref.prefetch
-// expect: vector.store
-func.func @flip(%x: memref<?x?xf32>, %out: memref<?x?xf32>) {
-  linalg.transpose ins(%x : memref<?x?xf32>) outs(%out : memref<?x?xf32>) permutation = [1, 0]
-  return
-}
-
-// -----
-
 // Vectors that may be spilled get an aligned frame.
 // lower: --emit llvm --target x86_64-unknown-linux-gnu --cpu x86-64-v3
 // expect: alignstack=32

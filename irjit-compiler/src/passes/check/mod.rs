@@ -13,7 +13,7 @@ pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
 use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};
-use crate::passes::simplify::SIMPLIFY;
+use crate::passes::simplify::{SIMPLIFY, UNROLL_SWAPS};
 use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
 
@@ -24,7 +24,7 @@ pub(crate) const STAGE: Stage = Stage {
         // While slices are still `subview`s, whose bounds can be read.
         &[SKIP_ZEROING],
         INSERT,
-        &[SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY],
+        &[UNROLL_SWAPS, SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY],
     ],
     is_legal,
 };

@@ -32,7 +32,7 @@ pub(crate) const STAGE: Stage = Stage {
         fuse::LOOPS,
         &[GUARD_GENERICS],
         TO_LOOPS,
-        &[SIMPLIFY, PROVE, HOIST, SIMPLIFY, GUARD_NESTS],
+        &[loops::FOLD_SLICES, SIMPLIFY, PROVE, HOIST, SIMPLIFY, GUARD_NESTS],
         loops::PASSES,
     ],
     is_legal,

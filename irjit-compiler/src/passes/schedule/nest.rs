@@ -26,6 +26,17 @@ pub(super) fn is_innermost(module: &Module, op: Op) -> bool {
     inner_loops(module, op).next().is_none()
 }
 
+/// The bytes in all of `memrefs`, if their types state that.
+pub(super) fn known_bytes(
+    module: &Module,
+    memrefs: impl IntoIterator<Item = Value>,
+) -> Option<i64> {
+    memrefs.into_iter().map(|it| module.ty(it)).try_fold(0i64, |all, ty| {
+        ty.static_shape()?;
+        all.checked_add(ty.element_count()?.checked_mul(ty.element().byte_size()? as i64)?)
+    })
+}
+
 /// How an access moves through memory from one iteration of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stride {

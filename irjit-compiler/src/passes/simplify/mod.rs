@@ -5,6 +5,7 @@ mod empty_nests;
 mod inline;
 mod local;
 mod same_shape;
+mod swaps;
 
 #[cfg(feature = "cuda")]
 pub(crate) use inline::inline as inline_call;
@@ -19,6 +20,8 @@ pub(crate) const GUARD_GENERICS: Pass =
         .on(|op| op == Linalg::Generic.into());
 pub(crate) const GUARD_NESTS: Pass =
     Pass::required("guard-nests", empty_nests::guard_loops).on(|op| op == Scf::For.into());
+pub(crate) const UNROLL_SWAPS: Pass =
+    Pass::optimising("unroll-swaps", swaps::run).on(|op| op == Scf::For.into());
 pub(crate) const INLINE: Pass =
     Pass::optimising("inline", inline::run).on(|op| op == Func::Call.into());
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {

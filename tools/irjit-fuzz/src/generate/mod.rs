@@ -182,7 +182,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 29 } else { 24 }) {
+    match w.rng.u8(..if depth < 2 { 31 } else { 26 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 => structured::named(w),
@@ -193,8 +193,8 @@ fn statement(w: &mut Writer, depth: u32) {
         12..=15 => contractions::contraction(w),
         16 => reductions::reduction(w),
         17..=19 => recurrences::along_rows(w),
-        20 => stencils::pipeline(w),
-        21..=23 => networks::network(w),
+        20..=22 => stencils::stencil(w),
+        23..=25 => networks::network(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -1,6 +1,7 @@
 //! Neighbouring loops of a generic become one where they walk every operand without a gap, so that
 //! short rows, such as the three channels of a pixel, still fill vectors. No iteration moves.
 
+use crate::analysis::roots::root;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
@@ -8,10 +9,12 @@ use crate::structured::{Generic, Operand};
 const FEWEST_ITERATIONS: i64 = 256;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
+    let windowed = super::windowed::temporaries(module, context);
     rewrite_inner_first(module, module.root, |b, op| {
         let generic = Generic::of(b, op)?;
         let iterations = generic.extents(b).into_iter().fold(Extent::Static(1), |all, it| all * it);
         if iterations.known().is_some_and(|it| it < FEWEST_ITERATIONS)
+            || generic.outputs.iter().any(|it| windowed.contains(&root(b, it.value)))
             || generic.body_ops(b).any(|it| b[it].is(Linalg::Index))
         {
             return None;

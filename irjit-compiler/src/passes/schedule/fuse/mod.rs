@@ -4,15 +4,20 @@
 //! to what one iteration needs. A generic that stays alone has its own loops joined.
 
 mod collapse;
+mod copies;
 mod member;
 mod nest;
 mod order;
 mod sequences;
+mod windowed;
+
+pub(super) use order::small_window;
 
 use crate::prelude::*;
 use member::Member;
 
 pub(crate) const LOOPS: &[Pass] = &[
+    Pass::optimising("generalise-copies", copies::run).on(|op| op == MemRef::Copy.into()),
     Pass::optimising("fuse-loops", sequences::run),
     Pass::optimising("collapse-loops", collapse::run),
 ];

@@ -28,6 +28,12 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     }
 }
 
+/// Such an op may go ahead of the generics before it: a check that is going to fail may fail early.
+pub(super) fn touches_no_memory(op: &Operation) -> bool {
+    op.regions.is_empty() && is_computation(op)
+        || matches!(op.kind, OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::Dealloc))
+}
+
 struct Sequence<'a> {
     b: Builder<'a>,
     context: &'a Context<'a>,
@@ -48,14 +54,7 @@ impl Sequence<'_> {
                 }
                 continue;
             }
-            // These may go ahead of the members: a check that is going to fail may fail early.
-            let data = &self.b[op];
-            let touches_no_memory = data.regions.is_empty() && is_computation(data)
-                || matches!(
-                    data.kind,
-                    OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::Dealloc)
-                );
-            if !touches_no_memory {
+            if !touches_no_memory(&self.b[op]) {
                 self.flush();
             }
             self.b.append(op);

@@ -102,10 +102,20 @@ impl Scheduler {
                 );
                 let loops = jam.build(b, width);
                 self.transposing.extend(inner_loops(b, loops[0]));
+                if width > 4 {
+                    // The columns that are left may still go four at a time.
+                    self.settled.insert(loops[1], Some(4));
+                    return self.close(b, &loops[..1]);
+                }
                 loops
             }
         };
-        for op in loops {
+        self.close(b, &loops)
+    }
+
+    /// Gives `loops` their final form, and leaves those inside them open.
+    fn close(&mut self, b: &mut Builder, loops: &[Op]) -> Option<Values> {
+        for &op in loops {
             b[op].facts.add(Fact::Scheduled);
             self.open.insert(op);
             self.settled.insert(op, None);

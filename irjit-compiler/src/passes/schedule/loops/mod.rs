@@ -9,6 +9,7 @@ mod conditionals;
 mod induction;
 mod interchange;
 mod jam;
+mod join;
 mod peel;
 mod planner;
 mod prefetch;
@@ -16,6 +17,7 @@ mod promote;
 mod recurrence;
 mod share;
 mod ssa;
+mod stencil;
 mod tile;
 mod unroll;
 mod unused;
@@ -24,10 +26,18 @@ mod work;
 
 use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
+pub(super) use unroll::WIDEST_WINDOW;
+
+pub(super) const FOLD_SLICES: Pass = Pass::optimising("fold-slices", stencil::slices::run);
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),
     Pass::optimising("widen-induction-variables", induction::run),
+    Pass::optimising("fuse-rows", stencil::pipeline::run),
+    Pass::optimising("tile-time-steps", stencil::time_steps::run),
+    Pass::optimising("split-borders", stencil::borders::run),
+    SIMPLIFY,
+    Pass::optimising("join-loops", join::run),
     Pass::optimising("unroll", unroll::run),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,

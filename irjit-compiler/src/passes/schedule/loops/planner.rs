@@ -2,10 +2,11 @@
 
 use super::jam::Jam;
 use super::prefetch;
+use super::unroll::is_window;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::effects::is_speculatable;
 use crate::chooser::Chooser;
-use crate::machine::{Machine, cost};
+use crate::machine::{CACHE_LINE, Machine, cost};
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, is_loop, varying_values};
 use crate::passes::schedule::vectorise::{
     Refusal, Remainder, Search, VectorLoop, Widths, columns_together, is_lanewise,
@@ -100,9 +101,11 @@ impl<'a> Planner<'_, 'a> {
             Ok(vector) => {
                 let width = vector.per_register(self.module, self.machine);
                 let remainder = self.remainder(&vector);
+                // Each row that is written gets a whole cache line, as far as the registers allow.
+                let main = width * (CACHE_LINE / self.machine.vector_bytes).clamp(1, 2);
                 Plan::Vectorise(
                     vector.into(),
-                    Widths { main: width, narrow: width, remainder, streams: 1 },
+                    Widths { main, narrow: width, remainder, streams: 1 },
                 )
             }
         }
@@ -149,7 +152,7 @@ impl<'a> Planner<'_, 'a> {
             let columns = deep.iter().filter(|(it, stride)| !it.writes && *stride == Stride::Unit);
             let sides =
                 columns.map(|(it, _)| columns_together(self.module.ty(it.memref).element()));
-            let side = sides.max()?.max(4);
+            let side = sides.max()?.min(1 << self.widest.checked_ilog2()?).max(4);
             return Some(Plan::Transpose(jam(side, MOST_TRANSPOSED)?, side));
         }
         if leaves == [Leaf::Reduces]
@@ -362,6 +365,9 @@ impl Leaf {
                 .filter(|it| vector.stride(module, it) == Stride::Other && !vector.is_at_cursor(it))
                 .collect();
             Some(match far.first() {
+                None if is_window(module, counted) && counted.trips(module).is_none() => {
+                    Self::Serial
+                }
                 None if vector.only_reduces() && vector.can_spread() => Self::Reduces,
                 None => Self::Streams,
                 _ if !counted.inits(module).is_empty() => Self::Serial,

@@ -1,8 +1,8 @@
-//! Marks the accesses beside which a vectorised loop should ask for memory that it needs later, in
-//! the two patterns that the CPU's own prefetcher misses.
+//! Marks the loads beside which a vectorised loop should ask for memory that it needs later, where
+//! the CPU's own prefetcher would miss that.
 
 use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::machine::CACHE_LINE;
+
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
 use crate::prelude::*;
 
@@ -54,16 +54,6 @@ fn next_rows(module: &Module, outer: Loop) -> Option<Vec<(Op, Vec<i64>)>> {
         distances.iter().any(|&it| it != 0).then_some((longest.op, distances))
     };
     Some(reads.iter().enumerate().filter_map(next_row).collect())
-}
-
-/// For a store that writes a short piece of each of many rows, and later the pieces after those.
-pub(super) fn next_line(module: &mut Module, store: &Access) {
-    let ty = module.ty(store.memref);
-    let mut distances = vec![0; ty.rank()];
-    if let Some((last, bytes)) = distances.last_mut().zip(ty.element().byte_size()) {
-        *last = CACHE_LINE / (bytes as i64).max(1);
-        module[store.op].facts.add(Fact::Ahead(distances.into()));
-    }
 }
 
 pub(super) fn is_marked(access: &Operation) -> bool {

@@ -1,10 +1,14 @@
 //! Unrolls the very short loops inside others, such as those over a window, so that the loop around
 //! them is the innermost.
 
+use crate::analysis::dependence::Loop;
+use crate::analysis::linear::Linear;
 use crate::passes::schedule::nest::{is_innermost, is_loop, open_loop};
 use crate::prelude::*;
 
 const MOST_TRIPS: i64 = 7;
+/// The same for a loop over a window, which would otherwise be vectorised in place of the row.
+pub(crate) const WIDEST_WINDOW: i64 = 16;
 /// The most ops that one loop may become.
 const MOST_OPS: usize = 256;
 
@@ -14,10 +18,11 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let (lower, upper) = (b.constant_int(counted.lower)?, b.constant_int(counted.upper)?);
         let step = counted.constant_step(b)?;
         let trips = AffineOp::CeilDiv.apply(upper.checked_sub(lower)?, step)?;
-        if !(1..=MOST_TRIPS).contains(&trips)
+        if !(1..=WIDEST_WINDOW).contains(&trips)
             || b.walk(op).nth(MOST_OPS / trips as usize).is_some()
             || !is_innermost(b, op)
             || !b.ancestors(op).skip(1).any(|outer| is_loop(&b[outer]))
+            || trips > MOST_TRIPS && !is_window(b, counted)
         {
             return None;
         }
@@ -27,4 +32,16 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             b.copy_body(counted.body, &args)
         }))
     });
+}
+
+/// Whether a loop reduces, and its induction variable is added to that of a loop around it.
+pub(super) fn is_window(module: &Module, counted: Loop) -> bool {
+    let around = || module.ancestors(counted.op).skip(1).filter_map(|it| Loop::of(module, it));
+    let slides = |op: Op| {
+        let sum = Linear::of(module, module[op].result());
+        sum.coefficient(counted.induction_var) != 0
+            && around().any(|it| sum.coefficient(it.induction_var) != 0)
+    };
+    let is_sum = |&op: &Op| module[op].is(Arith::AddI) || module[op].is(Arith::SubI);
+    !counted.inits(module).is_empty() && module.walk(counted.op).filter(is_sum).any(slides)
 }

@@ -40,7 +40,8 @@ fn trips(b: &mut Builder, outer: Loop, op: Op) -> Value {
         let least = b.defined_by(value, Arith::MinSI).or(b.defined_by(value, Arith::MinUI));
         let sides = least.into_iter().flat_map(|op| op.operands.iter().copied());
         let with = |side| length.clone().plus(factor, &Linear::of(b, side).plus(-1, &lone(value)));
-        length = sides.map(with).find(|it| it.terms.is_empty()).unwrap_or(length);
+        let is_known = |it: &Linear| it.terms.iter().all(|term| outer.is_invariant(b, term.0));
+        length = sides.map(with).filter(is_known).min_by_key(|it| it.terms.len()).unwrap_or(length);
     }
     // An induction variable in a bound is taken at the end of its range that makes the loop longest.
     for around in b.ancestors(op).skip(1).filter_map(|it| Loop::of(b, it)) {

@@ -4,6 +4,7 @@ use super::formula::{Formula, Formulas, is_formula};
 use super::space::{OUTPUT, Space, is_strided};
 use crate::analysis::uses::Uses;
 use crate::machine::Machine;
+use crate::passes::schedule::fuse::small_window;
 use crate::passes::schedule::reduction::{Combiner, Reduction};
 use crate::prelude::*;
 use crate::structured::{Generic, IteratorKind, Operand};
@@ -53,6 +54,7 @@ pub(super) fn is_contraction(module: &Module, generic: &Generic) -> bool {
             && is_strided(module, &generic.outputs[0])
             && generic.reads(module, generic.inputs.len())
             && is_formula(module, generic)
+            && !is_short_filter(module, generic)
     }
 }
 
@@ -76,10 +78,21 @@ fn is_packed(module: &Module, generic: &Generic, input: &Operand) -> bool {
                 && stride == 1.into(),
         )
     };
+
     ty.is_memref()
         && ty.has_identity_layout()
         && ty.element() == module.ty(output.value).element()
         && matches() == Some(true)
+}
+
+/// Whether `generic` has a small window, with the same weights for every element of its output. As a
+/// loop it keeps them in registers, and is fused by rows with its neighbours.
+fn is_short_filter(module: &Module, generic: &Generic) -> bool {
+    let is_kept = |dim: &usize| generic.outputs[0].map.uses_dim(*dim);
+    let moves =
+        |it: &&Operand| (0..generic.loop_count()).filter(is_kept).any(|dim| it.map.uses_dim(dim));
+    small_window(module, generic).is_some()
+        && generic.read_inputs(module).into_iter().filter(moves).count() == 1
 }
 
 impl Problem {

@@ -4,13 +4,14 @@ use super::{VectorLoop, Widener};
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
 use crate::build::Lanes;
-use crate::machine::{CACHE_LINE, SHUFFLE_BYTES};
+use crate::machine::{CACHE_LINE, MOST_TRANSPOSED_ROWS};
 use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
 
-/// How many columns of `element`s are transposed together.
+/// The most columns of `element`s that are transposed together. A whole cache line is read at once
+/// where it can be, since rows whose stride is a power of two evict each other.
 pub(crate) fn columns_together(element: &Type) -> i64 {
-    (SHUFFLE_BYTES / element.byte_size().unwrap_or(1).max(1) as i64).max(1)
+    (CACHE_LINE / element.byte_size().unwrap_or(1).max(1) as i64).clamp(1, MOST_TRANSPOSED_ROWS)
 }
 
 impl Widener<'_> {
@@ -140,9 +141,10 @@ impl Widener<'_> {
             });
             Some(b[found?.op].result())
         };
-        let side =
-            Some(columns_together(b.ty(first.memref).element()).min(width)).filter(|&it| it > 1)?;
-        let columns: Values = (0..side).map(column).collect::<Option<_>>()?;
+        let most = columns_together(b.ty(first.memref).element()).min(width);
+        let mut columns: Values = (0..most).map_while(column).collect();
+        let side = 1 << columns.len().checked_ilog2().filter(|&it| it > 0)?;
+        columns.truncate(side as usize);
         let memref = self.scalar(first.memref);
         let row = |row| {
             let run = |lane| {
