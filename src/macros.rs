@@ -21,6 +21,7 @@
 /// - Each `func.func` that is public and has a body becomes a `pub fn` that returns
 ///   `Result<_, irjit::Error>`. [The guide](crate#types) lists the types. Characters that an
 ///   identifier cannot have become `_`, and `irjit.name` picks another name.
+/// - One with [weights](crate#weights) becomes a type instead, named in upper camel case.
 /// - The `///` lines above it become its documentation, and their examples its doctests.
 /// - A declaration is one of MLIR's runner utilities or a libm function if it has that name and
 ///   type. Any other calls the safe Rust function of its name that is in scope here.

@@ -4,7 +4,7 @@
 
 #![cfg(feature = "jit")]
 
-use irjit::{Error, Module, View};
+use irjit::{Error, Module, View, Weights};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -247,5 +247,39 @@ fn scratch_memory_makes_way_under_a_limit_and_goes_with_its_module() -> Result<(
     assert!(ALL_BYTES.load(Relaxed) - before < 1 << 20, "the temporary is allocated again");
     drop(dirty);
     assert!(grown() < LIMIT / 8);
+    Ok(())
+}
+
+#[test]
+fn models_share_what_they_prepare_and_keep_only_what_they_read() -> Result<(), Error> {
+    const BYTES: usize = 4 << 20;
+    let _alone = alone();
+    let kernel = |name: &str| {
+        let ty = "tensor<1048576xf32>";
+        let text = format!(
+            "func.func @{name}(%w: {ty} {{irjit.weight}}, %i: index, %tied: {ty} {{irjit.weight = \"w\"}})
+                 -> (f32, f32) {{
+               %first = math.sqrt %w : {ty}
+               %second = math.sqrt %tied : {ty}
+               %a = tensor.extract %first[%i] : {ty}
+               %b = tensor.extract %second[%i] : {ty}
+               return %a, %b : f32, f32
+             }}"
+        );
+        Module::compile(&text)?.kernel(name)
+    };
+    let (prefill, decode) = (kernel("prefill")?, kernel("decode")?);
+    let before = LIVE_BYTES.load(Relaxed);
+    let copies = || (LIVE_BYTES.load(Relaxed) + BYTES / 2 - before) / BYTES;
+    let mut weights = Weights::new();
+    weights.insert("w", vec![9f32; BYTES / 4]);
+    let models = [prefill.with_weights(&weights)?, decode.with_weights(&weights)?];
+    assert_eq!(copies(), 2);
+    drop(weights);
+    assert_eq!(copies(), 1);
+    for model in models {
+        assert_eq!(model.typed::<(usize,), (f32, f32)>()?.call((77,))?, (3.0, 3.0));
+    }
+    assert_eq!(copies(), 0);
     Ok(())
 }

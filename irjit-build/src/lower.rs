@@ -5,9 +5,9 @@ use crate::{Error, STACK_BYTES};
 use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
 use irjit_abi::platform::{Os, Platform};
-use irjit_ir::Program;
 use irjit_ir::interface::Kernel;
-use std::collections::HashSet;
+use irjit_ir::{Program, blobs};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
@@ -153,7 +153,12 @@ impl Job<'_> {
                 .map_err(|error| Error::new(format!("cannot lower {}: {error}", self.describe())))?;
         let mut bytes = Vec::new();
         let key = self.id.key(platform.arch, cpu, &artifact.features);
-        artifact.encode(key, cpu, &mut bytes).map_err(Error::new)?;
+        // The macro embeds each blob once, for all the artifacts of its module.
+        let blobs: Vec<_> = blobs::find(self.program.source.text()).map(|it| it.bytes).collect();
+        let numbers: HashMap<&[u8], _> = blobs.iter().map(|it| &it[..]).zip(0..).collect();
+        artifact
+            .encode_naming(key, cpu, &|data| numbers.get(data).copied(), &mut bytes)
+            .map_err(Error::new)?;
         Ok(bytes)
     }
 }

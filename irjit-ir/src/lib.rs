@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`source`], [`diagnostic`] | The text, and messages that point into it |
+//! | [`blobs`] | The large constants in the text |
 //! | [`ir`] | Operations, blocks, regions, values, types and attributes |
 //! | [`table`], [`dialects`] | How an op is defined, and the definitions |
 //! | [`syntax`] | The parser and the printer |
@@ -10,6 +11,7 @@
 //! | `strays` | Attributes on ops that they do not belong to |
 //! | [`verify`] | What makes IR valid, and which valid IR is supported |
 //! | `flatten` | Nested modules made one |
+//! | [`promote`] | Constants and parameters made into weights |
 //! | [`analysis`] | Facts that both the front end and the compiler need |
 //! | [`interface`] | What a module looks like from Rust |
 //!
@@ -18,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+pub mod blobs;
 pub mod diagnostic;
 pub mod dialects;
 pub mod embedded;
@@ -25,6 +28,7 @@ mod flatten;
 pub mod interface;
 pub mod ir;
 pub mod limits;
+pub mod promote;
 pub mod source;
 mod strays;
 pub mod syntax;

@@ -36,6 +36,9 @@ pub const MAX_ALIAS_GROWTH: usize = 256;
 /// How many times larger than the text its constants may be in memory, once they pass 64 MiB.
 pub const MAX_CONSTANT_GROWTH: usize = 8;
 
+/// Arguments and operands that are added in all, to pass parameters to the functions that use them.
+pub const MAX_ADDED_ARGUMENTS: usize = 1 << 22;
+
 /// Errors that are reported of one source.
 pub const MAX_ERRORS: usize = 100;
 

@@ -5,6 +5,8 @@
 //! | `input`, `text` | The macro's arguments, and the IR text with its place in a file |
 //! | `module` | The expansion as a whole, with the module's statics and host functions |
 //! | `wrapper`, `types`, `names`, `docs` | One kernel's function |
+//! | `model` | The type around it, if it has weights |
+//! | `blobs` | Large constants, as bytes |
 //! | `linked` | The C functions that the module declares |
 //! | `prelowered` | The artifacts that are embedded for a kernel |
 //!
@@ -13,9 +15,11 @@
 
 #![forbid(unsafe_code)]
 
+mod blobs;
 mod docs;
 mod input;
 mod linked;
+mod model;
 mod module;
 mod names;
 mod prelowered;

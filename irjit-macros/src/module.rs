@@ -8,7 +8,7 @@ use crate::input::{Handle, Input};
 use crate::text::Text;
 use crate::types::{self, MAX_ARITY, Types};
 use crate::wrapper::Wrapper;
-use crate::{docs, linked, names, prelowered};
+use crate::{blobs, docs, linked, names, prelowered};
 use irjit_ir::interface::{Import, Interface, Provider, Signature};
 use irjit_ir::{Diagnostic, Span};
 use proc_macro2::{Ident, TokenStream};
@@ -37,15 +37,19 @@ fn wrappers<'p>(
     let mut taken = HashMap::new();
     let mut wrappers = Vec::new();
     for kernel in interface.kernels.iter().filter(|kernel| kernel.public) {
-        let name = names::spelling(&kernel.name);
+        let name = match kernel.has_weights() {
+            true => names::spelling(&kernel.type_name()),
+            false => names::spelling(&kernel.name),
+        };
         if let Some(first) = taken.insert(name.clone(), kernel.span) {
             let error = Diagnostic::unsupported(kernel.span, format!("a second `{name}` in Rust"));
             let help = "rename one with `attributes {irjit.name = \"…\"}`, or make it private";
             errors.push(error.with_note(first, "the first is here").with_help(help));
         }
-        match &kernel.signature {
-            Ok(signature) if types::functions(signature).all(types::fits_arity) => {
-                wrappers.push(Wrapper::new(kernel, signature, names::ident(&name, input.span())));
+        match kernel.without(&kernel.marked_weights()) {
+            Ok((params, signature)) if types::functions(&signature).all(types::fits_arity) => {
+                let name = names::ident(&name, input.span());
+                wrappers.push(Wrapper::new(kernel, &params, signature, name));
             }
             Ok(_) => errors.push(too_long(kernel.span)),
             Err(error) => errors.push(error.clone()),
@@ -156,7 +160,8 @@ impl Expansion<'_> {
             quote!(#krate::__private::Entry::new(#symbol, #name, #is_specialized, #prelowered) #gpu)
         });
         let count = entries.len();
-        let (ir, file) = (text.embedded.source.text(), text.embedded.source.name());
+        let (ir, blobs) = blobs::embed(krate, text.embedded.source.text());
+        let file = text.embedded.source.name();
         let anchors = text.embedded.anchors().map(|places| {
             let (lines, columns) = (places.map(|at| at.line), places.map(|at| at.column));
             quote!([#((#lines, #columns)),*])
@@ -174,7 +179,7 @@ impl Expansion<'_> {
             #docs
             pub static __IRJIT_KERNELS: #krate::Kernels = unsafe {
                 #krate::Kernels::new(
-                    #ir, #file, &[#(#anchors),*], __IrjitHosts::all, #linked, &__IRJIT_ENTRIES,
+                    #ir, #blobs, #file, &[#(#anchors),*], __IrjitHosts::all, #linked, &__IRJIT_ENTRIES,
                 )
             };
         }

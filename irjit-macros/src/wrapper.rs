@@ -1,15 +1,19 @@
 //! One kernel's Rust function: a signature, and a call into the runtime.
 
+use crate::model;
 use crate::names::Scope;
 use crate::types::{self, Types};
 use irjit_ir::interface::{Access, Boundary, Kernel, Signature};
+use irjit_ir::ir::Name;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 /// A public kernel that Rust can call.
 pub(crate) struct Wrapper<'p> {
     pub(crate) kernel: &'p Kernel,
-    pub(crate) signature: &'p Signature,
+    /// Without its weights.
+    pub(crate) signature: Signature,
+    /// The function's, or the type's if it has weights.
     pub(crate) name: Ident,
     pub(crate) params: Vec<Ident>,
     /// For each parameter that is unranked, the const parameter that is its rank.
@@ -26,20 +30,25 @@ struct Passing {
 }
 
 impl<'p> Wrapper<'p> {
-    pub(crate) fn new(kernel: &'p Kernel, signature: &'p Signature, name: Ident) -> Self {
+    pub(crate) fn new(
+        kernel: &'p Kernel,
+        names: &[&Name],
+        signature: Signature,
+        name: Ident,
+    ) -> Self {
         let (mut scope, span) = (Scope::new(), name.span());
-        let params = kernel.param_names.iter().map(|name| scope.declare(name, span)).collect();
+        let params = names.iter().map(|name| scope.declare(name, span)).collect();
         let ranks = signature.params.iter().map(|ty| {
             matches!(ty, Boundary::Array { shape: None, .. }).then(|| scope.declare("N", span))
         });
-        Self { kernel, signature, name, params, ranks: ranks.collect() }
+        Self { kernel, ranks: ranks.collect(), signature, name, params }
     }
 
     /// Whether Rust code may be handed a function value that it can keep beyond the call. If not,
     /// closures stay on the stack.
     fn functions_escape(&self) -> bool {
         self.signature.results.iter().any(|ty| matches!(ty, Boundary::Function(_)))
-            || types::functions(self.signature)
+            || types::functions(&self.signature)
                 .any(|inner| types::functions(inner).next().is_some())
     }
 
@@ -62,15 +71,23 @@ impl<'p> Wrapper<'p> {
         let unsafety = self.kernel.hazard.as_ref().map(|_| quote!(unsafe));
         let results = types.results(&self.signature.results);
         let call = self.call(&types, position, &passing);
-        quote_spanned! {name.span()=>
+        let (function, receiver) = match self.kernel.has_weights() {
+            true => (Ident::new("call", name.span()), Some(quote!(&self,))),
+            false => (name.clone(), None),
+        };
+        let function = quote_spanned! {name.span()=>
             #(#[doc = #docs])*
             #[inline]
-            pub #unsafety fn #name<#lifetime #(const #ranks: ::core::primitive::usize),*>(
-                #(#params: #param_types),*
+            pub #unsafety fn #function<#lifetime #(const #ranks: ::core::primitive::usize),*>(
+                #receiver #(#params: #param_types),*
             ) -> ::core::result::Result<#results, #krate::Error> {
                 #(#preparations)*
                 #call
             }
+        };
+        match receiver {
+            Some(_) => model::expand(self.kernel, name, &types, position, &function),
+            None => function,
         }
     }
 
@@ -80,9 +97,14 @@ impl<'p> Wrapper<'p> {
         let output = types::nested(&results);
         let lent = passing.iter().map(|each| &each.lent);
         let room = results.iter().map(|_| quote!(#krate::__private::RESULT));
+        let (call, bound) = match self.kernel.has_weights() {
+            true => (quote!(call_bound), Some(quote!(&self.bound,))),
+            false => (quote!(call), None),
+        };
         let call = quote! {
             unsafe {
-                #krate::__private::call::<#output>(
+                #krate::__private::#call::<#output>(
+                    #bound
                     &__IRJIT_KERNELS,
                     &__IRJIT_ENTRIES[#position],
                     &mut [#(#lent,)* #(#room,)*],

@@ -3,10 +3,12 @@
 use crate::call::boundary::Output;
 use crate::call::context::Code;
 use crate::call::record::Host;
-use crate::entry::Entry;
+use crate::entry::{Bound, Entry};
 use crate::error::{Error, ErrorKind, Result};
-use crate::instance::Instance;
+use crate::instance::{Blob, Instance};
 use crate::load::{Environment, Linked, Origin};
+use crate::weights::Weights;
+use crate::weights::param::WeightParam;
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
 use std::mem::MaybeUninit;
@@ -19,6 +21,7 @@ use std::{fmt, ptr};
 pub struct Kernels {
     #[cfg(feature = "jit")]
     text: &'static str,
+    blobs: &'static [Blob],
     origin: Origin,
     hosts: fn() -> Vec<Host>,
     linked: &'static [Linked],
@@ -28,11 +31,12 @@ pub struct Kernels {
 
 impl Kernels {
     /// # Safety
-    /// `entries` must be functions of `text` and belong to no other module, and `hosts` must have
+    /// `entries` must be functions of `text` and belong to no other module, `blobs` must be its own, and `hosts` must have
     /// the signatures that `text` declares.
     #[doc(hidden)]
     pub const unsafe fn new(
         text: &'static str,
+        blobs: &'static [Blob],
         file: &'static str,
         anchors: &'static [[(u32, u32); 2]],
         hosts: fn() -> Vec<Host>,
@@ -43,6 +47,7 @@ impl Kernels {
         Self {
             #[cfg(feature = "jit")]
             text,
+            blobs,
             origin: Origin { file: Cow::Borrowed(file), anchors: Cow::Borrowed(anchors) },
             hosts,
             linked,
@@ -84,6 +89,7 @@ impl Kernels {
             text: crate::instance::Text::embedded(self.text),
             #[cfg(feature = "jit")]
             options: irjit_compiler::Options::default(),
+            blobs: self.blobs,
             environment: Arc::new(Environment {
                 origin: self.origin.clone(),
                 hosts: (self.hosts)().into_iter().map(Host::boxed).collect(),
@@ -156,6 +162,42 @@ pub unsafe fn call<R: Output>(kernels: &Kernels, entry: &Entry, slots: &mut [Slo
             Some(code) => code,
             None => kernels.select(entry, slots)?,
         };
+        code.invoke(slots, |context| R::take(context, results))
+    }
+}
+
+/// Gives a kernel its weights, compiling it first if need be.
+///
+/// # Safety
+/// `entry` must be one of `kernels`' entries, and `params` must describe its weights, in order.
+pub unsafe fn bind(
+    kernels: &Kernels,
+    entry: &Entry,
+    params: &[WeightParam<'_>],
+    weights: &Weights,
+) -> Result<Bound> {
+    // SAFETY: the caller vouches for the parameters.
+    unsafe { entry.bind(kernels.instance(), params, weights, None) }
+}
+
+/// As [`call`], for a kernel that has been given its weights.
+///
+/// # Safety
+/// As [`call`], with no slots for the weights. `bound` must have been made for `entry`.
+#[inline]
+pub unsafe fn call_bound<R: Output>(
+    bound: &Bound,
+    kernels: &Kernels,
+    entry: &Entry,
+    slots: &mut [Slot],
+) -> Result<R> {
+    let mut place = MaybeUninit::<R::Place>::uninit();
+    let (first_result, slots) = (slots.len() - R::COUNT, slots.as_mut_ptr());
+    // SAFETY: the caller vouches for the slots and the kernel.
+    unsafe {
+        let results = slots.add(first_result);
+        R::locate(place.as_mut_ptr(), results);
+        let code = bound.select(entry, kernels.instance(), slots)?;
         code.invoke(slots, |context| R::take(context, results))
     }
 }

@@ -72,8 +72,9 @@ pub mod __private {
     pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
     pub use crate::device::{choose as choose_device, describe as describe_device};
-    pub use crate::embedded::{RESULT, call, lend, lend_view};
-    pub use crate::entry::Entry;
+    pub use crate::embedded::{RESULT, bind, call, call_bound, lend, lend_view};
+    pub use crate::entry::{Bound, Entry};
+    pub use crate::instance::{Aligned, Blob};
     #[cfg(feature = "jit")]
     pub use crate::module::Prepared;
     pub use crate::services::general as format_general;

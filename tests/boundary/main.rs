@@ -14,6 +14,7 @@ mod ownership;
 mod stacks;
 mod types;
 mod views;
+mod weights;
 
 use irjit::{Error, ErrorKind};
 

@@ -37,15 +37,20 @@ impl List {
 
 fn describe(source: &Source, kernel: &Kernel) -> String {
     let (here, name) = (place(source, kernel.span), rust_name(&kernel.name));
-    let Signature { params, results } = match &kernel.signature {
+    let weights = kernel.marked_weights();
+    let (names, Signature { params, results }) = match kernel.without(&weights) {
         Ok(signature) => signature,
         Err(error) => return format!("{here}: {name} has no wrapper: {}", error.message),
     };
-    let params = kernel.param_names.iter().zip(params);
+    let params = names.into_iter().zip(&params);
     let params: Vec<_> =
         params.map(|(name, ty)| format!("{}: {}", rust_name(name), argument(ty))).collect();
-    let signature =
-        format!("fn {name}({}) -> Result<{}, Error>", params.join(", "), tuple(results));
+    let (name, receiver) = match weights[..] {
+        [] => (name, None),
+        _ => (format!("{}::call", rust_name(&kernel.type_name())), Some("&self".to_owned())),
+    };
+    let params = Vec::from_iter(receiver.into_iter().chain(params)).join(", ");
+    let signature = format!("fn {name}({params}) -> Result<{}, Error>", tuple(&results));
     match &kernel.hazard {
         None => format!("{here}: {signature}\n    safe"),
         Some(hazard) => {

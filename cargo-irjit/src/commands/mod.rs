@@ -8,6 +8,7 @@ mod list;
 mod lower;
 mod prelower;
 mod run;
+mod split_weights;
 
 use anyhow::Result;
 
@@ -26,6 +27,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Time a kernel's calls
     Bench(bench::Bench),
+    /// Move an exported model's large constants to a safetensors file, and mark its weights
+    SplitWeights(split_weights::SplitWeights),
     /// Show which LLVM, CPU and cache are used, and what to do if one is missing
     Doctor,
 }
@@ -40,6 +43,7 @@ impl Command {
             Self::List(list) => list.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Bench(bench) => bench.execute(),
+            Self::SplitWeights(split) => split.execute(),
             Self::Doctor => doctor::execute(),
         }
     }

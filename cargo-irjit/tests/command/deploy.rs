@@ -2,6 +2,7 @@
 
 use crate::sandbox::{CUDA, NO_LLVM, SAXPY, Sandbox};
 use crate::support::{Finished, finish};
+use crate::weights::counting;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -185,6 +186,42 @@ fn code_without_ptx_is_no_answer_to_a_request_for_the_card() {
     user.cargo("build --features irjit/cuda").exits(0);
     user.execute(&[]).exits(0).shows("[7.0, 9.0]").says("for the CPU alone");
     user.execute(&[CUDA]).exits(101).says("Unavailable").says("for the CPU alone");
+}
+
+#[test]
+fn weights_need_no_jit_and_a_large_constant_is_in_the_binary_once() {
+    let (digits, ty) = (counting(4096), "tensor<4096xf32>");
+    let model = format!(
+        "func.func @look_up(%w: {ty} {{irjit.weight}}, %i: index) -> (f32, f32) {{
+           %table = arith.constant dense<\"0x{digits}\"> : {ty}
+           %scaled = arith.mulf %table, %w : {ty}
+           %a = tensor.extract %scaled[%i] : {ty}
+           %b = tensor.extract %table[%i] : {ty}
+           return %a, %b : f32, f32
+         }}"
+    );
+    let main = r#"
+        irjit::include_kernels!("model.mlir");
+        fn main() {
+            let mut weights = irjit::Weights::new();
+            weights.insert("w", [0.5f32; 4096]);
+            println!("{:?}", LookUp::new(&weights).unwrap().call(4095).unwrap());
+        }"#;
+    let bytes: Vec<_> = (4000..4016u16).flat_map(|it| f32::from(it).to_le_bytes()).collect();
+    for (name, has_jit) in [("model-lowered", false), ("model-compiled", true)] {
+        let user = Crate::new(name, has_jit, "");
+        user.sandbox.write("model.mlir", &model);
+        user.sandbox.write("src/main.rs", main);
+        if !has_jit {
+            user.sandbox.irjit("lower").exits(0);
+        }
+        user.cargo("build").exits(0);
+        user.execute(if has_jit { &[("IRJIT_LLVM", "")] } else { &[] })
+            .prints("(2047.5, 4095.0)\n");
+        let binary = std::fs::read(target_folder().join("debug").join(name)).unwrap();
+        let copies = |part: &[u8]| binary.windows(part.len()).filter(|it| *it == part).count();
+        assert_eq!((copies(&bytes), copies(&digits.as_bytes()[32000..32128])), (1, 0));
+    }
 }
 
 /// A copy of a crate whose artifacts a release made. `docs/artifact-format.md` says how.

@@ -11,4 +11,5 @@ mod run;
 mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
+mod weights;
 mod workspace;

@@ -1,13 +1,16 @@
 //! An artifact as bytes: a header, the body, and a checksum of both.
 
 use super::preparation::{Constant, Preparation, Source, Step};
-use super::{Arch, Artifact, Digest, Global};
+use super::{Arch, Artifact, Data, Digest, Global};
 use crate::platform::Os;
 use crate::trap::{Position, Trap, TrapKind};
 use std::fmt;
 use std::io::{self, Write};
 
 const MAGIC: &[u8; 8] = b"\x7fIRJIT\r\n";
+
+/// In place of the length of some data: the number of a blob follows.
+const BLOB: u64 = u64::MAX;
 
 /// The version that is written. Every version up to this one is read.
 pub const FORMAT_VERSION: u32 = 2;
@@ -57,14 +60,25 @@ type Decoded<T> = Result<T, DecodeError>;
 impl Header {
     /// Reads the header alone. Only [`Artifact::decode`] tests the checksum.
     pub fn peek(bytes: &[u8]) -> Decoded<Self> {
-        Reader(bytes).header()
+        Reader::new(bytes).header()
     }
 }
 
 impl Artifact {
     /// Writes the artifact in small pieces, so `out` should have a buffer.
     pub fn encode(&self, key: Digest, cpu: &str, out: &mut dyn Write) -> io::Result<()> {
-        let mut writer = Writer { out, checksum: blake3::Hasher::new() };
+        self.encode_naming(key, cpu, &|_| None, out)
+    }
+
+    /// As [`Self::encode`], with a number in place of the data that `blob_number` knows.
+    pub fn encode_naming(
+        &self,
+        key: Digest,
+        cpu: &str,
+        blob_number: &dyn Fn(&[u8]) -> Option<usize>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let mut writer = Writer { out, checksum: blake3::Hasher::new(), blob_number };
         writer.raw(MAGIC)?;
         writer.raw(&FORMAT_VERSION.to_le_bytes())?;
         writer.raw(&key.0)?;
@@ -81,10 +95,15 @@ impl Artifact {
 
     /// Reads an artifact, if it is whole.
     pub fn decode(bytes: &[u8]) -> Decoded<(Header, Self)> {
-        let version = Reader(bytes).preamble()?;
+        Self::decode_finding(bytes, &|_| None)
+    }
+
+    /// As [`Self::decode`], for an artifact that may name its module's blobs.
+    pub fn decode_finding(bytes: &[u8], blob: &FindBlob<'_>) -> Decoded<(Header, Self)> {
+        let version = Reader::new(bytes).preamble()?;
         let (contents, checksum) = bytes.split_last_chunk::<32>().ok_or(DecodeError::Damaged)?;
         require(blake3::hash(contents) == *checksum)?;
-        let mut reader = Reader(contents);
+        let mut reader = Reader { rest: contents, blob };
         let header = reader.header()?;
         let artifact = Self {
             arch: header.arch,
@@ -95,7 +114,7 @@ impl Artifact {
             globals: reader.list(Reader::global)?,
             preparation: if version < 2 { Preparation::default() } else { reader.preparation()? },
         };
-        require(reader.0.is_empty())?;
+        require(reader.rest.is_empty())?;
         Ok((header, artifact))
     }
 }
@@ -107,6 +126,7 @@ fn require(holds: bool) -> Decoded<()> {
 struct Writer<'w> {
     out: &'w mut dyn Write,
     checksum: blake3::Hasher,
+    blob_number: &'w dyn Fn(&[u8]) -> Option<usize>,
 }
 
 impl Writer<'_> {
@@ -145,7 +165,14 @@ impl Writer<'_> {
         self.raw(&[global.mutable.into()])?;
         self.number(global.size)?;
         self.number(global.alignment)?;
-        self.bytes(&global.pattern[..])
+        self.data(&global.pattern)
+    }
+
+    fn data(&mut self, data: &[u8]) -> io::Result<()> {
+        match (self.blob_number)(data) {
+            None => self.bytes(data),
+            Some(number) => self.number(BLOB).and_then(|()| self.number(number as u64)),
+        }
     }
 
     fn sizes(&mut self, sizes: &[usize]) -> io::Result<()> {
@@ -156,7 +183,7 @@ impl Writer<'_> {
         self.list(&preparation.constants, |writer, constant| {
             writer.raw(&constant.digest.0)?;
             writer.sizes(&constant.shape)?;
-            writer.bytes(&constant.bytes[..])
+            writer.data(&constant.bytes)
         })?;
         self.list(&preparation.steps, |writer, step| {
             writer.number(step.function as u64)?;
@@ -178,13 +205,23 @@ impl Writer<'_> {
     }
 }
 
-/// The bytes that are left.
-struct Reader<'r>(&'r [u8]);
+/// Gives the blob of a module that has this number.
+type FindBlob<'f> = dyn Fn(usize) -> Option<&'static [u8]> + 'f;
+
+struct Reader<'r> {
+    /// The bytes that are left.
+    rest: &'r [u8],
+    blob: &'r FindBlob<'r>,
+}
 
 impl<'r> Reader<'r> {
+    fn new(bytes: &'r [u8]) -> Self {
+        Self { rest: bytes, blob: &|_| None }
+    }
+
     fn raw<const N: usize>(&mut self) -> Decoded<[u8; N]> {
-        let (first, rest) = self.0.split_first_chunk().ok_or(DecodeError::Damaged)?;
-        self.0 = rest;
+        let (first, rest) = self.rest.split_first_chunk().ok_or(DecodeError::Damaged)?;
+        self.rest = rest;
         Ok(*first)
     }
 
@@ -198,7 +235,15 @@ impl<'r> Reader<'r> {
 
     fn bytes(&mut self) -> Decoded<&'r [u8]> {
         let len = self.size()?;
-        self.0.split_off(..len).ok_or(DecodeError::Damaged)
+        self.rest.split_off(..len).ok_or(DecodeError::Damaged)
+    }
+
+    fn data(&mut self) -> Decoded<Data> {
+        let Some(rest) = self.rest.strip_prefix(&BLOB.to_le_bytes()) else {
+            return Ok(self.bytes()?.to_vec().into());
+        };
+        self.rest = rest;
+        (self.blob)(self.size()?).map(Data::Blob).ok_or(DecodeError::Damaged)
     }
 
     fn text(&mut self) -> Decoded<String> {
@@ -255,7 +300,7 @@ impl<'r> Reader<'r> {
     fn preparation(&mut self) -> Decoded<Preparation> {
         let constants = self.list(|reader| {
             let (digest, shape) = (Digest(reader.raw()?), reader.list(Self::size)?);
-            Ok(Constant { digest, shape, bytes: reader.bytes()?.to_vec().into() })
+            Ok(Constant { digest, shape, bytes: reader.data()? })
         })?;
         let steps = self.list(|reader| {
             let (function, digest) = (reader.size()?, Digest(reader.raw()?));
@@ -277,14 +322,8 @@ impl<'r> Reader<'r> {
 
     fn global(&mut self) -> Decoded<Global> {
         let (name, [mutable]) = (self.text()?, self.raw()?);
-        let (size, alignment, pattern) = (self.number()?, self.number()?, self.bytes()?);
+        let (size, alignment, pattern) = (self.number()?, self.number()?, self.data()?);
         require(mutable <= 1 && alignment.is_power_of_two())?;
-        Ok(Global {
-            name,
-            mutable: mutable == 1,
-            size,
-            alignment,
-            pattern: pattern.to_vec().into(),
-        })
+        Ok(Global { name, mutable: mutable == 1, size, alignment, pattern })
     }
 }

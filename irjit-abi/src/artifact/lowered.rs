@@ -47,7 +47,9 @@ impl KernelId<'_> {
                 std::io::ErrorKind::NotFound => "it is missing".to_owned(),
                 _ => format!("it cannot be read: {error}"),
             })?;
-        let (header, _) = Artifact::decode(&bytes).map_err(|error| error.to_string())?;
+        // The key covers the text, and so its blobs.
+        let (header, _) =
+            Artifact::decode_finding(&bytes, &|_| Some(&[])).map_err(|error| error.to_string())?;
         let key = self.key(name.platform.arch, &name.cpu, &header.features);
         if header.key != key || header.os.unwrap_or(Os::Linux) != name.platform.os {
             return Err("it holds other code than its name says".to_owned());

@@ -2,18 +2,19 @@
 //!
 //! `docs/artifact-format.md` describes the bytes, the keys and the names of pre-lowered files.
 
+mod data;
 mod encoding;
 mod key;
 pub mod lowered;
 pub mod preparation;
 
 pub use crate::platform::Arch;
+pub use data::Data;
 pub use encoding::{DecodeError, FORMAT_VERSION, Header};
 pub use key::{Digest, DigestBuilder, Key};
 
 use crate::platform::Os;
 use crate::trap::Trap;
-use std::sync::Arc;
 
 /// An entry point with everything that it reaches.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub struct Global {
     /// The alignment in bytes, a power of two.
     pub alignment: u64,
     /// The first contents, repeated to fill `size`. Empty stands for zeros.
-    pub pattern: Arc<Vec<u8>>,
+    pub pattern: Data,
 }
 
 #[cfg(test)]

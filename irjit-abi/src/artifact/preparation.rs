@@ -4,8 +4,7 @@
 //! Each call gets those through its `callee`, which points to a slot for each. All arrays are dense,
 //! and no call writes one. The runtime knows nothing of what a step's results mean.
 
-use super::{Digest, DigestBuilder};
-use std::sync::Arc;
+use super::{Data, Digest, DigestBuilder};
 
 /// The steps that come before an entry point's first call, and what its calls need of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,7 +25,7 @@ pub struct Constant {
     /// The length of each dimension.
     pub shape: Vec<usize>,
     /// Its elements in row-major order.
-    pub bytes: Arc<Vec<u8>>,
+    pub bytes: Data,
 }
 
 /// One call of a function that takes arrays and returns arrays, in the packed convention.

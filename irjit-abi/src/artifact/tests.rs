@@ -78,6 +78,18 @@ fn errors_tell_other_files_from_later_versions() {
     assert_eq!(Artifact::decode(b"\x7fELF"), Err(DecodeError::Foreign));
 }
 
+#[test]
+fn a_blob_is_named_and_not_written() {
+    static BLOB: [u8; 3] = [4, 5, 6];
+    let mut bytes = Vec::new();
+    let number = |data: &[u8]| (data == BLOB).then_some(9);
+    sample().encode_naming(Digest([7; 32]), "generic", &number, &mut bytes).unwrap();
+    assert!(!bytes.windows(3).any(|it| it == BLOB));
+    let blob = |number| (number == 9).then_some(&BLOB[..]);
+    assert_eq!(Artifact::decode_finding(&bytes, &blob).unwrap().1, sample());
+    assert_eq!(Artifact::decode(&bytes), Err(DecodeError::Damaged));
+}
+
 /// The checksum is made right again after each mutation, so that the reader behind it is reached.
 #[test]
 fn mutated_contents_are_refused_or_read_exactly() {

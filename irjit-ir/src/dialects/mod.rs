@@ -17,6 +17,7 @@ pub mod memref;
 pub mod scf;
 pub mod tensor;
 pub mod ub;
+pub mod util;
 pub mod vector;
 
 use crate::table::{EnumDef, OpDef};
@@ -98,6 +99,7 @@ op_kinds! {
     scf::Scf,
     tensor::Tensor,
     ub::Ub,
+    util::Util,
     vector::Vector,
 }
 

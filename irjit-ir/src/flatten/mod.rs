@@ -1,6 +1,7 @@
 //! The last step of loading: one module, with only what can run.
 
 mod merge;
+mod parameters;
 
 use crate::analysis::cfg;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -47,6 +48,9 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
         } else if !is_module(function) {
             module.push(top, op);
         }
+    }
+    if !diagnostics.has_errors() {
+        parameters::resolve(module, diagnostics);
     }
     gpu::check_placement(module, diagnostics);
 }

@@ -1,7 +1,7 @@
 //! Arguments that are given once, and not on every call.
 
 use super::attributes::WEIGHT;
-use super::{Access, Boundary, Kernel};
+use super::{Access, Boundary, Kernel, Signature};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::ir::{Name, Operation};
 
@@ -21,6 +21,11 @@ pub(super) fn check_declaration(declaration: &Operation, diagnostics: &mut Diagn
 }
 
 impl Kernel {
+    /// Whether an argument has `irjit.weight`.
+    pub fn has_weights(&self) -> bool {
+        !self.weights.is_empty()
+    }
+
     /// The positions of the arguments that have `irjit.weight`, in order.
     pub fn marked_weights(&self) -> Vec<usize> {
         self.weights.iter().map(|&(position, _)| position).collect()
@@ -35,6 +40,24 @@ impl Kernel {
             self.mark(at).is_some() || could_be && is_key(&self.param_names[at])
         };
         (0..params.len()).filter(is_weight).collect()
+    }
+
+    /// The names and the signature that are left for each call, without the arguments at the sorted
+    /// positions `weights`.
+    pub fn without(&self, weights: &[usize]) -> Result<(Vec<&Name>, Signature), &Diagnostic> {
+        let Signature { params, results } = self.signature.as_ref()?;
+        let passed = (0..params.len()).filter(|at| weights.binary_search(at).is_err());
+        let (names, params) = passed.map(|at| (&self.param_names[at], params[at].clone())).unzip();
+        Ok((names, Signature { params, results: results.clone() }))
+    }
+
+    /// The name of the type that stands for it once it has its weights, in upper camel case.
+    pub fn type_name(&self) -> String {
+        let words = self.name.split(|it: char| !it.is_alphanumeric()).flat_map(|word| {
+            let mut letters = word.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
+        });
+        words.collect()
     }
 
     /// The key under which the argument at `position` is looked up, if it is a weight.

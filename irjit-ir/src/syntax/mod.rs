@@ -31,6 +31,7 @@ pub use format::check_format;
 pub use parse::{
     AffineOperands, Argument, Binder, Checkpoint, Draft, Operand, Parser, Signature, parse,
 };
+pub(crate) use parse::{decode_hex, parse_parameter};
 pub use print::{Printer, print, print_generic};
 
 use crate::diagnostic::Diagnostic;

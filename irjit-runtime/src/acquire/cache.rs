@@ -84,7 +84,9 @@ impl Cache {
     }
 
     pub(super) fn store(&self, key: Digest, cpu: &str, artifact: &Artifact) -> io::Result<()> {
-        let data: usize = artifact.globals.iter().map(|global| global.pattern.len()).sum();
+        let constants = artifact.preparation.constants.iter().map(|it| &it.bytes);
+        let data = artifact.globals.iter().map(|global| &global.pattern).chain(constants);
+        let data: usize = data.map(|data| data.len()).sum();
         if (artifact.object.len() + data) as u64 > self.limit / 2 {
             return Err(io::Error::other("it would fill over half of the cache"));
         }

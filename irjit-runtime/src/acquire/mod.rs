@@ -83,13 +83,14 @@ fn note_missing_device_code(request: &Request<'_>) -> Result<()> {
 fn acquire(request: &Request<'_>) -> Result<Acquired> {
     // Only the plain variant is ever pre-lowered.
     let is_plain = request.options == irjit_compiler::Options::default();
-    let embedded = is_plain.then(|| request.prelowered.best(request.name)).flatten();
+    let embedded =
+        is_plain.then(|| request.prelowered.best(request.name, request.instance.blobs)).flatten();
     embedded.map_or_else(|| jit::acquire(request), Ok)
 }
 
 #[cfg(not(feature = "jit"))]
 fn acquire(request: &Request<'_>) -> Result<Acquired> {
-    request.prelowered.best(request.name).ok_or_else(|| {
+    request.prelowered.best(request.name, request.instance.blobs).ok_or_else(|| {
         let message = "this CPU lacks features that all its pre-lowered code needs, and irjit's \
                        `jit` feature is off: `cargo irjit lower` without `--cpu` serves every CPU";
         Error::new(ErrorKind::Unavailable, message)

@@ -1,6 +1,7 @@
 //! The artifacts that a macro embedded, and the choice among them.
 
 use super::{Acquired, Route, observe};
+use crate::instance::Blob;
 use irjit_abi::artifact::{Artifact, Digest, Header};
 use irjit_abi::cpu;
 use irjit_abi::platform::Platform;
@@ -36,13 +37,14 @@ impl Prelowered {
 
     /// Of the artifacts that this CPU can run: the one for `IRJIT_CPU`, else the one that uses the
     /// most features.
-    pub(super) fn best(&self, kernel: &str) -> Option<Acquired> {
+    pub(super) fn best(&self, kernel: &str, blobs: &[Blob]) -> Option<Acquired> {
         let named = Settings::get().cpu.as_deref().unwrap_or_default();
         let (_, bytes) = (self.artifacts.iter())
             .filter_map(|bytes| Some((Header::peek(bytes).ok()?, bytes)))
             .filter(|(header, _)| header.features.iter().all(|feature| cpu::has(feature)))
             .max_by_key(|(header, _)| (header.cpu == named, header.features.len()))?;
-        let decoded = Artifact::decode(bytes).inspect_err(|error| {
+        let blob = |number| blobs.get(number).map(|blob: &Blob| blob.bytes);
+        let decoded = Artifact::decode_finding(bytes, &blob).inspect_err(|error| {
             observe::log(kernel, format_args!("passing over pre-lowered code: {error}"));
         });
         let (header, artifact) = decoded.ok()?;

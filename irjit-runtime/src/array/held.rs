@@ -87,13 +87,18 @@ pub(crate) struct Held {
     pub(crate) layout: Digest,
     /// The address of each one's descriptor.
     slots: Box<[usize]>,
-    _arrays: Vec<Arc<Array>>,
+    arrays: Vec<Arc<Array>>,
 }
 
 impl Held {
     pub(crate) fn new(layout: Digest, arrays: Vec<Arc<Array>>) -> Self {
         let slots = arrays.iter().map(|array| array.slot().expose_provenance()).collect();
-        Self { layout, slots, _arrays: arrays }
+        Self { layout, slots, arrays }
+    }
+
+    /// The size of all the arrays in bytes.
+    pub(crate) fn len(&self) -> usize {
+        self.arrays.iter().map(|array| array.len()).sum()
     }
 
     /// The address of a slot for each array, which is valid for as long as this lives.

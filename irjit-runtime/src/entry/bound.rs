@@ -11,6 +11,7 @@ use crate::weights::param::WeightParam;
 use crate::weights::prepare::prepare;
 use irjit_abi::call::Slot;
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 /// What an entry point has prepared from one set of weights.
@@ -70,5 +71,11 @@ impl Bound {
         };
         let code = code.ok_or_else(|| unavailable("its weights were prepared for other code"))?;
         Ok(Cow::Owned(code.holding(self.held.clone())))
+    }
+}
+
+impl fmt::Debug for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes", self.held.len())
     }
 }

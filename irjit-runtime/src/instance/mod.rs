@@ -1,8 +1,10 @@
 //! One module at run time, whether a macro embedded its text or [`Module`](crate::Module) got it.
 
+mod blob;
 #[cfg(feature = "jit")]
 mod text;
 
+pub use blob::{Aligned, Blob};
 #[cfg(feature = "jit")]
 pub(crate) use text::{Text, on_large_stack, parse};
 
@@ -18,6 +20,8 @@ pub(crate) struct Instance {
     /// Whether its code may come from the disk cache, and go there.
     #[cfg(feature = "jit")]
     pub(crate) is_cached: bool,
+    /// What a macro has taken out of the text.
+    pub(crate) blobs: &'static [Blob],
     pub(crate) environment: Arc<Environment>,
 }
 
@@ -29,6 +33,6 @@ impl Instance {
     /// The verified IR. A macro's text is parsed when this is first needed.
     #[cfg(feature = "jit")]
     pub(crate) fn program(&self) -> crate::error::Result<&irjit_ir::Program> {
-        self.text.program(&self.environment.origin)
+        self.text.program(&self.environment.origin, self.blobs)
     }
 }

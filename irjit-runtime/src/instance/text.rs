@@ -1,5 +1,6 @@
 //! A module's text and its parsed form, and the stack on which to work on them.
 
+use super::blob::{Blob, restore};
 use crate::error::{Error, ErrorKind, Result};
 use crate::load::Origin;
 use crate::sync::lock;
@@ -26,7 +27,7 @@ impl Text {
         Self::Embedded { text, program: OnceLock::new(), parsing: Mutex::new(()) }
     }
 
-    pub(super) fn program(&self, origin: &Origin) -> Result<&Program> {
+    pub(super) fn program(&self, origin: &Origin, blobs: &[Blob]) -> Result<&Program> {
         let (text, program, _parsing) = match self {
             Self::Parsed(program) => return Ok(program),
             Self::Embedded { text, program, parsing } => (*text, program, lock(parsing)),
@@ -35,7 +36,7 @@ impl Text {
             return Ok(program);
         }
         let start = origin.locate(Position { line: 1, column: 1 });
-        let parsed = parse(&Source::new(&origin.file, text).starting_at(start))?;
+        let parsed = parse(&Source::new(&origin.file, restore(text, blobs)).starting_at(start))?;
         Ok(program.get_or_init(|| parsed))
     }
 }

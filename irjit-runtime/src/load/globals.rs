@@ -3,10 +3,9 @@
 use super::malformed;
 use crate::array::storage::Storage;
 use crate::error::{Error, ErrorKind, Result};
-use irjit_abi::artifact::Global;
+use irjit_abi::artifact::{Data, Global};
 use irjit_abi::memory::ALIGNMENT;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 #[derive(Default)]
 pub(crate) struct Globals {
@@ -26,7 +25,7 @@ struct Placed {
 enum Memory {
     Own(Storage),
     /// A constant's bytes, where the artifact has them.
-    Shared(Arc<Vec<u8>>),
+    Shared(Data),
 }
 
 impl Globals {
@@ -114,7 +113,8 @@ impl Placed {
         let pattern = || unsafe { std::slice::from_raw_parts(start, self.period) };
         self.size == global.size
             && (start.addr() as u64).is_multiple_of(global.alignment.max(1))
-            && (self.mutable || pattern() == global.pattern.as_slice())
+            && (self.mutable
+                || (start.cast_const() == global.pattern.as_ptr() || pattern() == &*global.pattern))
     }
 }
 

@@ -134,6 +134,7 @@ impl ModuleBuilder {
             text: Text::Parsed(program),
             options,
             is_cached: !self.skips_cache,
+            blobs: &[],
             environment,
         };
         Ok(Module(Arc::new(Shared { instance, functions })))

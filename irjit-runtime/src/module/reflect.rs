@@ -35,12 +35,7 @@ impl Function {
 
     /// The function of the arguments that are not at the sorted positions `weights`.
     fn without(kernel: &interface::Kernel, source: &Source, weights: &[usize]) -> Option<Self> {
-        let whole = kernel.signature.as_ref().ok()?;
-        let passed = (0..whole.params.len()).filter(|at| weights.binary_search(at).is_err());
-        let signature = &interface::Signature {
-            params: passed.clone().map(|at| whole.params[at].clone()).collect(),
-            results: whole.results.clone(),
-        };
+        let (names, signature) = &kernel.without(weights).ok()?;
         let entry = |is_cancellable| {
             let (symbol, name) = (kernel.symbol.to_string(), kernel.name.to_string());
             let is_specialized = !kernel.specialized.is_empty();
@@ -58,7 +53,7 @@ impl Function {
         Some(Self {
             is_public: kernel.public,
             signature: convert(signature),
-            param_names: passed.map(|at| kernel.param_names[at].to_string()).collect(),
+            param_names: names.iter().map(ToString::to_string).collect(),
             shapes: signature.params.iter().chain(&signature.results).map(shape).collect(),
             docs: docs.collect::<Vec<_>>().join("\n"),
             hazard: kernel.hazard.as_ref().map(|hazard| {

@@ -25,15 +25,13 @@ impl Weights {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let input = Input(&format!("the weights in {}", path.display()));
-        let mut file = File::open(path).map_err(|error| input.fail(error))?;
+        let file = File::open(path).map_err(|error| input.fail(error))?;
         let facts = file.metadata().map_err(|error| input.fail(error))?;
-        if facts.is_file() {
-            return input.read(BufReader::new(file), facts.len());
+        // The header is checked against the length, which a pipe or a device does not tell.
+        if !facts.is_file() {
+            return Err(input.fail("it is not a regular file"));
         }
-        // A pipe does not tell its length.
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|error| input.fail(error))?;
-        input.read(&bytes[..], bytes.len() as u64)
+        input.read(BufReader::new(file), facts.len())
     }
 
     /// As [`open`](Self::open), for the contents of such a file, which it copies.

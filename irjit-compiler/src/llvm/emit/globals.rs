@@ -5,7 +5,7 @@ use super::memory::static_bytes;
 use super::prelude::*;
 use crate::Unit;
 use inkwell::module::Linkage;
-use irjit_abi::artifact::Global;
+use irjit_abi::artifact::{Data, Global};
 use irjit_abi::memory::{ALIGNMENT, Block as Storage};
 use irjit_abi::symbol::GLOBAL_PREFIX;
 
@@ -68,7 +68,7 @@ impl<'c> Emitter<'c> {
             mutable: !is_constant,
             size: size.ok_or_else(|| self.refuse("a global that is larger than memory"))?,
             alignment: (alignment.unwrap_or(1) as u64).max(least_alignment),
-            pattern: contents.cloned().unwrap_or_default(),
+            pattern: Data::Shared(contents.cloned().unwrap_or_default()),
         })
     }
 

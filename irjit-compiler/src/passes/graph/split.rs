@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::wrappers::rest_name;
 use crate::{OptLevel, Unit};
 use irjit_abi::artifact::preparation::{Constant, Preparation, Source, Step};
-use irjit_abi::artifact::{Digest, DigestBuilder};
+use irjit_abi::artifact::{Data, Digest, DigestBuilder};
 use irjit_ir::analysis::symbols::SymbolGraph;
 
 /// Gives the weights that have one key and type a single value, so that work on them is shared.
@@ -227,7 +227,7 @@ impl<'f> Steps<'f> {
             self.preparation.constants.push(Constant {
                 digest: DigestBuilder::new("irjit constant").field(&bytes[..]).finish(),
                 shape: ty.static_shape().into_iter().flatten().map(|it| it as usize).collect(),
-                bytes: bytes.clone(),
+                bytes: Data::Shared(bytes.clone()),
             });
             Source::Constant(self.preparation.constants.len() - 1)
         })

@@ -215,7 +215,7 @@ pub(super) fn widened(bytes: &[u8], element: &Type) -> Option<Vec<u8>> {
     Some(wide)
 }
 
-pub(super) fn decode_hex(digits: &str) -> Option<Vec<u8>> {
+pub(crate) fn decode_hex(digits: &str) -> Option<Vec<u8>> {
     const BAD: u8 = 0xf0;
     static VALUES: [u8; 256] = {
         let (mut values, mut byte) = ([BAD; 256], 0);

@@ -12,6 +12,7 @@ mod llvm_type;
 mod location;
 mod number;
 mod operation;
+mod parameter;
 mod recover;
 mod region;
 mod resource;
@@ -22,8 +23,10 @@ mod values;
 
 pub use affine::AffineOperands;
 pub use cursor::Checkpoint;
+pub(crate) use dense::decode_hex;
 pub use draft::Draft;
 pub use file::parse;
+pub(crate) use parameter::parse_parameter;
 pub use signature::Signature;
 pub use values::{Argument, Binder, Operand};
 

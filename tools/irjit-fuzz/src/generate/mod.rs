@@ -9,6 +9,7 @@ mod contractions;
 mod loops;
 mod memory;
 mod networks;
+mod prepared;
 mod ranges;
 mod recurrences;
 mod reductions;
@@ -185,6 +186,7 @@ fn statement(w: &mut Writer, depth: u32) {
     match w.rng.u8(..if depth < 2 { 31 } else { 26 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
+        6 | 7 if w.one_in(3) => prepared::chain(w),
         6 => structured::named(w),
         7 => tensors::chain(w),
         8 => vectors::masked_loop(w),
