@@ -26,6 +26,7 @@ impl Flow {
     }
 
     /// `values`, and all that they may become.
+    #[cfg(feature = "cuda")]
     pub fn after(&self, values: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
         closure(values, |value| self.forward.get(&value).map_or(&[], |next| next))
     }

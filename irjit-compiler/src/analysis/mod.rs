@@ -8,7 +8,6 @@ pub(crate) mod distinct;
 pub(crate) mod effects;
 pub(crate) mod fingerprint;
 pub(crate) mod fixed;
-#[cfg(feature = "cuda")]
 pub(crate) mod flow;
 pub(crate) mod infallible;
 pub(crate) mod interval;

@@ -34,7 +34,7 @@ impl Builder<'_> {
         let ints = ty.with_element(Type::int(bits));
         let cast = if *ty.element() == Type::Index { Arith::IndexCast } else { Arith::Bitcast };
         let operands = [self.cast(cast, vector, ints.clone()), mask, self.int(0, &ints)];
-        let name = Name::new(&format!("llvm.experimental.vector.compress.v{lanes}i{bits}"));
+        let name = Name::new(format!("llvm.experimental.vector.compress.v{lanes}i{bits}"));
         let call = NewOp::new(Irjit::Intrinsic).group(&operands).with(irjit::Intrinsic::name, name);
         let packed = self.value(call.result(ints));
         self.cast(cast, packed, ty)

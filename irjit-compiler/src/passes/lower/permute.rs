@@ -15,9 +15,11 @@ fn run(module: &mut Module, context: &Context) {
         let (length, bytes) = (source.element_count()?, i64::from(wide.element().width()?) / 8);
         let skips = mask.windows(2).all(|it| it[0] >= 0 && it[1] > it[0] + 1);
         let is_whole = mask.len() as i64 % machine.integer_vector_bytes == 0;
-        if !(first == second && skips && *source.element() == Type::I8)
-            || !matches!(wide.element().width()?, 16 | 32)
-            || !context.chooser.takes(machine.permutes_bytes && is_whole)
+        let takes_apart = first == second && skips && *source.element() == Type::I8;
+        let pays = machine.permutes_bytes && is_whole;
+        if !(takes_apart
+            && matches!(wide.element().width()?, 16 | 32)
+            && context.chooser.takes(pays))
         {
             return None;
         }
