@@ -12,4 +12,5 @@ mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
 mod weights;
+mod threads;
 mod workspace;
