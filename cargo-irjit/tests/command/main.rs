@@ -11,6 +11,6 @@ mod run;
 mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
-mod weights;
 mod threads;
+mod weights;
 mod workspace;

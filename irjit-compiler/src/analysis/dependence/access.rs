@@ -11,6 +11,7 @@ const MOST_OPS: usize = 4000;
 const MOST_ACCESSES: usize = 200;
 
 /// A read or write.
+#[derive(Clone)]
 pub(crate) struct Access {
     pub op: Op,
     pub memref: Value,

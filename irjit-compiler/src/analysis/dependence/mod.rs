@@ -67,6 +67,18 @@ pub(crate) fn carries_dependence(module: &Module, accesses: &Accesses) -> bool {
 /// Whether a run of `a` and a run of `b` may touch the same memory, given how the induction variables of `a`
 /// compare with those of `b` in the outermost loops that are around both.
 pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Ordering]) -> bool {
+    may_meet_where(module, a, b, order, &[])
+}
+
+/// As [`may_meet`], for runs in which no pair of `sums` adds up to less than zero, with no wrapping.
+/// The first of a pair is taken in the run of `a`, and the second in that of `b`.
+pub(crate) fn may_meet_where(
+    module: &Module,
+    a: &Access,
+    b: &Access,
+    order: &[Ordering],
+    sums: &[[Linear; 2]],
+) -> bool {
     if !memory::may_overlap(module, a.memref, b.memref) {
         return false;
     }
@@ -90,6 +102,9 @@ pub(crate) fn may_meet(module: &Module, a: &Access, b: &Access, order: &[Orderin
         return true;
     }
     problem.drop_wrapping_equations(a);
+    for [first, second] in sums {
+        problem.below((Run::First, &Linear::default().plus(-1, first)), 0, (Run::Second, second));
+    }
     // Most pairs are settled without the bounds, which cost the most.
     if !problem.system.clone().may_hold() {
         return false;

@@ -25,6 +25,7 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "schedule",
     passes: &[
+        loops::SCALARS,
         &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],
         &[Pass::optimising("forward-copies", forward::run).on(|op| op == MemRef::Copy.into())],
         &[Pass::optimising("tile-rows", rows::run)],

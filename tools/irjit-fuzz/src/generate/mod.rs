@@ -20,6 +20,7 @@ mod stencils;
 mod structured;
 mod temporaries;
 mod tensors;
+mod triangles;
 mod vectors;
 mod writer;
 
@@ -183,7 +184,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 31 } else { 26 }) {
+    match w.rng.u8(..if depth < 2 { 33 } else { 28 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -197,6 +198,7 @@ fn statement(w: &mut Writer, depth: u32) {
         17..=19 => recurrences::along_rows(w),
         20..=22 => stencils::stencil(w),
         23..=25 => networks::network(w),
+        26 | 27 => triangles::nest(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -30,6 +30,16 @@ pub(super) use unroll::WIDEST_WINDOW;
 
 pub(super) const FOLD_SLICES: Pass = Pass::optimising("fold-slices", stencil::slices::run);
 
+/// Shows the accumulators that a source keeps in local memory to whoever looks for contractions.
+pub(crate) const SCALARS: &[Pass] =
+    &[Pass::optimising("promote-accumulators", |module, context| {
+        let edits = module.edits();
+        promote::scalars(module, context);
+        if module.edits() != edits {
+            unused::run(module, context);
+        }
+    })];
+
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),
     Pass::optimising("widen-induction-variables", induction::run),

@@ -67,7 +67,10 @@ impl<'a> Distribution<'a> {
 
         // A generic may touch its output though it has no terms, which the nest's store does not.
         let runs = if depth.is_none() { space.has_iterations(b) } else { b.bool(true) };
-        b.if_then(runs, |b| generic::build(b, statement, &space, output.clone()));
+        b.if_then(runs, |b| {
+            let inputs = space.inputs(b, statement);
+            generic::build(b, statement, inputs, output.clone());
+        });
 
         let finish = |b: &mut Builder, map: &mut ValueMap| {
             if let Some(pivot) = pivot.as_ref().filter(|_| self.home.is_none()) {

@@ -19,7 +19,12 @@ impl Space {
             let end = b.max(upper, lower);
             (lower, b.sub(end, lower))
         };
-        let (lowers, sizes) = statement.loops.iter().map(bounds).unzip();
+        Self::within(statement, statement.loops.iter().map(bounds))
+    }
+
+    /// Those in a box, given the start and the size of each loop.
+    pub fn within(statement: &Statement, sides: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        let (lowers, sizes) = sides.into_iter().unzip();
         Self { induction_vars: statement.induction_vars(), lowers, sizes }
     }
 
@@ -59,6 +64,24 @@ impl Space {
         Operand::new(view, AffineMap::projection(self.induction_vars.len(), dims))
     }
 
+    pub fn inputs(&self, b: &mut Builder, statement: &Statement) -> Vec<Operand> {
+        statement.inputs.iter().map(|it| self.operand(b, it)).collect()
+    }
+
+    /// A copy of a matrix, with its rows as columns.
+    pub fn transposed(&self, b: &mut Builder, matrix: &Operand) -> Operand {
+        let dims = Vec::from_iter(matrix.map.projected_dims().into_iter().flatten().rev());
+        let sizes: Vec<_> = dims.iter().map(|&dim| self.sizes[dim]).collect();
+        let copy = b.alloc(&sizes, b.ty(matrix.value).element().clone());
+        let (from, to) =
+            (Operand::new(matrix.value, AffineMap::projection(2, [1, 0])), Operand::whole(b, copy));
+        Generic::new(b, vec![from], vec![to], |_, args| smallvec![args[0]]).build(b);
+        Operand::new(
+            b.marked(copy, Fact::Uninitialised),
+            AffineMap::projection(self.sizes.len(), dims),
+        )
+    }
+
     /// Fresh memory with an element for each iteration of the first `depth` loops.
     pub fn temporary(&self, b: &mut Builder, depth: usize, element: Type) -> Operand {
         let memory = b.alloc(&self.sizes[..depth], element);
@@ -75,8 +98,7 @@ impl Space {
     }
 }
 
-pub(super) fn build(b: &mut Builder, statement: &Statement, space: &Space, output: Operand) {
-    let inputs = statement.inputs.iter().map(|it| space.operand(b, it)).collect();
+pub(super) fn build(b: &mut Builder, statement: &Statement, inputs: Vec<Operand>, output: Operand) {
     let elements: Values = statement.inputs.iter().map(|it| b[it.op].result()).collect();
     let generic = Generic::new(b, inputs, vec![output], |b, args| {
         let mut map =

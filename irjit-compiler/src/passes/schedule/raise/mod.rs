@@ -1,10 +1,12 @@
 //! Finds contractions in loop nests, and makes each a `linalg.generic` between the rest of its nest.
+//! A nest whose bounds depend on each other is cut into blocks first.
 //!
 //! The generic keeps the order of the reduction and the arithmetic as written, so results do not change.
 
 mod distribute;
 mod generic;
 mod statement;
+mod triangular;
 
 use super::nest::is_innermost;
 use super::structured::LEAST_WORK;
@@ -17,26 +19,37 @@ use statement::Statement;
 const LARGEST_NEST: usize = 300;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
+    let mut blocked = FxHashSet::default();
     for function in module.functions() {
         rewrite(module, function, |b, op| {
-            let nest = Loop::of(b, op).filter(|&it| is_counted(b, it))?;
-            let is_cold = b.ancestors(op).any(|op| b[op].facts.has(Fact::Cold));
-            if is_cold || !b[op].results.is_empty() || is_innermost(b, op) || !is_quiet(b, op) {
-                return None;
+            let nest =
+                candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
+            if raise(b, context, nest).is_none() {
+                blocked.insert(triangular::block(b, context, nest)?);
             }
-            let accesses = Accesses::of(b, nest)?;
-            let statements =
-                b.walk(op).filter_map(|end| Statement::ending_in(b, nest, &accesses, end));
-            let mut worthwhile =
-                statements.filter(|it| it.work(b).is_none_or(|work| work >= LEAST_WORK));
-            let (statement, distribution) =
-                worthwhile.find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
-            drop(worthwhile);
-            context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
-            distribution.build(b, &statement);
             Some(Values::new())
         });
     }
+}
+
+/// Appends the parts of `nest`, if it has a rectangular contraction that can be taken out of it.
+fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
+    let accesses = Accesses::of(b, nest)?;
+    let (statement, distribution) = Statement::all_in(b, nest, &accesses)
+        .filter(|it| it.is_rectangular(b) && it.has_separate_inputs(b))
+        .filter(|it| it.work(b).is_none_or(|work| work >= LEAST_WORK))
+        .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
+    context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
+    distribution.build(b, &statement);
+    Some(())
+}
+
+/// The loop `op`, if it is a nest that may be taken apart.
+fn candidate(module: &Module, op: Op) -> Option<Loop> {
+    let nest = Loop::of(module, op).filter(|&it| is_counted(module, it))?;
+    let is_cold = module.ancestors(op).any(|op| module[op].facts.has(Fact::Cold));
+    (!is_cold && module[op].results.is_empty() && !is_innermost(module, op) && is_quiet(module, op))
+        .then_some(nest)
 }
 
 /// Whether a loop has a step of one, and is neither cold nor a stage of a launch.

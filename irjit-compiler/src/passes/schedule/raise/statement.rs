@@ -4,6 +4,7 @@ use super::is_counted;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{may_alias, root};
+use crate::analysis::uses::Uses;
 use crate::passes::schedule::structured::is_storable;
 use crate::passes::schedule::vectorise::is_lanewise;
 use crate::prelude::*;
@@ -16,7 +17,7 @@ pub(super) enum Accumulator<'a> {
     Carried { depth: usize },
 }
 
-/// `accumulator = f(accumulator, inputs…)`, under loops whose bounds are invariant in the nest.
+/// `accumulator = f(accumulator, inputs…)`, under counted loops.
 pub(super) struct Statement<'a> {
     /// All of the nest's.
     pub accesses: &'a Accesses,
@@ -30,18 +31,22 @@ pub(super) struct Statement<'a> {
 }
 
 impl<'a> Statement<'a> {
+    pub fn all_in(
+        module: &Module,
+        nest: Loop,
+        accesses: &'a Accesses,
+    ) -> impl Iterator<Item = Self> {
+        module.walk(nest.op).filter_map(move |end| Self::ending_in(module, nest, accesses, end))
+    }
+
     /// The statement whose last op, a store or a yield, is `end`.
-    pub fn ending_in(module: &Module, nest: Loop, accesses: &'a Accesses, end: Op) -> Option<Self> {
+    fn ending_in(module: &Module, nest: Loop, accesses: &'a Accesses, end: Op) -> Option<Self> {
         let after = match memref::Store::cast(module, end) {
             Some(store) => store.value,
             None => *module[end].operands.first().filter(|_| module[end].is(Scf::Yield))?,
         };
         let around = module.ancestors(end).skip(1).take_while(|&op| op != nest.op).chain([nest.op]);
-        let regular = |op| {
-            let is_invariant =
-                |it: &Loop| [it.lower, it.upper].iter().all(|&it| nest.is_invariant(module, it));
-            Loop::of(module, op).filter(|it| is_counted(module, *it) && is_invariant(it))
-        };
+        let regular = |op| Loop::of(module, op).filter(|&it| is_counted(module, it));
         let mut loops: Vec<_> = around.map(regular).collect::<Option<_>>()?;
         loops.reverse();
         let innermost = *loops.get(1..)?.last()?;
@@ -107,21 +112,45 @@ impl<'a> Statement<'a> {
                 let is_plain = |it: &Linear| {
                     kept.iter().filter(|&&variable| it.coefficient(variable) != 0).count() < 2
                 };
-                let body = module[store.op].parent;
-                // The generic reads an input anew in each step, and tests for overlap when it runs.
-                let is_safe = |it: &&Access| match module[it.op].parent == body {
-                    true => root(module, it.memref) != root(module, store.memref),
-                    false => !may_alias(module, it.memref, store.memref),
-                };
-                is_strided(store)
-                    && store.subscripts().iter().all(is_plain)
-                    && self.inputs.iter().all(is_safe)
+                is_strided(store) && store.subscripts().iter().all(is_plain)
             }
         };
         has_reuse
             && output_fits
             && self.inputs.iter().all(|it| is_strided(it))
             && variables.iter().all(is_bounded)
+    }
+
+    /// Whether the bounds of its loops are invariant in the nest.
+    pub fn is_rectangular(&self, module: &Module) -> bool {
+        let mut bounds = self.loops.iter().flat_map(|it| [it.lower, it.upper]);
+        bounds.all(|it| self.loops[0].is_invariant(module, it))
+    }
+
+    /// Whether a generic on the store's own memory would see the inputs that the nest does.
+    pub fn has_separate_inputs(&self, module: &Module) -> bool {
+        let Accumulator::Stored(store) = self.accumulator else { return true };
+        // The generic reads an input anew in each step, and tests for overlap when it runs.
+        self.inputs.iter().all(|it| match module[it.op].parent == module[store.op].parent {
+            true => root(module, it.memref) != root(module, store.memref),
+            false => !may_alias(module, it.memref, store.memref),
+        })
+    }
+
+    /// Whether it is a sum that may take its terms in any order.
+    pub fn is_reorderable(&self, module: &Module) -> bool {
+        let Some(id) = module.defining_op(self.after) else { return false };
+        let (op, uses) = (&module[id], Uses::within(module, self.loops[0].op));
+        let is_free = arith::fastmath(op).contains(arith::FastMath::REASSOC);
+        let is_first = || arith::Binary::of(module, op).lhs == self.before;
+        uses.of(self.before) == [id]
+            && match op.kind {
+                OpKind::Arith(Arith::AddI) => true,
+                OpKind::Arith(Arith::SubI) => is_first(),
+                OpKind::Arith(Arith::AddF) => is_free,
+                OpKind::Arith(Arith::SubF) => is_free && is_first(),
+                _ => false,
+            }
     }
 
     pub fn induction_vars(&self) -> Vec<Value> {
