@@ -25,3 +25,11 @@ pub mod __private {
 #[cfg(all(doctest, feature = "jit"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../docs/generic.md")]
+struct Generic;
+
+#[cfg(all(doctest, feature = "jit", feature = "arrow", feature = "image"))]
+#[doc = include_str!("../docs/cookbook.md")]
+struct Cookbook;

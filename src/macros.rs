@@ -27,6 +27,31 @@
 ///   type. Any other calls the safe Rust function of its name that is in scope here.
 /// - A kernel that irjit cannot make safe becomes an `unsafe fn`, whose documentation says why.
 ///
+/// The text may also be put together with `concat!`, `include_str!` and `env!`.
+///
+/// # Type parameters
+///
+/// `for T in […];` before the text defines the alias `!T`, and gives functions that are generic
+/// over those types. Their bound is a sealed trait, named after the function and the parameter.
+/// Several parameters, with commas between them, give every combination.
+///
+/// ```
+/// irjit::kernels!(for T in [u8, u16]; r#"
+///     func.func @halve(%x: !T) -> !T {
+///       %one = arith.constant 1 : !T
+///       %half = arith.shrui %x, %one : !T
+///       return %half : !T
+///     }
+/// "#);
+///
+/// fn quarter<T: HalveT>(x: T) -> Result<T, irjit::Error> {
+///     halve(halve(x)?)
+/// }
+///
+/// assert_eq!((halve(200u8)?, quarter(60_000u16)?), (100, 15_000));
+/// # Ok::<(), irjit::Error>(())
+/// ```
+///
 /// # Compiling ahead of the first call
 ///
 /// Name a static after the text to get the module's [`Kernels`](crate::Kernels). It may have
@@ -48,7 +73,8 @@ macro_rules! kernels {
 
 /// As [`kernels!`], for the text of a file. The path is relative to the crate's `Cargo.toml`.
 ///
-/// The text is embedded in your program, and the crate is rebuilt when the file changes.
+/// The text is embedded in your program, and the crate is rebuilt when the file changes. For a
+/// file that a build script has made, write `concat!(env!("OUT_DIR"), "/made.mlir")`.
 ///
 /// ```
 /// irjit::include_kernels!("examples/saxpy.mlir");

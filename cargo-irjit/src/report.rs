@@ -6,6 +6,7 @@ use anyhow::Result;
 use irjit_ir::diagnostic::Details;
 use irjit_ir::{Diagnostic, Program, Source, Span};
 use serde_json::{Value, json};
+use std::slice;
 
 /// How diagnostics are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -22,18 +23,18 @@ pub enum MessageFormat {
 impl MessageFormat {
     /// Shows `diagnostics`, and fails if any is an error.
     pub fn report(self, source: &Source, diagnostics: &[Diagnostic]) -> Result<()> {
-        self.report_within(source, source, diagnostics)
+        self.report_within(slice::from_ref(source), source, diagnostics)
     }
 
-    /// As [`report`](Self::report), for IR that is a part of `file`.
+    /// As [`report`](Self::report), for IR that is made of parts of `files`.
     pub fn report_within(
         self,
-        file: &Source,
+        files: &[Source],
         source: &Source,
         diagnostics: &[Diagnostic],
     ) -> Result<()> {
         for diagnostic in diagnostics {
-            self.show(&Message { file, source, diagnostic, is_error: diagnostic.is_error() })?;
+            self.show(&Message { files, source, diagnostic, is_error: diagnostic.is_error() })?;
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failure::Reported.into());
@@ -50,7 +51,7 @@ impl MessageFormat {
         is_error: bool,
     ) -> Result<()> {
         let diagnostic = &Diagnostic::warning(span, text);
-        self.show(&Message { file: source, source, diagnostic, is_error })
+        self.show(&Message { files: slice::from_ref(source), source, diagnostic, is_error })
     }
 
     fn show(self, message: &Message<'_>) -> Result<()> {
@@ -69,10 +70,11 @@ impl MessageFormat {
 
     /// As [`load`](Self::load), for IR that is a part of `file`.
     pub fn load_within(self, file: &Source, source: &Source) -> Result<Program> {
+        let files = slice::from_ref(file);
         match irjit_ir::load(source) {
-            Ok(program) => self.report_within(file, source, &program.warnings).map(|()| program),
+            Ok(program) => self.report_within(files, source, &program.warnings).map(|()| program),
             Err(errors) => {
-                self.report_within(file, source, &errors).and(Err(Failure::Reported.into()))
+                self.report_within(files, source, &errors).and(Err(Failure::Reported.into()))
             }
         }
     }
@@ -92,13 +94,12 @@ pub fn compiler_error(source: &Source, error: irjit_compiler::Error) -> anyhow::
 
 /// `file:line:column`
 pub fn place(source: &Source, span: Span) -> String {
-    let position = source.position(span);
-    format!("{}:{}:{}", source.name(), position.line, position.column)
+    source.place(span)
 }
 
 struct Message<'m> {
-    /// The whole of the file that holds `source`.
-    file: &'m Source,
+    /// The whole of each file that holds a part of `source`.
+    files: &'m [Source],
     source: &'m Source,
     diagnostic: &'m Diagnostic,
     /// A diagnostic's own errors all blame the MLIR, so an error in Rust travels as a warning.
@@ -147,15 +148,16 @@ impl Message<'_> {
 
     /// A span without a label is the primary one. Like the snippet, it ends with its first line.
     fn span_as_json(&self, span: Span, label: Option<&str>) -> Value {
-        let source = self.source;
+        let (source, span) = self.source.as_written(span);
+        let file = self.files.iter().find(|file| file.name() == source.name()).unwrap_or(source);
         let line = source.line_at(span.start);
         let end = span.end.min(line.end as u32).max(span.start);
         let end = Span { start: end, end };
         let (from, to) = (source.position(span), source.position(end));
         json!({
             "file_name": source.name(),
-            "byte_start": self.file.byte_in_file(from),
-            "byte_end": self.file.byte_in_file(to),
+            "byte_start": file.byte_in_file(from),
+            "byte_end": file.byte_in_file(to),
             "line_start": from.line,
             "line_end": to.line,
             "column_start": from.column,

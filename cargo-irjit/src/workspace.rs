@@ -65,25 +65,28 @@ impl Selection {
         let (mut programs, mut broken) = (Vec::new(), Vec::new());
         for call in members.iter().flat_map(|member| member.scan.modules()) {
             match call.load() {
-                Ok(program) => programs.push(program),
-                Err(errors) if call.text.source.text().contains(name) => {
-                    broken.push((call, errors))
-                }
+                Ok(instances) => programs.extend(instances),
+                Err(errors) if call.source().text().contains(name) => broken.push((call, errors)),
                 Err(_) => {}
             }
         }
         let all =
             || programs.iter().flat_map(|it| public(it).map(move |kernel| (&it.source, kernel)));
+        let is_named = |source: &Source, kernel: &Kernel| {
+            let plain = [kernel.symbol.to_string(), rust_name(&kernel.name)];
+            let turbofish = type_arguments(source, kernel).replace(' ', "");
+            plain.iter().any(|it| it == name || format!("{it}{turbofish}") == name.replace(' ', ""))
+        };
         let is_there = |place: String| site.is_empty() || place.starts_with(&format!("{site}:"));
         let found: Vec<_> = all()
-            .filter(|(_, kernel)| kernel.symbol == name || rust_name(&kernel.name) == name)
+            .filter(|(source, kernel)| is_named(source, kernel))
             .filter(|(source, kernel)| is_there(place(source, kernel.span)))
             .collect();
         match found[..] {
             [(source, kernel)] => Ok((source.clone(), kernel.symbol.to_string())),
             [] => {
                 keep_going(broken, |(call, errors)| {
-                    MessageFormat::Human.report(&call.text.written, &errors)
+                    MessageFormat::Human.report(call.source(), &errors)
                 })?;
                 let near = nearest(name, all().map(|(_, kernel)| kernel.name.as_str()));
                 let hint = near
@@ -95,7 +98,10 @@ impl Selection {
             }
             _ => {
                 let choices = found.iter().map(|(source, kernel)| {
-                    format!("\n  {name}@{}:{}", source.name(), source.position(kernel.span).line)
+                    let name = rust_name(&kernel.name) + &type_arguments(source, kernel);
+                    let (file, line) =
+                        (source.file_of(kernel.span), source.position(kernel.span).line);
+                    format!("\n  {name}@{file}:{line}")
                 });
                 Err(usage(format!(
                     "several kernels are `{name}`; name one of:{}",
@@ -117,23 +123,29 @@ impl Member {
         }
         keep_going(self.scan.modules(), |call| {
             let diagnostics = match call.load() {
-                Ok(program) => {
-                    let warnings =
-                        program.warnings.iter().map(|it| call.text.relocate(it.clone())).collect();
-                    programs.push(program);
+                Ok(instances) => {
+                    let warnings = instances[0].warnings.to_vec();
+                    programs.extend(instances);
                     warnings
                 }
                 Err(errors) => errors,
             };
-            format.report_within(&call.whole, &call.text.written, &diagnostics)
+            format.report_within(&call.files, call.source(), &diagnostics)
         })?;
         if is_whole { Ok(()) } else { Err(Failure::Reported.into()) }
     }
 }
 
-/// The kernels that get a wrapper.
+/// `::<f32>` for an instance of a generic kernel.
+pub fn type_arguments(source: &Source, kernel: &Kernel) -> String {
+    let types: Vec<_> =
+        kernel.type_parameters.iter().map(|&at| source.bindings()[at].ty.rust_name()).collect();
+    if types.is_empty() { String::new() } else { format!("::<{}>", types.join(", ")) }
+}
+
+/// The kernels that a wrapper calls.
 pub fn public(program: &Program) -> impl Iterator<Item = &Kernel> {
-    program.interface.kernels.iter().filter(|kernel| kernel.public)
+    program.called_kernels()
 }
 
 /// `name` with `_` for punctuation, as its wrapper has.

@@ -12,6 +12,7 @@ pub mod call;
 pub mod cpu;
 pub mod device;
 pub mod memory;
+pub mod origin;
 pub mod platform;
 pub mod scalar;
 pub mod settings;

@@ -23,6 +23,10 @@ pub struct Settings {
     pub keeps_scratch: bool,
     /// `IRJIT_LOG`: whether to say on standard error where code came from.
     pub log: bool,
+    /// `IRJIT_DEBUG`: whether kernels get line tables, if that is not to follow the build.
+    pub debug: Option<bool>,
+    /// `IRJIT_JITDUMP`: whether to record kernels' code for `perf annotate`.
+    pub jitdump: bool,
     /// `IRJIT_PERF_MAP`: whether to name kernels for `perf`.
     pub perf_map: bool,
     /// `IRJIT_VERIFY_PASSES`: whether to verify the IR after each pass.
@@ -88,6 +92,8 @@ impl Settings {
             cache_mib: text("IRJIT_CACHE_MIB").map(mib).transpose(),
             keeps_scratch: value("IRJIT_SCRATCH").is_none() || is_on("IRJIT_SCRATCH"),
             log: is_on("IRJIT_LOG"),
+            debug: value("IRJIT_DEBUG").map(|_| is_on("IRJIT_DEBUG")),
+            jitdump: is_on("IRJIT_JITDUMP"),
             perf_map: is_on("IRJIT_PERF_MAP"),
             verify_passes: is_on("IRJIT_VERIFY_PASSES"),
         }

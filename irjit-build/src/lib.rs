@@ -18,7 +18,9 @@
 //!
 //! It reads the crate's sources to find each `kernels!` and `include_kernels!`, and compiles their
 //! kernels for the build's target with the LLVM of the Rust toolchain. The macros then embed the
-//! results. It cannot see a call whose text another macro puts together, nor one in a doctest.
+//! results. It follows `concat!`, `include_str!` and `env!`, so a file that the script has written
+//! to `OUT_DIR` is found too. It cannot see a call that another macro makes, nor one in a doctest
+//! or in generated Rust: name the text of those with [`Build::file`].
 //!
 //! With the `cuda` feature, `gpu` kernels are pre-lowered for CUDA devices too.
 
@@ -41,7 +43,7 @@ use irjit_abi::artifact::lowered::FOLDER;
 use irjit_abi::platform::Platform;
 use lower::Plan;
 use package::Package;
-use scan::{Scan, Trouble};
+use scan::{Call, Scan, Trouble};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -56,6 +58,7 @@ const TARGET_FOLDERS: [&str; 4] = ["src/bin", "examples", "tests", "benches"];
 #[must_use]
 pub struct Build {
     cpus: Vec<String>,
+    files: Vec<PathBuf>,
 }
 
 impl Build {
@@ -68,6 +71,21 @@ impl Build {
     /// Compiles for this CPU, by LLVM's name, instead of the default ones. Call it once for each.
     pub fn cpu(mut self, name: impl Into<String>) -> Self {
         self.cpus.push(name.into());
+        self
+    }
+
+    /// Also pre-lowers the IR in this file, such as one that the build script has made. A macro
+    /// that has the same text then embeds the code. A relative path starts at `Cargo.toml`.
+    ///
+    /// ```no_run
+    /// # fn generate() -> String { String::new() }
+    /// let path = std::path::Path::new(&std::env::var("OUT_DIR")?).join("made.mlir");
+    /// std::fs::write(&path, generate())?;
+    /// irjit_build::Build::new().file(&path).run()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
+        self.files.push(path.as_ref().to_owned());
         self
     }
 
@@ -95,25 +113,45 @@ impl Build {
         else {
             return Ok(());
         };
-        let scan = Scan::of(&Package::at(&root));
-        // Naming a path that does not exist would rerun the script on every build.
+        let package = Package::at(&root);
+        let mut scan = Scan::with(&package, &|name| {
+            println!("cargo::rerun-if-env-changed={name}");
+            Ok(env::var(name).ok())
+        });
+        for path in self.files.iter().map(|path| root.join(path)) {
+            let source = package.read(&path).map_err(|reason| {
+                Error::new(format!("cannot read {}: {reason}", path.display()))
+            })?;
+            // A macro that has this text knows its type parameters.
+            if !scan.calls.iter().any(|call| call.source().text() == source.text()) {
+                scan.calls.push(Call {
+                    file: path.clone(),
+                    instances: vec![source],
+                    files: Vec::new(),
+                });
+            }
+            scan.files.push(path);
+        }
+        // Naming a path that does not exist, or that the script writes, would rerun it on every build.
         let folders = TARGET_FOLDERS.map(|folder| root.join(folder));
-        for path in scan.files.iter().chain(&folders).filter(|path| path.exists()) {
+        let is_input = |path: &&PathBuf| path.exists() && !path.starts_with(&out);
+        for path in scan.files.iter().chain(&folders).filter(is_input) {
             println!("cargo::rerun-if-changed={}", path.display());
         }
         println!("cargo::rerun-if-env-changed=IRJIT_LLVM");
 
         // rustc has better words for the other troubles, and only where they matter.
-        if let Some(problem) = scan.problems.iter().find(|it| it.trouble == Trouble::MissingIr) {
+        if let Some(problem) = scan.problems.iter().find(|it| it.trouble == Trouble::Unreadable) {
             return Err(Error::new(problem));
         }
         let programs = scan.modules().map(|call| {
             call.load().map_err(|errors| {
-                let rendered = errors.iter().map(|error| error.render(&call.text.written, false));
+                let rendered = errors.iter().map(|error| error.render(call.source(), false));
                 Error::new(format!("\n{}", rendered.collect::<Vec<_>>().join("\n\n")))
             })
         });
-        let programs = programs.collect::<Result<Vec<_>, _>>()?;
+        let programs =
+            Vec::from_iter(programs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
         let plan = Plan::new(out.join(FOLDER), &programs, &targets::exactly(platform, &self.cpus)?);
         update(&plan, &out.join("irjit-compiler.txt"))
     }

@@ -5,7 +5,9 @@ use crate::{Error, STACK_BYTES};
 use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
 use irjit_abi::platform::{Os, Platform};
-use irjit_ir::interface::Kernel;
+use irjit_compiler::{Options, Specialization};
+use irjit_ir::generic::suffix;
+use irjit_ir::interface::{Kernel, Variant};
 use irjit_ir::{Program, blobs};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -26,6 +28,8 @@ pub struct Job<'p> {
     pub program: &'p Program,
     /// The kernel.
     pub kernel: &'p Kernel,
+    /// The values that it is compiled for, if any.
+    variant: Option<&'p Variant>,
     /// The file to make.
     pub file: FileName,
     id: KernelId<'p>,
@@ -39,7 +43,14 @@ impl<'p> Plan<'p> {
         let mut jobs = Vec::new();
         for program in programs {
             let module = program.digest();
-            for kernel in program.interface.kernels.iter().filter(|kernel| kernel.public) {
+            let variants = program.called_kernels().flat_map(|kernel| {
+                [None]
+                    .into_iter()
+                    .chain(kernel.variants.iter().map(Some))
+                    .map(move |it| (kernel, it))
+            });
+            for (kernel, variant) in variants {
+                let module = variant.map_or(module, |variant| variant.digest(module));
                 let id = KernelId { module, symbol: &kernel.symbol };
                 let calls_c = irjit_compiler::calls_c(program, id.symbol);
                 let file_for = |&(platform, ref cpu): &(Platform, String)| {
@@ -51,7 +62,7 @@ impl<'p> Plan<'p> {
                 jobs.extend(files.iter().map(|file| {
                     let served = files.iter().zip(targets).filter(|(other, _)| *other == file);
                     let systems = served.map(|(_, (platform, _))| platform.os).collect();
-                    Job { program, kernel, id, file: file.clone(), systems }
+                    Job { program, kernel, variant, id, file: file.clone(), systems }
                 }));
             }
         }
@@ -137,20 +148,19 @@ impl<'p> Plan<'p> {
 impl Job<'_> {
     /// The kernel's name and place, for messages.
     pub fn describe(&self) -> String {
-        let source = &self.program.source;
-        format!(
-            "`{}` ({}:{})",
-            self.kernel.name,
-            source.name(),
-            source.position(self.kernel.span).line
-        )
+        let (source, Kernel { name, span, .. }) = (&self.program.source, self.kernel);
+        let (file, line) = (source.file_of(*span), source.position(*span).line);
+        format!("`{name}`{} ({file}:{line})", suffix(source.bindings()))
     }
 
     fn compile(&self) -> Result<Vec<u8>, Error> {
         let FileName { platform, cpu, .. } = &self.file;
-        let artifact =
-            irjit_compiler::compile_entry(self.program, self.id.symbol, &options(*platform, cpu))
-                .map_err(|error| Error::new(format!("cannot lower {}: {error}", self.describe())))?;
+        let values = self.variant.iter().flat_map(|variant| &variant.0);
+        let specializations =
+            values.map(|&(at, value)| (at, Specialization::Value(value))).collect();
+        let options = Options { specializations, ..options(*platform, cpu) };
+        let artifact = irjit_compiler::compile_entry(self.program, self.id.symbol, &options)
+            .map_err(|error| Error::new(format!("cannot lower {}: {error}", self.describe())))?;
         let mut bytes = Vec::new();
         let key = self.id.key(platform.arch, cpu, &artifact.features);
         // The macro embeds each blob once, for all the artifacts of its module.

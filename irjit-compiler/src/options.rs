@@ -1,5 +1,6 @@
 //! What a caller can choose.
 
+use irjit_abi::origin::Origin;
 use irjit_abi::platform::Platform;
 use irjit_abi::settings::Settings;
 use irjit_ir::interface::Convention;
@@ -71,6 +72,8 @@ pub struct Options {
     pub cancellable: bool,
     /// Whether the code tells the runtime which line of the source it has reached.
     pub profile: bool,
+    /// Where the text was written, if the object is to have line tables for a debugger.
+    pub line_tables: Option<Origin>,
     /// What is known of the entry's arguments, by position. The caller answers for it.
     pub specializations: Vec<(usize, Specialization)>,
     /// The positions of the entry's arguments that are given once, in order, if not those that have

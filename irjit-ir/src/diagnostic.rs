@@ -128,6 +128,7 @@ impl Diagnostic {
 fn excerpt<'a>(source: &'a Source, span: Span, label: Option<&'a str>) -> Element<'a> {
     const MOST_BEFORE: usize = 1 << 14;
     const MOST_AFTER: usize = 1 << 8;
+    let (source, span) = source.as_written(span);
     let (position, mut line) = (source.position(span), source.line_at(span.start));
     if span.start as usize - line.start > MOST_BEFORE {
         let origin = Origin::path(source.name()).line(position.line as usize);
@@ -159,6 +160,11 @@ impl Diagnostics {
     /// Whether any message stops the program from running.
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Diagnostic::is_error)
+    }
+
+    pub(crate) fn suffixed(mut self, suffix: &str) -> Self {
+        self.0.iter_mut().for_each(|each| each.message += suffix);
+        self
     }
 
     /// All the messages, rendered, with an empty line between each two.

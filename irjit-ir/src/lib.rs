@@ -4,6 +4,8 @@
 //! |---|---|
 //! | [`source`], [`diagnostic`] | The text, and messages that point into it |
 //! | [`blobs`] | The large constants in the text |
+//! | `advice` | What those say to a newcomer to MLIR |
+//! | [`embedded`], [`generic`] | The arguments of irjit's macros, and type parameters |
 //! | [`ir`] | Operations, blocks, regions, values, types and attributes |
 //! | [`table`], [`dialects`] | How an op is defined, and the definitions |
 //! | [`syntax`] | The parser and the printer |
@@ -19,12 +21,14 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 pub mod analysis;
 pub mod blobs;
 pub mod diagnostic;
 pub mod dialects;
 pub mod embedded;
 mod flatten;
+pub mod generic;
 pub mod interface;
 pub mod ir;
 pub mod limits;
@@ -54,6 +58,10 @@ pub struct Program {
 
 /// Parses and verifies `source`, and works out its interface.
 pub fn load(source: &Source) -> Result<Program, Diagnostics> {
+    load_instance(source).map_err(|errors| errors.suffixed(&generic::suffix(source.bindings())))
+}
+
+fn load_instance(source: &Source) -> Result<Program, Diagnostics> {
     let mut diagnostics = Diagnostics::default();
     let mut module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
     if !diagnostics.has_errors() {

@@ -45,6 +45,9 @@ pub const MAX_ERRORS: usize = 100;
 /// Results that the text names for one op.
 pub const MAX_RESULTS: usize = 1 << 16;
 
+/// Instances of a generic module, and variants of a function that `irjit.specialize` lists.
+pub const MAX_INSTANCES: usize = 256;
+
 /// What one element of a vector counts as. LLVM's code for it grows with the square of its words.
 pub fn lane_weight(vector: &Type) -> i64 {
     i64::from(vector.element().width().unwrap_or(1).div_ceil(64).max(1)).pow(2)

@@ -1,13 +1,15 @@
-//! A macro's arguments: `$crate "literal"`, then perhaps `, pub static NAME`.
+//! A macro's arguments: `$crate`, the text, then perhaps `, pub static NAME`.
 
-use proc_macro2::{Ident, Span, TokenTree};
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, LitStr, Token, Visibility};
+use crate::text::{self, Inputs, Text};
+use irjit_ir::embedded::{self, Macro};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Token, Visibility};
 
 pub(crate) struct Input {
     /// The path of `irjit`, whatever the user calls that crate.
     pub(crate) krate: TokenTree,
-    pub(crate) literal: LitStr,
+    pub(crate) text: Text,
     pub(crate) handle: Option<Handle>,
 }
 
@@ -21,29 +23,32 @@ pub(crate) struct Handle {
 }
 
 impl Input {
-    /// The span of generated code: shown at the literal, but a macro's own as far as lints go.
+    pub(crate) fn parse(which: Macro, tokens: TokenStream) -> syn::Result<Self> {
+        let mut trees = tokens.into_iter();
+        // The expansion's `unsafe` blocks trust the types and functions under this path.
+        let is_irjit = |krate: &_| matches!(krate, TokenTree::Ident(name) if name == "$crate");
+        let krate = trees.next().filter(is_irjit).ok_or_else(|| {
+            let message =
+                "this macro is internal: call `irjit::kernels!` or `irjit::include_kernels!`";
+            syn::Error::new(Span::call_site(), message)
+        })?;
+        let trees = text::visible(trees.collect());
+        let (tokens, mut inputs) = (trees.iter().map(text::token), Inputs::default());
+        let arguments = embedded::arguments(which, &tokens.collect::<Vec<_>>(), &mut inputs)
+            .map_err(|it| syn::Error::new(it.site.unwrap_or_else(Span::call_site), it.message))?;
+        let handle = handle.parse2(trees[arguments.len..].iter().cloned().collect())?;
+        Ok(Self { krate, text: Text { arguments, inputs }, handle })
+    }
+
+    /// The span of generated code: shown at the text, but a macro's own as far as lints go.
     pub(crate) fn span(&self) -> Span {
-        Span::call_site().located_at(self.literal.span())
+        Span::call_site().located_at(self.text.arguments.site)
     }
 }
 
-impl Parse for Input {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
-        let krate: TokenTree = input.parse()?;
-        // The expansion's `unsafe` blocks trust the types and functions under this path.
-        if !matches!(&krate, TokenTree::Ident(name) if name == "$crate") {
-            let message =
-                "this macro is internal: call `irjit::kernels!` or `irjit::include_kernels!`";
-            return Err(syn::Error::new(krate.span(), message));
-        }
-        let literal = input.parse().map_err(|error| {
-            let message = "expected a string literal: MLIR text for `kernels!`, as in r#\"…\"#, \
-                           or a path for `include_kernels!`";
-            syn::Error::new(error.span(), message)
-        })?;
-        let has_more = input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty();
-        Ok(Self { krate, literal, handle: has_more.then(|| input.parse()).transpose()? })
-    }
+fn handle(input: ParseStream) -> syn::Result<Option<Handle>> {
+    let has_more = input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty();
+    has_more.then(|| input.parse()).transpose()
 }
 
 impl Parse for Handle {
@@ -60,10 +65,13 @@ impl Parse for Handle {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn the_path_of_irjit_cannot_be_chosen() {
         for path in ["crate", "self", "irjit", "(mine)", "$"] {
-            let error = syn::parse_str::<super::Input>(&format!("{path} \"\"")).err().unwrap();
+            let tokens = format!("{path} \"\"").parse().unwrap();
+            let error = Input::parse(Macro::Inline, tokens).err().unwrap();
             assert!(error.to_string().contains("internal"), "{error}");
         }
     }

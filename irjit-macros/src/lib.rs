@@ -7,6 +7,7 @@
 //! | `wrapper`, `types`, `names`, `docs` | One kernel's function |
 //! | `model` | The type around it, if it has weights |
 //! | `blobs` | Large constants, as bytes |
+//! | `generics` | The traits of type parameters, and the choice of an instance |
 //! | `linked` | The C functions that the module declares |
 //! | `prelowered` | The artifacts that are embedded for a kernel |
 //!
@@ -17,6 +18,7 @@
 
 mod blobs;
 mod docs;
+mod generics;
 mod input;
 mod linked;
 mod model;
@@ -28,24 +30,24 @@ mod types;
 mod wrapper;
 
 use input::Input;
+use irjit_ir::embedded::Macro;
 use proc_macro::TokenStream;
-use text::Text;
 
 /// See `irjit::kernels`.
 #[proc_macro]
 pub fn kernels(input: TokenStream) -> TokenStream {
-    expand(input, |literal| Ok(Text::inline(literal)))
+    expand(Macro::Inline, input)
 }
 
 /// See `irjit::include_kernels`.
 #[proc_macro]
 pub fn include_kernels(input: TokenStream) -> TokenStream {
-    expand(input, Text::included)
+    expand(Macro::Include, input)
 }
 
-fn expand(input: TokenStream, read: fn(&syn::LitStr) -> syn::Result<Text>) -> TokenStream {
-    syn::parse::<Input>(input)
-        .and_then(|input| module::expand(&input, &read(&input.literal)?))
+fn expand(which: Macro, tokens: TokenStream) -> TokenStream {
+    Input::parse(which, tokens.into())
+        .and_then(|input| module::expand(&input))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

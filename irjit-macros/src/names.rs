@@ -37,6 +37,10 @@ impl Scope {
         Self(["None", "Some", "Ok", "Err"].map(String::from).into())
     }
 
+    pub(crate) fn reserve(&mut self, names: impl Iterator<Item = String>) {
+        self.0.extend(names);
+    }
+
     /// A name like `name` that is not taken yet.
     pub(crate) fn declare(&mut self, name: &str, span: Span) -> Ident {
         let is_number = name.starts_with(|c: char| c.is_ascii_digit());

@@ -4,10 +4,12 @@
 //! `cfg`. The runtime stops the build if none is left and there is no compiler.
 
 use crate::input::Input;
+use irjit_abi::artifact::Digest;
 use irjit_abi::artifact::lowered::{FOLDER, FileName, KernelId};
 use irjit_abi::platform::Os;
 use irjit_ir::Program;
-use irjit_ir::interface::Kernel;
+use irjit_ir::generic::suffix;
+use irjit_ir::interface::{Boundary, Element, Kernel, Variant};
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use std::path::PathBuf;
@@ -21,28 +23,62 @@ struct Folder {
     files: Vec<FileName>,
 }
 
-/// For each of `kernels`, a constant expression of the runtime's type `Prelowered`.
-pub(crate) fn embed(
-    input: &Input,
-    program: &Program,
-    kernels: &[&Kernel],
-) -> syn::Result<Vec<TokenStream>> {
+/// The code that lies ready for one kernel, as constant expressions.
+pub(crate) struct Embedded {
+    /// Of the runtime's type `Prelowered`.
+    pub(crate) generic: TokenStream,
+    /// Of the runtime's type `Listed`: the variants that have artifacts.
+    pub(crate) listed: Vec<TokenStream>,
+}
+
+/// What lies ready for each of `kernels`.
+pub(crate) fn embed(input: &Input, program: &Program, kernels: &[&Kernel]) -> Vec<Embedded> {
     let folders: Vec<Folder> = ROOTS.into_iter().filter_map(Folder::under).collect();
     let (krate, module) = (&input.krate, program.digest());
-    let digest = Literal::byte_string(&module.0);
-    let expression = |kernel: &&Kernel| {
-        let artifacts = artifacts(&folders, KernelId { module, symbol: &kernel.symbol });
-        let complaint = format!(
-            "the pre-lowered code of `{}` is missing or stale, and irjit's `jit` feature is off: \
-             run `cargo irjit lower`, with `--target` for another platform",
-            kernel.name
-        );
-        let call = quote_spanned! {input.span()=>
-            #krate::__private::Prelowered::new(#digest, &[#(#artifacts),*], #complaint)
+    let embed = |kernel: &&Kernel| {
+        let find = |module: Digest| {
+            let artifacts = artifacts(&folders, KernelId { module, symbol: &kernel.symbol });
+            (Literal::byte_string(&module.0), artifacts)
         };
-        quote!(unsafe { #call })
+        let listed = kernel.variants.iter().filter_map(|variant| {
+            let ((digest, artifacts), values) =
+                (find(variant.digest(module)), values(kernel, variant));
+            let prelowered =
+                quote!(#krate::__private::Prelowered::optional(#digest, &[#(#artifacts),*]));
+            let listed = quote!(unsafe { #krate::__private::Listed::new(#values, #prelowered) });
+            (!artifacts.is_empty()).then_some(listed)
+        });
+        let complaint = format!(
+            "the pre-lowered code of `{}`{} is missing or stale, and irjit's `jit` feature is off: \
+             run `cargo irjit lower`, with `--target` for another platform",
+            kernel.name,
+            suffix(program.source.bindings())
+        );
+        let (digest, artifacts) = find(module);
+        let call = match program.is_called(kernel) {
+            true => quote_spanned! {input.span()=>
+                #krate::__private::Prelowered::new(#digest, &[#(#artifacts),*], #complaint)
+            },
+            false => quote!(#krate::__private::Prelowered::optional(#digest, &[])),
+        };
+        Embedded { generic: quote!(unsafe { #call }), listed: listed.collect() }
     };
-    Ok(kernels.iter().map(expression).collect())
+    kernels.iter().map(embed).collect()
+}
+
+/// The slot, the size and the value of each argument that `variant` fixes. Weights have no slots.
+fn values(kernel: &Kernel, variant: &Variant) -> TokenStream {
+    let weights = kernel.marked_weights();
+    let values = variant.0.iter().map(|&(position, value)| {
+        let ty = kernel.signature.as_ref().map(|it| &it.params[position]);
+        let Ok(Boundary::Value(Element::Scalar(integer))) = ty else {
+            unreachable!("only an integer lists values")
+        };
+        let (slot, size) =
+            (position - weights.partition_point(|&it| it < position), integer.size());
+        quote!((#slot, #size, #value))
+    });
+    quote!(&[#(#values),*])
 }
 
 impl Folder {

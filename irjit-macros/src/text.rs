@@ -1,78 +1,131 @@
-//! The IR text of a macro call, and where each part of it was written.
+//! The IR text of a macro call, and the files and variables that it comes from.
 
 use irjit_abi::trap::Position;
-use irjit_ir::embedded::Embedded;
-use irjit_ir::{Diagnostic, Program, Source, Span};
+use irjit_ir::embedded::{Arguments, Kind, Surroundings, Token};
+use irjit_ir::{Diagnostic, Program, Source};
+use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
+use quote::quote;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
-use syn::LitStr;
+use syn::Lit;
 
 /// The front end's limits keep it within this. rustc's own stack may be nearly used up.
 const STACK_SIZE: usize = 128 << 20;
 
 pub(crate) struct Text {
-    pub(crate) embedded: Embedded,
-    /// The absolute path of an included file.
-    pub(crate) path: Option<String>,
+    pub(crate) arguments: Arguments<Span>,
+    pub(crate) inputs: Inputs,
+}
+
+/// What has been read, besides the macro's tokens.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    paths: Vec<String>,
+    variables: Vec<String>,
 }
 
 impl Text {
-    pub(crate) fn inline(literal: &LitStr) -> Self {
-        // An editor's macro server may know neither the file nor the place.
-        let span = literal.span().unwrap();
-        let at = Position { line: span.line().max(1) as u32, column: span.column().max(1) as u32 };
-        let token = literal.token().to_string();
-        Self { embedded: Embedded::literal(&token, &literal.value(), &span.file(), at), path: None }
+    /// The text, whichever the instance.
+    pub(crate) fn source(&self) -> &Source {
+        &self.arguments.instances[0]
     }
 
-    pub(crate) fn included(literal: &LitStr) -> syn::Result<Self> {
-        let fail = |message: String| syn::Error::new(literal.span(), message);
-        let given = literal.value();
-        let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
-        let path = std::path::absolute(root.join(&given)).unwrap_or_default();
-        let bytes = Source::read_file(&path).map_err(|error| {
-            fail(format!("cannot read `{given}`, relative to the crate's Cargo.toml: {error}"))
-        })?;
-        // Cargo runs rustc in the folder to which its own messages are relative.
-        let shown = env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
-        let name = shown.and_then(Path::to_str).unwrap_or(&given);
-        let source = Source::from_bytes(name, bytes).map_err(fail)?;
-        let path = path.to_str().ok_or_else(|| fail(format!("{path:?} is not valid Unicode")))?;
-        Ok(Self { embedded: Embedded::file(source), path: Some(path.into()) })
-    }
-
-    /// Parses and verifies the IR.
-    pub(crate) fn load(&self) -> Result<Program, Vec<Diagnostic>> {
-        let load =
-            || irjit_ir::load(&self.embedded.source).map_err(|diagnostics| diagnostics.to_vec());
-        thread::scope(|scope| {
+    /// Parses and verifies each instance. The first that fails would mostly speak for the others.
+    pub(crate) fn load(&self) -> Result<Vec<Program>, Vec<Diagnostic>> {
+        let instances = &self.arguments.instances;
+        let load = || instances.iter().map(irjit_ir::load).collect::<Result<_, _>>();
+        let loaded = thread::scope(|scope| {
             match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, load) {
                 Ok(worker) => {
                     worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 }
                 Err(_) => load(),
             }
-        })
-    }
-
-    /// `file:line:column`
-    pub(crate) fn place(&self, span: Span) -> String {
-        let written = &self.embedded.written;
-        let Position { line, column } = written.position(self.embedded.as_written(span));
-        format!("{}:{line}:{column}", written.name())
+        });
+        loaded.map_err(|diagnostics| diagnostics.to_vec())
     }
 
     /// The errors among `diagnostics`, each with its own place and snippet, because a span of
     /// rustc's cannot point into a literal.
-    pub(crate) fn errors(&self, diagnostics: Vec<Diagnostic>, literal: &LitStr) -> syn::Error {
+    pub(crate) fn errors(&self, diagnostics: Vec<Diagnostic>) -> syn::Error {
         let errors = diagnostics.into_iter().filter(Diagnostic::is_error).map(|error| {
-            let rendered = self.embedded.relocate(error).render(&self.embedded.written, false);
-            syn::Error::new(literal.span(), rendered.strip_prefix("error: ").unwrap_or(&rendered))
+            let rendered = error.render(self.source(), false);
+            let message = rendered.strip_prefix("error: ").unwrap_or(&rendered);
+            syn::Error::new(self.arguments.site, message)
         });
         let all = errors.reduce(|mut all, next| {
             all.combine(next);
             all
         });
         all.expect("IR is refused only for an error")
+    }
+}
+
+impl Inputs {
+    /// Items that name them all, so that cargo rebuilds the crate when one changes.
+    pub(crate) fn tracking(&self) -> TokenStream {
+        let Self { paths, variables } = self;
+        quote! {
+            #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#paths);)*
+            #(const _: &::core::primitive::str = ::core::env!(#variables);)*
+        }
+    }
+}
+
+impl Surroundings<Span> for Inputs {
+    fn read(&mut self, given: &Path, beside: Option<&Span>) -> Result<Source, String> {
+        let folder = match beside.filter(|_| given.is_relative()) {
+            Some(span) => {
+                let file = span.unwrap().local_file().ok_or("this call lies in no file")?;
+                file.parent().map(Path::to_owned).unwrap_or_default()
+            }
+            None => env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default(),
+        };
+        let path = std::path::absolute(folder.join(given)).unwrap_or_default();
+        let bytes = Source::read_file(&path).map_err(|error| error.to_string())?;
+        // Cargo runs rustc in the folder to which its own messages are relative.
+        let shown = env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
+        let source = Source::from_bytes(&shown.unwrap_or(given).to_string_lossy(), bytes)?;
+        self.paths.push(path.to_str().ok_or("its path is not valid Unicode")?.into());
+        Ok(source)
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        env::var(name).ok().inspect(|_| self.variables.push(name.into()))
+    }
+}
+
+/// The tokens, without the invisible brackets around a fragment of a `macro_rules!`.
+pub(crate) fn visible(tokens: TokenStream) -> Vec<TokenTree> {
+    let open = |tree| match tree {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => visible(group.stream()),
+        tree => vec![tree],
+    };
+    tokens.into_iter().flat_map(open).collect()
+}
+
+pub(crate) fn token(tree: &TokenTree) -> Token<Span> {
+    let kind = match tree {
+        TokenTree::Group(group) => Kind::Group(visible(group.stream()).iter().map(token).collect()),
+        TokenTree::Ident(word) => Kind::Word(word.to_string()),
+        TokenTree::Punct(punct) => Kind::Punct(punct.as_char()),
+        TokenTree::Literal(token) => literal(token),
+    };
+    Token(kind, tree.span())
+}
+
+fn literal(token: &Literal) -> Kind<Span> {
+    // An editor's macro server may know neither the file nor the place.
+    let span = token.span().unwrap();
+    let at = Position { line: span.line().max(1) as u32, column: span.column().max(1) as u32 };
+    let other = |value: &str| Kind::Literal(Source::new(&span.file(), value).starting_at(at));
+    match Lit::new(token.clone()) {
+        Lit::Str(it) => {
+            Kind::Str(Source::literal(&token.to_string(), &it.value(), &span.file(), at))
+        }
+        Lit::Char(it) => other(&it.value().to_string()),
+        Lit::Int(it) => other(it.base10_digits()),
+        Lit::Float(it) => other(it.base10_digits()),
+        _ => Kind::Word(token.to_string()),
     }
 }

@@ -1,8 +1,10 @@
 //! Boundary types as Rust writes them. Every path is absolute, so that no user's name can change one.
 
+use crate::names;
+use irjit_ir::generic::Number;
 use irjit_ir::interface::{Access, Boundary, Element, Scalar, Signature};
-use proc_macro2::{Literal, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 
 /// The longest tuple that the runtime's traits cover.
 pub(crate) const MAX_ARITY: usize = 16;
@@ -14,23 +16,43 @@ pub(crate) struct Types<'k> {
     pub(crate) functions: TokenStream,
 }
 
+/// What stands for a type of number in a signature.
+pub(crate) trait Spell {
+    fn spell(&self, types: &Types<'_>) -> TokenStream;
+}
+
+impl Spell for Scalar {
+    fn spell(&self, types: &Types<'_>) -> TokenStream {
+        types.scalar(*self)
+    }
+}
+
+impl Spell for Number {
+    fn spell(&self, types: &Types<'_>) -> TokenStream {
+        match self {
+            Self::Fixed(scalar) => types.scalar(*scalar),
+            Self::Parameter(name) => names::ident(name, Span::call_site()).into_token_stream(),
+        }
+    }
+}
+
 impl Types<'_> {
-    pub(crate) fn element(&self, element: &Element) -> TokenStream {
+    pub(crate) fn element(&self, element: &Element<impl Spell>) -> TokenStream {
         let krate = self.krate;
         match element {
-            Element::Scalar(scalar) => self.scalar(*scalar),
+            Element::Scalar(scalar) => scalar.spell(self),
             Element::Complex(part) => {
-                let part = self.scalar(*part);
+                let part = part.spell(self);
                 quote!(#krate::num_complex::Complex<#part>)
             }
             Element::Vector(lane, lengths) => {
                 let lengths = lengths.iter().rev().map(|&length| Literal::usize_unsuffixed(length));
-                lengths.fold(self.scalar(*lane), |inner, length| quote!([#inner; #length]))
+                lengths.fold(lane.spell(self), |inner, length| quote!([#inner; #length]))
             }
         }
     }
 
-    fn scalar(&self, scalar: Scalar) -> TokenStream {
+    pub(crate) fn scalar(&self, scalar: Scalar) -> TokenStream {
         let (krate, name) = (self.krate, format_ident!("{}", scalar.rust_name()));
         match scalar {
             Scalar::F16 | Scalar::BF16 => quote!(#krate::half::#name),
@@ -39,7 +61,7 @@ impl Types<'_> {
     }
 
     /// A callback's parameter, whose view has the lifetime `views`.
-    pub(crate) fn param(&self, ty: &Boundary, views: &TokenStream) -> TokenStream {
+    pub(crate) fn param(&self, ty: &Boundary<impl Spell>, views: &TokenStream) -> TokenStream {
         let krate = self.krate;
         let Boundary::Array { element, shape, access } = ty else { return self.result(ty) };
         let element = self.element(element);
@@ -51,7 +73,7 @@ impl Types<'_> {
         }
     }
 
-    pub(crate) fn result(&self, ty: &Boundary) -> TokenStream {
+    pub(crate) fn result(&self, ty: &Boundary<impl Spell>) -> TokenStream {
         let Self { krate, functions } = self;
         match ty {
             Boundary::Value(element) => self.element(element),
@@ -67,19 +89,22 @@ impl Types<'_> {
     }
 
     /// `()`, one type, or a tuple.
-    pub(crate) fn results(&self, results: &[Boundary]) -> TokenStream {
+    pub(crate) fn results(&self, results: &[Boundary<impl Spell>]) -> TokenStream {
         group(&results.iter().map(|ty| self.result(ty)).collect::<Vec<_>>())
     }
 
     /// The generic arguments `A, R` that stand for a signature.
-    pub(crate) fn signature(&self, Signature { params, results }: &Signature) -> TokenStream {
+    pub(crate) fn signature(
+        &self,
+        Signature { params, results }: &Signature<impl Spell>,
+    ) -> TokenStream {
         let params = params.iter().map(|ty| self.param(ty, &quote!('static)));
         let results = self.results(results);
         quote!((#(#params,)*), #results)
     }
 
     /// `-> R`, unless there is no result.
-    pub(crate) fn arrow(&self, results: &[Boundary]) -> Option<TokenStream> {
+    pub(crate) fn arrow(&self, results: &[Boundary<impl Spell>]) -> Option<TokenStream> {
         let ty = self.results(results);
         (!results.is_empty()).then(|| quote!(-> #ty))
     }
@@ -106,7 +131,7 @@ pub(crate) fn nested(items: &[TokenStream]) -> TokenStream {
 }
 
 /// The function types among a signature's parameters and results.
-pub(crate) fn functions(signature: &Signature) -> impl Iterator<Item = &Signature> {
+pub(crate) fn functions<S>(signature: &Signature<S>) -> impl Iterator<Item = &Signature<S>> {
     signature.params.iter().chain(&signature.results).filter_map(|ty| match ty {
         Boundary::Function(signature) => Some(signature),
         _ => None,
@@ -114,7 +139,7 @@ pub(crate) fn functions(signature: &Signature) -> impl Iterator<Item = &Signatur
 }
 
 /// Whether a function value can have this signature.
-pub(crate) fn fits_arity(signature: &Signature) -> bool {
+pub(crate) fn fits_arity<S>(signature: &Signature<S>) -> bool {
     signature.params.len().max(signature.results.len()) <= MAX_ARITY
         && functions(signature).all(fits_arity)
 }

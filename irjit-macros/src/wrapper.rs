@@ -1,10 +1,11 @@
 //! One kernel's Rust function: a signature, and a call into the runtime.
 
+use crate::generics::Generics;
 use crate::model;
 use crate::names::Scope;
 use crate::types::{self, Types};
+use irjit_ir::generic::Number;
 use irjit_ir::interface::{Access, Boundary, Kernel, Signature};
-use irjit_ir::ir::Name;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
@@ -12,7 +13,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 pub(crate) struct Wrapper<'p> {
     pub(crate) kernel: &'p Kernel,
     /// Without its weights.
-    pub(crate) signature: Signature,
+    pub(crate) signature: Signature<Number>,
+    /// The types of its weights, each after its position.
+    pub(crate) weights: Vec<(usize, Boundary<Number>)>,
+    pub(crate) generics: &'p Generics<'p>,
     /// The function's, or the type's if it has weights.
     pub(crate) name: Ident,
     pub(crate) params: Vec<Ident>,
@@ -32,16 +36,22 @@ struct Passing {
 impl<'p> Wrapper<'p> {
     pub(crate) fn new(
         kernel: &'p Kernel,
-        names: &[&Name],
-        signature: Signature,
+        generics: &'p Generics<'p>,
+        Signature { params, results }: Signature<Number>,
         name: Ident,
     ) -> Self {
+        let marked = kernel.marked_weights();
+        let (weights, passed): (Vec<_>, Vec<_>) =
+            params.into_iter().enumerate().partition(|(at, _)| marked.binary_search(at).is_ok());
         let (mut scope, span) = (Scope::new(), name.span());
-        let params = names.iter().map(|name| scope.declare(name, span)).collect();
+        let params = passed.iter().map(|&(at, _)| scope.declare(&kernel.param_names[at], span));
+        let params = params.collect();
+        let signature = Signature { params: passed.into_iter().map(|it| it.1).collect(), results };
+        scope.reserve(generics.parameters.iter().map(|it| it.name.clone()));
         let ranks = signature.params.iter().map(|ty| {
             matches!(ty, Boundary::Array { shape: None, .. }).then(|| scope.declare("N", span))
         });
-        Self { kernel, ranks: ranks.collect(), signature, name, params }
+        Self { kernel, ranks: ranks.collect(), signature, weights, generics, name, params }
     }
 
     /// Whether Rust code may be handed a function value that it can keep beyond the call. If not,
@@ -71,14 +81,14 @@ impl<'p> Wrapper<'p> {
         let unsafety = self.kernel.hazard.as_ref().map(|_| quote!(unsafe));
         let results = types.results(&self.signature.results);
         let call = self.call(&types, position, &passing);
-        let (function, receiver) = match self.kernel.has_weights() {
-            true => (Ident::new("call", name.span()), Some(quote!(&self,))),
-            false => (name.clone(), None),
+        let (function, receiver, bounds) = match self.kernel.has_weights() {
+            true => (Ident::new("call", name.span()), Some(quote!(&self,)), None),
+            false => (name.clone(), None, Some(self.generics.bounds(self.kernel))),
         };
         let function = quote_spanned! {name.span()=>
             #(#[doc = #docs])*
             #[inline]
-            pub #unsafety fn #function<#lifetime #(const #ranks: ::core::primitive::usize),*>(
+            pub #unsafety fn #function<#lifetime #bounds #(const #ranks: ::core::primitive::usize),*>(
                 #receiver #(#params: #param_types),*
             ) -> ::core::result::Result<#results, #krate::Error> {
                 #(#preparations)*
@@ -86,9 +96,15 @@ impl<'p> Wrapper<'p> {
             }
         };
         match receiver {
-            Some(_) => model::expand(self.kernel, name, &types, position, &function),
+            Some(_) => model::expand(self, &types, position, &function),
             None => function,
         }
+    }
+
+    /// The arguments that tell the runtime which module and which entry point to use.
+    pub(crate) fn target(&self, position: usize) -> TokenStream {
+        let instance = self.generics.instance(self.kernel);
+        quote!(__IRJIT_KERNELS.nth(#instance), &__IRJIT_ENTRIES[#instance][#position])
     }
 
     fn call(&self, types: &Types<'_>, position: usize, passing: &[Passing]) -> TokenStream {
@@ -101,12 +117,12 @@ impl<'p> Wrapper<'p> {
             true => (quote!(call_bound), Some(quote!(&self.bound,))),
             false => (quote!(call), None),
         };
+        let target = self.target(position);
         let call = quote! {
             unsafe {
                 #krate::__private::#call::<#output>(
                     #bound
-                    &__IRJIT_KERNELS,
-                    &__IRJIT_ENTRIES[#position],
+                    #target,
                     &mut [#(#lent,)* #(#room,)*],
                 )
             }
@@ -150,7 +166,12 @@ impl<'p> Wrapper<'p> {
         }
     }
 
-    fn pass_closure(&self, param: &Ident, signature: &Signature, types: &Types<'_>) -> Passing {
+    fn pass_closure(
+        &self,
+        param: &Ident,
+        signature: &Signature<Number>,
+        types: &Types<'_>,
+    ) -> Passing {
         let krate = types.krate;
         let params = signature.params.iter().map(|ty| types.param(ty, &quote!('_)));
         let (arrow, generics) = (types.arrow(&signature.results), types.signature(signature));

@@ -6,11 +6,13 @@ use crate::call::record::Host;
 use crate::entry::{Bound, Entry};
 use crate::error::{Error, ErrorKind, Result};
 use crate::instance::{Blob, Instance};
-use crate::load::{Environment, Linked, Origin};
+use crate::load::{Environment, Linked};
 use crate::weights::Weights;
 use crate::weights::param::WeightParam;
 use irjit_abi::call::Slot;
-use std::borrow::Cow;
+use irjit_abi::origin::{Anchor, Origin};
+use irjit_abi::scalar::Scalar;
+use std::collections::HashSet;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, ptr};
@@ -20,43 +22,73 @@ use std::{fmt, ptr};
 /// The macros declare one when asked: `kernels!(r#"…"#, pub static KERNELS)`.
 pub struct Kernels {
     #[cfg(feature = "jit")]
-    text: &'static str,
+    ir: &'static str,
     blobs: &'static [Blob],
-    origin: Origin,
+    files: &'static [&'static str],
+    anchors: &'static [Anchor],
+    bindings: &'static [(&'static str, Scalar)],
     hosts: fn() -> Vec<Host>,
     linked: &'static [Linked],
     entries: &'static [Entry],
     instance: OnceLock<Instance>,
+    /// A generic text has a module for each combination of types. The first holds the others.
+    others: &'static [Kernels],
+}
+
+/// The text of one macro call. Without the compiler, its IR is not kept in the program.
+pub struct MacroText {
+    /// The IR, without its blobs.
+    pub ir: &'static str,
+    /// Its large constants.
+    pub blobs: &'static [Blob],
+    /// As in [`Origin`].
+    pub files: &'static [&'static str],
+    /// As in [`Origin`].
+    pub anchors: &'static [Anchor],
 }
 
 impl Kernels {
     /// # Safety
-    /// `entries` must be functions of `text` and belong to no other module, `blobs` must be its own, and `hosts` must have
-    /// the signatures that `text` declares.
+    /// `entries` must be functions of `text` under `bindings` and belong to no other module, and
+    /// `hosts` must have the signatures that it declares.
     #[doc(hidden)]
     pub const unsafe fn new(
-        text: &'static str,
-        blobs: &'static [Blob],
-        file: &'static str,
-        anchors: &'static [[(u32, u32); 2]],
+        text: &MacroText,
+        bindings: &'static [(&'static str, Scalar)],
         hosts: fn() -> Vec<Host>,
         linked: &'static [Linked],
         entries: &'static [Entry],
     ) -> Self {
-        _ = text;
         Self {
             #[cfg(feature = "jit")]
-            text,
-            blobs,
-            origin: Origin { file: Cow::Borrowed(file), anchors: Cow::Borrowed(anchors) },
+            ir: text.ir,
+            blobs: text.blobs,
+            files: text.files,
+            anchors: text.anchors,
+            bindings,
             hosts,
             linked,
             entries,
             instance: OnceLock::new(),
+            others: &[],
         }
     }
 
-    /// Compiles the kernel whose wrapper is called `name`, unless that is done.
+    #[doc(hidden)]
+    pub const fn followed_by(mut self, others: &'static [Self]) -> Self {
+        self.others = others;
+        self
+    }
+
+    /// The module for one combination of types.
+    #[doc(hidden)]
+    #[inline]
+    pub fn nth(&self, number: usize) -> &Self {
+        if number == 0 { self } else { &self.others[number - 1] }
+    }
+
+    /// Compiles the kernel whose wrapper is called `name`, unless that is done. A generic one is
+    /// compiled for all its types, or for those that are named, as in `scale::<f32>`.
     ///
     /// A variant for an argument with `irjit.specialize` is still compiled by its first call.
     ///
@@ -64,9 +96,14 @@ impl Kernels {
     /// [`ErrorKind::Signature`] if there is no such kernel, and whatever its first call would
     /// have met, such as [`ErrorKind::Unavailable`].
     pub fn compile(&self, name: &str) -> Result<(), Error> {
-        let entry = self.entries.iter().find(|entry| entry.name == name);
-        let entry = entry.ok_or_else(|| no_such_kernel(name, self.names()))?;
-        entry.generic(self.instance()).map(drop)
+        let is_wanted = |own: &str| {
+            own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::<"))
+        };
+        if !self.names().any(is_wanted) {
+            return Err(no_such_kernel(name, self.names()));
+        }
+        let mut wanted = self.callable().filter(|(_, entry)| is_wanted(&entry.name));
+        wanted.try_for_each(|(module, entry)| entry.generic(module.instance()).map(drop))
     }
 
     /// Compiles every kernel.
@@ -74,29 +111,45 @@ impl Kernels {
     /// # Errors
     /// The first that [`compile`](Self::compile) gives.
     pub fn compile_all(&self) -> Result<(), Error> {
-        self.entries.iter().try_for_each(|entry| entry.generic(self.instance()).map(drop))
+        self.callable().try_for_each(|(module, entry)| entry.generic(module.instance()).map(drop))
+    }
+
+    /// The entry points that wrappers call. Where several instances have one under the same name,
+    /// because it does not depend on the types in which they differ, that is the first.
+    fn callable(&self) -> impl Iterator<Item = (&Self, &Entry)> {
+        let modules = || std::iter::once(self).chain(self.others);
+        let mut seen = HashSet::new();
+        let all = modules().flat_map(|module| module.entries.iter().map(move |it| (module, it)));
+        all.filter(move |&(_, entry)| seen.insert(&entry.name))
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| &*entry.name)
+        self.callable().map(|(_, entry)| &*entry.name)
     }
 
     fn instance(&self) -> &Instance {
-        self.instance.get_or_init(|| Instance {
+        self.instance.get_or_init(|| {
+            let files = self.files.iter().map(ToString::to_string).collect();
+            self.instance_at(Origin { files, anchors: self.anchors.to_vec() })
+        })
+    }
+
+    fn instance_at(&self, origin: Origin) -> Instance {
+        Instance {
             #[cfg(feature = "jit")]
             is_cached: true,
             #[cfg(feature = "jit")]
-            text: crate::instance::Text::embedded(self.text),
+            text: crate::instance::Text::embedded(self.ir, self.bindings),
             #[cfg(feature = "jit")]
-            options: irjit_compiler::Options::default(),
+            options: crate::instance::usual_options(&origin),
             blobs: self.blobs,
             environment: Arc::new(Environment {
-                origin: self.origin.clone(),
+                origin,
                 hosts: (self.hosts)().into_iter().map(Host::boxed).collect(),
                 linked: self.linked,
                 ..Environment::default()
             }),
-        })
+        }
     }
 
     /// # Safety

@@ -72,7 +72,8 @@ pub mod __private {
     pub use crate::acquire::{CacheStatus, cache_status};
     pub use crate::call::record::{Host, Record};
     pub use crate::device::{choose as choose_device, describe as describe_device};
-    pub use crate::embedded::{RESULT, bind, call, call_bound, lend, lend_view};
+    pub use crate::embedded::{MacroText, RESULT, bind, call, call_bound, lend, lend_view};
+    pub use crate::entry::Listed;
     pub use crate::entry::{Bound, Entry};
     pub use crate::instance::{Aligned, Blob};
     #[cfg(feature = "jit")]
@@ -80,6 +81,7 @@ pub mod __private {
     pub use crate::services::general as format_general;
     pub use crate::services::{printing_through_c, sample_lines};
     pub use crate::weights::param::WeightParam;
+    pub use irjit_abi::scalar::Scalar;
     pub use irjit_abi::settings::Device as DeviceChoice;
     pub use std::vec::Vec;
 }

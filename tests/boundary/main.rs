@@ -6,11 +6,15 @@
 
 mod arrays;
 mod concurrency;
+#[cfg(target_os = "linux")]
+mod debugger;
 mod errors;
 mod expansion;
 mod functions;
+mod generic;
 mod module;
 mod ownership;
+mod released;
 mod stacks;
 mod types;
 mod views;

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without a FILE, it reads the workspace's sources and expands no macro. So \
-    it checks kernels under any `cfg`, and cannot see those in doctests, in generated files, or \
-    whose text or name another macro or crate provides."
+    after_help = "Without a FILE, it reads the workspace's sources. So it checks kernels under \
+    any `cfg`, and cannot see those in doctests, in generated Rust, or that another macro makes. \
+    It runs a build script only if a macro's argument names a variable such as `OUT_DIR`."
 )]
 pub struct Check {
     /// MLIR files; `-` is standard input [default: every kernel in the workspace]

@@ -3,7 +3,7 @@
 use crate::failure::keep_going;
 use crate::output;
 use crate::report::{MessageFormat, place};
-use crate::workspace::{Selection, public, rust_name};
+use crate::workspace::{Selection, public, rust_name, type_arguments};
 use anyhow::Result;
 use irjit_ir::Source;
 use irjit_ir::interface::{Access, Boundary, Element, Kernel, Signature};
@@ -37,6 +37,7 @@ impl List {
 
 fn describe(source: &Source, kernel: &Kernel) -> String {
     let (here, name) = (place(source, kernel.span), rust_name(&kernel.name));
+    let types = type_arguments(source, kernel);
     let weights = kernel.marked_weights();
     let (names, Signature { params, results }) = match kernel.without(&weights) {
         Ok(signature) => signature,
@@ -46,8 +47,8 @@ fn describe(source: &Source, kernel: &Kernel) -> String {
     let params: Vec<_> =
         params.map(|(name, ty)| format!("{}: {}", rust_name(name), argument(ty))).collect();
     let (name, receiver) = match weights[..] {
-        [] => (name, None),
-        _ => (format!("{}::call", rust_name(&kernel.type_name())), Some("&self".to_owned())),
+        [] => (name + &types, None),
+        _ => (format!("{}{types}::call", rust_name(&kernel.type_name())), Some("&self".to_owned())),
     };
     let params = Vec::from_iter(receiver.into_iter().chain(params)).join(", ");
     let signature = format!("fn {name}({params}) -> Result<{}, Error>", tuple(&results));

@@ -256,3 +256,99 @@ fn artifacts_of_version_2_still_run() {
     user.cargo("build").exits(0);
     user.execute(&[]).prints(&format!("+007 0.13\nright on {}\n", std::env::consts::ARCH));
 }
+
+const BLUR: &str = "\
+!T = i8
+func.func @blur(%x: memref<?x!T>, %i: index, %reach: index {irjit.specialize = [1, 2]}) -> !T {
+  %one = arith.constant 1 : i32
+  %before = arith.subi %i, %reach : index
+  %after = arith.addi %i, %reach : index
+  %left = memref.load %x[%before] : memref<?x!T>
+  %right = memref.load %x[%after] : memref<?x!T>
+  %wide_left = arith.extui %left : !T to i32
+  %wide_right = arith.extui %right : !T to i32
+  %sum = arith.addi %wide_left, %wide_right : i32
+  %mean = arith.shrui %sum, %one : i32
+  %sample = arith.trunci %mean : i32 to !T
+  return %sample : !T
+}
+";
+
+const GENERIC_MAIN: &str = r#"
+irjit::include_kernels!(for T in [u8, u16]; "blur.mlir");
+irjit::include_kernels!(for T in [f32, f64]; concat!(env!("OUT_DIR"), "/made.mlir"));
+
+fn main() -> Result<(), irjit::Error> {
+    let (bytes, words) = ([250u8, 0, 200], [60_000u16, 0, 0, 0, 50_000]);
+    println!("{} {} {}", blur(&bytes, 1, 1)?, blur(&words, 2, 2)?, blur(&bytes, 0, 0)?);
+    println!("{:?} {:?} {}", double(0.1f32)?, double(1e300f64)?, plain(7)?);
+    Ok(())
+}
+"#;
+
+const GENERIC_ANSWER: &str = "225 55000 250\n0.2 2e300 7\n";
+
+impl Crate {
+    /// Has generic kernels, some of which its build script writes to `path` before it does `then`.
+    fn generating(self, then: &str) -> Self {
+        let made = "func.func @double(%x: !T) -> !T { %y = arith.addf %x, %x : !T return %y : !T }\n\
+                    func.func @plain(%x: i32) -> i32 { return %x : i32 }";
+        let script = format!(
+            "fn main() {{ let path = std::env::var(\"OUT_DIR\").unwrap() + \"/made.mlir\";\n\
+             std::fs::write(&path, {made:?}).unwrap(); {then} }}"
+        );
+        self.sandbox.write("build.rs", script);
+        self.sandbox.write("src/main.rs", GENERIC_MAIN);
+        self.sandbox.write("blur.mlir", BLUR);
+        self
+    }
+
+    /// `cargo irjit`, which may have to run the build script.
+    fn irjit(&self, args: &str) -> Finished {
+        self.sandbox.irjit_with(&[("CARGO_TARGET_DIR", target_folder().to_str().unwrap())], args)
+    }
+}
+
+#[test]
+fn generic_and_generated_kernels_run_with_the_jit() {
+    let user = Crate::new("generic-jit", true, "").generating("");
+    user.cargo("build").exits(0);
+    user.execute(&[("IRJIT_LLVM", "")]).prints(GENERIC_ANSWER).says("`blur::<u16>`: compiled");
+}
+
+#[test]
+fn generic_and_generated_kernels_run_from_committed_artifacts() {
+    let user = Crate::new("generic-committed", false, "").generating("");
+    user.cargo("check").exits(101).says("`double` (for T = f32) is missing or stale");
+    user.irjit("check").exits(0).says("5 kernels");
+    user.irjit("list").exits(0).shows("fn blur::<u16>(x: impl AsView<u16, 1>").shows("fn plain(");
+    user.irjit("run double::<f64> --input 4").exits(0).shows("8");
+    user.irjit("lower").exits(0);
+    user.cargo("build").exits(0);
+    let run = user.execute(&[]);
+    // One for the listed variant, and one for the code that takes any reach.
+    let loads = run.prints(GENERIC_ANSWER).stderr.matches("`blur::<u8>`: loaded pre-lowered");
+    assert_eq!(loads.count(), 2, "{run}");
+
+    user.sandbox.write("src/main.rs", GENERIC_MAIN.replace("[u8, u16]", "[u8, f32]"));
+    user.cargo("check").exits(101).says("(for T = f32)").says("blur.mlir:8:");
+    user.irjit("check").exits(1).says("(for T = f32)").says("blur.mlir:8:");
+}
+
+#[test]
+fn a_build_script_lowers_what_it_generates() {
+    let hidden = r##"
+        let hidden = path.replace("made", "hidden");
+        std::fs::write(&hidden, "func.func @hidden() { return }").unwrap();
+        irjit_build::Build::new().file(&path).file(&hidden).run().unwrap();
+    "##;
+    let user = Crate::with_build_script("generic-scripted").generating(hidden);
+    let by_macro = r#"
+        macro_rules! generated { ($name:literal) => { irjit::include_kernels!(concat!(env!("OUT_DIR"), $name)); } }
+        generated!("/hidden.mlir");
+    "#;
+    user.sandbox.write("src/main.rs", GENERIC_MAIN.replace("Ok(())", "hidden()") + by_macro);
+    user.cargo("build").exits(0);
+    user.execute(&[]).prints(GENERIC_ANSWER).says("`hidden`: loaded pre-lowered");
+    user.cargo("build --verbose").exits(0).says("Fresh generic-scripted");
+}

@@ -1,9 +1,11 @@
 //! Walks a package's module tree as rustc does, and notes what each file imports and calls.
 
 use crate::package::Package;
+use irjit_ir::embedded::{Kind, Token as Argument};
 use irjit_ir::{Source, Span};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
@@ -14,12 +16,53 @@ use syn::{Attribute, Expr, Lit, Meta, Token, UseTree};
 pub(super) struct RustFile {
     pub path: PathBuf,
     pub source: Source,
+    /// The bytes at its start that the parser did not see.
+    skipped: usize,
     pub syntax_error: Option<(Span, String)>,
     pub imports: Vec<Import>,
     /// The modules and the macros that it defines.
     pub modules: Vec<String>,
     pub macros: Vec<String>,
     pub sites: Vec<Site>,
+}
+
+impl RustFile {
+    fn span(&self, span: proc_macro2::Span) -> Span {
+        let bytes = span.byte_range();
+        Span::new(bytes.start + self.skipped..bytes.end + self.skipped)
+    }
+
+    /// Some of its tokens, as the reader of a macro's arguments takes them.
+    pub fn arguments(&self, tokens: TokenStream) -> Vec<Argument<Span>> {
+        let convert = |tree: TokenTree| {
+            let span = self.span(tree.span());
+            let kind = match tree {
+                TokenTree::Group(group) => Kind::Group(self.arguments(group.stream())),
+                TokenTree::Ident(word) => Kind::Word(word.to_string()),
+                TokenTree::Punct(punct) => Kind::Punct(punct.as_char()),
+                TokenTree::Literal(token) => self.literal(Lit::new(token), span),
+            };
+            Argument(kind, span)
+        };
+        tokens.into_iter().map(convert).collect()
+    }
+
+    fn literal(&self, literal: Lit, span: Span) -> Kind<Span> {
+        let (name, at) = (self.source.name(), self.source.position(span));
+        let token = &self.source.text()[span.range()];
+        let other = |value: &str| Kind::Literal(Source::new(name, value).starting_at(at));
+        match literal {
+            Lit::Str(it) => {
+                // rustc drops the carriage returns before a macro sees its text.
+                let [token, value] = [token, &it.value()].map(|it| it.replace("\r\n", "\n"));
+                Kind::Str(Source::literal(&token, &value, name, at))
+            }
+            Lit::Char(it) => other(&it.value().to_string()),
+            Lit::Int(it) => other(it.base10_digits()),
+            Lit::Float(it) => other(it.base10_digits()),
+            _ => Kind::Word(token.to_owned()),
+        }
+    }
 }
 
 /// A `use` or an `extern crate`.
@@ -33,34 +76,34 @@ pub(super) struct Import {
 pub(super) struct Site {
     pub path: Vec<String>,
     pub span: Span,
-    /// The first argument, if it is a string.
-    pub literal: Option<Literal>,
-}
-
-pub(super) struct Literal {
-    pub span: Span,
-    pub value: String,
+    pub arguments: TokenStream,
 }
 
 /// A file to read, and the folder of the modules that it declares.
 type Pending = (PathBuf, PathBuf);
 
-/// Each file of each target, once. A module whose file is missing may be off under some `cfg`.
-pub(super) fn read_all(package: &Package) -> Vec<RustFile> {
+/// Each file of each target, once, or its name and why it cannot be read. A module whose file is
+/// missing may be off under some `cfg`.
+pub(super) fn read_all(package: &Package) -> (Vec<RustFile>, Vec<(PathBuf, String)>) {
     let mut pending: Vec<Pending> = package.targets.iter().rev().map(|path| beside(path)).collect();
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    let (mut files, mut unreadable, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     while let Some((path, folder)) = pending.pop() {
-        let is_new = path.is_file() && path.canonicalize().is_ok_and(|real| seen.insert(real));
-        if is_new
-            && let Ok(bytes) = std::fs::read(&path)
-            && let Ok(source) = Source::from_bytes(&package.show(&path), bytes)
+        let absence = path.symlink_metadata().err().map(|error| error.kind());
+        if matches!(absence, Some(ErrorKind::NotFound | ErrorKind::NotADirectory))
+            || !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
         {
-            let reader = Reader::read(path, source, folder);
-            pending.extend(reader.children.into_iter().rev());
-            files.push(reader.file);
+            continue;
+        }
+        match package.read(&path) {
+            Ok(source) => {
+                let reader = Reader::read(path, source, folder);
+                pending.extend(reader.children.into_iter().rev());
+                files.push(reader.file);
+            }
+            Err(reason) => unreadable.push((path, reason)),
         }
     }
-    files
+    (files, unreadable)
 }
 
 /// A file whose modules lie beside it, as those of `lib.rs` and `mod.rs` do.
@@ -70,8 +113,6 @@ fn beside(path: &Path) -> Pending {
 
 struct Reader {
     file: RustFile,
-    /// The bytes at the start of the file that the parser did not see.
-    skipped: usize,
     /// The folder of the modules that are declared here.
     folder: PathBuf,
     /// The folder to which a `#[path]` is relative here.
@@ -87,20 +128,17 @@ impl Reader {
         let (skipped, parsed) = (source.text().len() - text.len(), syn::parse_str(text));
         let path_base = beside(&path).1;
         let (imports, modules, macros, sites) = Default::default();
-        let file = RustFile { path, source, syntax_error: None, imports, modules, macros, sites };
-        let mut reader = Self { file, skipped, folder, path_base, children: Vec::new() };
+        let file =
+            RustFile { path, source, skipped, syntax_error: None, imports, modules, macros, sites };
+        let mut reader = Self { file, folder, path_base, children: Vec::new() };
         match parsed {
             Ok(syntax) => reader.visit_file(&syntax),
             Err(error) => {
-                reader.file.syntax_error = Some((reader.span(error.span()), error.to_string()));
+                reader.file.syntax_error =
+                    Some((reader.file.span(error.span()), error.to_string()));
             }
         }
         reader
-    }
-
-    fn span(&self, span: proc_macro2::Span) -> Span {
-        let bytes = span.byte_range();
-        Span::new(bytes.start + self.skipped..bytes.end + self.skipped)
     }
 
     fn import(&mut self, mut path: Vec<String>, tree: &UseTree) {
@@ -122,19 +160,14 @@ impl Reader {
     }
 
     fn call(&mut self, path: Vec<String>, span: proc_macro2::Span, arguments: TokenStream) {
-        let literal = match arguments.clone().into_iter().next() {
-            Some(TokenTree::Literal(token)) => match Lit::new(token) {
-                Lit::Str(text) => {
-                    Some(Literal { span: self.span(text.span()), value: text.value() })
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        if let (Some(included), Some("include")) = (&literal, path.last().map(String::as_str)) {
-            self.children.push(beside(&beside(&self.file.path).1.join(&included.value)));
+        if path.last().is_some_and(|name| name == "include")
+            && let Some(TokenTree::Literal(token)) = arguments.clone().into_iter().next()
+            && let Lit::Str(included) = Lit::new(token)
+        {
+            self.children.push(beside(&beside(&self.file.path).1.join(included.value())));
         }
-        self.file.sites.push(Site { path, span: self.span(span), literal });
+        let span = self.file.span(span);
+        self.file.sites.push(Site { path, span, arguments: arguments.clone() });
         self.search(arguments);
     }
 

@@ -8,13 +8,13 @@ mod names;
 
 use crate::package::Package;
 use files::{RustFile, Site};
-use irjit_abi::trap::Position;
-use irjit_ir::embedded::Embedded;
-use irjit_ir::{Diagnostic, Program, Source, Span};
-use names::{Macro, Names};
+use irjit_ir::embedded::{self, Cause, Kind, Macro, Surroundings, Token};
+use irjit_ir::{Diagnostic, Program, Source, Span, generic};
+use names::Names;
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What a package's sources hold.
 #[derive(Default)]
@@ -31,10 +31,10 @@ pub struct Scan {
 pub struct Call {
     /// The Rust file that has it.
     pub file: PathBuf,
-    /// Its IR.
-    pub text: Embedded,
-    /// The whole of the file in which the IR is written.
-    pub whole: Source,
+    /// Its IR, once for each combination of types.
+    pub instances: Vec<Source>,
+    /// The whole of each file in which the IR may be written.
+    pub files: Vec<Source>,
 }
 
 /// A place in a Rust file that the scan could not see into.
@@ -54,25 +54,51 @@ pub struct Problem {
 pub enum Trouble {
     /// A file is not Rust.
     BadRust,
-    /// The file of an `include_kernels!` cannot be read.
-    MissingIr,
+    /// A macro's arguments are not of its form.
+    BadCall,
+    /// A Rust file, or one that a macro names, cannot be read.
+    Unreadable,
+    /// A macro's argument names a variable that is not set.
+    Unset,
     /// A macro's argument is known only once other macros are expanded.
     Hidden,
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Position { line, column } = self.source.position(self.span);
-        write!(f, "{}:{line}:{column}: {}", self.source.name(), self.message)
+        write!(f, "{}: {}", self.source.place(self.span), self.message)
     }
 }
 
+/// What `env!` gives in a package's crates, or why that cannot be learnt.
+pub type Variables<'v> = &'v dyn Fn(&str) -> Result<Option<String>, String>;
+
 impl Scan {
-    /// Reads every target of `package`.
+    /// Reads every target of `package`. It runs the build script only if a macro's argument needs a
+    /// variable that may come from there.
     pub fn of(package: &Package) -> Self {
-        let files = files::read_all(package);
+        let from_script = LazyCell::new(|| package.run_build_script());
+        Self::with(package, &|name| match name {
+            "CARGO_MANIFEST_DIR" => Ok(package.root.to_str().map(String::from)),
+            "CARGO_PKG_NAME" => Ok(Some(package.name.clone())),
+            _ => {
+                let own = from_script.as_ref().map_err(String::clone)?.get(name).cloned();
+                Ok(own.or_else(|| std::env::var(name).ok().filter(|_| name != "OUT_DIR")))
+            }
+        })
+    }
+
+    /// As [`Self::of`], given the variables.
+    pub fn with(package: &Package, variables: Variables<'_>) -> Self {
+        let (files, unreadable) = files::read_all(package);
         let names = Names::of(package, &files);
         let mut scan = Self::default();
+        // Kernels in such a file would seem to be gone, and their artifacts would be removed.
+        for (path, reason) in unreadable {
+            let (source, span) = (Source::new(&package.show(&path), ""), Span::default());
+            let message = format!("cannot look for kernels in this file: {reason}");
+            scan.problems.push(Problem { trouble: Trouble::Unreadable, source, span, message });
+        }
         for file in &files {
             scan.files.push(file.path.clone());
             // A package that has no use for irjit may be in any state.
@@ -83,7 +109,11 @@ impl Scan {
             }
             for site in &file.sites {
                 if let Some(which) = names.resolve(file, &site.path) {
-                    scan.add(package, file, site, which);
+                    scan.add(
+                        Around { package, file, variables, files: Vec::new(), failure: None },
+                        site,
+                        which,
+                    );
                 }
             }
         }
@@ -93,41 +123,37 @@ impl Scan {
     /// The calls, without those that include a file again.
     pub fn modules(&self) -> impl Iterator<Item = &Call> {
         let mut seen = HashSet::new();
-        self.calls
-            .iter()
-            .filter(move |call| seen.insert((call.whole.name(), call.text.source.start())))
+        self.calls.iter().filter(move |Call { instances, .. }| {
+            let bindings: Vec<_> = instances.iter().map(Source::bindings).collect();
+            seen.insert((instances[0].origin(), bindings))
+        })
     }
 
-    fn add(&mut self, package: &Package, file: &RustFile, site: &Site, which: Macro) {
-        let Some(literal) = &site.literal else {
-            let message = "these kernels are not checked or pre-lowered: a scan of the source sees \
-                           only an argument that is a string literal";
-            return self.complain(Trouble::Hidden, file, site.span, message.to_owned());
-        };
-        let (text, whole) = match which {
-            Macro::Inline => {
-                let token = &file.source.text()[literal.span.range()];
-                let (name, at) = (file.source.name(), file.source.position(literal.span));
-                // rustc drops the carriage returns before a macro sees its text.
-                let [token, value] = [token, &literal.value].map(|it| it.replace("\r\n", "\n"));
-                (Embedded::literal(&token, &value, name, at), file.source.clone())
+    fn add(&mut self, mut around: Around<'_>, site: &Site, which: Macro) {
+        let (file, tokens) = (around.file, around.file.arguments(site.arguments.clone()));
+        let arguments = embedded::arguments(which, &tokens, &mut around);
+        let (paths, mut files): (Vec<_>, Vec<_>) = around.files.into_iter().unzip();
+        self.files.extend(paths);
+        let error = match arguments {
+            Ok(arguments) => {
+                files.push(file.source.clone());
+                let instances = arguments.instances;
+                return self.calls.push(Call { file: file.path.clone(), instances, files });
             }
-            Macro::Include => {
-                let path = package.root.join(&literal.value);
-                let read = Source::read_file(&path).map_err(|error| error.to_string());
-                match read.and_then(|bytes| Source::from_bytes(&package.show(&path), bytes)) {
-                    Ok(source) => {
-                        self.files.push(path);
-                        (Embedded::file(source.clone()), source)
-                    }
-                    Err(reason) => {
-                        let message = format!("cannot read `{}`: {reason}", literal.value);
-                        return self.complain(Trouble::MissingIr, file, literal.span, message);
-                    }
-                }
-            }
+            Err(error) => error,
         };
-        self.calls.push(Call { file: file.path.clone(), text, whole });
+        let trouble = match error.cause {
+            Cause::Malformed if has_fragments(&tokens) => {
+                let message = "these kernels are not checked or pre-lowered: a scan of the source \
+                               does not expand `macro_rules!`";
+                return self.complain(Trouble::Hidden, file, site.span, message.to_owned());
+            }
+            Cause::Malformed => Trouble::BadCall,
+            Cause::Unreadable => Trouble::Unreadable,
+            Cause::Unset => Trouble::Unset,
+        };
+        let message = around.failure.unwrap_or(error.message);
+        self.complain(trouble, file, error.site.unwrap_or(site.span), message);
     }
 
     fn complain(&mut self, trouble: Trouble, file: &RustFile, span: Span, message: String) {
@@ -135,17 +161,56 @@ impl Scan {
     }
 }
 
+/// Whether the tokens lie in a `macro_rules!`, and name one of its fragments.
+fn has_fragments(tokens: &[Token<Span>]) -> bool {
+    tokens.iter().any(|Token(kind, _)| match kind {
+        Kind::Group(inner) => has_fragments(inner),
+        kind => matches!(kind, Kind::Punct('$')),
+    })
+}
+
+/// The surroundings of one call.
+struct Around<'a> {
+    package: &'a Package,
+    file: &'a RustFile,
+    variables: Variables<'a>,
+    /// What has been read.
+    files: Vec<(PathBuf, Source)>,
+    /// Why a variable could not be learnt.
+    failure: Option<String>,
+}
+
+impl Surroundings<Span> for Around<'_> {
+    fn read(&mut self, path: &Path, beside: Option<&Span>) -> Result<Source, String> {
+        let folder = beside.and(self.file.path.parent()).unwrap_or(&self.package.root);
+        let path = folder.join(path);
+        self.package.read(&path).inspect(|source| self.files.push((path, source.clone())))
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        (self.variables)(name).unwrap_or_else(|reason| {
+            self.failure = Some(format!("cannot learn `{name}`: {reason}"));
+            None
+        })
+    }
+}
+
 impl Call {
-    /// Parses and verifies the IR, as the macro will. Errors point into `text.written`.
-    pub fn load(&self) -> Result<Program, Vec<Diagnostic>> {
-        let errors = match irjit_ir::load(&self.text.source) {
-            Ok(program) => match without_rust_form(&program) {
-                errors if errors.is_empty() => return Ok(program),
-                errors => errors,
-            },
-            Err(errors) => errors.to_vec(),
-        };
-        Err(errors.into_iter().map(|error| self.text.relocate(error)).collect())
+    /// The text, whichever the instance.
+    pub fn source(&self) -> &Source {
+        &self.instances[0]
+    }
+
+    /// Parses and verifies each instance, as the macro will.
+    pub fn load(&self) -> Result<Vec<Program>, Vec<Diagnostic>> {
+        let programs = self.instances.iter().map(irjit_ir::load).collect::<Result<Vec<_>, _>>();
+        let programs = programs.map_err(|errors| errors.to_vec())?;
+        let public = programs[0].interface.kernels.iter().filter(|kernel| kernel.public);
+        let mut errors = without_rust_form(&programs[0]);
+        if errors.is_empty() {
+            errors.extend(public.filter_map(|kernel| generic::signature(kernel, &programs).err()));
+        }
+        if errors.is_empty() { Ok(programs) } else { Err(errors) }
     }
 }
 

@@ -5,14 +5,8 @@
 
 use super::files::RustFile;
 use crate::package::Package;
+use irjit_ir::embedded::Macro;
 use std::collections::{HashMap, HashSet};
-
-/// One of irjit's two macros.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Macro {
-    Inline,
-    Include,
-}
 
 const MACROS: [(&str, Macro); 2] =
     [("kernels", Macro::Inline), ("include_kernels", Macro::Include)];

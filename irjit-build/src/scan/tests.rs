@@ -1,4 +1,5 @@
 use super::*;
+use irjit_abi::trap::Position;
 
 /// Scans a package whose library is the first of `files`, and which calls irjit `jit` too.
 fn scan(files: &[(&str, &str)]) -> Scan {
@@ -20,7 +21,7 @@ fn scan(files: &[(&str, &str)]) -> Scan {
 fn texts(files: &[(&str, &str)]) -> String {
     let scan = scan(files);
     assert_eq!(scan.problems.first().map(ToString::to_string), None);
-    scan.modules().map(|call| call.text.source.text()).collect::<Vec<_>>().join(" ")
+    scan.modules().map(|call| call.source().text()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -86,8 +87,7 @@ fn errors_have_their_true_place() {
     ] {
         let scan = scan(&[("lib.rs", library)]);
         let call = &scan.calls[0];
-        let Position { line, column } =
-            call.text.written.position(call.load().unwrap_err()[0].span);
+        let Position { line, column } = call.source().position(call.load().unwrap_err()[0].span);
         assert_eq!((line, column), place, "{library}");
     }
 }
@@ -98,6 +98,54 @@ fn what_cannot_be_seen_is_said() {
                    jit::include_kernels!(\"gone.mlir\");";
     let scan = scan(&[("lib.rs", library), ("bad.rs", "\nfn 1() {}")]);
     let found = scan.problems.iter().map(|it| (it.trouble, it.source.position(it.span).line));
-    let expected = [(Trouble::Hidden, 2), (Trouble::MissingIr, 3), (Trouble::BadRust, 2)];
+    let expected = [(Trouble::Hidden, 2), (Trouble::Unreadable, 3), (Trouble::BadRust, 2)];
     assert_eq!(found.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn text_may_be_put_together() {
+    let library = r#"
+        jit::kernels!(concat!(include_str!("common.mlir"), " b", 1, ::std::concat!('c', -2.5,)));
+        jit::include_kernels!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/common.mlir"), static K);
+    "#;
+    assert_eq!(texts(&[("src/lib.rs", library), ("src/common.mlir", "a")]), "a b1c-2.5 a");
+}
+
+#[test]
+fn each_combination_of_types_is_an_instance() {
+    let library = r#"
+        jit::include_kernels!(for A in [u8, half::f16], B in [f32, f64]; "k.mlir");
+        jit::include_kernels!(for A in [i8]; "k.mlir");
+    "#;
+    let scan = scan(&[("lib.rs", library), ("k.mlir", "")]);
+    let instances = scan.modules().flat_map(|call| &call.instances);
+    assert_eq!(
+        String::from_iter(instances.map(|it| generic::suffix(it.bindings()))),
+        " (for A = u8, B = f32) (for A = u8, B = f64) (for A = f16, B = f32) \
+         (for A = f16, B = f64) (for A = i8)"
+    );
+}
+
+#[test]
+fn a_bad_call_is_told_at_its_token() {
+    for (arguments, column, message) in [
+        (r#"for T in [f32, str]; """#, 16, "expected one of the types bool, i8"),
+        (r#"for T in [f32, f32]; """#, 16, "`f32` is listed twice"),
+        (r#"for T in [f32], T in [f64]; """#, 17, "`T` is declared twice"),
+        (r#"for T in []; """#, 12, "expected a type parameter"),
+        (r#"for T in [f32] """#, 16, "expected `;`"),
+        (r#"format!("")"#, 1, "expected a string literal"),
+        (r#"env!("OUT_DIR")"#, 1, "`OUT_DIR` is not set: it needs a build script"),
+    ] {
+        let scan = scan(&[("lib.rs", &format!("jit::kernels!(\n{arguments});"))]);
+        let found = scan.problems[0].to_string();
+        assert!(found.starts_with(&format!("lib.rs:2:{column}: {message}")), "{found}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_taken_for_empty() {
+    let scan = scan(&[("lib.rs", "mod folder; mod absent;"), ("folder.rs/file", "")]);
+    let found: Vec<_> = scan.problems.iter().map(|it| (it.trouble, it.source.name())).collect();
+    assert_eq!(found, [(Trouble::Unreadable, "folder.rs")]);
 }

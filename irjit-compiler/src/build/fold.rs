@@ -28,6 +28,9 @@ pub(crate) fn fold(
             compare(module, arith::CmpI::predicate.read(attrs), lhs, rhs)
                 .map(|it| Folded::Constant(Attr::bool(it)))
         }
+        (OpKind::Arith(Arith::Bitcast), &[operand]) if module.ty(operand) == ty => {
+            Some(Folded::Value(operand))
+        }
         (OpKind::Arith(op), &[operand]) => int_cast(module, op, operand, ty),
         (OpKind::Arith(op), &[lhs, rhs]) => {
             int_binary(module, op, lhs, rhs).or_else(|| int_identity(module, op, lhs, rhs))

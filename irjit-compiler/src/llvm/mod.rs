@@ -78,6 +78,7 @@ fn compile(
             code.keep_prologues_first();
         }
         code.align_frames(context.machine.vector_bytes as u64);
+        code.separate_copies_of_lines();
         let Some(file) = file else {
             return Ok((code.module.print_to_string().to_bytes().to_vec(), tables));
         };

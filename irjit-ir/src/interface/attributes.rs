@@ -120,10 +120,12 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
              list of those with one for each parameter",
         ),
         SPECIALIZE => (
-            is_flag
-                && matches!(place, Place::Argument(ty)
-                    if ty.is_int_or_index() || ty.is_memref() || ty.is_tensor()),
-            "takes no value, and goes on an integer, memref or tensor argument",
+            matches!(place, Place::Argument(ty) if match is_flag {
+                true => ty.is_int_or_index() || ty.is_memref() || ty.is_tensor(),
+                false => super::variants::values(value, ty).is_some(),
+            }),
+            "goes on an integer, memref or tensor argument, and takes no value, or on an integer \
+             a list of values that fit its type",
         ),
         WEIGHT => (
             (is_flag || value.as_str().is_some())
@@ -160,7 +162,7 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
     (!fine).then(|| Diagnostic::invalid(span, format!("`{name}` {rule}")))
 }
 
-fn holds_signless(ty: &Type) -> bool {
+pub(crate) fn holds_signless(ty: &Type) -> bool {
     match ty {
         Type::Complex(part) => holds_signless(part),
         Type::Function(function) => {

@@ -16,6 +16,9 @@ impl Program {
             text if text.contains('\r') => digest.field(text.replace("\r\n", "\n")),
             text => digest.field(text),
         };
+        for binding in self.source.bindings() {
+            digest.field(binding.to_string());
+        }
         for kernel in self.interface.kernels.iter().filter(|kernel| kernel.public) {
             let safety = if kernel.hazard.is_some() { "unsafe" } else { "safe" };
             digest.field(kernel.symbol.as_str()).field(safety).field(spell(&kernel.signature));

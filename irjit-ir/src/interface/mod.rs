@@ -7,10 +7,12 @@ mod digest;
 mod safety;
 mod signature;
 mod types;
+mod variants;
 mod weights;
 
 pub use builtins::Builtin;
 pub use types::{Access, Boundary, Element, Scalar, Signature};
+pub use variants::Variant;
 
 use crate::analysis::symbols::{SymbolGraph, closure};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -64,6 +66,10 @@ pub struct Kernel {
     pub access: Vec<Access>,
     /// The positions of the arguments that have `irjit.specialize`.
     pub specialized: Vec<usize>,
+    /// Each combination of the values that those list.
+    pub variants: Vec<Variant>,
+    /// The positions of the module's type parameters that it depends on.
+    pub type_parameters: Vec<usize>,
     /// The positions of the arguments that have `irjit.weight`, each with the attribute's key.
     weights: Vec<(usize, Option<Name>)>,
     /// Its Rust signature, or the error to give if Rust is asked to call it.
@@ -144,6 +150,8 @@ impl Interface {
             kernel.check_pinned_access(&module[id], diagnostics);
             kernel.check_weights(diagnostics);
             Kernel {
+                variants: variants::listed(&module[id], diagnostics),
+                type_parameters: crate::generic::reached(module, &graph, id, source.bindings()),
                 hazard: hazards.remove(&id),
                 imports: reached.remove(&id).unwrap_or_default(),
                 uses_gpu: gpu_users.contains(&id),
@@ -194,6 +202,8 @@ impl Kernel {
             weights: weights::marked(op),
             signature: signature::of(module, id, &ty, access),
             ty: Type::Function(ty),
+            variants: Vec::new(),
+            type_parameters: Vec::new(),
             hazard: None,
             imports: Vec::new(),
             uses_gpu: false,

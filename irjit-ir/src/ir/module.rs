@@ -66,6 +66,8 @@ pub struct Module {
     edits: u64,
     /// The outermost `builtin.module`.
     pub root: Op,
+    /// For each symbol whose text names type parameters, their positions.
+    pub generic_symbols: FxHashMap<Op, Vec<usize>>,
 }
 
 macro_rules! index_by {
@@ -105,6 +107,7 @@ impl Default for Module {
             values: vec![],
             edits: 0,
             root: Op::new(0),
+            generic_symbols: FxHashMap::default(),
         };
         let region = module.new_region();
         module.new_block(region, []);

@@ -1,6 +1,7 @@
 //! What an op's row of the table says of its operands, results and attributes.
 
 use super::{Subject, Verdict};
+use crate::advice;
 use crate::diagnostic::count;
 use crate::ir::{Attr, Def, Type, Value};
 use crate::require;
@@ -15,7 +16,11 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
         let Slot { name, constraint, .. } = def.slot(at);
         for &value in op.slot_values(at) {
             let ty = op.ty(value);
-            require!(op, (constraint.accepts)(ty), "{}", constraint.complaint(name, ty));
+            if !(constraint.accepts)(ty) {
+                let error = op.invalid(constraint.complaint(name, ty));
+                let is_signless = constraint.what.contains("signless");
+                return Err(if is_signless { advice::on_sign(error, ty) } else { error });
+            }
         }
     }
     for at in slots {

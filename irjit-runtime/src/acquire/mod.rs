@@ -5,6 +5,8 @@
 mod cache;
 #[cfg(feature = "jit")]
 mod jit;
+#[cfg(target_os = "linux")]
+mod jitdump;
 mod observe;
 mod prelowered;
 
@@ -68,6 +70,8 @@ pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     observe::log(request.name, format_args!("{route} for {cpu} in {milliseconds:.2} ms"));
     observe::tell_perf(&image);
+    #[cfg(target_os = "linux")]
+    jitdump::record(&image);
     Ok(image)
 }
 
@@ -79,12 +83,25 @@ fn note_missing_device_code(request: &Request<'_>) -> Result<()> {
     if device::is_required() { Err(Error::new(ErrorKind::Unavailable, reason)) } else { Ok(()) }
 }
 
+/// Whether embedded code can serve `request`.
+pub(crate) fn is_prelowered(request: &Request<'_>) -> bool {
+    // Code is pre-lowered with the default options. It has no line tables, which counts only if they
+    // were asked for.
+    #[cfg(feature = "jit")]
+    if (irjit_compiler::Options { line_tables: None, ..request.options.clone() })
+        != Default::default()
+        || irjit_abi::settings::Settings::get().debug == Some(true)
+    {
+        return false;
+    }
+    request.prelowered.runnable().next().is_some()
+}
+
 #[cfg(feature = "jit")]
 fn acquire(request: &Request<'_>) -> Result<Acquired> {
-    // Only the plain variant is ever pre-lowered.
-    let is_plain = request.options == irjit_compiler::Options::default();
-    let embedded =
-        is_plain.then(|| request.prelowered.best(request.name, request.instance.blobs)).flatten();
+    let embedded = is_prelowered(request)
+        .then(|| request.prelowered.best(request.name, request.instance.blobs))
+        .flatten();
     embedded.map_or_else(|| jit::acquire(request), Ok)
 }
 

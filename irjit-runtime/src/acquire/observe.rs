@@ -37,7 +37,7 @@ pub(super) fn tell_perf(image: &Image) {
 }
 
 /// The kernel's name for its entry point, and for another function its place too.
-fn describe(image: &Image, symbol: &str) -> String {
+pub(super) fn describe(image: &Image, symbol: &str) -> String {
     let (kernel, origin) = (image.kernel(), &image.environment().origin);
     // LLVM adds a number to a symbol that is taken.
     let placed = symbol
@@ -45,8 +45,8 @@ fn describe(image: &Image, symbol: &str) -> String {
         .and_then(|(name, rest)| Some((name, rest.split('.').next()?.parse().ok()?)));
     match placed {
         Some((name, line)) => {
-            let line = origin.locate(Position { line, column: 1 }).line;
-            format!("{kernel}: {} at {}:{line}", name.trim_start_matches("mlir."), origin.file)
+            let (file, Position { line, .. }) = origin.locate(Position { line, column: 1 });
+            format!("{kernel}: {} at {file}:{line}", name.trim_start_matches("mlir."))
         }
         None if symbol == ENTRY => kernel.to_owned(),
         None => format!("{kernel}: {symbol}"),

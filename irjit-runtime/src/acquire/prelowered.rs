@@ -32,16 +32,31 @@ impl Prelowered {
         if artifacts.is_empty() && Platform::HOST.is_some() && !cfg!(feature = "jit") {
             panic!("{}", complaint);
         }
+        // SAFETY: the caller vouches for both.
+        unsafe { Self::optional(module, artifacts) }
+    }
+
+    /// For a variant, without which the kernel still runs.
+    ///
+    /// # Safety
+    /// As [`Self::new`].
+    pub const unsafe fn optional(module: &[u8; 32], artifacts: &'static [&'static [u8]]) -> Self {
         Self { module: Some(Digest(*module)), artifacts }
+    }
+
+    /// The artifacts that this CPU can run.
+    pub(super) fn runnable(&self) -> impl Iterator<Item = (Header, &'static [u8])> {
+        (self.artifacts.iter())
+            .filter_map(|&bytes| Some((Header::peek(bytes).ok()?, bytes)))
+            .filter(|(header, _)| header.features.iter().all(|feature| cpu::has(feature)))
     }
 
     /// Of the artifacts that this CPU can run: the one for `IRJIT_CPU`, else the one that uses the
     /// most features.
     pub(super) fn best(&self, kernel: &str, blobs: &[Blob]) -> Option<Acquired> {
         let named = Settings::get().cpu.as_deref().unwrap_or_default();
-        let (_, bytes) = (self.artifacts.iter())
-            .filter_map(|bytes| Some((Header::peek(bytes).ok()?, bytes)))
-            .filter(|(header, _)| header.features.iter().all(|feature| cpu::has(feature)))
+        let (_, bytes) = self
+            .runnable()
             .max_by_key(|(header, _)| (header.cpu == named, header.features.len()))?;
         let blob = |number| blobs.get(number).map(|blob: &Blob| blob.bytes);
         let decoded = Artifact::decode_finding(bytes, &blob).inspect_err(|error| {

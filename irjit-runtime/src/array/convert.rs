@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// | 0 | a single number |
 /// | 1 | `[T]`, `[T; K]`, `Vec<T>` |
 /// | 2 to 6 | the same, of nested arrays: `[[T; 3]; 2]`, `Vec<[T; 3]>` |
-/// | any | [`View`], [`ViewMut`], [`Buffer`], [`DeviceBuffer`](crate::DeviceBuffer), and the arrays of `ndarray` and `nalgebra` |
+/// | any | [`View`], [`ViewMut`], [`Buffer`], [`DeviceBuffer`](crate::DeviceBuffer), and with a feature each the arrays of `ndarray`, `nalgebra`, `faer`, `image` and Arrow |
 ///
 /// So can a reference, `Box`, `Rc`, `Arc` or `Cow` of any of these, and your own types:
 ///

@@ -3,10 +3,16 @@
 //! [`strided`] does the address arithmetic for all of them, and [`footprint`] decides whether two
 //! sets of elements overlap.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod buffer;
 mod convert;
+#[cfg(feature = "faer")]
+mod faer;
 pub(crate) mod footprint;
 pub(crate) mod held;
+#[cfg(feature = "image")]
+mod image;
 mod index;
 mod iter;
 #[cfg(feature = "nalgebra")]

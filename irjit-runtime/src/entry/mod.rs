@@ -1,10 +1,12 @@
 //! An entry point, and its code once that is loaded.
 
 mod bound;
+mod listed;
 #[cfg(feature = "jit")]
 mod variants;
 
 pub use bound::Bound;
+pub use listed::Listed;
 
 use crate::acquire::{self, Prelowered, Request};
 use crate::call::context::Code;
@@ -26,6 +28,9 @@ pub struct Entry {
     prelowered: Prelowered,
     /// Whether an argument has `irjit.specialize`.
     is_specialized: bool,
+    listed: &'static [Listed],
+    /// Whether those fix every such argument, so that the compiler has nothing better to offer.
+    listed_fix_all: bool,
     is_cancellable: bool,
     uses_gpu: bool,
     /// The positions of the arguments that are given once, if not those that have `irjit.weight`.
@@ -62,6 +67,8 @@ impl Entry {
             name,
             prelowered,
             is_specialized: is_specialized && cfg!(feature = "jit"),
+            listed: &[],
+            listed_fix_all: false,
             is_cancellable,
             uses_gpu: false,
             weights: None,
@@ -79,6 +86,13 @@ impl Entry {
         self
     }
 
+    /// Gives it pre-lowered variants.
+    #[must_use]
+    pub const fn listing(mut self, listed: &'static [Listed], fix_all: bool) -> Self {
+        (self.is_specialized, self.listed, self.listed_fix_all) = (true, listed, fix_all);
+        self
+    }
+
     /// The code for every call, if it is loaded and there is nothing to choose.
     #[inline]
     pub(crate) fn loaded(&self) -> Option<&Code> {
@@ -90,15 +104,16 @@ impl Entry {
     /// # Safety
     /// `slots` must hold this function's arguments.
     pub(crate) unsafe fn select(&self, instance: &Instance, slots: *const Slot) -> Result<&Code> {
+        // SAFETY: the caller vouches for the slots.
+        let listed = unsafe { self.listed_variant(instance, slots) }?;
         #[cfg(feature = "jit")]
-        if self.is_specialized {
-            // SAFETY: the caller vouches for the slots.
+        if self.is_specialized && !(listed.is_some() && self.listed_fix_all) {
+            // SAFETY: as above.
             if let Some(code) = unsafe { self.variant(instance, slots) }? {
                 return Ok(code);
             }
         }
-        _ = slots;
-        self.generic(instance)
+        listed.map_or_else(|| self.generic(instance), Ok)
     }
 
     /// The code that takes any arguments, compiled now if need be.

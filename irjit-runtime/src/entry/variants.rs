@@ -3,6 +3,7 @@
 //! Variants are only ever added, so finding one takes no lock and allocates nothing.
 
 use super::Entry;
+use super::listed::read_integer;
 use crate::acquire;
 use crate::call::context::Code;
 use crate::error::Result;
@@ -61,14 +62,7 @@ impl Key {
         // SAFETY: the slot has this type, and a ranked descriptor's sizes follow its pointer.
         unsafe {
             match self {
-                // Integers are signless in the IR, whose constants are written with a sign.
-                Self::Integer { bytes } => Observed::Value(match bytes {
-                    1 => slot.cast::<i8>().read().into(),
-                    2 => slot.cast::<i16>().read().into(),
-                    4 => slot.cast::<i32>().read().into(),
-                    16 => slot.cast::<i128>().read(),
-                    _ => slot.cast::<i64>().read().into(),
-                }),
+                Self::Integer { bytes } => Observed::Value(read_integer(slot, bytes)),
                 Self::Shape { rank: Some(rank) } => {
                     let sizes = slot.cast::<ViewDescriptor<0>>().add(1).cast();
                     Observed::Shape(std::slice::from_raw_parts(sizes, rank))

@@ -25,6 +25,13 @@ pub(crate) struct Instance {
     pub(crate) environment: Arc<Environment>,
 }
 
+/// The options for a program's own kernels. They have line tables in a debug build.
+#[cfg(feature = "jit")]
+pub(crate) fn usual_options(origin: &irjit_abi::origin::Origin) -> irjit_compiler::Options {
+    let wanted = irjit_abi::settings::Settings::get().debug.unwrap_or(cfg!(debug_assertions));
+    irjit_compiler::Options { line_tables: wanted.then(|| origin.clone()), ..Default::default() }
+}
+
 impl Instance {
     pub(crate) fn environment(&self) -> &Arc<Environment> {
         &self.environment

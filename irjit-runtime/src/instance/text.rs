@@ -2,9 +2,11 @@
 
 use super::blob::{Blob, restore};
 use crate::error::{Error, ErrorKind, Result};
-use crate::load::Origin;
 use crate::sync::lock;
+use irjit_abi::origin::Origin;
+use irjit_abi::scalar::Scalar;
 use irjit_abi::trap::Position;
+use irjit_ir::generic::Binding;
 use irjit_ir::{Program, Source};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
@@ -17,26 +19,34 @@ pub(crate) enum Text {
     /// A macro's. It is not even copied unless something has to be compiled.
     Embedded {
         text: &'static str,
+        bindings: &'static [(&'static str, Scalar)],
         program: OnceLock<Program>,
         parsing: Mutex<()>,
     },
 }
 
 impl Text {
-    pub(crate) fn embedded(text: &'static str) -> Self {
-        Self::Embedded { text, program: OnceLock::new(), parsing: Mutex::new(()) }
+    pub(crate) fn embedded(
+        text: &'static str,
+        bindings: &'static [(&'static str, Scalar)],
+    ) -> Self {
+        Self::Embedded { text, bindings, program: OnceLock::new(), parsing: Mutex::new(()) }
     }
 
     pub(super) fn program(&self, origin: &Origin, blobs: &[Blob]) -> Result<&Program> {
-        let (text, program, _parsing) = match self {
+        let (text, bindings, program, _parsing) = match self {
             Self::Parsed(program) => return Ok(program),
-            Self::Embedded { text, program, parsing } => (*text, program, lock(parsing)),
+            Self::Embedded { text, bindings, program, parsing } => {
+                (*text, *bindings, program, lock(parsing))
+            }
         };
         if let Some(program) = program.get() {
             return Ok(program);
         }
-        let start = origin.locate(Position { line: 1, column: 1 });
-        let parsed = parse(&Source::new(&origin.file, restore(text, blobs)).starting_at(start))?;
+        let (file, start) = origin.locate(Position { line: 1, column: 1 });
+        let bindings = bindings.iter().map(|&(name, ty)| Binding::new(name, ty)).collect();
+        let source = Source::new(file, restore(text, blobs)).starting_at(start);
+        let parsed = parse(&source.with_bindings(bindings))?;
         Ok(program.get_or_init(|| parsed))
     }
 }

@@ -3,6 +3,7 @@
 //! The pages hold the code with a stub for each import, then the read-only data with a table of
 //! addresses, then the writable data. They are filled while none of them is executable.
 
+use super::debugger::Registration;
 use super::relocate::{self, STUB_LEN, Target};
 use super::{malformed, unavailable};
 use crate::error::Result;
@@ -26,6 +27,7 @@ const ADDRESS_LEN: usize = size_of::<u64>();
 
 pub(super) struct Linked {
     pub(super) mapping: Mapping,
+    pub(super) registration: Option<Registration>,
     pub(super) entry: *const u8,
     /// The functions that prepare weights and constants, by their numbers.
     pub(super) steps: Vec<*const u8>,
@@ -54,12 +56,14 @@ pub(super) fn link(
     let entry = find(symbol::ENTRY).ok_or_else(|| malformed("it has no entry point"))?;
     let steps = (0..).map_while(|number| find(&format!("{}{number}", symbol::STEP_PREFIX)));
     let steps = steps.collect();
-    let symbols = if Settings::get().perf_map { linker.symbols(&addresses) } else { Vec::new() };
+    let Settings { perf_map, jitdump, .. } = *Settings::get();
+    let symbols = if perf_map || jitdump { linker.symbols(&addresses) } else { Vec::new() };
+    let registration = Registration::new(object.data, |at| Some(base + layout.section(at)?.start));
     // qemu refuses to protect no pages.
     for (protection, pages) in layout.segments.into_iter().filter(|(_, pages)| !pages.is_empty()) {
         mapping.protect(pages, protection).map_err(refused)?;
     }
-    Ok(Linked { mapping, entry, steps, symbols })
+    Ok(Linked { mapping, registration, entry, steps, symbols })
 }
 
 struct Object<'d> {

@@ -6,39 +6,9 @@ use crate::error::{Error, ErrorKind, Result, unavailable};
 use crate::os::{self, Library};
 use crate::scratch::Scratch;
 use irjit_abi::call::FuncRecord;
-use irjit_abi::trap::Position;
-use std::borrow::Cow;
+use irjit_abi::origin::Origin;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Mutex, OnceLock};
-
-/// Where a module's text lies in its file.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    /// The file's name.
-    pub file: Cow<'static, str>,
-    /// Sorted pairs of a line and column in the text and the same place in the file. The text runs
-    /// as the file does from each to the next, which is where a string literal has an escape.
-    pub anchors: Cow<'static, [[(u32, u32); 2]]>,
-}
-
-impl Origin {
-    /// Where `position` in the text lies in the file.
-    pub(crate) fn locate(&self, position: Position) -> Position {
-        let Position { line, column } = position;
-        let anchor = self.anchors.iter().rfind(|[in_text, _]| *in_text <= (line, column));
-        let Some(&[in_text, in_file]) = anchor else { return position };
-        match line - in_text.0 {
-            0 => Position { line: in_file.0, column: in_file.1 + (column - in_text.1) },
-            lines => Position { line: in_file.0 + lines, column },
-        }
-    }
-
-    /// `file:line:column`
-    pub(crate) fn place(&self, position: Position) -> String {
-        let Position { line, column } = self.locate(position);
-        format!("{}:{line}:{column}", self.file)
-    }
-}
 
 /// A C function that the program was linked with, and its symbol. Its type is not the real one.
 pub type Linked = (&'static str, unsafe extern "C" fn());

@@ -4,14 +4,23 @@
 //! [`Environment`] provides what the artifacts of one module share.
 
 mod cpu;
+#[cfg_attr(
+    not(all(
+        feature = "jit",
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_debugger.rs"
+)]
+mod debugger;
 mod elf;
 mod environment;
 mod globals;
 mod relocate;
 mod turn;
 
+pub use environment::Linked;
 pub(crate) use environment::{Environment, HostFunction};
-pub use environment::{Linked, Origin};
 
 use crate::device::Functions;
 use crate::error::{Error, Result, unavailable};
@@ -45,6 +54,7 @@ pub(crate) struct Image {
     pub(crate) has_device_code: bool,
     pub(crate) functions: Functions,
     environment: Arc<Environment>,
+    _registration: Option<debugger::Registration>,
     _mapping: Mapping,
 }
 
@@ -62,7 +72,7 @@ impl Image {
         let names = artifact.globals.iter().map(|global| global.name.as_str());
         let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
         let (mut calls_c, mut has_device_code) = (false, false);
-        let elf::Linked { mapping, entry, steps, symbols } =
+        let elf::Linked { mapping, registration, entry, steps, symbols } =
             elf::link(&artifact.object, artifact.arch, &mut |name| {
                 calls_c |= name.starts_with(symbol::C_PREFIX);
                 has_device_code |= matches!(
@@ -88,6 +98,7 @@ impl Image {
             has_device_code,
             functions: Functions::default(),
             environment: environment.clone(),
+            _registration: registration,
             _mapping: mapping,
         })
     }

@@ -6,7 +6,7 @@ use crate::call::boundary::{Callback, Output, Params};
 use crate::call::record::Host;
 use crate::error::{Error, ErrorKind, Result};
 use crate::instance::{Instance, Text, parse};
-use crate::load::{Environment, Origin};
+use crate::load::Environment;
 use crate::os::Library;
 use irjit_compiler::{OptLevel, Options};
 use irjit_ir::interface::Provider;
@@ -105,7 +105,8 @@ impl ModuleBuilder {
     /// [`ErrorKind::Unavailable`] if a library cannot be opened.
     pub fn compile(&self, text: &str) -> Result<Module, Error> {
         let program = parse(&Source::new(self.file_name.as_deref().unwrap_or("<module>"), text))?;
-        let options = Options { opt_level: self.opt_level, ..Options::default() };
+        let usual = crate::instance::usual_options(&program.source.origin());
+        let options = Options { opt_level: self.opt_level, ..usual };
         // SAFETY: the program is as it was loaded, and the options promise nothing.
         unsafe { self.load(program, options) }
     }
@@ -115,14 +116,14 @@ impl ModuleBuilder {
     /// # Safety
     /// The program's interface, and any specialisations in `options`, must be true.
     #[doc(hidden)]
-    pub unsafe fn load(&self, program: Program, options: Options) -> Result<Module, Error> {
+    pub unsafe fn load(&self, program: Program, mut options: Options) -> Result<Module, Error> {
         self.hosts.iter().try_for_each(|host| check_host(host, &program))?;
-        let (source, start) = (&program.source, program.source.start());
+        let source = &program.source;
+        if irjit_abi::settings::Settings::get().debug == Some(true) {
+            options.line_tables = Some(source.origin());
+        }
         let environment = Arc::new(Environment {
-            origin: Origin {
-                file: source.name().to_owned().into(),
-                anchors: vec![[(1, 1), (start.line, start.column)]].into(),
-            },
+            origin: source.origin(),
             hosts: self.hosts.iter().cloned().map(Host::boxed).collect(),
             libraries: self.libraries.iter().map(|path| open(path)).collect::<Result<_>>()?,
             memory_limit: self.memory_limit,

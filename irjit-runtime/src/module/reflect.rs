@@ -56,10 +56,10 @@ impl Function {
             param_names: names.iter().map(ToString::to_string).collect(),
             shapes: signature.params.iter().chain(&signature.results).map(shape).collect(),
             docs: docs.collect::<Vec<_>>().join("\n"),
-            hazard: kernel.hazard.as_ref().map(|hazard| {
-                let at = source.position(hazard.span);
-                format!("{}:{}:{}: {}", source.name(), at.line, at.column, hazard.reason)
-            }),
+            hazard: kernel
+                .hazard
+                .as_ref()
+                .map(|hazard| format!("{}: {}", source.place(hazard.span), hazard.reason)),
             plain: entry(false),
             cancellable: entry(true),
             remainders: Mutex::default(),

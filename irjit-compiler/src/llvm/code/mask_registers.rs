@@ -46,6 +46,7 @@ impl<'c> Code<'c> {
     /// Adds a block that reads every mask register. It never runs, but LLVM cannot know that.
     fn add_reader_of_masks(&self, function: Function<'c>) {
         let Some(body) = function.get_first_basic_block() else { return };
+        self.forget_place();
         self.builder.position_at_end(self.context.prepend_basic_block(body, ""));
         // Only those of the entry block are part of the frame.
         let allocas = body.get_instructions().filter(is_fixed_alloca);

@@ -8,6 +8,7 @@ mod flow;
 mod functions;
 mod inspect;
 mod intrinsics;
+mod lines;
 mod mask_registers;
 mod masked;
 mod odd_widths;
@@ -37,6 +38,8 @@ pub(super) type Ty<'c> = BasicTypeEnum<'c>;
 pub(super) struct Code<'c> {
     pub context: &'c Context,
     pub builder: Builder<'c>,
+    /// It comes before the module, so that it is dropped first.
+    lines: Option<lines::Lines<'c>>,
     pub module: Module<'c>,
     pub machine: &'c Machine,
 }
@@ -95,7 +98,7 @@ impl<'c> Code<'c> {
         let module = context.create_module("irjit");
         module.set_triple(&machine.target.get_triple());
         module.set_data_layout(&machine.target.get_target_data().get_data_layout());
-        Self { context, builder: context.create_builder(), module, machine }
+        Self { context, builder: context.create_builder(), lines: None, module, machine }
     }
 
     pub fn binary(&self, opcode: Opcode, lhs: Val<'c>, rhs: Val<'c>) -> Val<'c> {

@@ -63,6 +63,7 @@ impl<'c> Emitter<'c> {
 
     pub(super) fn function_body(&mut self, id: Op, world: World) -> Result<(), Error> {
         self.inside(self.functions[&(id, world)], world, |this, params| {
+            this.reach(this.ir[id].span);
             this.poll();
             let (body, ty) = (this.ir[id].regions[0], this.type_of(id));
             let results =

@@ -16,7 +16,7 @@ impl<'c> Emitter<'c> {
         let (ir, terminator) = (self.ir, self.ir.terminator(block));
         self.define(&ir[block].args, args);
         ir[block].ops.iter().filter(|&&op| op != terminator).try_for_each(|&op| self.op(op))?;
-        self.span = ir[terminator].span;
+        self.reach(ir[terminator].span);
         Ok(self.parts_of_all(&ir[terminator].operands))
     }
 

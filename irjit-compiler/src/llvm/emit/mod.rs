@@ -51,6 +51,7 @@ use crate::Unit;
 use crate::pass::Context;
 use call_graph::CallGraph;
 use irjit_abi::artifact::Global;
+use irjit_abi::symbol::LINE_INFIX;
 use irjit_abi::trap::Trap;
 use irjit_ir::{Diagnostic, Span};
 use prelude::*;
@@ -133,11 +134,14 @@ impl<'c> std::ops::Deref for Emitter<'c> {
 pub(super) fn translate<'c>(
     ir: &'c Module,
     unit: &'c Context<'c>,
-    code: Code<'c>,
+    mut code: Code<'c>,
     tables: Tables,
     frames: &MeasuredFrames,
 ) -> Result<(Code<'c>, Tables), Error> {
     let graph = CallGraph::of(ir, &ir.symbols(ir.root), unit.options.opt_level, frames);
+    if let Some(origin) = &unit.options.line_tables {
+        code.begin_line_tables(origin);
+    }
     let mut emitter = Emitter::new(ir, unit, code, graph, tables);
     emitter.refuse_huge_signatures()?;
     match unit.unit {
@@ -147,7 +151,17 @@ pub(super) fn translate<'c>(
     while let Some((function, world)) = emitter.pending.pop() {
         emitter.function_body(function, world)?;
     }
+    emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, unit));
     Ok((emitter.code, emitter.tables))
+}
+
+/// A function's name in the IR. One that the compiler has made is called as the kernel is.
+fn name_for_debugger(symbol: &str, unit: &Context) -> String {
+    let written = symbol.strip_prefix("mlir.").and_then(|name| name.split(LINE_INFIX).next());
+    match (written.filter(|name| !name.starts_with("irjit.")), unit.unit) {
+        (Some(name), _) | (None, Unit::Entry(name)) => name.to_owned(),
+        (None, Unit::Library) => symbol.to_owned(),
+    }
 }
 
 impl<'c> Emitter<'c> {
@@ -199,11 +213,20 @@ impl<'c> Emitter<'c> {
         let frame = Frame { world, context, values: FxHashMap::default(), failed: None };
         let outer = std::mem::replace(&mut self.frame, frame);
         let result = fill(self, &params);
-        (self.frame, self.span) = (outer, span);
+        self.frame = outer;
+        self.reach(span);
         if let Some(place) = place {
             self.builder.position_at_end(place);
         }
         result
+    }
+
+    /// Goes on with what was written at `span`.
+    fn reach(&mut self, span: Span) {
+        self.span = span;
+        if span != Span::default() {
+            self.note_place(|| self.unit.program.source.position_in_text(span));
+        }
     }
 
     fn has_runtime(&self) -> bool {
@@ -240,7 +263,7 @@ impl<'c> Emitter<'c> {
     /// Emits an op that is not a terminator.
     fn op(&mut self, id: Op) -> Result<(), Error> {
         let op = &self.ir[id];
-        self.span = op.span;
+        self.reach(op.span);
         #[cfg(feature = "cuda")]
         if let Some(parts) = self.device_op(id)? {
             self.define(&op.results, &parts);

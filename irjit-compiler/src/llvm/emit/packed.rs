@@ -66,7 +66,7 @@ impl<'c> Emitter<'c> {
             self.mark(function, "optnone");
         }
         self.inside(function, World::Runtime, |this, params| {
-            this.span = this.ir[wrapper].span;
+            this.reach(this.ir[wrapper].span);
             if this.graph.checks_stack {
                 this.find_stack_limit();
             }

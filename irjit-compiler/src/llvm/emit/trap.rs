@@ -91,7 +91,7 @@ impl<'c> Emitter<'c> {
         let position = source.position(self.span);
         let escape = |text: &str| text.replace('%', "%%").replace('\0', "\\0");
         let message: Vec<_> = fragments.iter().map(|fragment| escape(fragment)).collect();
-        let (file, message) = (escape(source.name()), message.join("%lld"));
+        let (file, message) = (escape(source.file_of(self.span)), message.join("%lld"));
         let format = format!("{file}:{}:{}: {message}\n", position.line, position.column);
         self.abort_with(&format, values);
     }

@@ -7,7 +7,7 @@
 super::stubs::stubs! {
     called: [
         LLVMABISizeOfType LLVMAddAttributeAtIndex LLVMAddCallSiteAttribute LLVMAddCase
-        LLVMAddFunction LLVMAddGlobal LLVMAddGlobalInAddressSpace LLVMAddIncoming
+        LLVMAddFunction LLVMAddGlobal LLVMAddGlobalInAddressSpace LLVMAddIncoming LLVMAddModuleFlag
         LLVMAddNamedMetadataOperand LLVMAppendBasicBlockInContext LLVMArrayType2
         LLVMBFloatTypeInContext LLVMBuildAlloca LLVMBuildArrayAlloca LLVMBuildAtomicCmpXchg
         LLVMBuildAtomicRMW LLVMBuildBinOp LLVMBuildBr LLVMBuildCall2 LLVMBuildCast LLVMBuildCondBr
@@ -20,55 +20,60 @@ super::stubs::stubs! {
         LLVMConstReal LLVMConstStringInContext2 LLVMConstStructInContext LLVMConstVector
         LLVMContextCreate LLVMContextDispose LLVMContextSetDiagnosticHandler
         LLVMCopyStringRepOfTargetData LLVMCountBasicBlocks LLVMCountParams
-        LLVMCountStructElementTypes LLVMCreateBuilderInContext LLVMCreateEnumAttribute
-        LLVMCreateMessage LLVMCreatePassBuilderOptions LLVMCreateStringAttribute
-        LLVMCreateTargetDataLayout LLVMCreateTargetMachine LLVMDisposeBuilder
-        LLVMDisposeExecutionEngine LLVMDisposeMemoryBuffer LLVMDisposeMessage LLVMDisposeModule
-        LLVMDisposePassBuilderOptions LLVMDisposeTargetData LLVMDisposeTargetMachine
-        LLVMDoubleTypeInContext LLVMFloatTypeInContext LLVMFunctionType LLVMGetArrayLength
-        LLVMGetBasicBlockParent LLVMGetBufferSize LLVMGetBufferStart LLVMGetCalledFunctionType
-        LLVMGetCalledValue LLVMGetDataLayoutStr LLVMGetDiagInfoDescription LLVMGetDiagInfoSeverity
-        LLVMGetElementType LLVMGetEnumAttributeKindForName LLVMGetErrorMessage
-        LLVMGetFirstBasicBlock LLVMGetFirstFunction LLVMGetFirstInstruction LLVMGetFirstUse
-        LLVMGetHostCPUName LLVMGetInlineAsm LLVMGetInsertBlock LLVMGetInstructionOpcode
-        LLVMGetIntTypeWidth LLVMGetIntrinsicID LLVMGetLastInstruction LLVMGetMDKindIDInContext
-        LLVMGetNamedFunction LLVMGetNamedGlobal LLVMGetNextBasicBlock LLVMGetNextFunction
-        LLVMGetNextInstruction LLVMGetNumOperands LLVMGetOperand LLVMGetParam LLVMGetParams
-        LLVMGetPointerAddressSpace LLVMGetPreviousInstruction LLVMGetReturnType
-        LLVMGetStructElementTypes LLVMGetTargetFromTriple LLVMGetTargetMachineTriple LLVMGetTypeKind
-        LLVMGetUndef LLVMGetValueKind LLVMGetValueName2 LLVMGetVectorSize LLVMGetVersion
-        LLVMGlobalGetValueType LLVMHalfTypeInContext LLVMInsertBasicBlockInContext
-        LLVMInsertIntoBuilder LLVMInsertIntoBuilderWithName LLVMInstructionEraseFromParent
-        LLVMInstructionRemoveFromParent LLVMInt1TypeInContext LLVMInt32TypeInContext
-        LLVMInt64TypeInContext LLVMIntTypeInContext LLVMIsABasicBlock LLVMIsAConstantArray
-        LLVMIsAConstantDataArray LLVMIsAFunction LLVMIsAInstruction LLVMIsAMDNode LLVMIsAMDString
-        LLVMIsConstant LLVMIsNull LLVMIsOpaqueStruct LLVMIsPackedStruct LLVMIsPoison LLVMIsUndef
-        LLVMLookupIntrinsicID LLVMMDNodeInContext2 LLVMMDStringInContext2 LLVMMetadataAsValue
-        LLVMMetadataReplaceAllUsesWith LLVMModuleCreateWithNameInContext LLVMMoveBasicBlockAfter
-        LLVMPointerTypeInContext LLVMPositionBuilderAtEnd LLVMPositionBuilderBefore
-        LLVMPrintModuleToString LLVMPrintTypeToString LLVMPrintValueToString LLVMReplaceAllUsesWith
-        LLVMRunPasses LLVMSetAlignment LLVMSetDataLayout LLVMSetFastMathFlags
-        LLVMSetFunctionCallConv LLVMSetGlobalConstant LLVMSetInitializer LLVMSetLinkage
-        LLVMSetMetadata LLVMSetOrdering LLVMSetTarget LLVMSetValueName2 LLVMSetVolatile
-        LLVMStructGetTypeAtIndex LLVMStructTypeInContext LLVMTargetMachineEmitToMemoryBuffer
-        LLVMTemporaryMDNode LLVMTypeOf LLVMValueAsBasicBlock LLVMValueAsMetadata
-        LLVMValueIsBasicBlock LLVMVectorType LLVMVerifyModule LLVMVoidTypeInContext
-        LLVMSetInstructionCallConv
+        LLVMCountStructElementTypes LLVMCreateBuilderInContext LLVMCreateDIBuilder
+        LLVMCreateEnumAttribute LLVMCreateMessage LLVMCreatePassBuilderOptions
+        LLVMCreateStringAttribute LLVMCreateTargetDataLayout LLVMCreateTargetMachine
+        LLVMDIBuilderCreateCompileUnit LLVMDIBuilderCreateDebugLocation LLVMDIBuilderCreateFile
+        LLVMDIBuilderCreateFunction LLVMDIBuilderCreateLexicalBlockFile
+        LLVMDIBuilderCreateSubroutineType LLVMDIBuilderFinalize LLVMDILocationGetColumn
+        LLVMDILocationGetLine LLVMDILocationGetScope LLVMDISubprogramGetLine
+        LLVMDebugMetadataVersion LLVMDisposeBuilder LLVMDisposeDIBuilder LLVMDisposeExecutionEngine
+        LLVMDisposeMemoryBuffer LLVMDisposeMessage LLVMDisposeModule LLVMDisposePassBuilderOptions
+        LLVMDisposeTargetData LLVMDisposeTargetMachine LLVMDoubleTypeInContext
+        LLVMFloatTypeInContext LLVMFunctionType LLVMGetArrayLength LLVMGetBasicBlockParent
+        LLVMGetBufferSize LLVMGetBufferStart LLVMGetCalledFunctionType LLVMGetCalledValue
+        LLVMGetDataLayoutStr LLVMGetDiagInfoDescription LLVMGetDiagInfoSeverity LLVMGetElementType
+        LLVMGetEnumAttributeKindForName LLVMGetErrorMessage LLVMGetFirstBasicBlock
+        LLVMGetFirstFunction LLVMGetFirstInstruction LLVMGetFirstUse LLVMGetHostCPUName
+        LLVMGetInlineAsm LLVMGetInsertBlock LLVMGetInstructionOpcode LLVMGetIntTypeWidth
+        LLVMGetIntrinsicID LLVMGetLastInstruction LLVMGetMDKindIDInContext LLVMGetNamedFunction
+        LLVMGetNamedGlobal LLVMGetNextBasicBlock LLVMGetNextFunction LLVMGetNextInstruction
+        LLVMGetNumOperands LLVMGetOperand LLVMGetParam LLVMGetParams LLVMGetPointerAddressSpace
+        LLVMGetPreviousInstruction LLVMGetReturnType LLVMGetStructElementTypes LLVMGetSubprogram
+        LLVMGetTargetFromTriple LLVMGetTargetMachineTriple LLVMGetTypeKind LLVMGetUndef
+        LLVMGetValueKind LLVMGetValueName2 LLVMGetVectorSize LLVMGetVersion LLVMGlobalGetValueType
+        LLVMHalfTypeInContext LLVMInsertBasicBlockInContext LLVMInsertIntoBuilder
+        LLVMInsertIntoBuilderWithName LLVMInstructionEraseFromParent LLVMInstructionGetDebugLoc
+        LLVMInstructionRemoveFromParent LLVMInstructionSetDebugLoc LLVMInt1TypeInContext
+        LLVMInt32TypeInContext LLVMInt64TypeInContext LLVMIntTypeInContext LLVMIsABasicBlock
+        LLVMIsAConstantArray LLVMIsAConstantDataArray LLVMIsAFunction LLVMIsAInstruction
+        LLVMIsAMDNode LLVMIsAMDString LLVMIsConstant LLVMIsNull LLVMIsOpaqueStruct
+        LLVMIsPackedStruct LLVMIsPoison LLVMIsUndef LLVMLookupIntrinsicID LLVMMDNodeInContext2
+        LLVMMDStringInContext2 LLVMMetadataAsValue LLVMMetadataReplaceAllUsesWith
+        LLVMModuleCreateWithNameInContext LLVMMoveBasicBlockAfter LLVMPointerTypeInContext
+        LLVMPositionBuilderAtEnd LLVMPositionBuilderBefore LLVMPrintModuleToString
+        LLVMPrintTypeToString LLVMPrintValueToString LLVMReplaceAllUsesWith LLVMRunPasses
+        LLVMSetAlignment LLVMSetCurrentDebugLocation2 LLVMSetDataLayout LLVMSetFastMathFlags
+        LLVMSetFunctionCallConv LLVMSetGlobalConstant LLVMSetInitializer LLVMSetInstructionCallConv
+        LLVMSetLinkage LLVMSetMetadata LLVMSetOrdering LLVMSetSubprogram LLVMSetTarget
+        LLVMSetValueName2 LLVMSetVolatile LLVMStructGetTypeAtIndex LLVMStructTypeInContext
+        LLVMTargetMachineEmitToMemoryBuffer LLVMTemporaryMDNode LLVMTypeOf LLVMValueAsBasicBlock
+        LLVMValueAsMetadata LLVMValueIsBasicBlock LLVMVectorType LLVMVerifyModule
+        LLVMVoidTypeInContext
     ]
     others: [
         LLVMABIAlignmentOfType LLVMAddAnalysisPasses LLVMAddClause LLVMAddDestination
-        LLVMAddGlobalMapping LLVMAddModule LLVMAddModuleFlag LLVMAlignOf
-        LLVMAppendExistingBasicBlock LLVMArrayType LLVMBasicBlockAsValue LLVMBinaryCopyMemoryBuffer
-        LLVMBinaryGetType LLVMBlockAddress LLVMBuildAShr LLVMBuildAdd LLVMBuildAddrSpaceCast
-        LLVMBuildAggregateRet LLVMBuildAnd LLVMBuildArrayMalloc LLVMBuildBitCast
-        LLVMBuildCallWithOperandBundles LLVMBuildExactSDiv LLVMBuildFAdd LLVMBuildFDiv LLVMBuildFMul
-        LLVMBuildFPCast LLVMBuildFPExt LLVMBuildFPToSI LLVMBuildFPToUI LLVMBuildFPTrunc
-        LLVMBuildFRem LLVMBuildFSub LLVMBuildFence LLVMBuildFree LLVMBuildGlobalString
-        LLVMBuildGlobalStringPtr LLVMBuildIndirectBr LLVMBuildIntCast LLVMBuildIntCast2
-        LLVMBuildIntToPtr LLVMBuildInvoke2 LLVMBuildIsNotNull LLVMBuildIsNull LLVMBuildLShr
-        LLVMBuildLandingPad LLVMBuildMalloc LLVMBuildMemCpy LLVMBuildMemMove LLVMBuildMemSet
-        LLVMBuildMul LLVMBuildNSWNeg LLVMBuildNSWSub LLVMBuildNUWMul LLVMBuildNUWNeg LLVMBuildNUWSub
-        LLVMBuildNeg LLVMBuildNot LLVMBuildOr LLVMBuildPointerCast LLVMBuildPtrDiff2
+        LLVMAddGlobalMapping LLVMAddModule LLVMAlignOf LLVMAppendExistingBasicBlock LLVMArrayType
+        LLVMBasicBlockAsValue LLVMBinaryCopyMemoryBuffer LLVMBinaryGetType LLVMBlockAddress
+        LLVMBuildAShr LLVMBuildAdd LLVMBuildAddrSpaceCast LLVMBuildAggregateRet LLVMBuildAnd
+        LLVMBuildArrayMalloc LLVMBuildBitCast LLVMBuildCallWithOperandBundles LLVMBuildExactSDiv
+        LLVMBuildFAdd LLVMBuildFDiv LLVMBuildFMul LLVMBuildFPCast LLVMBuildFPExt LLVMBuildFPToSI
+        LLVMBuildFPToUI LLVMBuildFPTrunc LLVMBuildFRem LLVMBuildFSub LLVMBuildFence LLVMBuildFree
+        LLVMBuildGlobalString LLVMBuildGlobalStringPtr LLVMBuildIndirectBr LLVMBuildIntCast
+        LLVMBuildIntCast2 LLVMBuildIntToPtr LLVMBuildInvoke2 LLVMBuildIsNotNull LLVMBuildIsNull
+        LLVMBuildLShr LLVMBuildLandingPad LLVMBuildMalloc LLVMBuildMemCpy LLVMBuildMemMove
+        LLVMBuildMemSet LLVMBuildMul LLVMBuildNSWNeg LLVMBuildNSWSub LLVMBuildNUWMul LLVMBuildNUWNeg
+        LLVMBuildNUWSub LLVMBuildNeg LLVMBuildNot LLVMBuildOr LLVMBuildPointerCast LLVMBuildPtrDiff2
         LLVMBuildPtrToInt LLVMBuildResume LLVMBuildSDiv LLVMBuildSExt LLVMBuildSExtOrBitCast
         LLVMBuildSIToFP LLVMBuildSRem LLVMBuildShl LLVMBuildStructGEP2 LLVMBuildSub LLVMBuildTrunc
         LLVMBuildTruncOrBitCast LLVMBuildUDiv LLVMBuildUIToFP LLVMBuildURem LLVMBuildVAArg
@@ -82,41 +87,37 @@ super::stubs::stubs! {
         LLVMConstRealGetDouble LLVMConstRealOfStringAndSize LLVMConstShuffleVector
         LLVMConstStringInContext LLVMConstSub LLVMConstTrunc LLVMConstTruncOrBitCast LLVMConstXor
         LLVMConsumeError LLVMContextGetDiagnosticHandler LLVMCountIncoming LLVMCountParamTypes
-        LLVMCreateBinary LLVMCreateDIBuilder LLVMCreateDIBuilderDisallowUnresolved
-        LLVMCreateExecutionEngineForModule LLVMCreateFunctionPassManagerForModule
-        LLVMCreateGenericValueOfFloat LLVMCreateGenericValueOfInt LLVMCreateGenericValueOfPointer
-        LLVMCreateInterpreterForModule LLVMCreateJITCompilerForModule
-        LLVMCreateMCJITCompilerForModule LLVMCreateMemoryBufferWithContentsOfFile
-        LLVMCreateMemoryBufferWithMemoryRange LLVMCreateMemoryBufferWithMemoryRangeCopy
-        LLVMCreateMemoryBufferWithSTDIN LLVMCreateOperandBundle LLVMCreatePassManager
-        LLVMCreateSimpleMCJITMemoryManager LLVMCreateTargetData LLVMCreateTargetMachineOptions
-        LLVMCreateTargetMachineWithOptions LLVMCreateTypeAttribute LLVMDIBuilderCreateArrayType
-        LLVMDIBuilderCreateAutoVariable LLVMDIBuilderCreateBasicType LLVMDIBuilderCreateCompileUnit
-        LLVMDIBuilderCreateConstantValueExpression LLVMDIBuilderCreateDebugLocation
+        LLVMCreateBinary LLVMCreateDIBuilderDisallowUnresolved LLVMCreateExecutionEngineForModule
+        LLVMCreateFunctionPassManagerForModule LLVMCreateGenericValueOfFloat
+        LLVMCreateGenericValueOfInt LLVMCreateGenericValueOfPointer LLVMCreateInterpreterForModule
+        LLVMCreateJITCompilerForModule LLVMCreateMCJITCompilerForModule
+        LLVMCreateMemoryBufferWithContentsOfFile LLVMCreateMemoryBufferWithMemoryRange
+        LLVMCreateMemoryBufferWithMemoryRangeCopy LLVMCreateMemoryBufferWithSTDIN
+        LLVMCreateOperandBundle LLVMCreatePassManager LLVMCreateSimpleMCJITMemoryManager
+        LLVMCreateTargetData LLVMCreateTargetMachineOptions LLVMCreateTargetMachineWithOptions
+        LLVMCreateTypeAttribute LLVMDIBuilderCreateArrayType LLVMDIBuilderCreateAutoVariable
+        LLVMDIBuilderCreateBasicType LLVMDIBuilderCreateConstantValueExpression
         LLVMDIBuilderCreateEnumerationType LLVMDIBuilderCreateEnumerator
-        LLVMDIBuilderCreateExpression LLVMDIBuilderCreateFile LLVMDIBuilderCreateFunction
-        LLVMDIBuilderCreateGlobalVariableExpression LLVMDIBuilderCreateLexicalBlock
-        LLVMDIBuilderCreateMemberType LLVMDIBuilderCreateNameSpace
+        LLVMDIBuilderCreateExpression LLVMDIBuilderCreateGlobalVariableExpression
+        LLVMDIBuilderCreateLexicalBlock LLVMDIBuilderCreateMemberType LLVMDIBuilderCreateNameSpace
         LLVMDIBuilderCreateParameterVariable LLVMDIBuilderCreatePointerType
-        LLVMDIBuilderCreateReferenceType LLVMDIBuilderCreateStructType
-        LLVMDIBuilderCreateSubroutineType LLVMDIBuilderCreateTypedef LLVMDIBuilderCreateUnionType
-        LLVMDIBuilderFinalize LLVMDIBuilderGetOrCreateSubrange
+        LLVMDIBuilderCreateReferenceType LLVMDIBuilderCreateStructType LLVMDIBuilderCreateTypedef
+        LLVMDIBuilderCreateUnionType LLVMDIBuilderGetOrCreateSubrange
         LLVMDIBuilderInsertDbgValueRecordBefore LLVMDIBuilderInsertDeclareRecordAtEnd
-        LLVMDIBuilderInsertDeclareRecordBefore LLVMDILocationGetColumn LLVMDILocationGetLine
-        LLVMDILocationGetScope LLVMDITypeGetAlignInBits LLVMDITypeGetOffsetInBits
-        LLVMDITypeGetSizeInBits LLVMDebugMetadataVersion LLVMDeleteBasicBlock LLVMDeleteFunction
-        LLVMDeleteGlobal LLVMDisposeBinary LLVMDisposeDIBuilder LLVMDisposeErrorMessage
-        LLVMDisposeGenericValue LLVMDisposeOperandBundle LLVMDisposePassManager
-        LLVMDisposeRelocationIterator LLVMDisposeSectionIterator LLVMDisposeSymbolIterator
-        LLVMDisposeTargetMachineOptions LLVMDumpModule LLVMDumpValue LLVMElementAtOffset
-        LLVMEnablePrettyStackTrace LLVMFP128TypeInContext LLVMFinalizeFunctionPassManager
-        LLVMFindFunction LLVMFreeMachineCodeForFunction LLVMGenericValueIntWidth
-        LLVMGenericValueToFloat LLVMGenericValueToInt LLVMGenericValueToPointer LLVMGetAlignment
-        LLVMGetAllocatedType LLVMGetAsString LLVMGetAtomicRMWBinOp LLVMGetAttributeCountAtIndex
-        LLVMGetAttributesAtIndex LLVMGetBasicBlockName LLVMGetBasicBlockTerminator
-        LLVMGetBasicBlocks LLVMGetBitcodeModuleInContext LLVMGetCallSiteAttributeCount
-        LLVMGetCallSiteAttributes LLVMGetCallSiteEnumAttribute LLVMGetCallSiteStringAttribute
-        LLVMGetComdat LLVMGetComdatSelectionKind LLVMGetConstOpcode LLVMGetCurrentDebugLocation2
+        LLVMDIBuilderInsertDeclareRecordBefore LLVMDITypeGetAlignInBits LLVMDITypeGetOffsetInBits
+        LLVMDITypeGetSizeInBits LLVMDeleteBasicBlock LLVMDeleteFunction LLVMDeleteGlobal
+        LLVMDisposeBinary LLVMDisposeErrorMessage LLVMDisposeGenericValue LLVMDisposeOperandBundle
+        LLVMDisposePassManager LLVMDisposeRelocationIterator LLVMDisposeSectionIterator
+        LLVMDisposeSymbolIterator LLVMDisposeTargetMachineOptions LLVMDumpModule LLVMDumpValue
+        LLVMElementAtOffset LLVMEnablePrettyStackTrace LLVMFP128TypeInContext
+        LLVMFinalizeFunctionPassManager LLVMFindFunction LLVMFreeMachineCodeForFunction
+        LLVMGenericValueIntWidth LLVMGenericValueToFloat LLVMGenericValueToInt
+        LLVMGenericValueToPointer LLVMGetAlignment LLVMGetAllocatedType LLVMGetAsString
+        LLVMGetAtomicRMWBinOp LLVMGetAttributeCountAtIndex LLVMGetAttributesAtIndex
+        LLVMGetBasicBlockName LLVMGetBasicBlockTerminator LLVMGetBasicBlocks
+        LLVMGetBitcodeModuleInContext LLVMGetCallSiteAttributeCount LLVMGetCallSiteAttributes
+        LLVMGetCallSiteEnumAttribute LLVMGetCallSiteStringAttribute LLVMGetComdat
+        LLVMGetComdatSelectionKind LLVMGetConstOpcode LLVMGetCurrentDebugLocation2
         LLVMGetDLLStorageClass LLVMGetDefaultTargetTriple LLVMGetElementAsConstant
         LLVMGetEnumAttributeAtIndex LLVMGetEnumAttributeKind LLVMGetEnumAttributeValue
         LLVMGetErrorTypeId LLVMGetExact LLVMGetExecutionEngineTargetData
@@ -140,13 +141,13 @@ super::stubs::stubs! {
         LLVMGetRelocationValueString LLVMGetRelocations LLVMGetSection LLVMGetSectionAddress
         LLVMGetSectionContainsSymbol LLVMGetSectionContents LLVMGetSectionName LLVMGetSectionSize
         LLVMGetSourceFileName LLVMGetStringAttributeAtIndex LLVMGetStringAttributeKind
-        LLVMGetStringAttributeValue LLVMGetStructName LLVMGetSubprogram LLVMGetSymbolAddress
-        LLVMGetSymbolName LLVMGetSymbolSize LLVMGetTailCallKind LLVMGetTarget
-        LLVMGetTargetDescription LLVMGetTargetFromName LLVMGetTargetMachineCPU
-        LLVMGetTargetMachineFeatureString LLVMGetTargetMachineTarget LLVMGetTargetName
-        LLVMGetThreadLocalMode LLVMGetTypeAttributeValue LLVMGetTypeByName2 LLVMGetTypeContext
-        LLVMGetUnnamedAddress LLVMGetUsedValue LLVMGetUser LLVMGetVisibility LLVMGetVolatile
-        LLVMGlobalSetMetadata LLVMHasMetadata LLVMHasPersonalityFn LLVMInitializeAArch64AsmParser
+        LLVMGetStringAttributeValue LLVMGetStructName LLVMGetSymbolAddress LLVMGetSymbolName
+        LLVMGetSymbolSize LLVMGetTailCallKind LLVMGetTarget LLVMGetTargetDescription
+        LLVMGetTargetFromName LLVMGetTargetMachineCPU LLVMGetTargetMachineFeatureString
+        LLVMGetTargetMachineTarget LLVMGetTargetName LLVMGetThreadLocalMode
+        LLVMGetTypeAttributeValue LLVMGetTypeByName2 LLVMGetTypeContext LLVMGetUnnamedAddress
+        LLVMGetUsedValue LLVMGetUser LLVMGetVisibility LLVMGetVolatile LLVMGlobalSetMetadata
+        LLVMHasMetadata LLVMHasPersonalityFn LLVMInitializeAArch64AsmParser
         LLVMInitializeAArch64AsmPrinter LLVMInitializeAArch64Disassembler
         LLVMInitializeAArch64Target LLVMInitializeAArch64TargetInfo LLVMInitializeAArch64TargetMC
         LLVMInitializeAMDGPUAsmParser LLVMInitializeAMDGPUAsmPrinter LLVMInitializeAMDGPUTarget
@@ -183,8 +184,7 @@ super::stubs::stubs! {
         LLVMInitializeX86Target LLVMInitializeX86TargetInfo LLVMInitializeX86TargetMC
         LLVMInitializeXCoreAsmPrinter LLVMInitializeXCoreDisassembler LLVMInitializeXCoreTarget
         LLVMInitializeXCoreTargetInfo LLVMInitializeXCoreTargetMC LLVMInstallFatalErrorHandler
-        LLVMInstructionClone LLVMInstructionGetDebugLoc LLVMInstructionSetDebugLoc
-        LLVMInt128TypeInContext LLVMInt16TypeInContext LLVMInt8TypeInContext
+        LLVMInstructionClone LLVMInt128TypeInContext LLVMInt16TypeInContext LLVMInt8TypeInContext
         LLVMIntPtrTypeForASInContext LLVMIntPtrTypeInContext LLVMIntrinsicIsOverloaded
         LLVMIsAConstantDataVector LLVMIsAConstantInt LLVMIsAConstantVector LLVMIsATerminatorInst
         LLVMIsConditional LLVMIsConstantString LLVMIsDeclaration LLVMIsEnumAttribute
@@ -211,12 +211,11 @@ super::stubs::stubs! {
         LLVMResetFatalErrorHandler LLVMRunFunction LLVMRunFunctionAsMain LLVMRunFunctionPassManager
         LLVMRunPassManager LLVMRunPassesOnFunction LLVMRunStaticConstructors
         LLVMRunStaticDestructors LLVMScalableVectorType LLVMSearchForAddressOfSymbol LLVMSetCleanup
-        LLVMSetComdat LLVMSetComdatSelectionKind LLVMSetCurrentDebugLocation2 LLVMSetDLLStorageClass
-        LLVMSetExact LLVMSetExternallyInitialized LLVMSetGC LLVMSetICmpSameSign
-        LLVMSetInstrParamAlignment LLVMSetIsDisjoint LLVMSetIsInBounds
-        LLVMSetModuleIdentifier LLVMSetModuleInlineAsm2 LLVMSetNNeg LLVMSetNSW LLVMSetNUW
-        LLVMSetOperand LLVMSetParamAlignment LLVMSetPersonalityFn LLVMSetSection
-        LLVMSetSourceFileName LLVMSetSubprogram LLVMSetTailCall LLVMSetTailCallKind
+        LLVMSetComdat LLVMSetComdatSelectionKind LLVMSetDLLStorageClass LLVMSetExact
+        LLVMSetExternallyInitialized LLVMSetGC LLVMSetICmpSameSign LLVMSetInstrParamAlignment
+        LLVMSetIsDisjoint LLVMSetIsInBounds LLVMSetModuleIdentifier LLVMSetModuleInlineAsm2
+        LLVMSetNNeg LLVMSetNSW LLVMSetNUW LLVMSetOperand LLVMSetParamAlignment LLVMSetPersonalityFn
+        LLVMSetSection LLVMSetSourceFileName LLVMSetTailCall LLVMSetTailCallKind
         LLVMSetTargetMachineAsmVerbosity LLVMSetThreadLocal LLVMSetThreadLocalMode
         LLVMSetUnnamedAddress LLVMSetVisibility LLVMShutdown LLVMSizeOf LLVMSizeOfTypeInBits
         LLVMStoreSizeOfType LLVMStripModuleDebugInfo LLVMStructCreateNamed LLVMStructSetBody

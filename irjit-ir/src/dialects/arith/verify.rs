@@ -8,7 +8,10 @@ use crate::verify::{Subject, Verdict};
 pub(super) fn constant(op: &Subject) -> Verdict {
     let ty = op.ty(op.result());
     let has_sign = matches!(ty, Type::Int(_)) && !ty.is_signless_int();
-    require!(op, !has_sign, "must give a signless integer, but gives `{ty}`");
+    if has_sign {
+        let error = op.invalid(format!("must give a signless integer, but gives `{ty}`"));
+        return Err(crate::advice::on_sign(error, ty));
+    }
     if ty.is_memref() {
         return Err(op.unsupported("of a memref (use `memref.global`)"));
     }

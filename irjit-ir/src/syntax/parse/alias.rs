@@ -27,9 +27,18 @@ struct Alias {
     /// The length of its text with all aliases expanded.
     bytes: usize,
     depth: usize,
+    /// The type parameters that it stands for or names.
+    parameters: Vec<usize>,
 }
 
 impl<'a> Aliases<'a> {
+    /// Defines the type parameter at `position`.
+    pub(super) fn define_parameter(&mut self, name: &'a str, position: usize, ty: Type) {
+        let (bytes, parameters) = (ty.to_string().len(), vec![position]);
+        self.defined
+            .insert(name, Some(Alias { value: Attr::Type(ty), bytes, depth: 0, parameters }));
+    }
+
     pub(super) fn get(&self, name: &str, span: Span) -> Parsed<&Attr> {
         match self.defined.get(name) {
             Some(alias) => alias.as_ref().map(|alias| &alias.value).ok_or_else(follow_on_error),
@@ -47,6 +56,9 @@ impl Parser<'_> {
         if name.contains('.') {
             return Err(Diagnostic::invalid(span, "the name of an alias cannot have a `.`"));
         }
+        if self.instance.binds(name) {
+            return self.expect("=").and_then(|()| self.ty()).map(drop);
+        }
         if self.aliases.defined.contains_key(name) {
             return Err(Diagnostic::invalid(span, format!("the alias `{name}` is defined twice")));
         }
@@ -61,6 +73,7 @@ impl Parser<'_> {
 
     fn alias_value(&mut self, sigil: u8, span: Span) -> Parsed<Alias> {
         let (mark, before) = (self.mark(), self.aliases.expanded);
+        let mentions = self.instance.mark();
         self.deepest = 0;
         let value = match upgrade::alias_value(self, sigil)? {
             Some(value) => value,
@@ -73,12 +86,16 @@ impl Parser<'_> {
                 format!("an alias that expands beyond the limit of {MAX_ALIAS_BYTES} bytes");
             return Err(Diagnostic::unsupported(span, message));
         }
-        Ok(Alias { value, bytes: self.last_end - mark + inner, depth: self.deepest })
+        let parameters = self.instance.since(mentions);
+        Ok(Alias { value, bytes: self.last_end - mark + inner, depth: self.deepest, parameters })
     }
 
     fn expand(&mut self, name: &str, span: Span) -> Parsed<Attr> {
         let value = self.aliases.get(name, span)?.clone();
-        if let Some(&Some(Alias { bytes, depth, .. })) = self.aliases.defined.get(name) {
+        if let Some(&Some(Alias { bytes, depth, ref parameters, .. })) =
+            self.aliases.defined.get(name)
+        {
+            self.instance.mention(parameters);
             self.reach(depth)?;
             self.aliases.expanded += bytes;
         }

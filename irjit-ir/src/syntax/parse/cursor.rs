@@ -1,6 +1,7 @@
 //! Tokens: punctuation, words and strings.
 
 use super::Parser;
+use crate::advice;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Name;
 use crate::source::Span;
@@ -76,7 +77,13 @@ impl<'a> Parser<'a> {
         // What is missing at the end of a line is that line's fault.
         let on_next_line = self.text[self.last_end..self.next].contains('\n') && self.last_end > 0;
         let span = if on_next_line { Span::new(self.last_end..self.last_end) } else { self.here() };
-        Diagnostic::invalid(span, message)
+        // Recovery asks again and again, so the advice sees only what is near.
+        let before =
+            &self.text[self.text.ceil_char_boundary(self.next.saturating_sub(64))..self.next];
+        let rest = &self.rest()[..self.rest().floor_char_boundary(64)];
+        let mut error = Diagnostic::invalid(span, message);
+        error.help = advice::for_syntax(&what.to_string(), before, rest);
+        error
     }
 
     /// Whether this keyword or punctuation comes next.

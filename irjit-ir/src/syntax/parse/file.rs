@@ -17,6 +17,7 @@ pub fn parse(source: &Source, audience: Audience, diagnostics: &mut Diagnostics)
         return Module::default();
     }
     let mut parser = Parser::new(source.text(), audience, diagnostics);
+    parser.bind(source.bindings());
     parser.file();
     let mut module = parser.module;
     if let [only] = module[module.top()].ops[..]

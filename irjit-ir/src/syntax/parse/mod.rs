@@ -7,6 +7,7 @@ mod cursor;
 mod dense;
 mod draft;
 mod file;
+mod instance;
 mod lists;
 mod llvm_type;
 mod location;
@@ -57,6 +58,7 @@ pub struct Parser<'a> {
     /// The greatest depth since an alias's definition began.
     deepest: usize,
     aliases: alias::Aliases<'a>,
+    instance: instance::Instance<'a>,
     resources: Option<resource::Resources>,
     /// The memory that the constants so far take.
     constant_bytes: usize,
@@ -80,6 +82,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             deepest: 0,
             aliases: Default::default(),
+            instance: Default::default(),
             resources: None,
             constant_bytes: 0,
             names: Default::default(),

@@ -23,7 +23,9 @@ impl Parser<'_> {
             let message = format!("an op beyond the limit of {MAX_RESULTS} results");
             return Err(Diagnostic::unsupported(names[0].0, message));
         }
+        let mentions = self.instance.mark();
         let op = if self.peek() == b'"' { self.generic_op()? } else { self.custom_op(named)? };
+        let op = op.map(|op| self.instantiate(op, mentions));
         self.eat_location()?;
         match op {
             Some(op) => self.name_results(op, &names, named),

@@ -51,15 +51,21 @@ impl Parser<'_> {
             if p.eat("...") {
                 signature.variadic = true;
             } else {
-                signature.args.push(if named { p.argument()? } else { p.unnamed_argument()? });
+                signature.args.push(p.signed(if named {
+                    Self::argument
+                } else {
+                    Self::unnamed_argument
+                })?);
             }
             Ok(())
         })?;
         if self.eat("->") {
             signature.results = if self.at("(") {
-                self.list("(", ")", Self::unnamed_argument)?
+                self.list("(", ")", |p| p.signed(Self::unnamed_argument))?
             } else {
-                vec![Argument { name: None, ty: self.ty()?, attrs: Attrs::default() }]
+                vec![self.signed(|p| {
+                    Ok(Argument { name: None, ty: p.ty()?, attrs: Attrs::default() })
+                })?]
             };
         }
         Ok(signature)

@@ -1,6 +1,7 @@
 //! Types.
 
 use super::Parser;
+use crate::advice;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Attr, Extent, FloatKind, FunctionType, IntType, Layout, Shaped, Signedness, Type};
 use crate::limits::{MAX_INT_WIDTH, MAX_RANK, MAX_VECTOR_LANES};
@@ -116,6 +117,9 @@ impl Parser<'_> {
         if int_type(word).is_some_and(|int| int.width <= WIDEST_INT) {
             let message = format!("`{word}`, which is beyond the limit of {MAX_INT_WIDTH} bits");
             return Diagnostic::unsupported(self.here(), message);
+        }
+        if let Some(help) = advice::for_type_name(word) {
+            return self.expected("a type").with_help(help);
         }
         let known = KEYWORDS.iter().copied().chain(["f32", "f64", "i32", "i64"]);
         self.expected("a type").suggesting(nearest(word, known).filter(|_| !word.is_empty()))

@@ -1,6 +1,7 @@
 //! What to say of an op that is in no table.
 
 use super::Parser;
+use crate::advice::for_intrinsic;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::dialects::{Irjit, Llvm, OpKind};
 use crate::source::Span;
@@ -18,6 +19,10 @@ impl Parser<'_> {
             self.warn_once(Diagnostic::warning(span, message));
             self.skip_op();
             return Ok(());
+        }
+        if let Some(help) = for_intrinsic(name) {
+            let message = format!("`{name}`, which is a CPU vendor's intrinsic");
+            return Err(Diagnostic::unsupported(span, message).with_help(help));
         }
         let near = || nearest(name, OpKind::all().map(OpKind::name));
         let lacking = Diagnostic::unsupported(span, format!("the op `{name}`"));

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::recover::follow_on_error;
+use crate::advice;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Attrs, Def, Name, Type, Value};
 use crate::source::Span;
@@ -170,8 +171,16 @@ impl<'a> Parser<'a> {
     fn type_clash(&self, span: Span, needed: &Type, value: Value, other: Span) -> Diagnostic {
         let (name, ty) = (self.slice(span), self.module.ty(value));
         let pending = self.module[value].def == Def::Pending;
-        Diagnostic::invalid(span, format!("`{name}` has type `{ty}`, but is used as `{needed}`"))
-            .with_note(other, if pending { "it is first used here" } else { "it is defined here" })
+        let error = Diagnostic::invalid(
+            span,
+            format!("`{name}` has type `{ty}`, but is used as `{needed}`"),
+        )
+        .with_note(other, if pending { "it is first used here" } else { "it is defined here" });
+        if ty.element().width() == needed.element().width() {
+            advice::on_sign(error, ty)
+        } else {
+            error
+        }
     }
 
     /// Names a new value. If the name has been used already, returns the value that those uses

@@ -1,5 +1,8 @@
 //! IR text, and positions in it.
 
+mod pieces;
+
+use crate::generic::Binding;
 use crate::limits::MAX_SOURCE_BYTES;
 use encoding_rs::{Encoding, UTF_8};
 use irjit_abi::trap::Position;
@@ -39,6 +42,9 @@ pub struct Source {
     name: Arc<str>,
     start: Position,
     text: Arc<Text>,
+    /// None if the text stands in its file as it is.
+    pieces: Arc<[pieces::Piece]>,
+    bindings: Arc<[Binding]>,
 }
 
 #[derive(Debug)]
@@ -72,7 +78,8 @@ impl Source {
         }
         let (line_starts, continuations) = Default::default();
         let text = Arc::new(Text { text, saved, line_starts, continuations });
-        Self { name: name.into(), start: Position { line: 1, column: 1 }, text }
+        let (start, pieces, bindings) = (Position { line: 1, column: 1 }, [].into(), [].into());
+        Self { name: name.into(), start, text, pieces, bindings }
     }
 
     /// The bytes of a file. One beyond the limit is not read, and gives `FileTooLarge`.
@@ -137,7 +144,17 @@ impl Source {
         Self { start, ..self }
     }
 
-    /// The file's name.
+    /// One instance of a generic text.
+    pub fn with_bindings(self, bindings: Vec<Binding>) -> Self {
+        Self { bindings: bindings.into(), ..self }
+    }
+
+    /// What its type parameters stand for.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    /// The name of the file in which the text begins.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -167,9 +184,21 @@ impl Source {
         }
     }
 
-    /// Where `span` begins in the file.
+    /// Where `span` begins in its file.
     pub fn position(&self, span: Span) -> Position {
-        self.position_in_text(span).within(self.start)
+        let (written, span) = self.as_written(span);
+        written.position_in_text(span).within(written.start)
+    }
+
+    /// The name of the file in which `span` begins.
+    pub fn file_of(&self, span: Span) -> &str {
+        self.as_written(span).0.name()
+    }
+
+    /// `file:line:column`
+    pub fn place(&self, span: Span) -> String {
+        let Position { line, column } = self.position(span);
+        format!("{}:{line}:{column}", self.file_of(span))
     }
 
     /// The byte at which `position` lies in the file that [`from_bytes`](Self::from_bytes) was given.
