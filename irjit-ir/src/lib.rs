@@ -71,6 +71,10 @@ fn load_instance(source: &Source) -> Result<Program, Diagnostics> {
     if !diagnostics.has_errors() {
         flatten::flatten(&mut module, &mut diagnostics);
     }
+    #[cfg(feature = "stablehlo")]
+    if !diagnostics.has_errors() {
+        dialects::stablehlo::prepare(&mut module, &mut diagnostics);
+    }
     if diagnostics.has_errors() {
         return Err(diagnostics);
     }

@@ -1,6 +1,8 @@
 //! The keys to an op's inherent attributes, and the Rust types that those are read as.
 
 use super::field::{Initial, Writable, same};
+#[cfg(feature = "stablehlo")]
+use irjit_ir::dialects::stablehlo;
 use irjit_ir::dialects::{OpKind, arith, gpu, irjit, linalg, llvm, vector};
 use irjit_ir::ir::*;
 use irjit_ir::table::{AttrKind, Keyword, ShortForm};
@@ -274,4 +276,9 @@ keywords! {
     gpu::Dimension, gpu::Reduction, gpu::ShuffleMode,
     irjit::Coordinate, irjit::Hazard, linalg::IteratorKind, vector::CombiningKind,
     vector::Punctuation, llvm::FastMath, llvm::Linkage,
+}
+#[cfg(feature = "stablehlo")]
+keywords! {
+    stablehlo::Direction, stablehlo::FftKind, stablehlo::Generator, stablehlo::Ordering,
+    stablehlo::Transpose,
 }

@@ -33,6 +33,8 @@ pub(crate) mod llvm;
 pub(crate) mod math;
 pub(crate) mod memref;
 pub(crate) mod scf;
+#[cfg(feature = "stablehlo")]
+pub(crate) mod stablehlo;
 pub(crate) mod tensor;
 pub(crate) mod vector;
 

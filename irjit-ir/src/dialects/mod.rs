@@ -5,7 +5,11 @@ pub mod arith;
 pub mod bufferization;
 pub mod builtin;
 pub mod cf;
+#[cfg(feature = "stablehlo")]
+pub mod chlo;
 pub mod complex;
+#[cfg(feature = "stablehlo")]
+pub mod expect;
 pub mod func;
 pub mod gpu;
 pub mod index;
@@ -15,7 +19,11 @@ pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
+#[cfg(feature = "stablehlo")]
+pub mod stablehlo;
 pub mod tensor;
+#[cfg(feature = "stablehlo")]
+pub mod tm_tensor;
 pub mod ub;
 pub mod util;
 pub mod vector;
@@ -33,15 +41,15 @@ mod prelude {
 }
 
 macro_rules! op_kinds {
-    ($($module:ident::$dialect:ident,)*) => {
-        $(pub use $module::$dialect;)*
+    ($($(#[$when:meta])* $module:ident::$dialect:ident,)*) => {
+        $($(#[$when])* pub use $module::$dialect;)*
 
         /// Which op an operation is.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
-        pub enum OpKind { $($dialect($dialect),)* }
+        pub enum OpKind { $($(#[$when])* $dialect($dialect),)* }
 
-        $(impl From<$dialect> for OpKind {
+        $($(#[$when])* impl From<$dialect> for OpKind {
             fn from(op: $dialect) -> Self {
                 Self::$dialect(op)
             }
@@ -49,12 +57,12 @@ macro_rules! op_kinds {
 
         impl OpKind {
             /// The names of the dialects.
-            pub const DIALECTS: &[&str] = &[$($dialect::PREFIX,)*];
+            pub const DIALECTS: &[&str] = &[$($(#[$when])* $dialect::PREFIX,)*];
 
             /// Every op of every dialect.
             pub fn all() -> impl Iterator<Item = Self> {
                 let mut all = Vec::new();
-                $(for &op in $dialect::ALL {
+                $($(#[$when])* for &op in $dialect::ALL {
                     all.push(Self::$dialect(op));
                 })*
                 all.into_iter()
@@ -62,21 +70,21 @@ macro_rules! op_kinds {
 
             /// The op's full name.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$dialect(op) => op.name(),)* }
+                match self { $($(#[$when])* Self::$dialect(op) => op.name(),)* }
             }
 
             /// The op's row of its dialect's table.
             #[inline]
             pub const fn def(self) -> &'static OpDef {
                 let (rows, at) =
-                    match self { $(Self::$dialect(op) => ($dialect::ROWS, op as usize),)* };
+                    match self { $($(#[$when])* Self::$dialect(op) => ($dialect::ROWS, op as usize),)* };
                 &rows[at]
             }
         }
 
         /// The enums that are written as `#dialect.name<keyword>`.
         pub fn enums() -> impl Iterator<Item = &'static EnumDef> {
-            [$($module::ENUMS,)*].into_iter().flatten().copied()
+            [$($(#[$when])* $module::ENUMS,)*].into_iter().flatten().copied()
         }
     };
 }
@@ -101,6 +109,14 @@ op_kinds! {
     ub::Ub,
     util::Util,
     vector::Vector,
+    #[cfg(feature = "stablehlo")]
+    stablehlo::StableHlo,
+    #[cfg(feature = "stablehlo")]
+    chlo::Chlo,
+    #[cfg(feature = "stablehlo")]
+    expect::Expect,
+    #[cfg(feature = "stablehlo")]
+    tm_tensor::TmTensor,
 }
 
 impl OpKind {

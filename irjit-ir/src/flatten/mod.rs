@@ -37,9 +37,8 @@ pub(crate) fn flatten(module: &mut Module, diagnostics: &mut Diagnostics) {
     for op in module.take_ops(top) {
         let function = &module[op];
         // Only a declaration that nothing names can still have a type that is not supported.
-        if let Some(flaw) =
-            function.attrs.get("function_type").and_then(Attr::as_type).and_then(verify::flaw)
-        {
+        let ty = function.attrs.get("function_type").and_then(Attr::as_type);
+        if let Some(flaw) = ty.and_then(|ty| verify::flaw_in(module, function, ty)) {
             let message = format!(
                 "`@{}` is never used, and cannot be: irjit does not support {flaw}",
                 function.symbol_name()

@@ -98,6 +98,13 @@ impl Source {
 
     /// A file's bytes as an editor saved them, or why they are not MLIR text.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, String> {
+        // The name of the producer follows the version.
+        if bytes.starts_with(b"ML\xefR") && bytes.get(5..14) == Some(b"StableHLO") {
+            return Err(format!(
+                "{name} is StableHLO's portable bytecode (VHLO), and irjit reads text: \
+                 turn it into text with `stablehlo-translate --deserialize {name} -o text.mlir`"
+            ));
+        }
         if bytes.starts_with(b"ML\xefR") {
             return Err(format!(
                 "{name} is MLIR bytecode, and irjit reads text: \

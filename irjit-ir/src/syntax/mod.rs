@@ -60,6 +60,8 @@ pub enum Syntax {
     Format(&'static str),
     /// Two functions parse and print all that follows the op's name.
     Custom(ParseFn, PrintFn),
+    /// A function parses it, and the op is printed in the generic form.
+    Read(ParseFn),
 }
 
 /// A hand-written piece of a format line.

@@ -7,7 +7,9 @@ mod row;
 mod structure;
 mod support;
 
+#[cfg(feature = "stablehlo")]
 pub(crate) use support::flaw;
+pub(crate) use support::flaw_in;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
 use crate::dialects::{OpKind, bufferization};

@@ -3,7 +3,7 @@
 use super::{Subject, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::dialects::{Affine, Builtin, Func, MemRef, OpKind, Scf, gpu};
-use crate::ir::{Attr, LlvmType, Module, Op, Type, Value};
+use crate::ir::{Attr, LlvmType, Module, Op, Operation, Type, Value};
 use crate::limits::{MAX_DEPTH, MAX_PASSED_LANES, is_too_long_to_pass};
 use crate::table::Traits;
 
@@ -63,17 +63,29 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
 
 /// The flaw in the type of an operand, a result or an argument of a block.
 fn value_flaw(op: &Subject<'_>) -> Option<String> {
-    let among = |values: &[Value]| values.iter().find_map(|&value| flaw(op.ty(value)));
+    let among =
+        |values: &[Value]| values.iter().find_map(|&value| flaw_in(op.module, op, op.ty(value)));
     among(&op.operands)
         .or_else(|| among(&op.results))
         .or_else(|| op.module.blocks(op.id).find_map(|block| among(&op.module[block].args)))
 }
 
+/// Why `op` may not have a value of this type.
+#[cfg_attr(not(feature = "stablehlo"), allow(unused_variables))]
+pub(crate) fn flaw_in(module: &Module, op: &Operation, ty: &Type) -> Option<String> {
+    let flaw = flaw(ty)?;
+    #[cfg(feature = "stablehlo")]
+    if crate::dialects::stablehlo::may_pass_tuple(module, op, ty) {
+        return None;
+    }
+    Some(flaw)
+}
+
 /// The flaw in a type that an inherent attribute holds.
 fn declared_flaw(op: &Subject<'_>) -> Option<String> {
-    op.attrs
-        .iter()
-        .find_map(|(name, attr)| flaw(attr.as_type()?).filter(|_| op.def().attr(name).is_some()))
+    op.attrs.iter().find_map(|(name, attr)| {
+        flaw_in(op.module, op, attr.as_type()?).filter(|_| op.def().attr(name).is_some())
+    })
 }
 
 /// Whether an op becomes loops that hold each element in a value, and its elements are too large.

@@ -60,7 +60,7 @@ fn ops_page() -> String {
     let mut page = format!(
         "# Supported ops\n\n\
          <!-- Generated from the op table: IRJIT_BLESS=1 cargo test -p irjit-ir --test front ops_page -->\n\n\
-         irjit knows these {} ops of MLIR 22, in the custom and the generic form. Any other op is refused as\n\
+         irjit knows these {} ops of MLIR 22 and StableHLO, in the custom and the generic form. Any other op is refused as\n\
          \"not supported\", and so is a variant of one of these that irjit cannot run. [Input](input.md) lists the\n\
          types, and the older spellings that are also read.\n",
         ops.len()

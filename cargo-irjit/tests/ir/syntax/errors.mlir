@@ -34,7 +34,7 @@ func.func @f() {
 
 // -----
 func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
-  %a = stablehlo.add %x, %x : tensor<4xf32> // error: not supported: `stablehlo.add`, an op of the `stablehlo` dialect: lower it to linalg first
+  %a = onnx.Add %x, %x : tensor<4xf32> // error: not supported: `onnx.Add`, an op of the `onnx` dialect: lower it to linalg first
   %b = "tosa.abs"(%a) : (tensor<4xf32>) -> tensor<4xf32> // error: not supported: `tosa.abs`, an op of the `tosa` dialect
   %c = vector.vscale // error: not supported: the op `vector.vscale`
   %d = arit.addf %b, %b : tensor<4xf32> // error: invalid MLIR: there is no op `arit.addf`

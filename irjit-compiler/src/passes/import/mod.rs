@@ -4,6 +4,8 @@ pub(crate) mod gpu;
 pub(crate) mod linalg;
 pub(crate) mod llvm_dialect;
 pub(crate) mod normalise;
+#[cfg(feature = "stablehlo")]
+mod stablehlo;
 
 use crate::passes::legalise::vector::UNMASK;
 use crate::passes::simplify::{INLINE, PRUNE, SIMPLIFY};
@@ -13,6 +15,8 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "import",
     passes: &[
+        #[cfg(feature = "stablehlo")]
+        stablehlo::PASSES,
         llvm_dialect::PASSES,
         &[UNMASK, PRUNE, normalise::NORMALISE, super::check::NARROW_CASTS],
         gpu::NORMALISE,

@@ -129,6 +129,10 @@ impl Parser<'_> {
         if !name.contains('.') && !self.at_body() {
             return self.expand(name, self.since(mark));
         }
+        #[cfg(feature = "stablehlo")]
+        if let Some(fields) = dialects::stablehlo::structured_attribute(self, name)? {
+            return Ok(fields);
+        }
         if let Some(def) = self.open_enum(&name[1..]) {
             let attr = self.enum_case(def)?;
             return self.expect(">").map(|()| attr);

@@ -19,6 +19,16 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// The name in the `loc("name")` that comes next, which is how JAX names an argument.
+    #[cfg(feature = "stablehlo")]
+    pub(super) fn name_in_location(&mut self) -> Option<crate::ir::Name> {
+        let before = self.checkpoint();
+        let is_named = self.eat("loc") && self.eat("(") && self.peek() == b'"';
+        let name = is_named.then(|| self.string().ok()).flatten().filter(|_| self.at(")"));
+        self.restore(before);
+        name
+    }
+
     fn location(&mut self) -> Parsed {
         match self.peek() {
             b'#' => self.location_alias(),

@@ -118,7 +118,7 @@ impl Parser<'_> {
         self.check_audience(draft)?;
         match draft.kind.def().syntax {
             Syntax::Format(_) => format::parse(self, draft),
-            Syntax::Custom(parse, _) => parse(self, draft),
+            Syntax::Custom(parse, _) | Syntax::Read(parse) => parse(self, draft),
             Syntax::Generic => Err(draft.unsupported("in any but the generic form")),
         }
     }
@@ -218,6 +218,8 @@ impl Parser<'_> {
         self.attr_dict(&mut draft.attrs)?;
         self.expect(":")?;
         let ty = self.function_type()?;
+        #[cfg(feature = "stablehlo")]
+        crate::dialects::stablehlo::normalise(draft)?;
         upgrade::generic_attributes(self, name, draft, operands.len());
         let sizes = segment_sizes(draft, operands.len())?;
         let mut operands = operands.into_iter();

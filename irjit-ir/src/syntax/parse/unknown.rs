@@ -34,6 +34,19 @@ impl Parser<'_> {
                     "nvvm" | "nvgpu" | "rocdl" | "amdgpu" | "spirv" => {
                         "use the `gpu` dialect's ops"
                     }
+                    "stablehlo" | "chlo" | "check" | "tm_tensor" => {
+                        "turn on irjit's `stablehlo` feature"
+                    }
+                    "tosa" => {
+                        "convert the file with `mlir-opt --pass-pipeline='builtin.module(func.func(\
+                         tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor))'`"
+                    }
+                    "torch" | "torch_c" => {
+                        "convert the file with `torch-mlir-opt \
+                         --torch-backend-to-linalg-on-tensors-backend-pipeline`"
+                    }
+                    "mhlo" => "convert the file with `mlir-hlo-opt --hlo-legalize-to-stablehlo`",
+                    "vhlo" => "convert the file with `stablehlo-opt --stablehlo-deserialize`",
                     _ => "lower it to linalg first",
                 };
                 let message = format!("`{name}`, an op of the `{dialect}` dialect: {advice}");

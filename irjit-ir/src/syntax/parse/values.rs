@@ -118,6 +118,12 @@ impl<'a> Parser<'a> {
     pub fn argument(&mut self) -> Parsed<Argument> {
         let mut argument = self.binder()?.typed(self.colon_type()?);
         self.attr_dict(&mut argument.attrs)?;
+        #[cfg(feature = "stablehlo")]
+        if let Some(name) = self.name_in_location() {
+            argument
+                .attrs
+                .set(crate::dialects::stablehlo::ARGUMENT_NAME, crate::ir::Attr::Str(name));
+        }
         self.eat_location()?;
         Ok(argument)
     }

@@ -75,7 +75,7 @@ impl Builder<'_> {
     }
 
     /// `tensor` as another tensor type. Sizes that disagree fail at run time.
-    pub(super) fn cast_tensor(&mut self, mut tensor: Value, ty: &Type) -> Value {
+    pub fn cast_tensor(&mut self, mut tensor: Value, ty: &Type) -> Value {
         let from = self.ty(tensor).clone();
         if from == *ty {
             return tensor;
@@ -90,7 +90,7 @@ impl Builder<'_> {
         self.cast(Tensor::Cast, tensor, ty.clone())
     }
 
-    pub(super) fn extract(&mut self, tensor: Value, indices: &[Value]) -> Value {
+    pub fn extract(&mut self, tensor: Value, indices: &[Value]) -> Value {
         let element = self.ty(tensor).element().clone();
         self.value(NewOp::new(Tensor::Extract).operand(tensor).group(indices).result(element))
     }
@@ -131,7 +131,7 @@ impl Builder<'_> {
     }
 
     /// `array` with every element set to what `element` gives for its indices.
-    pub(super) fn generate(
+    pub fn generate(
         &mut self,
         array: Value,
         element: impl FnOnce(&mut Builder, &[Value]) -> Value,

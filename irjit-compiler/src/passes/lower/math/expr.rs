@@ -46,20 +46,25 @@ impl<'s> Term<'s> for i64 {
 }
 
 macro_rules! operators {
-    ($($trait:ident $method:ident => $on_floats:ident $on_ints:ident,)*) => {$(
+    ($($trait:ident $method:ident => $on_floats:ident $on_ints:ident $($on_complex:ident)?,)*) => {$(
         impl<'s, T: Term<'s>> std::ops::$trait<T> for Expr<'s> {
             type Output = Self;
 
             fn $method(self, other: T) -> Self {
-                let is_float = self.element().is_float();
-                self.binary(if is_float { Arith::$on_floats } else { Arith::$on_ints }, other)
+                let kind: OpKind = match self.element() {
+                    Type::Float(_) => Arith::$on_floats.into(),
+                    $(Type::Complex(_) => Complex::$on_complex.into(),)?
+                    _ => Arith::$on_ints.into(),
+                };
+                self.binary(kind, other)
             }
         }
     )*};
 }
 
 operators! {
-    Add add => AddF AddI, Sub sub => SubF SubI, Mul mul => MulF MulI, Div div => DivF DivSI,
+    Add add => AddF AddI Add, Sub sub => SubF SubI Sub,
+    Mul mul => MulF MulI Mul, Div div => DivF DivSI Div,
     BitAnd bitand => AndI AndI, BitOr bitor => OrI OrI, BitXor bitxor => XOrI XOrI,
     Shl shl => ShLI ShLI, Shr shr => ShRSI ShRSI,
 }
