@@ -4,6 +4,7 @@ use crate::output;
 use crate::runner::call;
 use crate::subject::Invocation;
 use anyhow::Result;
+use irjit_abi::trap::Position;
 use irjit_ir::Source;
 use irjit_runtime::__private::sample_lines;
 use std::cmp::Reverse;
@@ -90,7 +91,7 @@ fn print_profile(source: &Source, samples: BTreeMap<u32, usize>, seconds: f64) -
         return output::print("no sample fell in a loop, a call or an allocation");
     }
     let texts: Vec<&str> = source.text().lines().collect();
-    let mut lines = Vec::from_iter(samples);
+    let (origin, mut lines) = (source.origin(), Vec::from_iter(samples));
     lines.sort_by_key(|&(_, count)| Reverse(count));
     let (listed, rest) = lines.split_at(lines.len().min(MOST_LINES));
     let share = |count: usize| {
@@ -106,7 +107,8 @@ fn print_profile(source: &Source, samples: BTreeMap<u32, usize>, seconds: f64) -
         )?;
         for &(line, count) in listed {
             let text = texts.get(line as usize - 1).map_or(String::new(), |text| abridged(text));
-            writeln!(out, "{} {:>6}  {text}", share(count), line + source.start().line - 1)?;
+            let (_, written) = origin.locate(Position { line, column: 1 });
+            writeln!(out, "{} {:>6}  {text}", share(count), written.line)?;
         }
         if !rest.is_empty() {
             let count = rest.iter().map(|&(_, count)| count).sum();
