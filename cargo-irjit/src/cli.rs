@@ -76,7 +76,7 @@ fn respell(arg: OsString, subcommand: &clap::Command) -> Option<OsString> {
 /// The flags that steer the compiler.
 #[derive(clap::Args)]
 pub struct Codegen {
-    /// How hard to optimise; results do not depend on it
+    /// How hard to optimise. Results differ only where the IR lets floats be reordered
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 3, overrides_with = "level")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,

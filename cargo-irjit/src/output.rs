@@ -6,6 +6,8 @@ use clap::builder::styling::AnsiColor;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 /// Lets `write` write to standard output.
 pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -59,6 +61,29 @@ pub fn progress(line: impl Display) {
     if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
         let _ = io::stderr().write_all(format!("\r\x1b[K{line}").as_bytes());
     }
+}
+
+/// Does `work`, and on a terminal counts the seconds once it has taken one.
+pub fn with_progress<T>(verb: &str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        // Without a thread, the work merely goes unseen.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+            let mut seconds = 0;
+            while ended.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                seconds += 1;
+                progress(format_args!("{verb:>12} {seconds} s"));
+            }
+            if seconds > 0 {
+                progress("");
+            }
+        });
+        let _running = running;
+        work()
+    })
 }
 
 /// `1 kernel`, `2 kernels`

@@ -2,12 +2,12 @@
 
 use crate::cli::Codegen;
 use crate::failure::usage;
-use crate::input;
 use crate::report::MessageFormat;
 use crate::runner::call;
 use crate::runner::entry::{self, Entry, Layout};
 use crate::value::Value;
 use crate::workspace::Selection;
+use crate::{input, output};
 use anyhow::Result;
 use irjit_abi::platform::Platform;
 use irjit_compiler::Options;
@@ -127,7 +127,9 @@ impl Invocation {
         let options = Options { platform, cpu, ..self.subject.codegen.options() };
         let kernel = call::load(program, &entry, options, &libraries)?;
         match weights {
-            Some(weights) => Ok((entry, kernel.with_weights(&weights)?)),
+            Some(weights) => {
+                Ok((entry, output::with_progress("Compiling", || kernel.with_weights(&weights))?))
+            }
             None => Ok((entry, kernel)),
         }
     }

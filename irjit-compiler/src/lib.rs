@@ -29,6 +29,7 @@ mod prelude;
 mod stage;
 mod structured;
 mod target;
+mod timing;
 mod wrappers;
 
 pub use error::Error;

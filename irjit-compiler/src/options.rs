@@ -5,7 +5,7 @@ use irjit_abi::platform::Platform;
 use irjit_abi::settings::Settings;
 use irjit_ir::interface::Convention;
 
-/// How hard to work on the code. Results and errors do not depend on it.
+/// How hard to work on the code. Errors do not depend on it, and results only where floats may be reordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum OptLevel {
     /// Plain loops, with every check where it was written.

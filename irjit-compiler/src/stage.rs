@@ -1,13 +1,12 @@
 //! A stage of the compiler, and the runner that takes a module through passes.
 
+use crate::Error;
 use crate::pass::{Context, Outcome, Pass};
-use crate::{Error, Unit};
+use crate::timing::Stopwatch;
 use irjit_ir::Diagnostics;
 use irjit_ir::dialects::OpKind;
 use irjit_ir::ir::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::io::Write;
-use std::time::Instant;
 
 /// Some passes, and the form in which they leave the IR.
 pub(crate) struct Stage {
@@ -53,15 +52,13 @@ impl<'a> Runner<'a> {
 
     /// Runs at most `count` passes from the start of a stage.
     pub fn first_passes(&mut self, stage: &Stage, count: usize) -> Result<(), Error> {
-        let (start, mut runs) = (Instant::now(), Vec::new());
+        let mut clock = Stopwatch::start();
         for pass in stage.passes().take(count) {
             if self.has_work_for(pass) {
-                runs.push((pass.name, self.pass(pass)?));
+                clock.record(pass.name, self.pass(pass)?);
             }
         }
-        if self.context.options.settings.log {
-            self.log(stage, start, &runs);
-        }
+        clock.log(stage.name, self.context);
         Ok(())
     }
 
@@ -94,27 +91,13 @@ impl<'a> Runner<'a> {
         let list = || (edits, module.walk(module.root).map(|op| module[op].kind).collect());
         &self.kinds.get_or_insert_with(list).1
     }
-
-    fn log(&self, stage: &Stage, start: Instant, runs: &[(&str, Outcome)]) {
-        let unit = match self.context.unit {
-            Unit::Entry(symbol) => format!("`{symbol}`"),
-            Unit::Library => "library".to_owned(),
-        };
-        let mut text = format!("irjit: {unit}: stage {}: {:.1?}\n", stage.name, start.elapsed());
-        for (name, Outcome { changed, time }) in runs {
-            let (time, note) = (format!("{time:.1?}"), if *changed { "  changed" } else { "" });
-            text += &format!("irjit:     {name:<24}{time:>9}{note}\n");
-        }
-        // One write keeps the lines together among other threads'. A log that fails is no error.
-        let _ = std::io::stderr().write_all(text.as_bytes());
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Options;
     use crate::prelude::*;
+    use crate::{Options, Unit};
     use irjit_ir::Source;
 
     const TEXT: &str = "func.func @f(%a: i32) -> i32 {

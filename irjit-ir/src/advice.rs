@@ -11,13 +11,16 @@ pub(crate) fn for_syntax(expected: &str, before: &str, rest: &str) -> Option<Str
     let is_name = |it: char| it.is_ascii_alphanumeric() || "_$.".contains(it);
     let follows_value = before.trim_end_matches(is_name).ends_with('%');
     let after_value = rest.strip_prefix('%').map(|name| name.trim_start_matches(is_name));
+    // A list of indices seems to end before a literal.
+    let in_indices = expected == "`]`" && (before.ends_with('[') || rest.starts_with(','));
+    let rest = if in_indices { rest.trim_start_matches([',', ' ']) } else { rest };
     let number = rest.strip_prefix('-').unwrap_or(rest);
+    let wants_value = in_indices || expected.starts_with("a value");
     if rest.starts_with('[') && follows_value || after_value.is_some_and(|it| it.starts_with('[')) {
         let help = "an element is read by an op of its own, as in `%x = memref.load %a[%i] : \
                     memref<?xf32>`, and written by `memref.store`. For a tensor, use `tensor.extract`";
         Some(help.into())
-    } else if expected.starts_with("a value") && number.starts_with(|it: char| it.is_ascii_digit())
-    {
+    } else if wants_value && number.starts_with(|it: char| it.is_ascii_digit()) {
         let len = rest.len() - number.trim_start_matches(is_name).len();
         let literal = &rest[..len.min(40)];
         let ty = if literal.contains('.') { "f32" } else { "index" };

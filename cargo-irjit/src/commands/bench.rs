@@ -44,6 +44,9 @@ impl Bench {
         let (entry, kernel) = self.invocation.load(&source, name.as_deref())?;
         let loading = start.elapsed();
         let mut arguments = call::lend(&kernel, &entry, self.invocation.arguments(&entry, false)?)?;
+        let start = Instant::now();
+        call::compile(&kernel)?;
+        let loading = loading + start.elapsed();
         let mut prepared = kernel.prepare(&mut arguments)?;
         let mut time_batch = |calls: u32| {
             let start = Instant::now();

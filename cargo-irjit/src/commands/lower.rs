@@ -120,7 +120,7 @@ impl Lower {
             Form::Header => Emit::Header,
             Form::Ptx => Emit::Ptx,
         };
-        irjit_compiler::lower(program, unit, emit, &options)
+        output::with_progress("Compiling", || irjit_compiler::lower(program, unit, emit, &options))
     }
 
     fn print(

@@ -53,6 +53,7 @@ impl Run {
 
         let call = || {
             let mut arguments = call::lend(&kernel, &entry, arguments)?;
+            call::compile(&kernel)?;
             let results = call::take(&entry.results, &result_types, kernel.call(&mut arguments)?)?;
             let arguments = call::take(&entry.params, &argument_types, arguments)?;
             mode.print(&arguments, &results).map(|()| (arguments, results))

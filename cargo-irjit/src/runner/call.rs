@@ -1,6 +1,7 @@
 //! Loads an entry point into irjit's runtime, and carries values to it and back.
 
 use super::entry::{Entry, Port};
+use crate::output;
 use crate::value::{NumberType, Value};
 use anyhow::{Context, Result, bail};
 use irjit_compiler::Options;
@@ -41,6 +42,11 @@ pub fn load(
             });
         Ok(builder.load(program, options)?.function(&entry.symbol)?.assume_safe())
     }
+}
+
+/// Compiles ahead of the first call, so that a terminal can show the wait.
+pub fn compile(kernel: &Kernel) -> Result<()> {
+    Ok(output::with_progress("Compiling", || kernel.compile())?)
 }
 
 /// The arguments as the runtime holds them.

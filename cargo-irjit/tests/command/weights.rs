@@ -140,6 +140,21 @@ fn export() -> String {
 }
 
 #[test]
+fn what_a_jax_function_closes_over_is_split_off() {
+    let (digits, ty) = (counting(300), "tensor<300xf32>");
+    let text = format!(
+        "func.func @main() -> tensor<1xf32> {{
+           %all = stablehlo.constant dense<\"0x{digits}\"> : {ty}
+           %last = stablehlo.slice %all [299:300] : ({ty}) -> tensor<1xf32>
+           return %last : tensor<1xf32>
+         }}"
+    );
+    let sandbox = Sandbox::with(&[("in.mlir", &text)]);
+    sandbox.irjit("split-weights in.mlir -o m.mlir").exits(0).says("takes 1 weight");
+    sandbox.irjit("run m.mlir --weights m.safetensors --expect 1xf32=299").exits(0);
+}
+
+#[test]
 fn an_export_is_split_into_small_ir_and_one_file() {
     let sandbox = Sandbox::with(&[("in.mlir", &export())]);
     sandbox.write("given", floats("arg0", &[0.0, 0.5]));

@@ -273,7 +273,8 @@ fn convolutions() {
     Form { maps: "b,h*2+p,w+q,c f,p,q,c b,h,w,f", ..BYTES }.dynamic(PACKED, sizes);
     let depthwise = Form { maps: "h+p,w*2+q,c p,q,c h,w,c", ..MATMUL };
     depthwise.dynamic(DIRECT, &[&[3, 2, 1, 3, 3], &[27, 5, 3, 2, 9]]);
-    Form { maps: "h+p,w+q p,q h,w", ..MATMUL }.fixed(DIRECT, &[9, 3, 3, 29]);
+    // A smaller window would be unrolled as a stencil.
+    Form { maps: "h+p,w+q p,q h,w", ..MATMUL }.fixed(DIRECT, &[9, 8, 7, 29]);
 }
 
 #[test]

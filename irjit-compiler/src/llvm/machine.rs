@@ -1,18 +1,23 @@
 //! LLVM's optimiser and code generator, set up for one target.
 
+use super::code::Code;
 use super::library::Llvm;
 use super::linkage::{FunctionAttribute, Linkage};
+use super::target_machines::{Description, Lease};
 use crate::{Error, OptLevel, Target};
 use inkwell::OptimizationLevel;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{self, CodeModel, FileType, RelocMode, TargetMachine, TargetTriple};
+use inkwell::targets::FileType;
 use irjit_abi::artifact::Arch;
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 /// What makes plain code of the emitter's output.
 const CLEAN: &[&str] = &["sroa", "early-cse<memssa>", "simplifycfg", COMBINE];
+
+/// All that loops need which have their final form.
+const HOIST: &[&str] = &["loop-mssa(licm)", "vector-combine", "simplifycfg"];
 
 /// What brings loops to the form that the vectoriser takes.
 const LOOPS: &[&str] = &[
@@ -46,9 +51,19 @@ const VECTORISE: &[&str] = &[
     "simplifycfg",
 ];
 
+/// What LLVM does for a function, at the levels that optimise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// It only calls others, so it is cleaned up and gets the fast instruction selector.
+    Least,
+    /// Its loops have their final form.
+    Scheduled,
+    Full,
+}
+
 pub(super) struct Machine {
     pub llvm: &'static Llvm,
-    pub target: TargetMachine,
+    pub target: Lease,
     /// The CPU whose timings guide the code.
     pub tuning: String,
     /// What every function with a body gets.
@@ -93,14 +108,10 @@ impl Machine {
         [triple, cpu, features, tuning]: [&str; 4],
         effort: OptimizationLevel,
     ) -> Result<Self, Error> {
-        let triple = TargetTriple::create(triple);
-        let machine = targets::Target::from_triple(&triple)
-            .map_err(|error| Error::Unavailable(error.to_string()))?
-            .create_target_machine(&triple, cpu, features, effort, RelocMode::PIC, CodeModel::Small)
-            .ok_or_else(|| Error::Unavailable(format!("LLVM cannot compile for {triple}")))?;
+        let [triple, cpu, features] = [triple, cpu, features].map(String::from);
         Ok(Self {
             llvm,
-            target: machine,
+            target: Lease::of(Description { triple, cpu, features, effort })?,
             tuning: tuning.into(),
             attributes: Vec::new(),
             c_convention: 0,
@@ -109,13 +120,21 @@ impl Machine {
 
     /// Runs a short list of passes: irjit's own have inlined and scheduled already, and the time of
     /// a first call counts. No other inlining may happen, as the stack checks rely on the frames.
-    pub fn optimise(&self, module: &Module, level: OptLevel) -> Result<(), Error> {
-        let passes = match level {
-            OptLevel::O0 => vec!["sroa"],
-            OptLevel::O1 => CLEAN.to_vec(),
-            OptLevel::O2 | OptLevel::O3 => [CLEAN, LOOPS, VECTORISE].concat(),
-        };
-        self.run(module, &passes)
+    pub fn optimise(&self, code: &Code, level: OptLevel) -> Result<(), Error> {
+        self.run(&code.module, if level == OptLevel::O0 { &["sroa"] } else { CLEAN })?;
+        // Passes skip the functions that are marked so.
+        let mark = |effort| code.functions_with(effort).for_each(|it| code.keep_unoptimised(it));
+        mark(Effort::Least);
+        if level >= OptLevel::O2 {
+            let scheduled = Vec::from_iter(code.functions_with(Effort::Scheduled));
+            mark(Effort::Scheduled);
+            self.run_passes(&code.module, &[LOOPS, VECTORISE].concat())?;
+            scheduled.iter().for_each(|&it| code.allow_optimisation(it));
+            if !scheduled.is_empty() {
+                self.run_passes(&code.module, HOIST)?;
+            }
+        }
+        Ok(())
     }
 
     /// Verifies `module`, and runs `passes` on each function.
@@ -128,6 +147,10 @@ impl Machine {
                 return Err(Error::Unavailable(format!("LLVM {major} has no `{name}`")));
             }
         }
+        self.run_passes(module, passes)
+    }
+
+    fn run_passes(&self, module: &Module, passes: &[&str]) -> Result<(), Error> {
         let pipeline = format!("always-inline,function({})", passes.join(","));
         module
             .run_passes(&pipeline, &self.target, PassBuilderOptions::create())

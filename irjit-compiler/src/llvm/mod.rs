@@ -7,6 +7,7 @@
 //! | `emit` | Translates the core ops |
 //! | `linkage` | Says who loads the code, and so which triple and conventions it has |
 //! | `machine` | Optimises, and makes the object |
+//! | `target_machines` | Keeps what `machine` needs from one compile to the next |
 //! | `ptx` | Does the same for the kernels that a CUDA device runs |
 
 mod code;
@@ -16,10 +17,12 @@ mod linkage;
 mod machine;
 #[cfg(feature = "cuda")]
 mod ptx;
+mod target_machines;
 
 pub use library::{Llvm, open as open_llvm};
 
 use crate::pass::Context;
+use crate::timing::Stopwatch;
 use crate::{Emit, Error, OptLevel};
 use code::Report;
 use emit::MeasuredFrames;
@@ -68,10 +71,13 @@ fn compile(
     let machine =
         Machine::new(library::open()?, &context.target, linkage, context.options.opt_level)?;
     loop {
+        let mut clock = Stopwatch::start();
         let llvm = inkwell::context::Context::create();
         let (code, tables) = (code::Code::new(&llvm, &machine), device_code(module, context)?);
         let (code, tables) = emit::translate(module, context, code, tables, &frames)?;
-        machine.optimise(&code.module, context.options.opt_level)?;
+        clock.lap("emit");
+        machine.optimise(&code, context.options.opt_level)?;
+        clock.lap("optimise");
         code.avoid_odd_width_faults()?;
         code.keep_mask_registers(&context.target);
         if context.target.arch == Arch::X86_64 {
@@ -89,6 +95,8 @@ fn compile(
             .transpose()?;
         let (bytes, reports) =
             code.listening(|| careful.as_ref().unwrap_or(&machine).write(&code.module, file));
+        clock.lap("generate-code");
+        clock.log("llvm", context);
         if reports.is_empty() {
             return Ok((bytes?, tables));
         }

@@ -43,6 +43,7 @@ fn a_newcomer_is_told_how_mlir_says_it() {
     let cases = [
         ("%y = arith.mulf %f, 2.0 : f32", "`%c = arith.constant 2.0 : f32`"),
         ("%y = memref.load %a[0] : memref<?xf32>", "`%c = arith.constant 0 : index`"),
+        ("%y = memref.load %a[%i, 1] : memref<?x?xf32>", "`%c = arith.constant 1 : index`"),
         ("%y = arith.mulf %a[0], %f : f32", "`%x = memref.load %a[%i]"),
         ("%y = arith.mulf %f, %a[0] : f32", "`%x = memref.load %a[%i]"),
         ("%y = %a[0]", "`%x = memref.load %a[%i]"),

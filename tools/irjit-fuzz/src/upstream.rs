@@ -67,6 +67,8 @@ fn run(text: &str) -> Result<Option<String>> {
         .args(["-O0", "--entry-point-result=void"])
         .arg(format!("--shared-libs={}/libmlir_c_runner_utils.so.22.1", libraries.trim()))
         .arg(lowered)
+        // Has `malloc` give zeros, which is what irjit promises of a fresh allocation.
+        .env("GLIBC_TUNABLES", "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0")
         .output()?;
     Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
 }

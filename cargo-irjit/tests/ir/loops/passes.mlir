@@ -150,13 +150,12 @@ func.func @wavefront(%a: memref<64x64xf32>) {
 
 // -----
 
-// lower: --emit mlir --only tile
-// expect: arith.constant 512
+// lower: --emit mlir --only tile --cpu x86-64-v3 --target x86_64-unknown-linux-gnu
+// expect: arith.constant 128
 // expect: scf.for
 // expect: scf.for
 // expect: scf.for %i
 // expect: scf.for %j
-// expect: irjit.ahead
 func.func @f(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %n: index) attributes {irjit.no_alias = array<i64: 0, 1>} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

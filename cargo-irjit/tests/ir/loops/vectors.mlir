@@ -291,7 +291,7 @@ func.func @f(%a: memref<?xi32>, %out: memref<?xi32>) -> i32 {
 // run: --input 99xi32=random
 // prints: 1262658572
 // explain:
-// expect: not vectorised: one iteration may touch
+// expect: running totals are formed across the lanes
 func.func @f(%a: memref<?xi32>) -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

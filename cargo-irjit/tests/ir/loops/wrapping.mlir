@@ -46,15 +46,16 @@ func.func @main(%a: memref<?xi32>, %x: index) -> i32 {
 // -----
 
 // The condition sees the wrapped subscript, so iterations 2⁶² apart would write one element.
+// With a step of 1, an interior where nothing wraps would be split off and shared.
 // explain:
 // expect: on one thread: one iteration may touch
 // expect-not: shared among threads
 func.func @main(%a: memref<?xi32>, %n: index) -> i32 {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
   %c4 = arith.constant 4 : index
   %size = memref.dim %a, %c0 : memref<?xi32>
-  scf.for %i = %c0 to %n step %c1 {
+  scf.for %i = %c0 to %n step %c2 {
     %j = arith.muli %i, %c4 : index
     %inside = arith.cmpi ult, %j, %size : index
     scf.if %inside {

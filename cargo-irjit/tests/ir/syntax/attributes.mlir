@@ -11,11 +11,11 @@ func.func private @numbers() attributes {
 // lower: --emit mlir
 // expect: a = "tab\09\22\\\FF", b = @outer::@"an inner", c = [1, 2 : i32, unit, f32], d = {"a b", c = false}
 // expect: e = array<i1: true, false>, f = array<f32: 1.5>, g = array<i64>, h = strided<[?, -1], offset: 3>
-// expect: i = #arith.fastmath<nnan, ninf>, j = #llvm.linkage<external>, k = distinct[0]<1 : i64>
+// expect: i = #arith.fastmath<nnan, ninf>, j = #llvm.linkage<external>, l = distinct[0]<1 : i64>
 func.func private @others() attributes {
   a = "tab\t\"\\\ff", b = @outer::@"an inner", c = [1, 2 : i32, unit, f32], d = {c = false, "a b"},
   e = array<i1: true, false>, f = array<f32: 1.5>, g = array<i64>, h = strided<[?, -1], offset: 3>,
-  i = #arith.fastmath<ninf,nnan>, j = #llvm.linkage<external>, k = distinct[0]<1>
+  i = #arith.fastmath<ninf,nnan>, j = #llvm.linkage<external>, l = distinct[0]<1>
 }
 
 // -----

@@ -80,7 +80,7 @@ func.func @f(%w: tensor<4xf32> {irjit.weight}) -> tensor<8xf32> {
 
 // Packing with padding is prepared whole.
 // lower: -e f --emit mlir --after split-weights
-// expect: @irjit.rest.f(%0: tensor<1x5x16xf32>)
+// expect: @irjit.rest.f(%0: tensor<5x16xf32>)
 func.func @f(%w: tensor<3x5xf32> {irjit.weight}) -> tensor<1x5x16xf32> {
   %zero = arith.constant 0.0 : f32
   %room = tensor.empty() : tensor<1x5x16xf32>

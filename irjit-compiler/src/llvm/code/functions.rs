@@ -3,6 +3,7 @@
 use super::inspect::number_type;
 use super::{Code, Function, Ty, Val, built};
 use crate::llvm::linkage::FunctionAttribute;
+use crate::llvm::machine::Effort;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Linkage;
 use inkwell::types::{BasicType, FunctionType};
@@ -102,6 +103,25 @@ impl<'c> Code<'c> {
         function.add_attribute(AttributeLoc::Function, self.attribute(attribute, 0));
     }
 
+    pub fn set_effort(&mut self, function: Function<'c>, effort: Effort) {
+        self.efforts.push((function.get_name().to_string_lossy().into(), effort));
+    }
+
+    pub fn functions_with(&self, effort: Effort) -> impl Iterator<Item = Function<'c>> {
+        let names = self.efforts.iter().filter(move |it| it.1 == effort);
+        names.filter_map(|(name, _)| self.module.get_function(name))
+    }
+
+    pub fn keep_unoptimised(&self, function: Function<'c>) {
+        self.mark(function, "noinline");
+        self.mark(function, "optnone");
+    }
+
+    pub fn allow_optimisation(&self, function: Function<'c>) {
+        let kind = Attribute::get_named_enum_kind_id("optnone");
+        function.remove_enum_attribute(AttributeLoc::Function, kind);
+    }
+
     pub fn mark_no_alias(&self, function: Function<'c>, param: usize) {
         function.add_attribute(AttributeLoc::Param(param as u32), self.attribute("noalias", 0));
     }
@@ -179,6 +199,19 @@ impl<'c> Code<'c> {
             can_throw,
         );
         self.call_pointer(ty, assembly.into(), args)
+    }
+
+    /// The same integer, of which LLVM knows nothing.
+    pub fn opaque(&self, value: Val<'c>) -> Val<'c> {
+        let ty = self.type_of_call(&[value], Some(value.get_type()));
+        let (text, constraints) = (String::new(), "=r,0".into());
+        let assembly =
+            self.context.create_inline_asm(ty, text, constraints, false, false, None, false);
+        let call = self.call_site(ty, assembly.into(), &[value]);
+        for attribute in ["memory", "nounwind", "willreturn"] {
+            call.add_attribute(AttributeLoc::Function, self.attribute(attribute, 0));
+        }
+        call.try_as_basic_value().unwrap_basic()
     }
 
     /// The result of the imported function `name`.

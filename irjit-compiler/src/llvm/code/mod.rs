@@ -24,7 +24,7 @@ pub(super) use masked::Masked;
 pub(super) use raw::LoopHint;
 pub(super) use reports::Report;
 
-use super::machine::Machine;
+use super::machine::{Effort, Machine};
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -42,6 +42,8 @@ pub(super) struct Code<'c> {
     lines: Option<lines::Lines<'c>>,
     pub module: Module<'c>,
     pub machine: &'c Machine,
+    /// By name, since LLVM deletes the functions that it inlines. Any other gets the full effort.
+    efforts: Vec<(String, Effort)>,
 }
 
 /// inkwell fails only where the builder has no position or is given the wrong kind of value.
@@ -98,7 +100,8 @@ impl<'c> Code<'c> {
         let module = context.create_module("irjit");
         module.set_triple(&machine.target.get_triple());
         module.set_data_layout(&machine.target.get_target_data().get_data_layout());
-        Self { context, builder: context.create_builder(), lines: None, module, machine }
+        let builder = context.create_builder();
+        Self { context, builder, lines: None, module, machine, efforts: Vec::new() }
     }
 
     pub fn binary(&self, opcode: Opcode, lhs: Val<'c>, rhs: Val<'c>) -> Val<'c> {

@@ -35,6 +35,8 @@ impl<'c> Emitter<'c> {
         }
         if self.graph.is_light_root(id) {
             self.mark(function, "alwaysinline");
+        } else {
+            self.rate(function, id);
         }
         if world == World::Runtime {
             self.count_frame_to(id, function);

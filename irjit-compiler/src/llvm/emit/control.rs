@@ -1,10 +1,14 @@
 //! Blocks, branches and the `scf` ops.
 
+use super::effort::is_final;
 use super::prelude::*;
 use irjit_ir::analysis::cfg::reverse_postorder;
 
 /// A loop that runs at most this often does not look for cancellation itself.
 const SHORT_LOOP: i64 = 1024;
+
+/// LLVM's strength reduction takes up to a second over a loop with more accesses than this.
+const MANY_ACCESSES: usize = 40;
 
 impl<'c> Emitter<'c> {
     pub(super) fn join_for(&self, values: &[Value]) -> Join<'c> {
@@ -153,7 +157,11 @@ impl<'c> Emitter<'c> {
         if !self.is_short(op) {
             self.poll();
         }
-        let results = self.straight_block(self.ir.entry(op.regions[0]), &args)?;
+        let mut seen = args.clone();
+        if self.has_many_accesses(op) {
+            seen[0] = self.opaque(args[0]);
+        }
+        let results = self.straight_block(self.ir.entry(op.regions[0]), &seen)?;
         let next = self.add_no_wrap(args[0], step, signed);
         let again = match last {
             Some(last) => self.cmp(below, args[0], last),
@@ -162,6 +170,16 @@ impl<'c> Emitter<'c> {
         let back = self.edge(&body, &[&[next], &results[..]].concat());
         self.hint_loop(self.branch(again, back, self.edge(&done, &results)), &self.loop_hints(op));
         Ok(self.enter(&done))
+    }
+
+    /// Whether a scheduled loop should hide its induction variable, and so keep its addresses as they are.
+    fn has_many_accesses(&self, op: &Operation) -> bool {
+        let for_op = scf::For::of(self.ir, op);
+        let body = self.ir[self.ir.entry(op.regions[0])].ops.iter().map(|&it| &self.ir[it]);
+        let is_access = |it: &&Operation| it.is(Vector::Load) || it.is(Vector::Store);
+        op.facts.has(Fact::Scheduled)
+            && *self.ty(for_op.step) == Type::Index
+            && body.filter(is_access).count() > MANY_ACCESSES
     }
 
     /// Whether an `scf.for` is soon over, with all the loops in it that do not poll either.
@@ -176,7 +194,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn loop_hints(&self, op: &Operation) -> Vec<LoopHint<'c>> {
-        if op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled) {
+        if is_final(op) {
             let vectorised = ("llvm.loop.isvectorized", Some(self.int(self.i32(), 1)));
             let whole = ("llvm.loop.unswitch.nontrivial.disable", None);
             return vec![vectorised, whole, ("llvm.loop.unroll.disable", None)];

@@ -14,6 +14,7 @@ mod control;
 mod convert;
 #[cfg(feature = "cuda")]
 pub(super) mod device;
+mod effort;
 mod globals;
 mod heap;
 mod libc;

@@ -1,6 +1,7 @@
 //! The packed convention of [`irjit_abi::call`], in both directions.
 
 use super::World;
+use super::memory::static_bytes;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
@@ -59,11 +60,11 @@ impl<'c> Emitter<'c> {
         let ty = self.type_of(wrapper);
         if self.graph.is_light_root(wrapper) {
             self.count_frame_to(wrapper, function);
+            self.rate(function, wrapper);
         } else if ty.inputs.len() > MANY_ARGUMENTS
             && ty.inputs.iter().chain(&ty.results).all(|it| it.is_memref() || it.is_int_or_index())
         {
-            self.mark(function, "noinline");
-            self.mark(function, "optnone");
+            self.keep_unoptimised(function);
         }
         self.inside(function, World::Runtime, |this, params| {
             this.reach(this.ir[wrapper].span);
@@ -84,7 +85,7 @@ impl<'c> Emitter<'c> {
             let passed = (0..ty.inputs.len()).find(is_held).unwrap_or(ty.inputs.len());
             let slot = |this: &Self, list, at| this.load(this.ptr(), this.at_byte(list, 8 * at), 8);
             let read = |(at, input): (usize, _)| match at.checked_sub(passed) {
-                Some(number) => this.read_argument(input, slot(this, params[1], number)),
+                Some(number) => this.read_held(input, slot(this, params[1], number)),
                 None => this.read_argument(input, slot(this, params[2], at)),
             };
             let args: Parts = ty.inputs.iter().enumerate().flat_map(read).collect();
@@ -135,6 +136,17 @@ impl<'c> Emitter<'c> {
         };
         view.storage = self.lent_storage(&view);
         self.view_parts(ty, &view)
+    }
+
+    /// The runtime holds dense arrays, so one whose type has all its sizes needs only its address.
+    fn read_held(&self, ty: &Type, slot: Val<'c>) -> Parts<'c> {
+        match static_bytes(ty).filter(|_| ty.is_memref() && ty.has_identity_layout()) {
+            Some(bytes) => {
+                let data = self.load(self.ptr(), slot, 8);
+                vec![self.lent_dense_storage(data, bytes), data]
+            }
+            None => self.read_argument(ty, slot),
+        }
     }
 
     fn write_result(&self, ty: &Type, parts: &[Val<'c>], slot: Val<'c>) {

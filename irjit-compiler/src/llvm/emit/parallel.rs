@@ -67,6 +67,7 @@ impl<'c> Emitter<'c> {
         if let Some(owner) = self.owner(id) {
             self.count_frame_to(owner, function);
         }
+        self.rate(function, id);
         let (mut next, mut parts) = (FIXED, Vec::new());
         for &value in captured {
             for (at, &part) in self.parts(value).iter().enumerate() {

@@ -196,9 +196,7 @@ impl<'c> Emitter<'c> {
     /// Storage for the elements of a view that Rust lends, which may have gaps between them.
     pub(super) fn lent_storage(&self, view: &View<'c>) -> Val<'c> {
         if !self.graph.measures_storage {
-            // Describing each argument would be most of the cost of a short call.
-            let blank = self.storage_fields(self.null(), self.word(0), 0, self.null());
-            return self.private_constant(self.context.const_struct(&blank, false).into(), 8);
+            return self.blank_storage();
         }
         let dense = self.has_strides(view, &self.row_major_strides(&view.sizes));
         let bytes =
@@ -206,6 +204,20 @@ impl<'c> Emitter<'c> {
         let len = self.select(dense, bytes, self.word(0));
         let lent = self.select(dense, self.null(), self.lent(view));
         self.stack_words(&self.storage_fields(view.data, len, 0, lent))
+    }
+
+    /// As [`Self::lent_storage`], for an array that is known to fill so many `bytes`.
+    pub(super) fn lent_dense_storage(&self, data: Val<'c>, bytes: u64) -> Val<'c> {
+        match self.graph.measures_storage {
+            true => self.stack_storage(data, self.word(bytes as i64)),
+            false => self.blank_storage(),
+        }
+    }
+
+    /// Describing each argument would be most of the cost of a short call.
+    fn blank_storage(&self) -> Val<'c> {
+        let blank = self.storage_fields(self.null(), self.word(0), 0, self.null());
+        self.private_constant(self.context.const_struct(&blank, false).into(), 8)
     }
 
     /// A [`Lent`](irjit_abi::memory::Lent) on the stack.

@@ -52,7 +52,8 @@ super::stubs::stubs! {
         LLVMMDStringInContext2 LLVMMetadataAsValue LLVMMetadataReplaceAllUsesWith
         LLVMModuleCreateWithNameInContext LLVMMoveBasicBlockAfter LLVMPointerTypeInContext
         LLVMPositionBuilderAtEnd LLVMPositionBuilderBefore LLVMPrintModuleToString
-        LLVMPrintTypeToString LLVMPrintValueToString LLVMReplaceAllUsesWith LLVMRunPasses
+        LLVMPrintTypeToString LLVMPrintValueToString LLVMRemoveEnumAttributeAtIndex
+        LLVMReplaceAllUsesWith LLVMRunPasses
         LLVMSetAlignment LLVMSetCurrentDebugLocation2 LLVMSetDataLayout LLVMSetFastMathFlags
         LLVMSetFunctionCallConv LLVMSetGlobalConstant LLVMSetInitializer LLVMSetInstructionCallConv
         LLVMSetLinkage LLVMSetMetadata LLVMSetOrdering LLVMSetSubprogram LLVMSetTarget
@@ -207,7 +208,7 @@ super::stubs::stubs! {
         LLVMPointerTypeIsOpaque LLVMPositionBuilder LLVMPreferredAlignmentOfGlobal
         LLVMPreferredAlignmentOfType LLVMPrintModuleToFile LLVMRemoveBasicBlockFromParent
         LLVMRemoveCallSiteEnumAttribute LLVMRemoveCallSiteStringAttribute
-        LLVMRemoveEnumAttributeAtIndex LLVMRemoveModule LLVMRemoveStringAttributeAtIndex
+        LLVMRemoveModule LLVMRemoveStringAttributeAtIndex
         LLVMResetFatalErrorHandler LLVMRunFunction LLVMRunFunctionAsMain LLVMRunFunctionPassManager
         LLVMRunPassManager LLVMRunPassesOnFunction LLVMRunStaticConstructors
         LLVMRunStaticDestructors LLVMScalableVectorType LLVMSearchForAddressOfSymbol LLVMSetCleanup

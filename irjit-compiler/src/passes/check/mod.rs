@@ -41,9 +41,8 @@ pub(crate) fn is_legal(kind: OpKind) -> bool {
 }
 
 /// Runs before inlining, so that the same programs pass at every level of optimisation.
-pub(crate) const NARROW_CASTS: Pass = Pass::required("narrow-casts", narrow::run)
-    .on(|op| op == MemRef::ReinterpretCast.into())
-    .on(|op| op == MemRef::ReinterpretCast.into());
+pub(crate) const NARROW_CASTS: Pass =
+    Pass::required("narrow-casts", narrow::run).on(|op| op == MemRef::ReinterpretCast.into());
 pub(crate) const INSERT: &[Pass] = &[
     Pass::required("check-allocations", allocation::run),
     Pass::required("check-views", views::run),

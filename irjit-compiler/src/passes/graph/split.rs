@@ -185,7 +185,7 @@ impl<'f> Steps<'f> {
         let (ops, sources) = producers(module, self.fixed, outputs);
         for &op in &ops {
             if kind_of_op(module, self.fixed, op) == Some(Kind::Prepared) {
-                let remark = "runs once, because it depends only on weights and constants";
+                let remark = "what depends only on weights and constants runs once, ahead";
                 self.context.remark(module[op].span, remark);
             }
         }

@@ -6,11 +6,11 @@
 
 use crate::analysis::fingerprint::Fingerprint;
 use crate::analysis::uses::{Uses, captures};
-use crate::build::private_function;
+use crate::build::{Function, private_function};
 use crate::prelude::*;
 use irjit_ir::Span;
 
-/// A function with more nests than this, each of over [`SMALL_NEST`] ops, has them all outlined.
+/// A function with more nests than this, each of over [`SMALL_NEST`] ops, has all its loops outlined.
 const MANY_NESTS: usize = 16;
 const SMALL_NEST: usize = 12;
 /// A nest with more loops than this is cut into parts of [`PART_DEPTH`].
@@ -55,7 +55,7 @@ impl Outliner<'_> {
             let is_top = module.owner(block) == Some(function);
             let is_part = |op: Op| {
                 if is_top {
-                    is_large && is_nest(module, op)
+                    is_large && (is_nest(module, op) || depth(module, op) > 0)
                 } else {
                     is_deep && depth(module, op) >= PART_DEPTH
                 }
@@ -104,7 +104,7 @@ impl Outliner<'_> {
             b.build(NewOp::new(Func::Return).group(&results));
         });
         let all = ops.iter().flat_map(|&op| b.walk(op));
-        let names_place = |op: &Operation| may_fail(op) || op.facts.has(Fact::Profiled);
+        let names_place = |op: &Operation| may_fail(b, op) || op.facts.has(Fact::Profiled);
         let places = all.filter(|&op| names_place(&b[op])).map(|op| b[op].span).collect();
         let types = b.types(results);
         let name = self.made.entry((Fingerprint::of(b, b.entry(region)), places));
@@ -173,10 +173,13 @@ fn can_move(module: &Module, op: &Operation) -> bool {
         && op.regions.iter().all(|&region| module[region].blocks.len() <= 1)
 }
 
-/// Whether an error may name the line of `op`. A kernel's own failures name the kernel's.
-fn may_fail(op: &Operation) -> bool {
+/// Whether an error must name the line of `op`. The compiler's own functions and fixed temporaries
+/// fail only for want of memory, and then name the first of the parts that are alike.
+fn may_fail(module: &Module, op: &Operation) -> bool {
+    let is_ours = op.referenced_function().is_some_and(|it| it.starts_with(Function::PREFIX));
+    let is_fixed = op.facts.has(Fact::Temporary) && module.ty(op.result()).static_shape().is_some();
     matches!(op.kind, OpKind::Irjit(Irjit::Check | Irjit::StaysOnCpu))
-        || matches!(op.def().effects, Effects::Allocates | Effects::Call)
+        || matches!(op.def().effects, Effects::Allocates | Effects::Call) && !is_ours && !is_fixed
 }
 
 fn is_nest(module: &Module, op: Op) -> bool {

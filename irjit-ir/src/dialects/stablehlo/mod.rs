@@ -250,6 +250,7 @@ dialect! {
             .verify(numeric::clamp),
 
         Constant "constant" => MAKES
+            .with(Traits::CONSTANT)
             .attrs(&[required_attr("value", DENSE)])
             .verify(layout::constant),
         Iota "iota" => OP

@@ -121,7 +121,10 @@ fn wrap(
             known: specializations.iter().find(|it| Some(it.0) == written).map(|it| &it.1),
         }
     };
-    let inputs: Vec<_> = ty.inputs.iter().map(any_view).collect();
+    let input = |(at, ty): (usize, &Type)| {
+        if param(at).is_trusted && ty.static_shape().is_some() { ty.clone() } else { any_view(ty) }
+    };
+    let inputs: Vec<_> = ty.inputs.iter().enumerate().map(input).collect();
     add_wrapper(module, function, name, &inputs, |b, args| {
         let args: Values =
             args.iter().enumerate().map(|(at, &arg)| admit(b, arg, &param(at))).collect();
