@@ -1,13 +1,12 @@
 //! Which loops may be vectorised, and how their remainders may run.
 
-use super::carried::{Carried, Role};
+use super::carried::Carried;
 use super::filter::{self, Cursor};
 use super::{scan, serial};
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
-use crate::build::LONGEST_SHORT_STRIDE;
 use crate::machine::Machine;
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::prelude::*;
@@ -167,52 +166,6 @@ impl<'a> VectorLoop<'a> {
         self.varying.contains(&value)
     }
 
-    pub fn stride(&self, module: &Module, access: &Access) -> Stride {
-        self.counted.stride(module, access, |value| self.varies(value))
-    }
-
-    /// The stride of a load whose lanes lie so close that a wide load and a shuffle fetch them.
-    pub fn short_stride(&self, module: &Module, access: &Access) -> Option<i64> {
-        let stride = self.counted.constant_stride(module, access, |value| self.varies(value));
-        stride.filter(|it| !access.writes && (2..=LONGEST_SHORT_STRIDE).contains(it))
-    }
-
-    /// Whether an index of an access comes from data.
-    pub fn is_indirect(&self, access: &Access) -> bool {
-        let mut terms = access.subscripts().iter().flat_map(|it| &it.terms);
-        terms.any(|it| it.0 != self.counted.induction_var && self.varies(it.0))
-    }
-
-    /// For a load with a short stride, if the loads beside it read all that lies between its lanes:
-    /// the first of them in memory, and how many elements after that it reads.
-    pub fn interleaved(&self, module: &Module, access: &Access) -> Option<(&'a Access, i64)> {
-        let stride = self.short_stride(module, access).filter(|_| !self.accesses.can_fail)?;
-        let strides = module.ty(access.memref).strided()?.strides;
-        let offset = |other: &Access| {
-            let pairs = other.indices.as_ref()?.iter().zip(access.subscripts()).zip(&strides);
-            let mut distances = pairs.map(|((theirs, ours), stride)| {
-                match theirs.clone().plus(-1, ours).as_constant()? {
-                    0 => Some(0),
-                    distance => distance.checked_mul(stride.known()?),
-                }
-            });
-            distances.try_fold(0i64, |sum, it| sum.checked_add(it?))
-        };
-        let place = |it: &Access| (it.memref, it.writes, module[it.op].parent);
-        let at = |wanted| {
-            self.accesses
-                .list
-                .iter()
-                .find(|it| place(it) == place(access) && offset(it) == Some(wanted))
-        };
-        let phase = (0..stride).find(|phase| (0..stride).all(|it| at(it - phase).is_some()))?;
-        Some((at(-phase)?, phase))
-    }
-
-    pub fn is_at_cursor(&self, access: &Access) -> bool {
-        self.cursors.contains_key(&access.op)
-    }
-
     /// `divergent` says that all lanes may be idle, and then nothing may be done that could fault or
     /// never end.
     fn can_widen(&self, module: &Module, block: Block, divergent: bool) -> bool {
@@ -299,71 +252,6 @@ impl<'a> VectorLoop<'a> {
             && !self.accesses.can_fail
             && !self.has_prefixes()
             && self.accesses.list.iter().all(|it| !it.writes)
-    }
-
-    /// Whether it carries nothing but reductions.
-    pub fn only_reduces(&self) -> bool {
-        let reduces = |it: &Role| matches!(it, Role::Reduction(_) | Role::ByteSum(_));
-        self.serial.is_none() && self.carried.roles.iter().all(reduces)
-    }
-
-    /// Whether it carries nothing but counters.
-    pub fn only_counts(&self, module: &Module) -> bool {
-        let counters = self.carried.scans().filter(|it| self.counted.is_invariant(module, it.term));
-        counters.count() == self.counted.inits(module).len()
-    }
-
-    /// What it does besides the plain work of its lanes, in words.
-    pub fn features(&self) -> impl Iterator<Item = &'static str> {
-        let all = [
-            (!self.carried.selections.is_empty(), "each lane keeps its best iteration"),
-            (self.is_filter(), "the elements that pass are packed and stored together"),
-            (
-                self.has_prefixes() && !self.is_filter(),
-                "running totals are formed across the lanes",
-            ),
-            (self.has_exits && self.accesses.can_fail, "its checks test all lanes at once"),
-        ];
-        all.into_iter().filter_map(|(has, words)| has.then_some(words))
-    }
-
-    /// The values that need vectors. Payloads and the terms of counts do not.
-    fn in_vectors(&self, module: &Module) -> FxHashSet<Value> {
-        let view = scf::For::of(module, self.counted.op);
-        let mut needed = FxHashSet::default();
-        for (role, &yielded) in self.carried.roles.iter().zip(view.yielded(module)) {
-            match role {
-                Role::Scan(scan) => needed.insert(scan.counted.map_or(yielded, |it| it.condition)),
-                Role::Reduction(_) => needed.insert(yielded),
-                Role::ByteSum(byte) => needed.insert(*byte),
-                Role::Selected => false,
-            };
-        }
-        needed.extend(self.carried.selections.iter().map(|it| it.wins.condition));
-        let end = self.serial.is_none().then(|| module.terminator(view.body));
-        let ops: Vec<_> =
-            module.walk(self.counted.op).skip(1).filter(|&it| Some(it) != end).collect();
-        for op in ops.into_iter().rev().map(|it| &module[it]) {
-            if !is_speculatable(module, op) || op.results.iter().any(|it| needed.contains(it)) {
-                needed.extend(op.operands.iter().chain(&op.results));
-            }
-        }
-        needed.retain(|&it| self.varies(it));
-        needed
-    }
-
-    /// How many lanes of the widest type that the loop computes with fill a register.
-    pub fn per_register(&self, module: &Module, machine: &Machine) -> i64 {
-        let types = self.in_vectors(module).into_iter().map(|it| module.ty(it));
-        let stored = self.accesses.list.iter().map(|it| module.ty(it.memref).element());
-        let types = types.filter(|&it| *it != Type::Index && *it != Type::I1);
-        let bytes =
-            types.chain(stored.filter(|&it| *it == Type::Index)).filter_map(Type::byte_size);
-        let results = module[self.counted.op].results.iter().zip(&self.carried.roles);
-        let sums = results.filter(|it| matches!(it.1, Role::Reduction(_)));
-        let bytes = bytes.chain(sums.filter_map(|it| module.ty(*it.0).byte_size()));
-        let positions = (!self.carried.selections.is_empty()).then_some(4);
-        machine.vector_bytes / bytes.chain(positions).max().unwrap_or(4) as i64
     }
 }
 

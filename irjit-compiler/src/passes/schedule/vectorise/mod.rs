@@ -20,6 +20,8 @@ mod scan;
 mod search;
 mod selection;
 mod serial;
+mod strides;
+mod summary;
 mod widen;
 
 pub(super) use legality::{Refusal, VectorLoop, fits_a_lane, is_lanewise};
