@@ -278,3 +278,28 @@ func.func @f(%x: memref<?xf32>, %count: index, %distance: index) {
   }
   return
 }
+
+// -----
+
+// Neighbouring columns are not read together while the check of the second is yet to come.
+// run: --input 16x1xf32=0 --input 1xindex=0 --input 16xf32=0
+// lower: -e columns --emit mlir --after schedule --cpu x86-64-v3
+// expect: math.exp
+// expect: vector<
+// expect-not: vector<2xf32>
+func.func @columns(%a: memref<?x?xf32>, %at: memref<1xindex>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %out, %c0 : memref<?xf32>
+  scf.for %i = %c0 to %n step %c1 {
+    %j = memref.load %at[%c0] : memref<1xindex>
+    %k = arith.addi %j, %c1 : index
+    %x = memref.load %a[%i, %j] : memref<?x?xf32>
+    %y = memref.load %a[%i, %k] : memref<?x?xf32> // fails: index 1 is out of bounds for dimension 1 of size 1
+    %s = math.exp %x : f32
+    %t = math.exp %y : f32
+    %sum = arith.addf %s, %t : f32
+    memref.store %sum, %out[%i] : memref<?xf32>
+  }
+  return
+}

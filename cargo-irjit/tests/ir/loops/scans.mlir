@@ -505,3 +505,31 @@ func.func private @hash(%a: memref<?xi64>) -> i32 {
   }
   return %hash : i32
 }
+
+// -----
+
+// The elements of a filter have a sign in their type.
+// run: --input 20xsi32=0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19 --input 20xi8=1,0,1,0,1,0,1,0,1,0,1,0,1,0,1,0,1,0,1,0 --input 10xsi32=0 --expect 10 --expect 10xsi32=0,2,4,6,8,10,12,14,16,18
+// prints: 10
+// lower: -e signed --emit mlir --after schedule --cpu x86-64-v4
+// expect: vector<16xsi32>
+func.func @signed(%a: memref<?xsi32>, %keep: memref<?xi8>, %out: memref<?xsi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i8
+  %n = memref.dim %a, %c0 : memref<?xsi32>
+  %count = scf.for %i = %c0 to %n step %c1 iter_args(%at = %c0) -> index {
+    %x = memref.load %a[%i] : memref<?xsi32>
+    %flag = memref.load %keep[%i] : memref<?xi8>
+    %passes = arith.cmpi ne, %flag, %zero : i8
+    %next = scf.if %passes -> index {
+      memref.store %x, %out[%at] : memref<?xsi32>
+      %after = arith.addi %at, %c1 : index
+      scf.yield %after : index
+    } else {
+      scf.yield %at : index
+    }
+    scf.yield %next : index
+  }
+  return %count : index
+}

@@ -172,3 +172,29 @@ func.func @f(%x: memref<?xi1>) {
   }
   return
 }
+
+// -----
+
+// A vector that the loop hands to its second block is the same in all lanes.
+// run: --input 100xi32=1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,2 --input 2
+// prints: 99
+// explain:
+// expect: skipping those in which nothing happens
+func.func @hands_on_a_vector(%a: memref<?xi32>, %wanted: i32) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %four = vector.broadcast %wanted : i32 to vector<4xi32>
+  %r:2 = scf.while (%i = %c0) : (index) -> (index, vector<4xi32>) {
+    %x = memref.load %a[%i] : memref<?xi32>
+    %differs = arith.cmpi ne, %x, %wanted : i32
+    scf.condition(%differs) %i, %four : index, vector<4xi32>
+  } do {
+  ^bb0(%i: index, %same: vector<4xi32>):
+    %sum = vector.reduction <add>, %same : vector<4xi32> into i32
+    %at = arith.index_cast %sum : i32 to index
+    %checked = memref.load %a[%at] : memref<?xi32>
+    %next = arith.addi %i, %c1 : index
+    scf.yield %next : index
+  }
+  return %r#0 : index
+}

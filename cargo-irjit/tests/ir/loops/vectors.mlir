@@ -312,3 +312,43 @@ func.func @f(%a: memref<?xi32>) -> i32 {
   }
   return %hash : i32
 }
+
+// -----
+
+// The lanes lie side by side along a column, where the last stride is not one.
+// run: --input 40xi32=0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39 --input 19 --expect 40xi32=400,441,484,529,576,625,676,729,784,841,900,961,1024,1089,1156,1225,1296,1369,1444,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39
+// explain:
+// expect: vectorised,
+!columns = memref<20x2xi32, strided<[1, 20]>>
+func.func @column_major(%flat: memref<40xi32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = memref.reinterpret_cast %flat to offset: [0], sizes: [20, 2], strides: [1, 20] : memref<40xi32> to !columns
+  scf.for %i = %c0 to %n step %c1 {
+    %x = memref.load %a[%i, %c1] : !columns
+    %square = arith.muli %x, %x : i32
+    memref.store %square, %a[%i, %c0] : !columns
+  }
+  return
+}
+
+// -----
+
+// Interleaved pairs, each of which runs backwards.
+// run: --input 40xi32=0,1,4,9,16,25,36,49,64,81,100,121,144,169,196,225,256,289,324,361,400,441,484,529,576,625,676,729,784,841,900,961,1024,1089,1156,1225,1296,1369,1444,1521 --input 20xi32=0 --expect 20xi32=1,5,9,13,17,21,25,29,33,37,41,45,49,53,57,61,65,69,73,77
+// explain:
+// expect: vectorised,
+!pairs = memref<20x2xi32, strided<[2, -1], offset: 1>>
+func.func @reversed_pairs(%flat: memref<40xi32>, %out: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %out, %c0 : memref<?xi32>
+  %a = memref.reinterpret_cast %flat to offset: [1], sizes: [20, 2], strides: [2, -1] : memref<40xi32> to !pairs
+  scf.for %i = %c0 to %n step %c1 {
+    %x = memref.load %a[%i, %c0] : !pairs
+    %y = memref.load %a[%i, %c1] : !pairs
+    %difference = arith.subi %x, %y : i32
+    memref.store %difference, %out[%i] : memref<?xi32>
+  }
+  return
+}

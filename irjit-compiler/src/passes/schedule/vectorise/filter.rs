@@ -2,6 +2,7 @@
 //! lanes that pass are packed together and stored side by side.
 
 use super::carried::Carried;
+use super::memory::has_dense_rows;
 use super::selection::Test;
 use super::{VectorLoop, Widener};
 use crate::analysis::dependence::memory::has_distinct_elements;
@@ -62,8 +63,8 @@ fn moving_index(module: &Module, op: Op, varies: impl Fn(Value) -> bool) -> Opti
     }
     let memref::Store { memref, indices, .. } = memref::Store::cast(module, op)?;
     let (&last, others) = indices.split_last()?;
-    let is_dense = module.ty(memref).strided()?.strides.last()?.known() == Some(1);
-    (is_dense && !others.iter().any(|&it| varies(it))).then(|| Linear::of(module, last))
+    let is_along_row = has_dense_rows(module, memref) && !others.iter().any(|&it| varies(it));
+    is_along_row.then(|| Linear::of(module, last))
 }
 
 impl VectorLoop<'_> {
@@ -73,9 +74,11 @@ impl VectorLoop<'_> {
 
     /// Lets an instruction pack the lanes of each store whose element passes `can_compress`.
     pub fn compress_where(&mut self, module: &Module, can_compress: impl Fn(&Type) -> bool) {
+        // The lanes are cast for it, and `arith` takes no `siN` or `uiN`.
+        let has_sign = |ty: &Type| matches!(ty, Type::Int(_)) && !ty.is_signless_int();
         for (&op, cursor) in &mut self.cursors {
-            cursor.is_compressed =
-                memref::Store::cast(module, op).is_some_and(|it| can_compress(module.ty(it.value)));
+            let element = memref::Store::cast(module, op).map(|it| module.ty(it.value));
+            cursor.is_compressed = element.is_some_and(|it| !has_sign(it) && can_compress(it));
         }
     }
 

@@ -26,6 +26,7 @@ impl Widener<'_> {
         if within.stride(b, access) == Stride::Unit {
             let indices = self.indices(b, within, access, 0);
             self.prefetch_ahead(b, id, memref, &indices);
+            let (memref, indices) = along_row(b, memref, indices, lanes);
             let Some(value) = stored else {
                 return smallvec![b.load_lanes(memref, &indices, lanes)];
             };
@@ -48,8 +49,10 @@ impl Widener<'_> {
         if let Some(stride) = within.short_stride(b, access) {
             let Lanes { width, mask } = self.lanes;
             if let Some((first, phase)) = within.interleaved(b, access).filter(|_| mask.is_none()) {
-                let indices = self.indices(b, within, first, 0);
-                let all = b.load_lanes(memref, &indices, Lanes::all(width * stride));
+                let (indices, span) =
+                    (self.indices(b, within, first, 0), Lanes::all(width * stride));
+                let (memref, indices) = along_row(b, memref, indices, span);
+                let all = b.load_lanes(memref, &indices, span);
                 return b.shuffle(all, all, (0..width).map(|lane| lane * stride + phase));
             }
             let indices = self.indices(b, within, access, 0);
@@ -126,9 +129,8 @@ impl Widener<'_> {
     /// and transposes them.
     fn load_columns(&mut self, b: &mut Builder, within: &VectorLoop, first: &Access) -> Option<()> {
         let (accesses, width) = (within.accesses, self.lanes.width);
-        if accesses.may_change(b, first)
-            || b.ty(first.memref).strided()?.strides.last()?.known()? != 1
-        {
+        // The check of a later column may be yet to come.
+        if accesses.can_fail || accesses.may_change(b, first) || !has_dense_rows(b, first.memref) {
             return None;
         }
         let column = |distance| {
@@ -158,4 +160,21 @@ impl Widener<'_> {
         self.vectors.extend(columns.into_iter().zip(b.transpose_squares(rows, width)));
         Some(())
     }
+}
+
+/// A memref and indices for `lanes` that lie side by side from `indices` on. They may do so along a
+/// column, which a vector access with no mask can reach only through a view.
+fn along_row(b: &mut Builder, memref: Value, indices: Values, lanes: Lanes) -> (Value, Values) {
+    if lanes.mask.is_some() || has_dense_rows(b, memref) {
+        return (memref, indices);
+    }
+    let [zero, one, size] = [0, 1, lanes.width].map(|it| b.index(it));
+    let terms = indices.into_iter().zip(b.strides(memref));
+    let shift = terms.fold(zero, |sum, (index, stride)| b.advance(sum, index, stride));
+    (b.view(memref, shift, &[size], &[one]), smallvec![zero])
+}
+
+/// Whether the type of `memref` states a stride of one in its last dimension.
+pub(super) fn has_dense_rows(module: &Module, memref: Value) -> bool {
+    module.ty(memref).strided().is_some_and(|it| it.strides.last() == Some(&Extent::Static(1)))
 }

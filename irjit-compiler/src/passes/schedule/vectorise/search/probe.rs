@@ -60,7 +60,9 @@ impl<'a> Probe<'a> {
     /// Lets `value` be `first` in the first lane.
     fn define(&mut self, b: &mut Builder, value: Value, first: Value) {
         let Motion::Steps(step) = self.search.motion(value) else {
-            return self.lanes.define(b, value, first);
+            // It is the same in all lanes, even if it is a vector of the source's.
+            self.lanes.scalars.insert(value, first);
+            return;
         };
         let (width, ty) = (self.lanes.lanes.width, b.ty(first).clone());
         self.ends.insert(value, [first, b.add_imm(first, step * (width - 1))]);
