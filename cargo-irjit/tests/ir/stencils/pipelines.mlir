@@ -193,3 +193,90 @@ func.func @padded(%in: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %result = arith.subi %product, %level : tensor<?x?xi32>
   return %result : tensor<?x?xi32>
 }
+
+// -----
+
+// The sink asks for a size of the temporary, which a ring would not have.
+// run: --input 5x2xi32=1 --input 5x2xi32=0 --input 0 --expect 5x2xi32=0,0,6,6,6,6,6,6,6,6
+func.func @size(%in: memref<?x?xi32>, %out: memref<?x?xi32>, %dim: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %h = memref.dim %in, %c0 : memref<?x?xi32>
+  %w = memref.dim %in, %c1 : memref<?x?xi32>
+  %copy = memref.alloc(%h, %w) : memref<?x?xi32>
+  affine.for %y = 0 to %h {
+    affine.for %x = 0 to %w {
+      %element = affine.load %in[%y, %x] : memref<?x?xi32>
+      affine.store %element, %copy[%y, %x] : memref<?x?xi32>
+    }
+  }
+  affine.for %y = 1 to %h {
+    affine.for %x = 0 to %w {
+      %above = affine.load %copy[%y - 1, %x] : memref<?x?xi32>
+      %size = memref.dim %copy, %dim : memref<?x?xi32>
+      %narrow = arith.index_cast %size : index to i32
+      %sum = arith.addi %above, %narrow : i32
+      affine.store %sum, %out[%y, %x] : memref<?x?xi32>
+    }
+  }
+  return
+}
+
+// -----
+
+// The temporary's elements have a sign in their type, and its first column is read as zero.
+// run: --input 4x2xui8=1,2,3,4,5,6,7,8 --input 4x2xui8=9 --expect 4x2xui8=9,9,0,2,0,4,0,6
+func.func @unsigned(%in: memref<?x?xui8>, %out: memref<?x?xui8>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %h = memref.dim %in, %c0 : memref<?x?xui8>
+  %w = memref.dim %in, %c1 : memref<?x?xui8>
+  %copy = memref.alloc(%h, %w) : memref<?x?xui8>
+  affine.for %y = 0 to %h {
+    affine.for %x = 1 to %w {
+      %element = affine.load %in[%y, %x] : memref<?x?xui8>
+      affine.store %element, %copy[%y, %x] : memref<?x?xui8>
+    }
+  }
+  affine.for %y = 1 to %h {
+    affine.for %x = 0 to %w {
+      %above = affine.load %copy[%y - 1, %x] : memref<?x?xui8>
+      affine.store %above, %out[%y, %x] : memref<?x?xui8>
+    }
+  }
+  return
+}
+
+// -----
+
+// The sink also reads the temporary through a view that it makes itself.
+// run: --input true
+// prints: 5
+func.func @viewed(%runs: i1) -> i32 {
+  %in = memref.alloc() : memref<2048x1024xi32>
+  %out = memref.alloc() : memref<2048x1024xi32>
+  %two = arith.constant 2 : i32
+  %three = arith.constant 3 : i32
+  affine.store %two, %in[6, 1] : memref<2048x1024xi32>
+  affine.store %three, %in[7, 1] : memref<2048x1024xi32>
+  %copy = memref.alloc() : memref<2048x1024xi32>
+  affine.for %y = 0 to 2048 {
+    affine.for %x = 0 to 1024 {
+      %element = affine.load %in[%y, %x] : memref<2048x1024xi32>
+      affine.store %element, %copy[%y, %x] : memref<2048x1024xi32>
+    }
+  }
+  scf.if %runs {
+    %turned = memref.transpose %copy (y, x) -> (x, y) : memref<2048x1024xi32> to memref<1024x2048xi32, strided<[1, 1024]>>
+    affine.for %y = 1 to 2048 {
+      affine.for %x = 0 to 1024 {
+        %above = affine.load %copy[%y - 1, %x] : memref<2048x1024xi32>
+        %here = affine.load %turned[%x, %y] : memref<1024x2048xi32, strided<[1, 1024]>>
+        %sum = arith.addi %above, %here : i32
+        affine.store %sum, %out[%y, %x] : memref<2048x1024xi32>
+      }
+    }
+  }
+  %result = affine.load %out[7, 1] : memref<2048x1024xi32>
+  return %result : i32
+}

@@ -66,7 +66,9 @@ pub(crate) fn run(module: &mut Module, context: &Context) {
 fn is_array_allocation(module: &Module, op: Op) -> bool {
     memref::Alloc::cast(module, op).is_some() && {
         let ty = module.ty(module[op].result());
-        ty.rank() > 1 && ty.has_identity_layout()
+        // A ring is cleared with a constant, and `arith` makes none of `siN` or `uiN`.
+        let has_zero = !matches!(ty.element(), Type::Int(_)) || ty.element().is_signless_int();
+        ty.rank() > 1 && ty.has_identity_layout() && has_zero
     }
 }
 
@@ -138,8 +140,11 @@ impl<'s> Finder<'_, 's> {
             temporaries.extend(arrays(sweep).filter(is_temporary));
             members.insert(0, sweep);
         }
-        let is_ours =
-            |&user: &Op| module.ancestors(user).any(|op| members.iter().any(|it| it.op == op));
+        // Only a load or a store can do with a ring. A view or a size would show the difference.
+        let is_ours = |&user: &Op| {
+            (module[user].is(MemRef::Load) || module[user].is(MemRef::Store))
+                && module.ancestors(user).any(|op| members.iter().any(|it| it.op == op))
+        };
         temporaries.sort_unstable();
         temporaries.dedup();
         if let Some(&shared) = temporaries.iter().find(|&&it| !self.uses.of(it).iter().all(is_ours))
