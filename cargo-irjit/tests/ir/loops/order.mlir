@@ -322,3 +322,35 @@ func.func @f(%a: memref<?x?xi32>, %y: memref<?xi32>) {
   }
   return
 }
+
+// -----
+
+// A step that is never taken promises nothing, so the accumulators keep their NaN and their sign.
+// run: --input 203
+// prints: 203
+// prints: nan
+// prints: -0.000000e+00
+// lower: -e never_taken --emit mlir --after convert-conditionals
+// expect: arith.maximumf
+// expect-not: fastmath<fast>
+func.func @never_taken(%n: index) -> (f32, f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %nan = arith.constant 0x7FC00000 : f32
+  %zero = arith.constant -0.0 : f32
+  %least = arith.constant 9.0 : f32
+  %a = memref.alloc(%n) : memref<?xf32>
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%most = %nan, %sum = %zero) -> (f32, f32) {
+    %x = memref.load %a[%i] : memref<?xf32>
+    %counts = arith.cmpf ogt, %x, %least : f32
+    %next:2 = scf.if %counts -> (f32, f32) {
+      %larger = arith.maximumf %most, %x fastmath<fast> : f32
+      %added = arith.addf %sum, %x fastmath<fast> : f32
+      scf.yield %larger, %added : f32, f32
+    } else {
+      scf.yield %most, %sum : f32, f32
+    }
+    scf.yield %next#0, %next#1 : f32, f32
+  }
+  return %r#0, %r#1 : f32, f32
+}

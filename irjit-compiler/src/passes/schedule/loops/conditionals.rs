@@ -9,6 +9,7 @@ use crate::build::reduction::identity;
 use crate::machine::cost;
 use crate::passes::schedule::nest::{is_innermost, is_loop, open_loop};
 use crate::prelude::*;
+use arith::FastMath;
 
 /// The most that one side may cost to be computed whether or not it is taken.
 const MOST_SPECULATED: i64 = 4;
@@ -65,8 +66,14 @@ impl Step {
     }
 
     fn build(&self, b: &mut Builder, term: Value) -> Value {
-        let new = NewOp::new(self.op.kind).operands(&[self.accumulator, term]);
-        b.value(new.result(b.ty(term).clone()).inheriting(&self.op))
+        let mut step = self.op.clone();
+        if b.ty(term).is_float() {
+            // What the step promises of its operands need not hold where it was not taken.
+            let promises = FastMath::NNAN | FastMath::NINF | FastMath::NSZ;
+            step.set(arith::Float::fastmath, Some(arith::fastmath(&step).difference(promises)));
+        }
+        let new = NewOp::new(step.kind).operands(&[self.accumulator, term]);
+        b.value(new.result(b.ty(term).clone()).inheriting(&step))
     }
 }
 
