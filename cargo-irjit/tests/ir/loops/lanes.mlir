@@ -196,3 +196,17 @@ func.func private @hash(%a: memref<?xf32>) -> i32 {
   }
   return %hash : i32
 }
+
+// -----
+
+// The low bits of a constant that does not fit 64.
+// run: --input 4xi8=0 --expect 4xi8=64,65,66,67
+func.func @wide_constant(%out: memref<4xi8>) {
+  %c0 = arith.constant 0 : index
+  %wide = arith.constant dense<[0x10000000000000000000000400, 0x10000000000000000000000410, 0x10000000000000000000000420, 0x10000000000000000000000430]> : vector<4xi128>
+  %four = arith.constant dense<4> : vector<4xi128>
+  %shifted = arith.shrui %wide, %four : vector<4xi128>
+  %low = arith.trunci %shifted : vector<4xi128> to vector<4xi8>
+  vector.store %low, %out[%c0] : memref<4xi8>, vector<4xi8>
+  return
+}

@@ -213,7 +213,8 @@ impl Source {
                 b.cast(Vector::Broadcast, low, ty.clone())
             }
             Self::Constant(dense) => {
-                let low = |at| Attr::int(dense.get(at).as_int().unwrap_or(0), ty.element().clone());
+                let whole = |at| dense.get(at).as_big_int().unwrap_or_default();
+                let low = |at| Attr::big_int(whole(at), ty.element().clone());
                 let count = if dense.is_splat() { 1 } else { dense.len() };
                 b.constant_of(Dense::new(ty.clone(), (0..count).map(low)).into())
             }
