@@ -4,7 +4,7 @@
 
 #[path = "../benches/peers/data.rs"]
 mod data;
-#[path = "../benches/peers/plain.rs"]
+#[path = "../benches/peers/plain/mod.rs"]
 mod plain;
 
 /// The kernel whose name is these bytes.

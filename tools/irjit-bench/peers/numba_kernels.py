@@ -30,7 +30,19 @@ def dot(x, y, out):
 
 
 @jit
+def matmul_few_rows(a, b, c):
+    for k in range(a.shape[1]):
+        for i in range(a.shape[0]):
+            x = a[i, k]
+            for j in range(b.shape[1]):
+                c[i, j] += x * b[k, j]
+
+
+@jit
 def matmul(a, b, c):
+    if a.shape[0] <= 8:
+        matmul_few_rows(a, b, c)
+        return
     for i in range(a.shape[0]):
         for k in range(a.shape[1]):
             x = a[i, k]
@@ -154,18 +166,57 @@ def mandelbrot(max_iter, out):
             out[y, x] = n
 
 
+@jit
+def sum_squares(x, out):
+    out[()] = inner(x, x)
+
+
+@jit
+def pairwise_l2(x, y, out):
+    for i in range(x.shape[0]):
+        for j in range(y.shape[0]):
+            total = f32(0)
+            for k in range(x.shape[1]):
+                total += (x[i, k] - y[j, k]) ** 2
+            out[i, j] = total
+
+
+@jit
+def nbody(bodies, out):
+    x, y, z, mass = bodies[:, 0].copy(), bodies[:, 1].copy(), bodies[:, 2].copy(), bodies[:, 3].copy()
+    for i in range(x.size):
+        ax = ay = az = f32(0)
+        for j in range(x.size):
+            dx, dy, dz = x[j] - x[i], y[j] - y[i], z[j] - z[i]
+            inverse = f32(1) / np.sqrt(f32(0.01) + dx * dx + dy * dy + dz * dz)
+            pull = mass[j] * inverse * inverse * inverse
+            ax, ay, az = ax + pull * dx, ay + pull * dy, az + pull * dz
+        out[i, 0], out[i, 1], out[i, 2] = ax, ay, az
+
+
+@jit
+def jacobi_steps(steps, start, a):
+    b = start.copy()
+    for i in range(a.shape[0]):
+        for j in range(a.shape[1]):
+            a[i, j] = start[i, j]
+    for _ in range(steps[()]):
+        jacobi2d(a, b)
+        jacobi2d(b, a)
+
+
 KERNELS = {name: it for name, it in globals().items() if numba.extending.is_jitted(it)}
 
 
-def prepare(name, inputs, output):
-    """A function that makes some calls, and the array that they leave the result in."""
-    kernel = KERNELS[name]
-
+def prepare(kernel, inputs, output):
     # The loop is compiled too, so that Python's own time does not count.
     @numba.njit
-    def repeat(calls, arrays):
+    def loop(calls, arrays):
         for _ in range(calls):
             kernel(*arrays)
 
-    arrays = (*inputs, output)
-    return lambda calls: repeat(calls, arrays), output
+    def repeat(calls):
+        loop(calls, (*inputs, output))
+        return output
+
+    return repeat

@@ -6,6 +6,10 @@ It says its version, and then answers each request with a line:
     prepare KERNEL COUNT   reads the arguments, each a line "TYPE SIZE..." and its bytes
     solve                  makes one call, and sends the bytes of its result
     time CALLS             the seconds that so many calls take
+
+The peer is the module NAME_kernels, which has a VERSION, and KERNELS by name. Each of those takes
+the inputs and the output, and gives a call that returns the result. A module that has a `prepare`
+of its own, like the one here, may keep anything in KERNELS.
 """
 
 import importlib
@@ -30,6 +34,18 @@ def read_array(stream):
     return array
 
 
+def prepare(kernel, inputs, output):
+    """A function that makes some calls, and returns the last one's result."""
+    call = kernel(*inputs, output)
+
+    def repeat(calls):
+        for _ in range(calls):
+            result = call()
+        return result
+
+    return repeat
+
+
 def serve(peer, requests, answers):
     def say(answer):
         answers.write(f"{answer}\n".encode())
@@ -42,11 +58,10 @@ def serve(peer, requests, answers):
                 say(kernel in peer.KERNELS)
             case ["prepare", kernel, count]:
                 *inputs, output = [read_array(requests) for _ in range(int(count))]
-                repeat, result = peer.prepare(kernel, inputs, output)
+                repeat = getattr(peer, "prepare", prepare)(peer.KERNELS[kernel], inputs, output)
                 say("ready")
             case ["solve"]:
-                repeat(1)
-                answers.write(result.tobytes())
+                answers.write(np.asarray(repeat(1), output.dtype).reshape(output.shape).tobytes())
                 say("")
             case ["time", calls]:
                 calls = int(calls)
@@ -56,4 +71,8 @@ def serve(peer, requests, answers):
 
 
 if __name__ == "__main__":
-    serve(importlib.import_module(f"{sys.argv[1]}_kernels"), sys.stdin.buffer, sys.stdout.buffer)
+    try:
+        module = importlib.import_module(f"{sys.argv[1]}_kernels")
+    except ImportError as error:
+        sys.exit(str(error))
+    serve(module, sys.stdin.buffer, sys.stdout.buffer)

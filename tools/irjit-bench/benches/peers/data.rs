@@ -1,6 +1,7 @@
-//! The arguments of a case, in a layout that the library of Rust peers shares.
+//! The arguments of a case, in a layout that the peers in Rust and in C share: see `peers/data.h`.
 
 use std::alloc::{self, Layout};
+use std::slice::{ChunksExact, ChunksExactMut};
 
 const MAX_RANK: usize = 4;
 /// Every array starts a page, so that no peer is luckier with alignment than another.
@@ -9,18 +10,23 @@ const PAGE: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Kind {
+    F16,
+    Bf16,
     F32,
     F64,
     I8,
+    U8,
     I32,
+    I64,
 }
 
 impl Kind {
     fn size(self) -> usize {
         match self {
-            Self::I8 => 1,
+            Self::I8 | Self::U8 => 1,
+            Self::F16 | Self::Bf16 => 2,
             Self::F32 | Self::I32 => 4,
-            Self::F64 => 8,
+            Self::F64 | Self::I64 => 8,
         }
     }
 }
@@ -33,7 +39,7 @@ pub trait Number: Copy {
 macro_rules! numbers {
     ($($ty:ty => $kind:ident),*) => {$(impl Number for $ty { const KIND: Kind = Kind::$kind; })*};
 }
-numbers!(f32 => F32, f64 => F64, i8 => I8, i32 => I32);
+numbers!(f32 => F32, f64 => F64, i8 => I8, u8 => U8, i32 => I32, i64 => I64);
 
 /// Dense, row-major elements. A scalar has rank 0.
 #[repr(C)]
@@ -98,6 +104,16 @@ impl Array {
         assert!(self.kind == T::KIND);
         // SAFETY: as in `get`.
         unsafe { std::slice::from_raw_parts_mut(self.start.cast(), self.len) }
+    }
+
+    /// The runs of elements along the last dimension.
+    pub fn rows<T: Number>(&self) -> ChunksExact<'_, T> {
+        self.get().chunks_exact(self.sizes[self.rank - 1])
+    }
+
+    pub fn rows_mut<T: Number>(&mut self) -> ChunksExactMut<'_, T> {
+        let len = self.sizes[self.rank - 1];
+        self.get_mut().chunks_exact_mut(len)
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -1,12 +1,14 @@
 //! The measurements besides the cases.
 
-use crate::cases::{self, Case, wrappers};
-use crate::contenders::{gemm, native::Native, ours::Wrapped, upstream};
+use crate::cases::{Case, elementwise, products};
+use crate::contenders::ours::{Wrapped, compile_time};
+use crate::contenders::{gemm, native::Native, upstream};
 use crate::data::Data;
-use crate::measure::{Answer, Contender, race, seconds};
+use crate::measure::{Answer, Contender, Slack, race, seconds};
 use crate::report::duration;
 use crate::{plain, tools};
 use anyhow::{Context, Result, ensure};
+use irjit::OptLevel;
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -22,6 +24,7 @@ pub const FIGURES: &[(&str, Measurement)] = &[
     ("threads", threads),
     ("specialised", specialised),
     ("launch", launch),
+    ("expression", expression),
     ("cold", cold),
 ];
 
@@ -29,7 +32,7 @@ pub const FIGURES: &[(&str, Measurement)] = &[
 fn checked_data(case: &Case) -> Result<Data> {
     let mut data = case.data();
     let answer = Answer::new(&mut data, plain::find(case.kernel).context("no reference")?);
-    answer.check(&mut data, &mut Wrapped(case.call), 0.0)?;
+    answer.check(&mut data, &mut Wrapped(case.call), Slack::NONE)?;
     Ok(data)
 }
 
@@ -38,11 +41,11 @@ fn wrapper() -> Result<Vec<Figure>> {
     fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
         y.iter_mut().zip(x).for_each(|(y, x)| *y += a * x);
     }
-    let mut data = checked_data(&cases::SAXPY_4K)?;
+    let mut data = checked_data(&elementwise::SAXPY_4K)?;
     let slices = || black_box((&[][..], &mut [][..]));
     let mut ours = |_: &mut Data| {
         let (x, y) = slices();
-        assert!(wrappers::saxpy(0.5, x, y).is_ok());
+        assert!(elementwise::saxpy(0.5, x, y).is_ok());
     };
     let mut rust = |_: &mut Data| {
         let (x, y) = slices();
@@ -55,7 +58,7 @@ fn wrapper() -> Result<Vec<Figure>> {
 
 fn peak() -> Result<Vec<Figure>> {
     let fma_loop = Native::build()?.fma_loop().context("this CPU has no FMA units")?;
-    let case = cases::MATMUL_1024;
+    let case = products::MATMUL_1024;
     let times = race(
         &mut checked_data(&case)?,
         &mut [&mut Wrapped(case.call), &mut |_: &mut Data| _ = fma_loop()],
@@ -83,18 +86,24 @@ fn threads() -> Result<Vec<Figure>> {
                 .map(|it| Pooled(it, Wrapped(case.call)))
         };
         let (mut data, mut one, mut two) = (case.data(), pooled(1)?, pooled(2)?);
-        Answer::new(&mut data, plain::find(case.kernel).context("no reference")?)
-            .check(&mut data, &mut two, 0.0)?;
+        Answer::new(&mut data, plain::find(case.kernel).context("no reference")?).check(
+            &mut data,
+            &mut two,
+            Slack::NONE,
+        )?;
         let times = race(&mut data, &mut [&mut one, &mut two])?;
         let result =
             format!("{}: {:.2} times the speed of one", duration(times[1]), times[0] / times[1]);
         Ok((format!("{} on two threads", case.name), result))
     };
-    [cases::MATMUL_1024, cases::MATMUL_64, cases::SAXPY_4K].into_iter().map(measure).collect()
+    [products::MATMUL_1024, products::MATMUL_64, elementwise::SAXPY_4K]
+        .into_iter()
+        .map(measure)
+        .collect()
 }
 
 fn specialised() -> Result<Vec<Figure>> {
-    let case = cases::SPECIALISED_8;
+    let case = products::SPECIALISED_8;
     let times = race(
         &mut checked_data(&case)?,
         &mut [&mut Wrapped(case.call), &mut gemm::multiply::<f32>],
@@ -106,9 +115,11 @@ fn specialised() -> Result<Vec<Figure>> {
 
 fn launch() -> Result<Vec<Figure>> {
     let measure = |plain: Case| {
-        let mut data = checked_data(&Case { call: cases::launch_saxpy, ..plain })?;
-        let times =
-            race(&mut data, &mut [&mut Wrapped(cases::launch_saxpy), &mut Wrapped(plain.call)])?;
+        let mut data = checked_data(&Case { call: elementwise::launch_saxpy, ..plain })?;
+        let times = race(
+            &mut data,
+            &mut [&mut Wrapped(elementwise::launch_saxpy), &mut Wrapped(plain.call)],
+        )?;
         let result = format!(
             "{}: {:.2} times the speed of the loop",
             duration(times[0]),
@@ -116,7 +127,16 @@ fn launch() -> Result<Vec<Figure>> {
         );
         Ok((format!("{} as a `gpu.launch`, on the CPU", plain.name), result))
     };
-    [cases::SAXPY_4K, cases::SAXPY_16M].into_iter().map(measure).collect()
+    [elementwise::SAXPY_4K, elementwise::SAXPY_16M].into_iter().map(measure).collect()
+}
+
+/// What a query engine pays to compile one expression, once LLVM is loaded.
+fn expression() -> Result<Vec<Figure>> {
+    const RUNS: usize = 20;
+    let time = |level| compile_time("expression", level, RUNS).map(duration);
+    let result =
+        format!("{} of CPU time, and {} at `O1`", time(OptLevel::O3)?, time(OptLevel::O1)?);
+    Ok(vec![("Compiling `a * k + b` over a column, in a warm process".into(), result)])
 }
 
 /// The time from the text of a program to its result, with no cache.
@@ -125,10 +145,8 @@ fn cold() -> Result<Vec<Figure>> {
     let command = build_command()?;
     let measure = |name: &str| {
         let file = tools::scratch_file(&format!("{name}.mlir"));
-        let read = |folder: &str| {
-            std::fs::read_to_string(tools::own_file(&format!("{folder}/{name}.mlir")))
-        };
-        std::fs::write(&file, read("kernels")? + &read("kernels/main")?)?;
+        let main = tools::kernel_text(&format!("main/{name}"))?;
+        std::fs::write(&file, tools::kernel_text(name)? + &main)?;
         let ours = || {
             tools::output(
                 Command::new(&command).arg("run").arg(&file).env("IRJIT_CACHE", "off"),

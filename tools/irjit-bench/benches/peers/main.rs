@@ -13,11 +13,12 @@ mod report;
 mod tools;
 
 use anyhow::{Context, Result, ensure};
-use cases::{CASES, Case};
+use cases::Case;
 use contenders::Peer;
-use contenders::ours::{Bare, Wrapped};
+use contenders::ours::{self, Bare, Wrapped};
 use figures::FIGURES;
-use measure::{Answer, Contender};
+use irjit::OptLevel;
+use measure::{Answer, Contender, Slack};
 use report::{Report, Row};
 
 fn main() -> Result<()> {
@@ -29,21 +30,25 @@ fn main() -> Result<()> {
         return Ok(());
     }
     ensure!(!has("--write") || filters.is_empty(), "`--write` needs a whole run, with no filter");
-    // OpenBLAS must find the CPU for itself, and start no threads.
+    // OpenBLAS must find the CPU for itself, and neither it nor oneDNN may start threads.
     // SAFETY: there is no other thread yet.
     unsafe {
         std::env::remove_var("OPENBLAS_CORETYPE");
         std::env::remove_var("OPENBLAS_L2_SIZE");
         std::env::set_var("OPENBLAS_NUM_THREADS", "1");
+        std::env::set_var("OMP_NUM_THREADS", "1");
     }
     let is_picked = |name: &str| filters.is_empty() || filters.iter().any(|it| name.contains(it));
-    let names = || CASES.iter().map(|it| it.name).chain(FIGURES.iter().map(|it| it.0));
+    let names = || cases::all().map(|it| it.name).chain(FIGURES.iter().map(|it| it.0));
     ensure!(
         names().any(is_picked),
         "the filter picks none of {}",
         Vec::from_iter(names()).join(", ")
     );
-    let one_thread = rayon_core::ThreadPoolBuilder::new().num_threads(1).build()?;
+    // Off the main thread, glibc may unmap a large result after every call, or may not, depending
+    // on which cases ran before.
+    let one_thread =
+        rayon_core::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?;
     let report = one_thread.install(|| run(&is_picked))?;
     if has("--write") { report.write() } else { Ok(()) }
 }
@@ -62,7 +67,7 @@ fn run(is_picked: &impl Fn(&str) -> bool) -> Result<Report> {
         }
     }
     print!("{}", report.heading());
-    for case in CASES.iter().filter(|it| is_picked(it.name)) {
+    for case in cases::all().filter(|it| is_picked(it.name)) {
         let row =
             run_case(case, &peers, &mut report).with_context(|| format!("in {}", case.name))?;
         print!("{}", row.line());
@@ -88,24 +93,25 @@ fn run_case(case: &Case, peers: &[Box<dyn Peer>], report: &mut Report) -> Result
         (Wrapped(case.call), Bare::checked(case)?, Bare::unchecked(case)?);
     let mut field: Vec<&mut dyn Contender> = vec![&mut wrapped, &mut checked, &mut unchecked];
     for ours in &mut field {
-        answer.check(&mut data, *ours, 0.0).context("irjit failed")?;
+        answer.check(&mut data, *ours, Slack::NONE).context("irjit failed")?;
     }
-    // With fused arithmetic, a few points near the Mandelbrot set's edge escape at another step.
-    let excused = if case.kernel == "mandelbrot" { 0.01 } else { 0.0 };
+    let slack = case.slack_for_peers();
     let mut entries = Vec::new();
     for (peer, (name, _)) in peers.iter().zip(&report.peers) {
         let entry = peer.enter(case, &data).and_then(|mut entry| {
-            entry.iter_mut().try_for_each(|it| answer.check(&mut data, &mut **it, excused))?;
+            entry.iter_mut().try_for_each(|it| answer.check(&mut data, &mut **it, slack))?;
             Ok(entry)
         });
-        entries.push(entry.unwrap_or_else(|error| {
-            report.notes.push(format!("{name} is left out of {}: {error:#}.", case.name));
-            None
-        }));
+        match entry {
+            Ok(entry) => entries.extend(entry.map(|it| (*name, it))),
+            Err(error) => {
+                report.notes.push(format!("{name} is left out of {}: {error:#}.", case.name))
+            }
+        }
     }
-    field.extend(entries.iter_mut().flatten().map(|it| &mut **it as &mut dyn Contender));
+    field.extend(entries.iter_mut().map(|(_, it)| &mut **it as &mut dyn Contender));
     let times = measure::race(&mut data, &mut field)?;
-    let mut rest = times[3..].iter().copied();
-    let peers = entries.iter().map(|entry| entry.as_ref().and_then(|_| rest.next())).collect();
-    Ok(Row { case: *case, ours: times[0], peers, checks: times[1] / times[2] })
+    let peers = entries.iter().map(|it| it.0).zip(times[3..].iter().copied()).collect();
+    let compiling = ours::compile_time(case.kernel, OptLevel::O3, 2)?;
+    Ok(Row { case: *case, ours: times[0], peers, checks: times[1] / times[2], compiling })
 }

@@ -1,7 +1,8 @@
 //! Checks what contenders compute, and times them in turns.
 
-use crate::data::{Array, Data, Kind};
+use crate::data::{Array, Data, Kind, Number};
 use anyhow::{Result, bail};
+use irjit::half::{bf16, f16};
 use std::time::Instant;
 
 /// Turns that each contender gets, so that a change in the machine's speed reaches them all.
@@ -41,6 +42,19 @@ pub fn seconds(calls: usize, mut call: impl FnMut() -> Result<()>) -> Result<f64
     Ok(start.elapsed().as_secs_f64())
 }
 
+/// The CPU time of a call, on all of the process's threads.
+pub fn cpu_seconds(call: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let now = || {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: it writes only `time`.
+        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+        time.tv_sec as f64 + 1e-9 * time.tv_nsec as f64
+    };
+    let start = now();
+    call()?;
+    Ok(now() - start)
+}
+
 /// The least seconds per call of each contender.
 pub fn race(data: &mut Data, contenders: &mut [&mut dyn Contender]) -> Result<Vec<f64>> {
     let mut best = vec![f64::INFINITY; contenders.len()];
@@ -63,6 +77,19 @@ pub fn race(data: &mut Data, contenders: &mut [&mut dyn Contender]) -> Result<Ve
     Ok(best)
 }
 
+/// What is forgiven in a result, beyond the rounding errors of its type.
+#[derive(Clone, Copy)]
+pub struct Slack {
+    /// The share of the elements that may be wrong.
+    pub wrong_share: f64,
+    /// How many times the usual error an element may have.
+    pub error_factor: f64,
+}
+
+impl Slack {
+    pub const NONE: Self = Self { wrong_share: 0.0, error_factor: 1.0 };
+}
+
 /// What a case's output holds before a call, and what it must hold after.
 pub struct Answer {
     before: Vec<u8>,
@@ -82,25 +109,27 @@ impl Answer {
         data.output.bytes_mut().copy_from_slice(&self.before);
     }
 
-    /// Fails if more than the share `excused` of a contender's elements are wrong.
     pub fn check(
         &self,
         data: &mut Data,
         contender: &mut dyn Contender,
-        excused: f64,
+        slack: Slack,
     ) -> Result<()> {
+        // A peer may have tried its ways on the data.
+        self.reset(data);
         contender.solve(data)?;
         let found = numbers(&data.output);
         self.reset(data);
         let largest = self.after.iter().fold(0.0, |largest, it| it.abs().max(largest));
-        let tolerance = match data.output.kind() {
-            Kind::F32 => 2e-5 * largest,
-            Kind::F64 => 1e-13 * largest,
-            Kind::I8 | Kind::I32 => 0.0,
+        let error = match data.output.kind() {
+            Kind::F32 => 2e-5,
+            Kind::F64 => 1e-13,
+            _ => 0.0,
         };
+        let tolerance = slack.error_factor * error * largest;
         let is_right = |at: usize| (found[at] - self.after[at]).abs() <= tolerance;
         let wrong: Vec<_> = (0..found.len()).filter(|&at| !is_right(at)).collect();
-        if wrong.len() as f64 > excused * found.len() as f64 {
+        if wrong.len() as f64 > slack.wrong_share * found.len() as f64 {
             let (count, at) = (wrong.len(), wrong[0]);
             bail!(
                 "{count} elements are wrong; number {at} is {}, not {}",
@@ -113,10 +142,17 @@ impl Answer {
 }
 
 fn numbers(array: &Array) -> Vec<f64> {
+    fn widened<T: Number + Into<f64>>(array: &Array) -> Vec<f64> {
+        array.get::<T>().iter().map(|&it| it.into()).collect()
+    }
     match array.kind() {
-        Kind::F32 => array.get::<f32>().iter().map(|&it| it.into()).collect(),
-        Kind::F64 => array.get().to_vec(),
-        Kind::I8 => array.get::<i8>().iter().map(|&it| it.into()).collect(),
-        Kind::I32 => array.get::<i32>().iter().map(|&it| it.into()).collect(),
+        Kind::F16 => widened::<f16>(array),
+        Kind::Bf16 => widened::<bf16>(array),
+        Kind::F32 => widened::<f32>(array),
+        Kind::F64 => widened::<f64>(array),
+        Kind::I8 => widened::<i8>(array),
+        Kind::U8 => widened::<u8>(array),
+        Kind::I32 => widened::<i32>(array),
+        Kind::I64 => array.get::<i64>().iter().map(|&it| it as f64).collect(),
     }
 }

@@ -1,6 +1,7 @@
 //! The results as Markdown and as a chart.
 
 use crate::cases::Case;
+use crate::contenders::SAFE_RUST;
 use crate::figures::Figure;
 use crate::tools;
 use anyhow::{Context, Result};
@@ -12,17 +13,17 @@ const MARKERS: [&str; 2] = ["<!-- results -->\n", "<!-- end of results -->"];
 pub struct Row {
     pub case: Case,
     pub ours: f64,
-    /// For each peer that is installed, unless it has no such kernel.
-    pub peers: Vec<Option<f64>>,
+    /// Each peer that has the kernel, by name.
+    pub peers: Vec<(&'static str, f64)>,
     /// The time with checks over the time without.
     pub checks: f64,
+    /// The CPU time from the kernel's text to its machine code.
+    pub compiling: f64,
 }
 
 impl Row {
-    /// The position and the time of the fastest peer.
-    fn best(&self) -> Option<(usize, f64)> {
-        let times = self.peers.iter().enumerate().filter_map(|(at, time)| Some((at, (*time)?)));
-        times.min_by(|a, b| a.1.total_cmp(&b.1))
+    fn best(&self) -> Option<(&'static str, f64)> {
+        self.peers.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn speedup(&self) -> Option<f64> {
@@ -30,16 +31,17 @@ impl Row {
     }
 
     pub fn line(&self) -> String {
-        let best = self.best().map(|(at, _)| at);
-        let cell = |(at, time): (usize, &Option<f64>)| match time {
-            Some(time) if Some(at) == best => format!("**{}**", duration(*time)),
-            _ => time.map(duration).unwrap_or_default(),
-        };
-        let mut cells = vec![self.case.name.to_owned(), duration(self.ours)];
-        cells.push(self.speedup().map(|it| format!("{it:.2}")).unwrap_or_default());
-        cells.extend(self.peers.iter().enumerate().map(cell));
-        cells.push(percent(self.checks));
-        table_line(&cells)
+        let (best, rust) = (self.best(), self.peers.iter().find(|it| it.0 == SAFE_RUST));
+        table_line(&[
+            self.case.name.to_owned(),
+            duration(self.ours),
+            best.map(|it| it.0.to_owned()).unwrap_or_default(),
+            best.map(|it| duration(it.1)).unwrap_or_default(),
+            self.speedup().map(|it| format!("{it:.2}")).unwrap_or_default(),
+            rust.map(|it| duration(it.1)).unwrap_or_default(),
+            percent(self.checks),
+            duration(self.compiling),
+        ])
     }
 }
 
@@ -55,17 +57,14 @@ pub struct Report {
 
 impl Report {
     pub fn heading(&self) -> String {
-        let (mut cells, mut rules) = (vec!["Case", "irjit", "Best peer / irjit"], vec!["---"]);
-        cells.extend(self.peers.iter().map(|peer| peer.0).chain(["Checks"]));
-        rules.resize(cells.len(), "--:");
         let versions: Vec<_> =
             self.peers.iter().map(|(name, version)| format!("{name} {version}")).collect();
         format!(
-            "Measured on {}, with {}.\n\n{}{}",
+            "Measured on {}, with {}.\n\n\
+             | Case | irjit | Best peer | Its time | Best peer / irjit | Safe Rust | Checks | Compiling |\n\
+             | --- | --: | --- | --: | --: | --: | --: | --: |\n",
             cpu(),
             versions.join(", "),
-            table_line(&cells),
-            table_line(&rules)
         )
     }
 
@@ -77,9 +76,21 @@ impl Report {
     pub fn summary(&self) -> String {
         let mut figures = Vec::new();
         let speedups = self.rows.iter().filter_map(|row| Some((row.speedup()?, row.case.name)));
+        let count = speedups.clone().count();
         if let Some((lowest, name)) = speedups.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            let mean = format!("{:.2}; the lowest is {lowest:.2}, for {name}", self.mean_speedup());
-            figures.push(("Best peer / irjit, geometric mean".to_owned(), mean));
+            let (mean, middle) =
+                (self.mean_speedup(), median(self.rows.iter().filter_map(Row::speedup)));
+            figures.push((
+                format!("Best peer / irjit, over {count} cases"),
+                format!(
+                    "Geometric mean {mean:.2}, median {middle:.2}, lowest {lowest:.2} ({name})"
+                ),
+            ));
+            let compiling = || self.rows.iter().map(|it| it.compiling);
+            let [middle, longest] =
+                [median(compiling()), compiling().fold(0.0, f64::max)].map(duration);
+            figures
+                .push(("Compiling a case".into(), format!("Median {middle}, longest {longest}")));
             figures.push((
                 "Checks, geometric mean".into(),
                 percent(geometric_mean(self.rows.iter().map(|it| it.checks))),
@@ -160,7 +171,7 @@ impl Report {
             );
             svg += &text(16.0, y + 15, "start", row.case.name);
             svg += &text(right + 6.0, y + 15, "start", &format!("{ratio:.2}"));
-            svg += &text(690.0, y + 15, "start", self.peers[peer].0);
+            svg += &text(690.0, y + 15, "start", peer);
         }
         svg + "</svg>\n"
     }
@@ -186,6 +197,13 @@ fn table_line(cells: &[impl AsRef<str>]) -> String {
 fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), it| (sum + it.ln(), count + 1.0));
     f64::exp(sum / count)
+}
+
+/// There must be a value.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
 fn cpu() -> String {

@@ -9,15 +9,23 @@ pub fn own_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
+/// The file of `kernels/` that has this name.
+pub fn kernel_text(name: &str) -> Result<String> {
+    Ok(std::fs::read_to_string(own_file(&format!("kernels/{name}.mlir")))?)
+}
+
 pub fn scratch_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
-/// The interpreter of the environment that `install-peers` makes.
+/// The Python environment that `install-peers` makes.
+pub fn environment() -> PathBuf {
+    std::env::var_os("IRJIT_BENCH_PEERS")
+        .map_or_else(|| own_file("../../target/peers"), PathBuf::from)
+}
+
 pub fn python() -> Command {
-    let home = std::env::var_os("IRJIT_BENCH_PEERS")
-        .map_or_else(|| own_file("../../target/peers"), PathBuf::from);
-    Command::new(home.join("bin/python"))
+    Command::new(environment().join("bin/python"))
 }
 
 /// What a program prints, given `input`. It must read all its input before it prints much.

@@ -2,7 +2,7 @@
 
 use super::{Entry, Peer, entry};
 use crate::cases::Case;
-use crate::data::{Data, Kind, Number};
+use crate::data::{Data, Number};
 use anyhow::Result;
 
 pub struct Gemm;
@@ -12,10 +12,10 @@ impl Peer for Gemm {
         "0.19".into()
     }
 
-    fn enter(&self, case: &Case, data: &Data) -> Result<Entry> {
-        match (case.kernel.starts_with("mat"), data.output.kind()) {
-            (true, Kind::F32) => entry(multiply::<f32>),
-            (true, Kind::F64) => entry(multiply::<f64>),
+    fn enter(&self, case: &Case, _: &Data) -> Result<Entry> {
+        match case.kernel {
+            "matmul" | "matmul_loops" | "matmul_static" | "matvec" => entry(multiply::<f32>),
+            "matmul_f64" => entry(multiply::<f64>),
             _ => Ok(None),
         }
     }

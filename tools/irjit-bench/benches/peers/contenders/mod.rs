@@ -1,5 +1,6 @@
 //! irjit and its peers.
 
+mod clang;
 pub mod gemm;
 pub mod native;
 mod openblas;
@@ -11,6 +12,8 @@ use crate::cases::Case;
 use crate::data::Data;
 use crate::measure::Contender;
 use anyhow::Result;
+
+pub const SAFE_RUST: &str = "Rust";
 
 /// A contender, unless a peer has nothing for the case.
 pub type Entry = Option<Box<dyn Contender>>;
@@ -27,12 +30,18 @@ pub fn find_peers() -> Vec<(&'static str, Result<Box<dyn Peer>>)> {
         Ok(Box::new(peer?))
     }
     vec![
-        ("Rust", boxed(native::Native::build())),
+        (SAFE_RUST, boxed(native::Native::build())),
         ("gemm", boxed(Ok(gemm::Gemm))),
         ("MLIR", boxed(upstream::Upstream::find())),
         ("OpenBLAS", boxed(openblas::OpenBlas::find())),
+        ("oneDNN", boxed(clang::Compiled::onednn())),
+        ("C", boxed(clang::Compiled::intrinsics())),
         ("Numba", boxed(python::Python::start("numba"))),
         ("ONNX Runtime", boxed(python::Python::start("onnx"))),
+        ("Halide", boxed(python::Python::start("halide"))),
+        ("OpenCV", boxed(python::Python::start("opencv"))),
+        ("SimSIMD", boxed(python::Python::start("simsimd"))),
+        ("NumPy", boxed(python::Python::start("numpy"))),
     ]
 }
 

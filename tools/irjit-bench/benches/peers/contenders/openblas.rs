@@ -8,14 +8,18 @@ use anyhow::Result;
 use std::path::Path;
 
 const ROW_MAJOR: i32 = 101;
+const COLUMN_MAJOR: i32 = 102;
 const AS_IS: i32 = 111;
 const TRANSPOSED: i32 = 112;
+const LOWER: i32 = 122;
 
 type In = *const f32;
 type Axpy = unsafe extern "C" fn(i32, f32, In, i32, *mut f32, i32);
 type Dot = unsafe extern "C" fn(i32, In, i32, In, i32) -> f32;
 type Gemv = unsafe extern "C" fn(i32, i32, i32, i32, f32, In, i32, In, i32, f32, *mut f32, i32);
 type Copy2d = unsafe extern "C" fn(i32, i32, i32, i32, f32, In, i32, *mut f32, i32);
+type Syrk = unsafe extern "C" fn(i32, i32, i32, i32, i32, f64, *const f64, i32, f64, *mut f64, i32);
+type Potrf = unsafe extern "C" fn(i32, u8, i32, *mut f64, i32) -> i32;
 type Gemm<T> = unsafe extern "C" fn(
     i32,
     i32,
@@ -53,7 +57,7 @@ impl OpenBlas {
     /// `F` must be the function's type.
     unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
         // SAFETY: the caller vouches for the type.
-        Ok(*unsafe { self.library.get(format!("scipy_cblas_{name}").as_bytes()) }?)
+        Ok(*unsafe { self.library.get(format!("scipy_{name}").as_bytes()) }?)
     }
 }
 
@@ -62,53 +66,70 @@ impl Peer for OpenBlas {
         self.version.clone()
     }
 
-    fn enter(&self, case: &Case, _: &Data) -> Result<Entry> {
-        // SAFETY: these are the types in `cblas.h`, and each call gets the sizes of its arrays.
+    fn enter(&self, case: &Case, data: &Data) -> Result<Entry> {
+        // SAFETY: these are the types in `cblas.h` and `lapacke.h`, and each call gets the
+        // sizes of its arrays.
         unsafe {
             match case.kernel {
                 "saxpy" => {
-                    let axpy: Axpy = self.function("saxpy")?;
+                    let axpy: Axpy = self.function("cblas_saxpy")?;
                     entry(move |Data { inputs: [a, x, ..], output, .. }| {
                         axpy(sizes(x)[0], a.get()[0], start(x), 1, start_mut(output), 1);
                     })
                 }
                 "dot" => {
-                    let dot: Dot = self.function("sdot")?;
+                    let dot: Dot = self.function("cblas_sdot")?;
                     entry(move |Data { inputs: [x, y, ..], output, .. }| {
                         output.get_mut()[0] = dot(sizes(x)[0], start(x), 1, start(y), 1);
                     })
                 }
+                "sum_squares" => {
+                    let dot: Dot = self.function("cblas_sdot")?;
+                    entry(move |Data { inputs: [x, ..], output, .. }| {
+                        output.get_mut()[0] = dot(sizes(x)[0], start(x), 1, start(x), 1);
+                    })
+                }
                 "matvec" => {
-                    let gemv: Gemv = self.function("sgemv")?;
+                    let gemv: Gemv = self.function("cblas_sgemv")?;
                     entry(move |Data { inputs: [a, x, ..], output, .. }| {
-                        let [m, n] = sizes(a);
-                        gemv(
-                            ROW_MAJOR,
-                            AS_IS,
-                            m,
-                            n,
-                            1.0,
-                            start(a),
-                            n,
-                            start(x),
-                            1,
-                            1.0,
-                            start_mut(output),
-                            1,
-                        );
+                        let ([m, n], y) = (sizes(a), start_mut(output));
+                        gemv(ROW_MAJOR, AS_IS, m, n, 1.0, start(a), n, start(x), 1, 1.0, y, 1);
+                    })
+                }
+                "matmul" if data.output.shape()[0] == 1 => {
+                    let gemv: Gemv = self.function("cblas_sgemv")?;
+                    entry(move |Data { inputs: [x, a, ..], output, .. }| {
+                        let ([m, n], y) = (sizes(a), start_mut(output));
+                        gemv(ROW_MAJOR, TRANSPOSED, m, n, 1.0, start(a), n, start(x), 1, 1.0, y, 1);
+                    })
+                }
+                "syrk" => {
+                    let syrk: Syrk = self.function("cblas_dsyrk")?;
+                    entry(move |Data { inputs: [a, ..], output, .. }| {
+                        let ([n, k], c) = (sizes(a), start_mut(output));
+                        syrk(ROW_MAJOR, LOWER, AS_IS, n, k, 1.5, start(a), k, 0.5, c, n);
+                    })
+                }
+                "cholesky" => {
+                    let potrf: Potrf = self.function("LAPACKE_dpotrf_work")?;
+                    entry(move |Data { inputs: [a, ..], output, .. }| {
+                        let [n, _] = sizes(a);
+                        output.bytes_mut().copy_from_slice(a.bytes());
+                        // The upper triangle by columns is the lower one by rows, with no copy.
+                        potrf(COLUMN_MAJOR, b'U', n, start_mut(output), n);
                     })
                 }
                 "transpose" => {
-                    let copy: Copy2d = self.function("somatcopy")?;
+                    let copy: Copy2d = self.function("cblas_somatcopy")?;
                     entry(move |Data { inputs: [a, ..], output, .. }| {
                         let [m, n] = sizes(a);
                         copy(ROW_MAJOR, TRANSPOSED, m, n, 1.0, start(a), n, start_mut(output), m);
                     })
                 }
                 "matmul" | "matmul_loops" | "matmul_static" => {
-                    multiply::<f32>(self.function("sgemm")?)
+                    multiply::<f32>(self.function("cblas_sgemm")?)
                 }
-                "matmul_f64" => multiply::<f64>(self.function("dgemm")?),
+                "matmul_f64" => multiply::<f64>(self.function("cblas_dgemm")?),
                 _ => Ok(None),
             }
         }

@@ -2,9 +2,19 @@
 
 use crate::cases::{Call, Case, view, view_mut};
 use crate::data::{Array, Data, Kind, Number};
-use crate::measure::{Contender, seconds};
-use anyhow::{Context, Result};
-use irjit::{Element, Kernel, Module, Value};
+use crate::measure::{Contender, cpu_seconds, seconds};
+use crate::tools;
+use anyhow::Result;
+use irjit::half::{bf16, f16};
+use irjit::{Element, Kernel, Module, OptLevel, Value};
+
+/// The least CPU time of some runs, from a kernel's text to its machine code, with no cache.
+pub fn compile_time(kernel: &str, level: OptLevel, runs: usize) -> Result<f64> {
+    let (text, builder) =
+        (tools::kernel_text(kernel)?, Module::builder().opt_level(level).cache(false));
+    let compile = || Ok(builder.compile(&text)?.kernel(kernel)?.compile()?);
+    (0..runs).try_fold(f64::INFINITY, |best, _| Ok(best.min(cpu_seconds(compile)?)))
+}
 
 /// A kernel behind the safe wrapper that the macro makes.
 pub struct Wrapped(pub Call);
@@ -32,9 +42,13 @@ impl Bare {
     }
 
     pub fn unchecked(case: &Case) -> Result<Self> {
-        let mut text = case.text()?;
-        let body = text.find(" {\n").context("the kernel has no body")?;
-        text.insert_str(body, " attributes {irjit.unchecked}");
+        const FUNCTION: &str = "func.func";
+        let text = case.text()?;
+        let mut parts: Vec<_> = text.split(FUNCTION).map(String::from).collect();
+        for function in &mut parts[1..] {
+            *function = function.replacen(" {\n", " attributes {irjit.unchecked} {\n", 1);
+        }
+        let text = parts.join(FUNCTION);
         // SAFETY: it runs only on the case's data, for which every check has passed.
         let kernel = unsafe { Module::compile(&text)?.kernel(case.kernel)?.assume_safe() };
         Ok(Self { kernel, returns_output: case.returns_output() })
@@ -70,10 +84,14 @@ impl Contender for Bare {
 macro_rules! by_kind {
     ($function:ident($array:ident)) => {
         match $array.kind() {
+            Kind::F16 => $function::<f16>($array),
+            Kind::Bf16 => $function::<bf16>($array),
             Kind::F32 => $function::<f32>($array),
             Kind::F64 => $function::<f64>($array),
             Kind::I8 => $function::<i8>($array),
+            Kind::U8 => $function::<u8>($array),
             Kind::I32 => $function::<i32>($array),
+            Kind::I64 => $function::<i64>($array),
         }
     };
 }
@@ -84,6 +102,7 @@ fn input(array: &Array) -> Result<Value<'_>> {
             0 => array.get::<T>()[0].into(),
             1 => view::<T, 1>(array)?.into(),
             2 => view::<T, 2>(array)?.into(),
+            3 => view::<T, 3>(array)?.into(),
             _ => view::<T, 4>(array)?.into(),
         })
     }

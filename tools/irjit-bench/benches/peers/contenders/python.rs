@@ -72,10 +72,15 @@ impl Peer for Python {
         writeln!(pipes.requests, "prepare {} {}", case.kernel, data.arrays().count())?;
         for array in data.arrays() {
             let dtype = match array.kind() {
+                Kind::F16 => "float16",
+                // NumPy has no such type, so a peer gets the bits.
+                Kind::Bf16 => "uint16",
                 Kind::F32 => "float32",
                 Kind::F64 => "float64",
                 Kind::I8 => "int8",
+                Kind::U8 => "uint8",
                 Kind::I32 => "int32",
+                Kind::I64 => "int64",
             };
             let sizes: Vec<_> = array.shape().iter().map(usize::to_string).collect();
             writeln!(pipes.requests, "{dtype} {}", sizes.join(" "))?;

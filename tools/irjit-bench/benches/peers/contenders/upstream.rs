@@ -10,18 +10,25 @@ use std::process::Command;
 const TENSOR_PASSES: &[&str] = &[
     "--linalg-fuse-elementwise-ops",
     "--one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map",
+    "--buffer-deallocation-pipeline",
+    "--convert-bufferization-to-memref",
     "--canonicalize",
 ];
 
 /// What `mlir-opt` needs to take memrefs and loops to the `llvm` dialect.
 pub const PASSES: &[&str] = &[
     "--convert-linalg-to-loops",
+    "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
     "--llvm-request-c-wrappers",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ];
+
+/// Plain loops take seconds over these, and are far from the best peer.
+const TOO_SLOW: &[&str] =
+    &["attention_4x1024x64", "matmul_1024", "matmul_bf16_384x768x768", "matmul_u8i8_384x768x768"];
 
 /// A C function takes floats and integers in separate registers and ignores those it has no use
 /// for, so this one type fits every kernel.
@@ -50,11 +57,17 @@ impl Peer for Upstream {
     }
 
     fn enter(&self, case: &Case, data: &Data) -> Result<Entry> {
+        let text = case.text()?;
+        // These passes do not lower `erf`.
+        if TOO_SLOW.contains(&case.name) || text.contains("math.erf") {
+            return Ok(None);
+        }
         let library = tools::scratch_file(&format!("{}.so", case.name));
-        let lowered = tools::output(
-            Command::new("mlir-opt-22").args(TENSOR_PASSES).args(PASSES),
-            &case.text()?,
-        )?;
+        let mut opt = Command::new("mlir-opt-22");
+        if text.contains("tensor<") {
+            opt.args(TENSOR_PASSES);
+        }
+        let lowered = tools::output(opt.args(PASSES), &text)?;
         let llvm =
             tools::output(Command::new("mlir-translate-22").arg("--mlir-to-llvmir"), &lowered)?;
         let flags = "-O3 -march=native -shared -fPIC -x ir - -lm -o".split(' ');
@@ -104,14 +117,16 @@ impl Call {
         if data.output.shape().is_empty() {
             data.output.get_mut()[0] = result;
         } else if self.returns_buffer {
-            let [allocated, aligned, _, len, ..] = self.descriptors[data.count];
-            // SAFETY: the kernel has described a fresh vector from `malloc` there.
+            let [allocated, aligned, ..] = self.descriptors[data.count];
+            // SAFETY: the kernel has described a fresh, dense array from `malloc` there.
             unsafe {
                 // Only the first result is checked, so the timed calls make no copy.
                 if std::mem::take(&mut self.is_first) {
-                    data.output
-                        .get_mut()
-                        .copy_from_slice(std::slice::from_raw_parts(aligned as *const f32, len));
+                    let output = data.output.get_mut();
+                    output.copy_from_slice(std::slice::from_raw_parts(
+                        aligned as *const f32,
+                        output.len(),
+                    ));
                 }
                 free(allocated as *mut f32);
             }
