@@ -108,3 +108,57 @@ func.func @f(%x: tensor<?x?xi32>, %w: tensor<?x?xi32>) -> tensor<?xi32> {
   %r = linalg.reduce { arith.maxsi } ins(%scores : tensor<?x?xi32>) outs(%least : tensor<?xi32>) dimensions = [1]
   return %r : tensor<?xi32>
 }
+
+// -----
+
+// A body that looks at its running sum sees the bias in it.
+// run: --input=2x2xi32=1 --input=2xi32=100 --expect=2x2xi32=102
+func.func @f(%x: tensor<2x2xi32>, %bias: tensor<2xi32>) -> tensor<2x2xi32> {
+  %least = arith.constant 100 : i32
+  %empty = tensor.empty() : tensor<2x2xi32>
+  %start = linalg.broadcast ins(%bias : tensor<2xi32>) outs(%empty : tensor<2x2xi32>) dimensions = [0]
+  %r = linalg.generic {
+      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],
+      iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%x, %x : tensor<2x2xi32>, tensor<2x2xi32>) outs(%start : tensor<2x2xi32>) {
+  ^bb0(%a: i32, %b: i32, %before: i32):
+    %product = arith.muli %a, %b : i32
+    %sum = arith.addi %before, %product : i32
+    %fine = arith.cmpi sgt, %sum, %least : i32
+    cf.assert %fine, "the sum lacks its bias"
+    linalg.yield %sum : i32
+  } -> tensor<2x2xi32>
+  return %r : tensor<2x2xi32>
+}
+
+// -----
+
+// Two products read square weights through one map, but sum along different sides. Each packs its own.
+// lower: -e f --emit mlir --after pack-weights
+// expect: affine_map<(d0, d1, d2) -> (d1, d0 *
+// expect: affine_map<(d0, d1, d2) -> (d0 *
+#weights = affine_map<(i, j, k) -> (k, j)>
+#ij = affine_map<(i, j, k) -> (i, j)>
+#ik = affine_map<(i, j, k) -> (i, k)>
+!m = tensor<64x64xf32>
+func.func @f(%x: !m, %w: !m {irjit.weight}, %y: !m) -> (!m, !m) {
+  %plain = linalg.contract indexing_maps = [#ik, #weights, #ij] ins(%x, %w : !m, !m) outs(%y : !m) -> !m
+  %turned = linalg.contract indexing_maps = [#ij, #weights, #ik] ins(%x, %w : !m, !m) outs(%y : !m) -> !m
+  return %plain, %turned : !m, !m
+}
+
+// -----
+
+// Weights of the highest rank have no dimension to spare for panels.
+// explain:
+// expect-not: packed ahead
+#x = affine_map<(r, s, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o) -> (r, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)>
+#w = affine_map<(r, s, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o) -> (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, s)>
+#y = affine_map<(r, s, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o) -> (r, s)>
+!x = tensor<4x2x2x2x2x2x2x2x2x2x2x2x2x2x2x2xf32>
+!w = tensor<2x2x2x2x2x2x2x2x2x2x2x2x2x2x2x64xf32>
+!y = tensor<4x64xf32>
+func.func @f(%x: !x, %w: !w {irjit.weight}, %y: !y) -> !y {
+  %r = linalg.contract indexing_maps = [#x, #w, #y] ins(%x, %w : !x, !w) outs(%y : !y) -> !y
+  return %r : !y
+}

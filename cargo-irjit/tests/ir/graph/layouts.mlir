@@ -79,3 +79,58 @@ func.func @f(%x: tensor<1x2x1x3xi32>, %w: tensor<16x2x1x2xi32>, %start: tensor<1
   } : tensor<1x16x1x5xi32>
   return %r : tensor<1x16x1x5xi32>
 }
+
+// -----
+
+// The channel that a nested op extracts is no loop of its own.
+// run: --input=1x2x1x3xi32=1 --input=16x2x1x2xi32=1 --input=1x16x1x2xi32=0 --expect=2x2x2xi32=4
+func.func @f(%x: tensor<1x2x1x3xi32>, %w: tensor<16x2x1x2xi32>, %start: tensor<1x16x1x2xi32>) -> tensor<2x2x2xi32> {
+  %c0 = arith.constant 0 : index
+  %image = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x2x1x3xi32>, tensor<16x2x1x2xi32>) outs(%start : tensor<1x16x1x2xi32>) -> tensor<1x16x1x2xi32>
+  %r = tensor.generate {
+  ^bb0(%i: index, %j: index, %channel: index):
+    %row = tensor.generate {
+    ^bb0(%column: index):
+      %v = tensor.extract %image[%c0, %channel, %c0, %column] : tensor<1x16x1x2xi32>
+      tensor.yield %v : i32
+    } : tensor<2xi32>
+    %picked = tensor.extract %row[%i] : tensor<2xi32>
+    tensor.yield %picked : i32
+  } : tensor<2x2x2xi32>
+  return %r : tensor<2x2x2xi32>
+}
+
+// -----
+
+// No op writes straight into a memref of unknown rank.
+// run: --input=i32=3 --input=i32=0 --expect=i32=6
+func.func @f(%x: memref<i32>, %out: memref<i32>) {
+  %any = memref.cast %out : memref<i32> to memref<*xi32>
+  %sum = memref.alloc() : memref<i32>
+  linalg.add ins(%x, %x : memref<i32>, memref<i32>) outs(%sum : memref<i32>)
+  memref.copy %sum, %any : memref<i32> to memref<*xi32>
+  return
+}
+
+// -----
+
+// A dynamic size hides that two static ones disagree. Fusion must not bring them into one op.
+// run: --input=3xi32=1 --input=3
+func.func @f(%x: tensor<3xi32>, %n: index) -> tensor<4xi32> {
+  %some = tensor.empty(%n) : tensor<?xi32>
+  %copy = linalg.copy ins(%x : tensor<3xi32>) outs(%some : tensor<?xi32>) -> tensor<?xi32>
+  %four = tensor.empty() : tensor<4xi32>
+  %r = linalg.copy ins(%copy : tensor<?xi32>) outs(%four : tensor<4xi32>) -> tensor<4xi32> // fails: has size 4, but
+  return %r : tensor<4xi32>
+}
+
+// -----
+
+// Nor may it show a window that is too wide for its image.
+// run: --input=3xi32=1 --input=3 --input=2xi32=1 --input=3xi32=0
+func.func @f(%x: tensor<3xi32>, %n: index, %w: tensor<2xi32>, %y: tensor<3xi32>) -> tensor<3xi32> {
+  %some = tensor.empty(%n) : tensor<?xi32>
+  %copy = linalg.copy ins(%x : tensor<3xi32>) outs(%some : tensor<?xi32>) -> tensor<?xi32>
+  %r = linalg.conv_1d ins(%copy, %w : tensor<?xi32>, tensor<2xi32>) outs(%y : tensor<3xi32>) -> tensor<3xi32> // fails: reach index 3
+  return %r : tensor<3xi32>
+}

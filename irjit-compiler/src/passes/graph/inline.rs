@@ -67,6 +67,10 @@ fn replace_operand(
     if inputs.len() > MOST_INPUTS || !(0..consumer.loop_count() as u32).all(gives_size) {
         return None;
     }
+    // A dynamic size between them may have hidden sizes that disagree, and a check has failed by now.
+    if !types_admit(b, &Generic { inputs: inputs.clone(), ..consumer.clone() }) {
+        return None;
+    }
     if let Some(output) = at.checked_sub(consumer.inputs.len()) {
         let sizes = b.sizes_of(replaced.value);
         outputs[output].value = b.empty_as(b.ty(replaced.value).clone(), &sizes);
@@ -81,4 +85,23 @@ fn replace_operand(
         consumer.copy_body_with(b, &elements, &mut |b, dim| b.loop_index(dim))
     });
     Some(Generic { iterators: consumer.iterators.clone(), ..fused })
+}
+
+/// Whether the operands' types admit the first and the last iteration of `generic`.
+fn types_admit(module: &Module, generic: &Generic) -> bool {
+    let extents = generic.extents(module);
+    let last = |dim: usize| match extents[dim].known() {
+        Some(size) => AffineExpr::Const(size - 1),
+        None => AffineExpr::Dim(dim as u32),
+    };
+    let admits = |(expr, size): (&AffineExpr, &Extent)| match (expr.dim(), size.known()) {
+        (_, None) => true,
+        (Some(dim), _) => extents[dim] == *size,
+        (None, Some(size)) => {
+            let ends = [expr.map_dims(&|_| AffineExpr::Const(0)), expr.map_dims(&last)];
+            extents.contains(&0.into())
+                || ends.iter().filter_map(AffineExpr::constant).all(|it| (0..size).contains(&it))
+        }
+    };
+    generic.operands().all(|it| it.map.results.iter().zip(module.ty(it.value).shape()).all(admits))
 }

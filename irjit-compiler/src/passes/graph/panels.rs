@@ -8,6 +8,7 @@ use crate::analysis::fixed::FixedValues;
 use crate::analysis::uses::Uses;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
+use irjit_ir::limits::MAX_RANK;
 
 /// With fewer rows, a product only streams its weights, which it does as fast where they lie.
 const FEWEST_ROWS: i64 = 3;
@@ -32,7 +33,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let panels = Panels::of(b, context, &generic)
             .filter(|it| weights.contains(&generic.inputs[it.input].value))?;
         let input = &mut generic.inputs[panels.input];
-        let key = (b.block, input.clone(), panels.shape.clone());
+        let key = (b.block, input.clone(), panels.column, panels.shape.clone());
         let value = *packed.entry(key).or_insert_with(|| panels.build(b, input));
         *input = Operand::in_panels(
             value,
@@ -70,6 +71,7 @@ impl Panels {
         let (dims, element) = (weights.map.projected_dims()?, module.ty(output.value).element());
         let rows_used = rows.iter().fold(Extent::Static(1), |all, &dim| all * extents[dim]);
         let suits = dims.len() == terms.len() + 1
+            && dims.len() < MAX_RANK
             && terms.iter().all(|dim| dims.contains(dim))
             && !other.map.uses_dim(column)
             && other.map.results.iter().all(|it| it.linear(extents.len()).is_some())

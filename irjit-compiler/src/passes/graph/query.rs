@@ -47,7 +47,8 @@ pub(super) fn fill_value(module: &Module, tensor: Value) -> Option<Value> {
     }
 }
 
-/// The addition and the term of a body `accumulator + term`, if the sum may be reordered.
+/// The addition and the term of a body `accumulator + term`, if the sum may be reordered and
+/// nothing sees it on the way.
 pub(super) fn sum_term(module: &Module, generic: &Generic) -> Option<(Arith, Value)> {
     let (accumulator, &[result]) = (*module[generic.body].args.last()?, generic.yielded(module))
     else {
@@ -61,13 +62,13 @@ pub(super) fn sum_term(module: &Module, generic: &Generic) -> Option<(Arith, Val
         }
         _ => return None,
     };
-    let uses = generic
-        .body_ops(module)
-        .flat_map(|it| &module[it].operands)
-        .filter(|&&it| it == accumulator);
+    let is_used_once = |value| {
+        let operands = generic.body_ops(module).flat_map(|it| &module[it].operands);
+        operands.filter(|&&it| it == value).count() == 1
+    };
     let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
     let term = if lhs == accumulator { rhs } else { Some(lhs).filter(|_| rhs == accumulator)? };
-    (uses.count() == 1).then_some((kind, term))
+    (is_used_once(accumulator) && is_used_once(result)).then_some((kind, term))
 }
 
 /// The tensor that `op` gives another shape, if it is a reshape that cannot fail.

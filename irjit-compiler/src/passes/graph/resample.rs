@@ -24,7 +24,9 @@ pub(super) fn along_channels(
     let mut extracts = generic.body_ops(b).filter_map(|op| tensor::Extract::cast(b, op));
     let first = extracts.next()?;
     let along = first.indices[*source(b, first.tensor, moved)?.order.last()?];
-    let channels = linalg::Index::defining(b, along)?.dim;
+    // The index of a generic around this one, or inside it, names none of its loops.
+    let is_own = b.defining_block(along) == Some(generic.body);
+    let channels = linalg::Index::defining(b, along).filter(|_| is_own)?.dim;
     drop(extracts);
     if !generic.outputs.iter().all(|it| it.map.is_permutation())
         || !fails_alike(b, generic, channels, moved)

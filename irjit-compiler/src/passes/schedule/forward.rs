@@ -19,6 +19,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let makers: Vec<_> = uses.of(source).iter().copied().filter(|&it| it != op).collect();
         if allocation.parent != Some(block)
             || !allocation.facts.has(Fact::Uninitialised)
+            || b.ty(target).is_unranked()
             || b.ty(source).shape() != b.ty(target).shape()
             || !has_distinct_elements(b, target)
         {
