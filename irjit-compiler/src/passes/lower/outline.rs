@@ -78,14 +78,16 @@ impl Outliner<'_> {
         }
         let scope = module.owner(block).unwrap_or(function);
         let uses = Uses::within(module, scope);
-        let parts = parts.into_iter().filter_map(|ops| Part::of(module, &uses, ops));
+        let offered: FxHashSet<_> = parts.iter().flatten().copied().collect();
+        let parts = parts.into_iter().filter_map(|ops| Part::of(module, &uses, &offered, ops));
         let parts: FxHashMap<_, _> = parts.map(|part| (part.ops[0], part)).collect();
         let moved: FxHashSet<_> = parts.values().flat_map(|it| it.ops.iter().copied()).collect();
         for op in module.take_ops(block) {
             if let Some(part) = parts.get(&op) {
                 let span = module[op].span;
                 self.call(&mut Builder::new(module, block, span), part);
-            } else if !moved.contains(&op) || is_remade(&module[op]) {
+            }
+            if !moved.contains(&op) || is_remade(&module[op]) {
                 module.push(block, op);
             }
         }
@@ -125,7 +127,8 @@ struct Part {
 }
 
 impl Part {
-    fn of(module: &Module, uses: &Uses, ops: Vec<Op>) -> Option<Self> {
+    /// `offered` has the ops of all the block's parts.
+    fn of(module: &Module, uses: &Uses, offered: &FxHashSet<Op>, ops: Vec<Op>) -> Option<Self> {
         let inside: FxHashSet<_> = ops.iter().flat_map(|&op| module.walk(op)).collect();
         let made =
             ops.iter().filter(|&&op| !is_remade(&module[op])).flat_map(|&op| &module[op].results);
@@ -135,7 +138,7 @@ impl Part {
         let mut part = Self { remade: Vec::new(), params: Vec::new(), ops: Vec::new(), results };
         for &op in &ops {
             for value in module[op].operands.iter().copied().chain(captures(module, op)) {
-                part.need(module, value, VIEWS, &mut known);
+                part.need(module, offered, value, VIEWS, &mut known);
             }
         }
         let can_pass = |&value: &Value| {
@@ -149,15 +152,24 @@ impl Part {
     }
 
     /// Makes `value` a parameter, or makes it again if it is a constant or one of so many `views`.
-    fn need(&mut self, module: &Module, value: Value, views: u32, known: &mut FxHashSet<Value>) {
+    fn need(
+        &mut self,
+        module: &Module,
+        offered: &FxHashSet<Op>,
+        value: Value,
+        views: u32,
+        known: &mut FxHashSet<Value>,
+    ) {
         if !known.insert(value) {
             return;
         }
-        let is_cheap = |&op: &Op| is_remade(&module[op]) || views > 0 && module[op].is(Irjit::View);
+        // The operands of a view in another part are out of reach.
+        let is_view = |op: Op| module[op].is(Irjit::View) && !offered.contains(&op);
+        let is_cheap = |&op: &Op| is_remade(&module[op]) || views > 0 && is_view(op);
         let Some(op) = module.defining_op(value).filter(is_cheap) else {
             return self.params.push(value);
         };
-        module[op].operands.iter().for_each(|&it| self.need(module, it, views - 1, known));
+        module[op].operands.iter().for_each(|&it| self.need(module, offered, it, views - 1, known));
         self.remade.push(op);
     }
 }
@@ -169,7 +181,7 @@ fn is_remade(op: &Operation) -> bool {
 
 /// Stack memory and launches belong to their frame.
 fn can_move(module: &Module, op: &Operation) -> bool {
-    !matches!(op.kind, OpKind::MemRef(MemRef::Alloca) | OpKind::Irjit(Irjit::Launch))
+    !(op.is(MemRef::Alloca) || op.is(Llvm::Alloca) || op.is(Irjit::Launch))
         && op.regions.iter().all(|&region| module[region].blocks.len() <= 1)
 }
 
