@@ -53,3 +53,16 @@ func.func @f(%n: index) -> i32 {
   }
   return %total : i32
 }
+
+// -----
+
+// A view that leaves less than one element of its block may be taken over, and so become a result.
+// run: --input=7 --expect=2000xi32=7
+func.func @f(%x: i32) -> memref<2000xi32> {
+  %c0 = arith.constant 0 : index
+  %bytes = memref.alloc() : memref<8003xi8>
+  %words = memref.view %bytes[%c0][] : memref<8003xi8> to memref<2000xi32>
+  linalg.fill ins(%x : i32) outs(%words : memref<2000xi32>)
+  %r = bufferization.clone %words : memref<2000xi32> to memref<2000xi32>
+  return %r : memref<2000xi32>
+}

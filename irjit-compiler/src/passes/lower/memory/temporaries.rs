@@ -67,11 +67,13 @@ fn loses_track(module: &Module, op: &Operation) -> bool {
     }
 }
 
-/// Whether `view` is smaller than its block, so that an `irjit.own` of it always copies.
+/// Whether `view` leaves room in its block for another of its elements, so that an `irjit.own` of it
+/// always copies.
 fn is_part(module: &Module, view: Value) -> bool {
     let whole = root(module, view);
-    let sizes = byte_size(module.ty(view)).zip(byte_size(module.ty(whole)));
+    let spare = || byte_size(module.ty(whole))?.checked_sub(byte_size(module.ty(view))?);
+    let sizes = spare().zip(module.ty(view).element().byte_size());
     is_fresh(module, whole)
         && module.ty(whole).has_identity_layout()
-        && sizes.is_some_and(|(view, whole)| view < whole)
+        && sizes.is_some_and(|(spare, element)| spare >= element.max(1))
 }
