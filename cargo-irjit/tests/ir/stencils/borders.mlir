@@ -153,3 +153,27 @@ func.func @wraps(%shift: index, %in: memref<?xi32>, %out: memref<?xi32>) {
   }
   return
 }
+
+// -----
+
+// A clamp that is also the bound of an inner loop.
+// run: --input 80xi32=1 --expect i32=612
+func.func @main(%x: memref<?xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %zero = arith.constant 0 : i32
+  %n = memref.dim %x, %c0 : memref<?xi32>
+  %total = scf.for %i = %c0 to %n step %c1 iter_args(%before = %zero) -> i32 {
+    %last = arith.minsi %i, %c7 : index
+    %head = scf.for %j = %c0 to %last step %c1 iter_args(%sum = %before) -> i32 {
+      %v = memref.load %x[%j] : memref<?xi32>
+      %next = arith.addi %sum, %v : i32
+      scf.yield %next : i32
+    }
+    %v = memref.load %x[%last] : memref<?xi32>
+    %next = arith.addi %head, %v : i32
+    scf.yield %next : i32
+  }
+  return %total : i32
+}

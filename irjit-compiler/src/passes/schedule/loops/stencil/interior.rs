@@ -274,7 +274,9 @@ impl Interior {
         // A limit leaves out what cancels in it, but a sum may not wrap for that either.
         let sums = self.seen.values().flatten().map(|it| self.least_of_rest(b, it));
         values.extend(sums.flat_map(|it| it.terms).map(|it| it.0));
-        let windows = self.seen.keys().filter(|&&it| !self.counted.is_invariant(b, it));
+        // An inner loop whose bounds vary has no sum, and its bounds do not exist out here.
+        let followed = self.seen.iter().filter(|it| it.1.is_some()).map(|it| it.0);
+        let windows = followed.filter(|&&it| !self.counted.is_invariant(b, it));
         values.extend(windows.filter_map(|&it| loop_of(b, it)).flat_map(|it| [it.lower, it.upper]));
         values.sort_unstable();
         values.dedup();
