@@ -66,6 +66,8 @@ fn load_instance(source: &Source) -> Result<Program, Diagnostics> {
     let mut module = syntax::parse(source, syntax::Audience::User, &mut diagnostics);
     if !diagnostics.has_errors() {
         strays::drop_strays(&mut module);
+        #[cfg(feature = "stablehlo")]
+        dialects::stablehlo::conform(&mut module);
         verify::verify(&module, &mut diagnostics);
     }
     if !diagnostics.has_errors() {

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::stablehlo::verify::{control, layout, numeric};
-use super::stablehlo::{ARRAY, DENSE, ELEMENTS, FLOATS, INDICES, INEXACT, OP};
+use super::stablehlo::{ARRAY, DENSE, ELEMENTS, FLOATS, INDICES, INEXACT, INTEGERS, OP};
 
 pub(super) const ENUMS: &[&EnumDef] = &[];
 
@@ -35,6 +35,7 @@ dialect! {
         IsInf "is_inf" => TESTS,
         IsNegInf "is_neg_inf" => TESTS,
         IsPosInf "is_pos_inf" => TESTS,
+        MulHi "mulhi" => MAPS.operands(&[one("lhs", INTEGERS), one("rhs", INTEGERS)]),
         NextAfter "next_after" => ON_FLOATS,
         Polygamma "polygamma" => ON_FLOATS,
         Zeta "zeta" => ON_FLOATS,

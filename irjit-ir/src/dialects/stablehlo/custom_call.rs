@@ -2,7 +2,7 @@
 
 use super::verify::{contraction, control, has_shape, numeric, window};
 use super::{ARRAY, BOOLS, INDICES, INEXACT};
-use crate::dialects::Expect;
+use crate::dialects::{Expect, complex::part_of};
 use crate::ir::{Attr, Extent, Operation, Type};
 use crate::require;
 use crate::verify::{Subject, Verdict};
@@ -20,6 +20,8 @@ pub enum Target {
     DynamicReduceWindow,
     /// A `chlo.top_k` whose `k` is an operand.
     DynamicTopK,
+    /// The first elements in the order of a comparator, which XLA may approximate on other devices.
+    ApproxTopK,
     /// A routine of LAPACK, as jaxlib calls it.
     Lapack(Lapack),
 }
@@ -37,6 +39,12 @@ pub enum Lapack {
     Geqrf,
     /// The product of such reflectors.
     Orgqr,
+    /// The eigenvalues and eigenvectors of a Hermitian matrix.
+    Syevd,
+    /// Singular value decomposition.
+    Gesdd,
+    /// A tridiagonal solve.
+    Gtsv,
 }
 
 impl Target {
@@ -50,6 +58,7 @@ impl Target {
             "Sharding" | "LayoutConstraint" | "annotate_device_placement" => Self::Annotation,
             "stablehlo.dynamic_reduce_window" => Self::DynamicReduceWindow,
             "stablehlo.dynamic_top_k" => Self::DynamicTopK,
+            "ApproxTopK" | "stablehlo.dynamic_approx_top_k" => Self::ApproxTopK,
             _ => {
                 let typed = name.strip_prefix("lapack_")?.strip_suffix("_ffi")?;
                 Self::Lapack(match typed.strip_prefix(['s', 'd', 'c', 'z'])? {
@@ -58,6 +67,9 @@ impl Target {
                     "trsm" => Lapack::Trsm,
                     "geqrf" => Lapack::Geqrf,
                     "orgqr" | "ungqr" => Lapack::Orgqr,
+                    "syevd" | "heevd" => Lapack::Syevd,
+                    "gesdd" | "gesvd" => Lapack::Gesdd,
+                    "gtsv" => Lapack::Gtsv,
                     _ => return None,
                 })
             }
@@ -68,11 +80,14 @@ impl Target {
 impl Lapack {
     /// The letter that a call gives for one of the routine's options, such as `L` for `uplo`.
     pub fn option(call: &Operation, name: &str) -> Option<char> {
-        let configs = ["mhlo.backend_config", "backend_config"].map(|it| call.attrs.get(it));
-        let letter =
-            configs.into_iter().flatten().filter_map(Attr::as_dict).find_map(|it| it.int(name));
-        Some(char::from(u8::try_from(letter?).ok()?))
+        Some(char::from(u8::try_from(configured(call, name)?).ok()?))
     }
+}
+
+/// A number in the `backend_config` of a call.
+pub fn configured(call: &Operation, name: &str) -> Option<i64> {
+    let configs = ["mhlo.backend_config", "backend_config"].map(|it| call.attrs.get(it));
+    configs.into_iter().flatten().filter_map(Attr::as_dict).find_map(|it| it.int(name))
 }
 
 pub(super) fn verify(op: &Subject<'_>) -> Verdict {
@@ -116,10 +131,17 @@ pub(super) fn verify(op: &Subject<'_>) -> Verdict {
             require!(op, k.rank() == 0 && (INDICES.accepts)(k), "needs a scalar integer for `k`");
             control::top_k(op)
         }
+        Target::ApproxTopK => {
+            let count = op.results.len().max(1);
+            counts(op.operands.len().clamp(2 * count, 2 * count + 1), count)?;
+            control::approx_top_k(op)
+        }
         Target::Lapack(routine) => {
             match routine {
                 Lapack::Potrf | Lapack::Geqrf => counts(1, 2)?,
-                Lapack::Getrf => counts(1, 3)?,
+                Lapack::Getrf | Lapack::Syevd => counts(1, 3)?,
+                Lapack::Gesdd => counts(1, 5)?,
+                Lapack::Gtsv => counts(4, 5)?,
                 Lapack::Orgqr => counts(2, 1)?,
                 // Older exports pass a factor as well.
                 Lapack::Trsm => counts(op.operands.len().clamp(2, 3), 1)?,
@@ -130,7 +152,7 @@ pub(super) fn verify(op: &Subject<'_>) -> Verdict {
 }
 
 fn lapack(op: &Subject<'_>, routine: Lapack) -> Verdict {
-    let matrix = op.ty(op.operands[0]);
+    let matrix = op.ty(op.operands[if routine == Lapack::Gtsv { 3 } else { 0 }]);
     let (true, [batch @ .., rows, columns]) = ((INEXACT.accepts)(matrix), matrix.shape()) else {
         return Err(op.invalid(format!("needs matrices of floats, but has `{matrix}`")));
     };
@@ -142,7 +164,8 @@ fn lapack(op: &Subject<'_>, routine: Lapack) -> Verdict {
     let (element, result) = (matrix.element(), |at: usize| op.ty(op.results[at]));
     let least = Extent::from(rows.known().zip(columns.known()).map(|(m, n)| m.min(n)));
     let diagonal = [batch, &[least]].concat();
-    if routine != Lapack::Trsm {
+    let real = part_of(element).unwrap_or(element.clone());
+    if !matches!(routine, Lapack::Trsm | Lapack::Gtsv) {
         has_shape(op, "its result", result(0), matrix.shape(), element)?;
     }
     match routine {
@@ -159,6 +182,33 @@ fn lapack(op: &Subject<'_>, routine: Lapack) -> Verdict {
         Lapack::Orgqr => {
             let factors = [batch, &[Extent::Dynamic]].concat();
             has_shape(op, "its factors", op.ty(op.operands[1]), &factors, element)
+        }
+        Lapack::Syevd => {
+            option("uplo", "LU").and_then(|()| option("mode", "VN"))?;
+            require!(op, rows.admits(*columns), "needs square matrices");
+            has_shape(op, "its eigenvalues", result(1), &diagonal, &real)?;
+            has_shape(op, "its status", result(2), batch, &Type::I32)
+        }
+        Lapack::Gesdd => {
+            option("mode", "ASN")?;
+            let [left, right] = match Lapack::option(op, "mode") {
+                Some('A') => [*rows, *columns],
+                Some('S') => [least; 2],
+                _ => [Extent::Dynamic; 2],
+            };
+            has_shape(op, "its singular values", result(1), &diagonal, &real)?;
+            for (at, sides) in [(2, [*rows, left]), (3, [right, *columns])] {
+                has_shape(op, "its vectors", result(at), &[batch, &sides].concat(), element)?;
+            }
+            has_shape(op, "its status", result(4), batch, &Type::I32)
+        }
+        Lapack::Gtsv => {
+            let band = [batch, &[*rows]].concat();
+            for &it in op.operands[..3].iter().chain(&op.results[..3]) {
+                has_shape(op, "each diagonal", op.ty(it), &band, element)?;
+            }
+            has_shape(op, "its solution", result(3), matrix.shape(), element)?;
+            has_shape(op, "its status", result(4), batch, &Type::I32)
         }
         Lapack::Trsm => {
             let options = [("side", "LR"), ("uplo", "LU"), ("trans_x", "NTC"), ("diag", "NU")];

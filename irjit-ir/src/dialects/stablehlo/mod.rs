@@ -4,13 +4,15 @@
 
 mod attributes;
 mod custom_call;
+mod habits;
 mod prepare;
 pub(super) mod syntax;
 mod tuples;
 pub(super) mod verify;
 
 pub(crate) use attributes::{normalise, structured_attribute};
-pub use custom_call::{Lapack, Target};
+pub use custom_call::{Lapack, Target, configured};
+pub(crate) use habits::{conform, sharding_hint};
 pub(crate) use prepare::{ARGUMENT_NAME, prepare};
 pub(crate) use tuples::may_pass_tuple;
 
@@ -86,7 +88,7 @@ constraints! {
     pub(super) FLOATS "a ranked tensor of floats" => when |ty| holds(ty, Type::is_float),
     pub(super) INEXACT "a ranked tensor of floats or complex numbers" => when |ty| holds(ty, is_inexact),
     pub(super) INDICES "a ranked tensor of integers or indices" => when |ty| holds(ty, is_index),
-    INTEGERS "a ranked tensor of integers" => when |ty| holds(ty, is_integer),
+    pub(super) INTEGERS "a ranked tensor of integers" => when |ty| holds(ty, is_integer),
     BITS "a ranked tensor of booleans or integers"
         => when |ty| holds(ty, |it| is_integer(it) || *it == Type::I1),
     NUMBERS "a ranked tensor of numbers" => when |ty| holds(ty, |it| is_integer(it) || is_inexact(it)),

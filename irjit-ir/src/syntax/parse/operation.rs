@@ -110,6 +110,17 @@ impl Parser<'_> {
             }
             self.restore(start);
         }
+        #[cfg(feature = "stablehlo")]
+        match name {
+            "sdy.mesh" if self.in_symbol_table() => {
+                self.skip_op();
+                return Ok(None);
+            }
+            "sdy.sharding_constraint" | "sdy.reshard" if self.at("%") => {
+                return crate::dialects::stablehlo::sharding_hint(self, span).map(Some);
+            }
+            _ => {}
+        }
         self.unknown_op(name, span).map(|()| None)
     }
 

@@ -45,6 +45,7 @@ impl Parser<'_> {
                         "convert the file with `torch-mlir-opt \
                          --torch-backend-to-linalg-on-tensors-backend-pipeline`"
                     }
+                    "sdy" => "export the function for one device, without `shard_map`",
                     "mhlo" => "convert the file with `mlir-hlo-opt --hlo-legalize-to-stablehlo`",
                     "vhlo" => "convert the file with `stablehlo-opt --stablehlo-deserialize`",
                     _ => "lower it to linalg first",

@@ -21,6 +21,9 @@ pub(super) fn element_type(b: &Builder, array: Value) -> Type {
 
 /// The element at `position`. That of a constant or of a list of scalars is found without a load.
 pub(super) fn element(b: &mut Builder, array: Value, position: &[Value]) -> Value {
+    if b.ty(array).is_memref() {
+        return b.load(array, position);
+    }
     if !b.ty(array).is_tensor() {
         return array;
     }

@@ -1,7 +1,15 @@
 //! Branches and loops.
 
-use super::{Site, hlo, values};
+use super::{Site, arrays, hlo, values};
 use crate::prelude::*;
+use crate::structured::Generic;
+
+/// Iterations of a loop that is unrolled.
+const FEW_TRIPS: i64 = 8;
+/// Ops in the body of such a loop, with those in their regions.
+const SHORT_BODY: usize = 400;
+/// Elements in a tensor that is worth keeping out of memory.
+const MANY_ELEMENTS: i64 = 4096;
 
 /// The last branch of a `case` takes every index that is out of range.
 pub(super) fn branch(b: &mut Builder, site: &Site) -> Values {
@@ -45,11 +53,25 @@ pub(super) fn while_loop(b: &mut Builder, site: &Site) -> Values {
             b.resize_int(limit, &Type::Index, true),
             b.index(1),
         ];
-        let mut results = spread(&b.for_loop(range, &inits, |b, index, carried| {
+        let args = |b: &mut Builder, index: Value, carried: &[Value]| {
             let mut args = spread(carried);
             args[position] = b.resize_int(index, &ty, true);
-            pick(&b.move_body(body, &args))
-        }));
+            args
+        };
+        let bounds = b.constant_int(range[0]).zip(b.constant_int(range[1]));
+        let is_short = |&(lower, upper): &(i64, i64)| upper.saturating_sub(lower) <= FEW_TRIPS;
+        let last = match bounds.filter(|it| is_short(it) && fuses_when_unrolled(b, body, &inits)) {
+            Some((lower, upper)) => (lower..upper).fold(inits, |carried, index| {
+                let index = b.index(index);
+                let args = args(b, index, &carried);
+                pick(&copy_iteration(b, body, &args))
+            }),
+            None => b.for_loop(range, &inits, |b, index, carried| {
+                let args = args(b, index, carried);
+                pick(&b.move_body(body, &args))
+            }),
+        };
+        let mut results = spread(&last);
         results[position] = b.max(first, limit);
         return results;
     }
@@ -62,6 +84,48 @@ pub(super) fn while_loop(b: &mut Builder, site: &Site) -> Values {
     spread(
         &b.values(NewOp::new(Scf::While).group(&inits).results(types).region(before).region(after)),
     )
+}
+
+/// Whether a loop only works on the elements of large tensors, as the rounds of JAX's random
+/// generator do. Unrolled, it becomes one pass over them.
+fn fuses_when_unrolled(module: &Module, body: Block, carried: &[Value]) -> bool {
+    let is_large = |&it: &Value| {
+        module.ty(it).is_tensor()
+            && module.ty(it).element_count().is_none_or(|count| count >= MANY_ELEMENTS)
+    };
+    let is_elementwise = |&op: &Op| match Generic::of(module, op) {
+        Some(generic) => generic.outputs.iter().all(|it| it.map.is_permutation()),
+        None => !matches!(
+            module[op].kind,
+            OpKind::Scf(_)
+                | OpKind::Func(_)
+                | OpKind::Tensor(Tensor::ExtractSlice | Tensor::InsertSlice)
+        ),
+    };
+    let ops = &module[body].ops;
+    carried.iter().any(is_large)
+        && ops.iter().all(is_elementwise)
+        && ops.iter().flat_map(|&op| module.walk(op)).nth(SHORT_BODY).is_none()
+}
+
+/// Copies `body`, and looks up what it reads from constant lists. A load would part the ops around it.
+fn copy_iteration(b: &mut Builder, body: Block, args: &[Value]) -> Values {
+    let mut map: ValueMap = b[body].args.iter().copied().zip(args.iter().copied()).collect();
+    let mapped = |map: &ValueMap, values: &[Value]| {
+        Values::from_iter(values.iter().map(|it| *map.get(it).unwrap_or(it)))
+    };
+    let mut ops = b[body].ops.clone();
+    ops.pop();
+    for op in ops {
+        if b[op].is(Tensor::Extract) {
+            let operands = mapped(&map, &b[op].operands);
+            let element = arrays::element(b, operands[0], &operands[1..]);
+            map.insert(b[op].result(), element);
+        } else {
+            b.copy(op, &mut map);
+        }
+    }
+    mapped(&map, b.yielded(body))
 }
 
 /// The induction variable of a loop that counts up by one to a fixed limit.
@@ -79,12 +143,10 @@ impl Count {
         let place = |value: Value| module[cond].args.iter().position(|&it| it == value);
         let (position, limit) = (place(test.operands[0])?, test.operands[1]);
         let step = module.defined_by(module.yielded(body)[position], Arith::AddI)?;
-        let is_harmless =
-            |&op: &Op| module[op].def().effects == Effects::Pure || op == module.terminator(cond);
         let counts = arith::CmpI::of(module, test).predicate == IntPredicate::Slt
             && step.operands[0] == module[body].args[position]
             && module.constant_int(step.operands[1]) == Some(1)
-            && module[cond].ops.iter().all(is_harmless);
+            && values::only_computes(module, cond);
         let limit = match place(limit) {
             Some(at) => {
                 (module.yielded(body)[at] == module[body].args[at]).then_some(site.operands[at])?

@@ -1,6 +1,6 @@
 //! Slices, gathers and scatters. A read clamps its start, and a write outside the tensor is dropped.
 
-use super::{Site, arrays, hlo, reduction, scalar};
+use super::{Site, arrays, hlo, layout, reduction, scalar, writer};
 use crate::prelude::*;
 use crate::structured::Operand;
 
@@ -15,6 +15,16 @@ pub(super) fn slice(b: &mut Builder, site: &Site) -> Value {
         arrays::check_positive(b, strides[dim], "a stride");
         let length = b.sub(limits[dim], starts[dim]);
         sizes.push(arrays::steps_in(b, length, strides[dim]));
+    }
+    // A number that is picked from a list stays a scalar, and so may be seen to be a constant.
+    let is_static = site.is(StableHlo::Slice) && site.inputs[0].static_shape().is_some();
+    if is_static
+        && rank > 0
+        && site.outputs[0].element_count() == Some(1)
+        && site.element().is_int_or_index()
+    {
+        let only = arrays::element(b, operand, &starts);
+        return layout::list(b, &[only], &site.outputs[0]);
     }
     arrays::slice(b, operand, &starts, &sizes, &strides)
 }
@@ -157,9 +167,15 @@ pub(super) fn scatter(b: &mut Builder, site: &Site) -> Values {
     let promoted =
         Values::from_iter((0..count).map(|at| reduction::promote(b, site, inputs[at], at)));
 
-    let scatter = Scatter { site, view: &view, kept: &kept };
+    // Loops that carry no tensor are faster, which repays a copy if the updates are many.
+    let counts = [&sizes, &wholes].map(|it| b.product(it)).map(|it| b.constant_int(it));
+    let is_bulk = !wholes.is_empty() && matches!(counts, [Some(new), Some(old)] if new >= old);
+    let (copied, carried) = promoted.split_at(if is_bulk { count } else { 0 });
+    let memories = Values::from_iter(copied.iter().map(|&it| writer::to_memory(b, it)));
+
+    let scatter = Scatter { site, view: &view, kept: &kept, memories: &memories };
     let batches = arrays::below(b, &batch_sizes);
-    arrays::nest(b, &batches, &[], &promoted, &|b, batch, results| {
+    let results = arrays::nest(b, &batches, &[], carried, &|b, batch, results| {
         let origin = Vec::from_iter((0..wholes.len()).map(|dim| starts.get(b, batch, dim)));
         let (mut is_inside, mut window) = (b.bool(true), Vec::new());
         for &dim in &view.collapsed_dims {
@@ -171,7 +187,7 @@ pub(super) fn scatter(b: &mut Builder, site: &Site) -> Values {
         }
         let write = |b: &mut Builder| {
             let is_whole = window.iter().all(|it| b.constant_int(it[0]) == Some(0));
-            if is_whole && window.iter().any(|it| b.constant_int(it[1]) != Some(1)) {
+            if is_whole && !is_bulk && window.iter().any(|it| b.constant_int(it[1]) != Some(1)) {
                 let sizes = Vec::from_iter(window.iter().map(|it| it[1]));
                 return scatter.write_window(b, batch, &origin, &sizes, results);
             }
@@ -180,7 +196,8 @@ pub(super) fn scatter(b: &mut Builder, site: &Site) -> Values {
             })
         };
         b.if_else(is_inside, write, |_| results.into())
-    })
+    });
+    memories.iter().map(|&it| writer::to_tensor(b, it)).chain(results).collect()
 }
 
 /// Writes the update that `batch` picks, whose window starts at `origin` in the results.
@@ -189,6 +206,8 @@ struct Scatter<'s> {
     view: &'s hlo::Scatter,
     /// The dimensions of the results that a window goes along.
     kept: &'s [usize],
+    /// The results if they are in memory. Otherwise the loops carry them.
+    memories: &'s [Value],
 }
 
 impl Scatter<'_> {
@@ -218,10 +237,14 @@ impl Scatter<'_> {
             target[dim] = b.add(target[dim], index);
             source.insert(at, index);
         }
-        let mut elements =
-            Values::from_iter(results.iter().map(|&it| arrays::element(b, it, &target)));
+        let mut elements = Values::from_iter(
+            self.memories.iter().chain(results).map(|&it| arrays::element(b, it, &target)),
+        );
         elements.extend(self.updates().iter().map(|&it| arrays::element(b, it, &source)));
         let combined = self.combine(b, &elements);
+        for (&memory, &new) in self.memories.iter().zip(&combined) {
+            b.store(new, memory, &target);
+        }
         results.iter().zip(combined).map(|(&it, new)| arrays::insert(b, it, &target, new)).collect()
     }
 

@@ -63,7 +63,7 @@ pub(super) fn dimension_size(b: &mut Builder, site: &Site) -> Value {
     b.resize_int(size, &Type::I32, true)
 }
 
-fn list(b: &mut Builder, elements: &[Value], ty: &Type) -> Value {
+pub(super) fn list(b: &mut Builder, elements: &[Value], ty: &Type) -> Value {
     b.value(NewOp::new(Tensor::FromElements).group(elements).result(values::plain_type(ty)))
 }
 

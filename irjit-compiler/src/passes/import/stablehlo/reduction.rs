@@ -1,7 +1,7 @@
 //! Reductions and scans.
 
 use super::arrays::{self, Formulas};
-use super::{Site, hlo, scalar};
+use super::{Site, hlo, scalar, values};
 use crate::prelude::*;
 use crate::structured::Operand;
 
@@ -70,10 +70,8 @@ impl Reduction {
 
 fn is_sum(module: &Module, body: Block) -> bool {
     let (args, sum) = (&module[body].args, module.defined_by(module.yielded(body)[0], Arith::AddF));
-    let is_harmless =
-        |&op: &Op| module[op].def().effects == Effects::Pure || op == module.terminator(body);
     sum.is_some_and(|sum| args.iter().all(|arg| sum.operands.contains(arg)))
-        && module[body].ops.iter().all(is_harmless)
+        && values::only_computes(module, body)
 }
 
 pub(super) fn reduce(b: &mut Builder, site: &Site) -> Values {

@@ -68,10 +68,9 @@ fn top_k(b: &mut Builder, site: &Site) -> Values {
         sort::positions(b, inputs[0], dim, &arrays::element_type(b, outputs[1]))
     });
     let k = b.size_of(outputs[0], dim);
-    let sorted = sort::along(b, &[inputs[0], positions], dim, &|b, one, other| {
+    sort::first_along(b, &[inputs[0], positions], dim, k, &|b, one, other| {
         b.copy_body(body, &[one[0], other[0]])[0]
-    });
-    sorted.into_iter().map(|it| arrays::prefix(b, it, dim, k)).collect()
+    })
 }
 
 /// `softmax(query · keyᵀ / √depth + mask) · value`. A row with nothing to attend to is zero.

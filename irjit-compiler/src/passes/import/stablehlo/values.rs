@@ -38,6 +38,12 @@ pub(super) fn restore(b: &mut Builder, mut value: Value, ty: &Type) -> Value {
     if signless == *ty { value } else { b.cast(Tensor::Bitcast, value, ty.clone()) }
 }
 
+/// Whether `block` only computes, but for the conversions that lowering has left in it.
+pub(super) fn only_computes(module: &Module, block: Block) -> bool {
+    let is_harmless = |op: &Operation| op.def().effects == Effects::Pure || op.is(Tensor::Bitcast);
+    module[block].ops.iter().rev().skip(1).all(|&op| is_harmless(&module[op]))
+}
+
 /// Makes the arguments of the regions of StableHLO's ops plain.
 pub(super) fn retype_regions(module: &mut Module) {
     let owners =

@@ -36,6 +36,10 @@ impl<'s> Writer<'s> {
         self.make(&|b| b.index(number))
     }
 
+    pub fn bool(self, value: bool) -> Expr<'s> {
+        self.make(&|b| b.bool(value))
+    }
+
     pub fn number(self, number: f64, ty: &Type) -> Expr<'s> {
         self.make(&|b| scalar::number(b, number, ty))
     }
@@ -57,10 +61,7 @@ impl<'s> Writer<'s> {
             blocks = Some(std::mem::replace(&mut b.block, inner));
         });
         let next = values(&body(self.of(args[0]), &self.all(&args[1..])));
-        self.0.with(&mut |b| {
-            b.build(NewOp::new(Scf::Yield).group(&next));
-            b.block = blocks.unwrap_or(b.block);
-        });
+        self.leave(blocks, &next);
         self.all(&results)
     }
 
@@ -68,6 +69,28 @@ impl<'s> Writer<'s> {
         self.fold(range, &[], &|index, _| {
             body(index);
             Vec::new()
+        });
+    }
+
+    /// Statements that run only if `condition` holds.
+    pub fn when(self, condition: Expr<'s>, body: &dyn Fn()) {
+        let mut outer = None;
+        self.0.with(&mut |b| {
+            let [yes, no] = [(); 2].map(|()| b.yielding_region(&[], |_, _| Values::new()));
+            b.build(NewOp::new(Scf::If).operand(condition.value).region(yes).region(no));
+            let inner = b.entry(yes);
+            b.take_ops(inner);
+            outer = Some(std::mem::replace(&mut b.block, inner));
+        });
+        body();
+        self.leave(outer, &[]);
+    }
+
+    /// Ends the current block, and goes on in `outer`.
+    fn leave(self, outer: Option<Block>, yielded: &[Value]) {
+        self.0.with(&mut |b| {
+            b.build(NewOp::new(Scf::Yield).group(yielded));
+            b.block = outer.unwrap_or(b.block);
         });
     }
 

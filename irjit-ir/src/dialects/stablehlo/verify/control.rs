@@ -1,7 +1,7 @@
 //! Control flow, and the ops that call a region on elements.
 
 use super::*;
-use crate::dialects::stablehlo::{ELEMENTS, StableHlo};
+use crate::dialects::stablehlo::{ELEMENTS, INDICES, StableHlo, configured};
 use crate::dialects::{Func, OpKind};
 
 fn condition() -> [Type; 1] {
@@ -88,4 +88,33 @@ pub(in crate::dialects) fn top_k(op: &Subject<'_>) -> Verdict {
     let shape = [batch, &[k.into()]].concat();
     gives(op, &shape, operand.element())?;
     has_shape(op, "its indices", op.ty(op.results[1]), &shape, &Type::I32)
+}
+
+/// Its operands are the inputs, an initial value for each, and `k` if the results do not state it.
+pub(in crate::dialects) fn approx_top_k(op: &Subject<'_>) -> Verdict {
+    let inputs = &op.operands[..op.results.len()];
+    let mut shape = same_sizes(op, inputs)?;
+    let dim = configured(op, "reduction_dim").filter(|it| (0..shape.len() as i64).contains(it));
+    let dim = dim.ok_or_else(|| op.invalid("needs a dimension for `reduction_dim`"))? as usize;
+    let len = std::mem::replace(&mut shape[dim], Extent::Dynamic);
+    for (&input, &result) in inputs.iter().zip(&op.results) {
+        has_shape(op, "its result", op.ty(result), &shape, op.ty(input).element())?;
+    }
+    let stated = same_sizes(op, &op.results)?[dim].known();
+    let fits = match op.operands.get(2 * inputs.len()).map(|&it| op.ty(it)) {
+        Some(k) => k.rank() == 0 && (INDICES.accepts)(k),
+        None => stated.is_some_and(|k| len.known().is_none_or(|len| k <= len)),
+    };
+    require!(op, fits, "needs a static size that its inputs have room for, or a scalar for `k`");
+    let pairs = scalars(op, inputs).into_iter().flat_map(|ty| [ty.clone(), ty]);
+    has_computation(op, &Type::function(pairs.collect(), condition().into()))
+}
+
+/// Checks the type of the function that a `custom_call` names in `called_computations`.
+pub(super) fn has_computation(op: &Subject<'_>, needed: &Type) -> Verdict {
+    require!(op, op.attrs.has("computation"), "needs one function in `called_computations`");
+    let function = &op.module[op.symbol("computation", Func::Func)?];
+    let fits = function.attrs.get("function_type").and_then(|it| it.as_type()) == Some(needed);
+    require!(op, fits, "needs a computation of type `{needed}`");
+    Ok(())
 }

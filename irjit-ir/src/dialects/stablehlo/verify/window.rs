@@ -1,7 +1,6 @@
 //! Reductions, and the ops that slide a window over a tensor.
 
 use super::*;
-use crate::dialects::Func;
 use crate::dialects::stablehlo::INDICES;
 
 /// How many places a window has in each dimension of `shape`. `dilations` names the lists that
@@ -63,11 +62,7 @@ pub(in crate::dialects) fn dynamic_reduce_window(op: &Subject<'_>) -> Verdict {
         has_shape(op, "a list of sizes", ty, &shape, ty.element())?;
     }
     let combined = reduces_to(op, inputs, &vec![Extent::Dynamic; rank])?;
-    let needed = Type::function([&combined[..], &combined].concat(), combined);
-    let function = &op.module[op.symbol("computation", Func::Func)?];
-    let fits = function.attrs.get("function_type").and_then(|it| it.as_type()) == Some(&needed);
-    require!(op, fits, "needs a computation of type `{needed}`");
-    Ok(())
+    control::has_computation(op, &Type::function([&combined[..], &combined].concat(), combined))
 }
 
 pub(in crate::dialects) fn select_and_scatter(op: &Subject<'_>) -> Verdict {

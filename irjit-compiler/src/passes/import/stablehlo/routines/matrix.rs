@@ -2,23 +2,24 @@
 
 use super::super::writer::{self, Expr, Writer, to_memory, to_tensor};
 use super::super::{Site, arrays, hlo, scalar};
+use super::{spectral, tridiagonal};
 use crate::prelude::*;
 use hlo::{Lapack, Transpose};
 
 /// One matrix of a batch.
 #[derive(Clone, Copy)]
-struct Matrix<'a, 's> {
+pub(super) struct Matrix<'a, 's> {
     array: Expr<'s>,
     batch: &'a [Expr<'s>],
     is_transposed: bool,
 }
 
 impl<'a, 's> Matrix<'a, 's> {
-    fn new(array: Expr<'s>, batch: &'a [Expr<'s>]) -> Self {
+    pub fn new(array: Expr<'s>, batch: &'a [Expr<'s>]) -> Self {
         Self { array, batch, is_transposed: false }
     }
 
-    fn transposed_if(self, is_transposed: bool) -> Self {
+    pub fn transposed_if(self, is_transposed: bool) -> Self {
         Self { is_transposed, ..self }
     }
 
@@ -26,34 +27,34 @@ impl<'a, 's> Matrix<'a, 's> {
         [self.batch, &if self.is_transposed { [column, row] } else { [row, column] }].concat()
     }
 
-    fn at(self, row: Expr<'s>, column: Expr<'s>) -> Expr<'s> {
+    pub fn at(self, row: Expr<'s>, column: Expr<'s>) -> Expr<'s> {
         self.array.at(&self.position(row, column))
     }
 
-    fn set(self, row: Expr<'s>, column: Expr<'s>, element: Expr<'s>) {
+    pub fn set(self, row: Expr<'s>, column: Expr<'s>, element: Expr<'s>) {
         self.array.set(&self.position(row, column), element);
     }
 }
 
 /// The sizes of the batch, and the numbers of rows and columns.
-fn dimensions(b: &mut Builder, matrices: Value) -> (Vec<Value>, [Value; 2]) {
+pub(super) fn dimensions(b: &mut Builder, matrices: Value) -> (Vec<Value>, [Value; 2]) {
     let mut batch = b.sizes_of(matrices);
     let sides = batch.split_off(batch.len() - 2);
     (batch, [sides[0], sides[1]])
 }
 
-fn square_dimensions(b: &mut Builder, matrices: Value) -> (Vec<Value>, Value) {
+pub(super) fn square_dimensions(b: &mut Builder, matrices: Value) -> (Vec<Value>, Value) {
     let (batch, [rows, columns]) = dimensions(b, matrices);
     b.check_same_size(rows, columns, "a matrix of {} rows and {} columns is not square");
     (batch, rows)
 }
 
-fn is_zero(x: Expr) -> Expr {
+pub(super) fn is_zero(x: Expr) -> Expr {
     x.re().eq(0.0) & x.im().eq(0.0)
 }
 
 /// LAPACK's status: the number of the first step that failed, counted from 1, or else 0.
-fn first_failure<'s>(status: Expr<'s>, step: Expr<'s>, fails: Expr<'s>) -> Expr<'s> {
+pub(super) fn first_failure<'s>(status: Expr<'s>, step: Expr<'s>, fails: Expr<'s>) -> Expr<'s> {
     status.or_if(status.eq(0) & fails, (step + 1).resized(Type::I32))
 }
 
@@ -65,6 +66,10 @@ pub(in super::super) fn lapack(b: &mut Builder, site: &Site, routine: Lapack) ->
         Lapack::Getrf => factor_with_pivots(b, matrices),
         Lapack::Geqrf => factor_by_reflections(b, matrices),
         Lapack::Orgqr => smallvec![multiply_reflections(b, matrices, site.operands[1])],
+        Lapack::Syevd => spectral::eigen(b, matrices, has("uplo", 'L')),
+        Lapack::Gesdd if has("mode", 'N') => spectral::singular_values(b, site),
+        Lapack::Gesdd => spectral::singular(b, matrices, has("mode", 'A')),
+        Lapack::Gtsv => tridiagonal::solve(b, site.first_operands()),
         Lapack::Trsm => {
             let transpose = match Lapack::option(site, "trans_x") {
                 Some('N') => Transpose::No,
@@ -255,7 +260,7 @@ fn factor_by_reflections(b: &mut Builder, matrices: Value) -> Values {
 }
 
 /// The greater magnitude of a number's parts.
-fn size(x: Expr) -> Expr {
+pub(super) fn size(x: Expr) -> Expr {
     x.re().abs().binary(Arith::MaximumF, x.im().abs())
 }
 

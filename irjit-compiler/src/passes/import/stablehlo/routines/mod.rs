@@ -4,6 +4,8 @@ pub(super) mod fft;
 pub(super) mod matrix;
 pub(super) mod random;
 pub(super) mod sort;
+mod spectral;
+mod tridiagonal;
 
 use super::writer::Expr;
 

@@ -35,6 +35,14 @@ pub(super) fn elementwise(b: &mut Builder, site: &Site) -> Value {
             arithmetic(b, kind, args[0], args[1])
         }
         OpKind::Chlo(Chlo::Square) => arithmetic(b, StableHlo::Multiply, args[0], args[0]),
+        OpKind::Chlo(Chlo::MulHi) => {
+            let width = ty.width().unwrap_or(64);
+            let [x, y] =
+                [0, 1].map(|at| b.resize_int(args[at], &Type::int(2 * width), !ty.is_unsigned()));
+            write(b, |w| {
+                (w.of(x) * w.of(y)).shift_right(width.into()).resized(site.element()).value
+            })
+        }
         OpKind::StableHlo(StableHlo::ReducePrecision) => {
             let format = site.view(b);
             write(b, |w| convert::reduce_precision(w.of(args[0]), format).value)

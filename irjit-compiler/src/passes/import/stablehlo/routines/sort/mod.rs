@@ -1,6 +1,10 @@
-//! A stable merge sort without branches. Whatever the comparator says, the result is a permutation.
+//! Stable sorting. Whatever the comparator says, the result is a permutation.
 
-use super::super::writer::{self, Expr, values};
+mod insertion;
+mod merge;
+mod radix;
+
+use super::super::writer::{self, Expr};
 use super::super::{Site, arrays, hlo, scalar};
 use super::in_row;
 use crate::prelude::*;
@@ -30,10 +34,40 @@ pub(in super::super) fn positions(b: &mut Builder, array: Value, dim: usize, ty:
 pub(in super::super) fn top_k(b: &mut Builder, site: &Site, k: Value) -> Values {
     let (operand, ty) = (site.operands[0], &site.inputs[0]);
     let (dim, indices) = (ty.rank() - 1, positions(b, operand, ty.rank() - 1, &Type::I32));
-    let sorted = along(b, &[operand, indices], dim, &|b, first, second| {
+    first_along(b, &[operand, indices], dim, k, &|b, first, second| {
         scalar::compare(b, hlo::Direction::Gt, true, ty.element(), [first[0], second[0]])
-    });
-    sorted.into_iter().map(|it| arrays::prefix(b, it, dim, k)).collect()
+    })
+}
+
+/// The first `k` elements of each row that [`along`] would give.
+pub(in super::super) fn first_along(
+    b: &mut Builder,
+    inputs: &[Value],
+    dim: usize,
+    k: Value,
+    precedes: Precedes,
+) -> Values {
+    let len = b.size_of(inputs[0], dim);
+    match b.constant_int(k).filter(|&k| insertion::pays(k, b.constant_int(len))) {
+        Some(k) => insertion::select(b, inputs, dim, k, precedes),
+        None => {
+            let sorted = along(b, inputs, dim, precedes);
+            sorted.into_iter().map(|it| arrays::prefix(b, it, dim, k)).collect()
+        }
+    }
+}
+
+/// Two rows of memory for each array. A pass goes from one of them to the other.
+struct Spaces<'s>(Vec<Expr<'s>>);
+
+impl<'s> Spaces<'s> {
+    fn read(&self, half: Expr<'s>, at: Expr<'s>) -> Vec<Expr<'s>> {
+        self.0.iter().map(|it| it.at(&[half, at])).collect()
+    }
+
+    fn write(&self, half: Expr<'s>, at: Expr<'s>, elements: impl IntoIterator<Item = Expr<'s>>) {
+        self.0.iter().zip(elements).for_each(|(space, element)| space.set(&[half, at], element));
+    }
 }
 
 /// `inputs` with each row along `dim` in the order that `precedes` gives.
@@ -46,40 +80,22 @@ pub(in super::super) fn along(
     let sizes = arrays::common_sizes(b, inputs);
     let elements = Vec::from_iter(inputs.iter().map(|&it| arrays::element_type(b, it)));
     let results = Values::from_iter(elements.iter().map(|it| b.alloc(&sizes, it.clone())));
+    let key =
+        radix::Key::of(b, &elements, precedes).filter(|it| it.pays(b.constant_int(sizes[dim])));
     let halves = [b.index(2), sizes[dim]];
     writer::for_each(b, &arrays::without(&sizes, &[dim]), &|w, row| {
-        // Each pass merges from one half of these to the other.
         let spaces =
-            Vec::from_iter(elements.iter().map(|it| w.make(&|b| b.alloc(&halves, it.clone()))));
+            Spaces(elements.iter().map(|it| w.make(&|b| b.alloc(&halves, it.clone()))).collect());
         let (zero, len) = (w.index(0), w.of(sizes[dim]));
-        let read = |half, at| Vec::from_iter(spaces.iter().map(|it| it.at(&[half, at])));
         w.each([zero, len], &|at| {
-            for (space, &input) in spaces.iter().zip(inputs) {
-                space.set(&[zero, at], w.of(input).at(&in_row(row, dim, at)));
-            }
+            spaces.write(zero, at, inputs.iter().map(|&it| w.of(it).at(&in_row(row, dim, at))));
         });
-        let last = (len - 1).binary(Arith::MaxSI, 0);
-        let passes = w.index(64) - last.resized(Type::I64).unary(Math::Ctlz).resized(Type::Index);
-        w.each([zero, passes], &|pass| {
-            let (from, width) = (pass & 1, w.index(1) << pass);
-            w.each([zero, (last >> (pass + 1)) + 1], &|pair| {
-                let start = pair * width * 2;
-                let (middle, end) = ((start + width).least(len), (start + width * 2).least(len));
-                w.fold([start, end], &[start, middle], &|target, next: &[Expr]| {
-                    let (left, right) =
-                        (read(from, next[0].least(last)), read(from, next[1].least(last)));
-                    let overtakes = w.make(&|b| precedes(b, &values(&right), &values(&left)));
-                    let takes_right = next[1].lt(end) & (next[0].ge(middle) | overtakes);
-                    for ((space, left), right) in spaces.iter().zip(left).zip(right) {
-                        space.set(&[from ^ 1, target], left.or_if(takes_right, right));
-                    }
-                    let step = takes_right.resized(Type::Index);
-                    vec![next[0] + 1 - step, next[1] + step]
-                });
-            });
-        });
+        let passes = match &key {
+            Some(key) => radix::sort(w, &spaces, len, key),
+            None => merge::sort(w, &spaces, len, precedes),
+        };
         w.each([zero, len], &|at| {
-            for (&result, element) in results.iter().zip(read(passes & 1, at)) {
+            for (&result, element) in results.iter().zip(spaces.read(passes & 1, at)) {
                 w.of(result).set(&in_row(row, dim, at), element);
             }
         });
