@@ -157,7 +157,8 @@ func.func @wraps(%shift: index, %in: memref<?xi32>, %out: memref<?xi32>) {
 // -----
 
 // A clamp that is also the bound of an inner loop.
-// run: --input 80xi32=1 --expect i32=612
+// run: --input 80xi32=1
+// prints: 612
 func.func @main(%x: memref<?xi32>) -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
