@@ -10,6 +10,8 @@ const FEW_TRIPS: i64 = 8;
 const SHORT_BODY: usize = 400;
 /// Elements in a tensor that is worth keeping out of memory.
 const MANY_ELEMENTS: i64 = 4096;
+/// Elements in a tensor that costs less to copy than to allocate.
+const FEW_ELEMENTS: i64 = 256;
 
 /// The last branch of a `case` takes every index that is out of range.
 pub(super) fn branch(b: &mut Builder, site: &Site) -> Values {
@@ -68,7 +70,8 @@ pub(super) fn while_loop(b: &mut Builder, site: &Site) -> Values {
             }),
             None => b.for_loop(range, &inits, |b, index, carried| {
                 let args = args(b, index, carried);
-                pick(&b.move_body(body, &args))
+                let next = pick(&b.move_body(body, &args));
+                overwrite_small(b, carried, &next)
             }),
         };
         let mut results = spread(&last);
@@ -84,6 +87,21 @@ pub(super) fn while_loop(b: &mut Builder, site: &Site) -> Values {
     spread(
         &b.values(NewOp::new(Scf::While).group(&inits).results(types).region(before).region(after)),
     )
+}
+
+/// The `next` values of a loop, with each small new tensor copied over the one that it replaces.
+/// The new one then stays within its iteration, and needs no memory from the heap.
+fn overwrite_small(b: &mut Builder, carried: &[Value], next: &[Value]) -> Values {
+    let overwrite = |(&old, &new): (&Value, &Value)| {
+        let is_small = b.ty(new).is_tensor()
+            && b.ty(new).element_count().is_some_and(|it| (1..=FEW_ELEMENTS).contains(&it));
+        if !is_small || b.defined_by(new, Linalg::Generic).is_none() || next.contains(&old) {
+            return new;
+        }
+        let [zeros, ones] = [0, 1].map(|it| vec![b.index(it); b.ty(new).rank()]);
+        arrays::update(b, old, new, &zeros, &ones)
+    };
+    carried.iter().zip(next).map(overwrite).collect()
 }
 
 /// Whether a loop only works on the elements of large tensors, as the rounds of JAX's random
