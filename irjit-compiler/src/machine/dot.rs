@@ -44,6 +44,8 @@ pub(crate) struct DotInstruction {
     pub accumulates: bool,
     /// Whether it rounds in another way than to nearest, which only `fastmath` can allow.
     pub is_approximate: bool,
+    /// The instruction that must follow, where this one only sums pairs into 16 bits and saturates.
+    pub widening: Option<&'static str>,
 }
 
 impl DotInstruction {
@@ -60,12 +62,14 @@ pub(super) fn instructions(target: &Target, bytes: i64) -> Vec<DotInstruction> {
     let table: &[(&str, &str, [Narrow; 2], &str)] = match (target.arch, bytes) {
         (Arch::X86_64, 64) => &[
             ("avx512vnni", "vpdpbusd", [U8, S8], "llvm.x86.avx512.vpdpbusd.512"),
+            ("", "pmaddubsw", [U8, S8], "llvm.x86.avx512.pmaddubs.w.512"),
             ("avx512vnni", "vpdpwssd", [S16, S16], "llvm.x86.avx512.vpdpwssd.512"),
             ("", "pmaddwd", [S16, S16], "llvm.x86.avx512.pmaddw.d.512"),
             ("avx512bf16", "vdpbf16ps", [Bf16, Bf16], "llvm.x86.avx512bf16.dpbf16ps.512"),
         ],
         (Arch::X86_64, 32) => &[
             ("avxvnni", "vpdpbusd", [U8, S8], "llvm.x86.avx512.vpdpbusd.256"),
+            ("", "pmaddubsw", [U8, S8], "llvm.x86.avx2.pmadd.ub.sw"),
             ("avxvnni", "vpdpwssd", [S16, S16], "llvm.x86.avx512.vpdpwssd.256"),
             ("", "pmaddwd", [S16, S16], "llvm.x86.avx2.pmadd.wd"),
         ],
@@ -78,13 +82,15 @@ pub(super) fn instructions(target: &Target, bytes: i64) -> Vec<DotInstruction> {
         ],
     };
     let available = table.iter().filter(|(feature, ..)| feature.is_empty() || target.has(feature));
+    let pmaddwd = table.iter().find(|it| it.1 == "pmaddwd").map(|it| it.3);
     available
         .map(|&(_, mnemonic, factors, intrinsic)| DotInstruction {
             mnemonic,
             intrinsic,
             factors,
-            accumulates: mnemonic != "pmaddwd",
+            accumulates: !mnemonic.starts_with("pmadd"),
             is_approximate: mnemonic == "bfdot",
+            widening: pmaddwd.filter(|_| mnemonic == "pmaddubsw"),
         })
         .collect()
 }

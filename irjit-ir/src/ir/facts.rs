@@ -70,6 +70,8 @@ facts! {
         Cold "irjit.cold",
         /// Of a loop: it has its final form, which LLVM must not vectorise or unroll.
         Scheduled "irjit.scheduled",
+        /// Of a loop: it carries the offsets of its accesses, which LLVM must not work out in another way.
+        StrengthReduced "irjit.strength_reduced",
         /// Of a loop: within one run of it, no iteration touches memory that another writes. A pass
         /// that moves work into the loop, or an allocation out of it, must drop this.
         Independent "irjit.independent",

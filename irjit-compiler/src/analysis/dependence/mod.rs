@@ -48,6 +48,12 @@ impl Loop {
         })
     }
 
+    /// How often the body runs, if that is constant.
+    pub fn trips(self, module: &Module) -> Option<i64> {
+        let length = Linear::of(module, self.upper).plus(-1, &Linear::of(module, self.lower));
+        AffineOp::CeilDiv.apply(length.as_constant()?.max(0), self.constant_step(module)?)
+    }
+
     /// The step, if it is a constant of modest size.
     pub fn constant_step(self, module: &Module) -> Option<i64> {
         module.constant_int(self.step).filter(|step| (1..1 << 16).contains(step))

@@ -161,6 +161,10 @@ impl<'c> Emitter<'c> {
         if self.has_many_accesses(op) {
             seen[0] = self.opaque(args[0]);
         }
+        if op.facts.has(Fact::StrengthReduced) {
+            let offsets = seen[1..].iter_mut().filter(|it| it.get_type() == self.i64());
+            offsets.for_each(|it| *it = self.opaque(*it));
+        }
         let results = self.straight_block(self.ir.entry(op.regions[0]), &seen)?;
         let next = self.add_no_wrap(args[0], step, signed);
         let again = match last {

@@ -75,6 +75,7 @@ impl<'c> Emitter<'c> {
             let params = [vec![self.ptr(), self.i32()], vec![self.i64(); count]].concat();
             let function = self.declare_private(&name, self.function_type(&params, None, false));
             self.mark(function, "cold");
+            self.keep_unoptimised(function);
             let place = self.here();
             let params = self.begin(function);
             let args =

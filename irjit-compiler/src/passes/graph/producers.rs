@@ -91,11 +91,14 @@ impl Fuser<'_> {
             .iter()
             .all(|it| it.map.results.iter().all(|it| it.linear(producer.loop_count()).is_some()));
         let transposes = inputs.iter().any(|it| it.map.is_permutation() && it.map != output.map);
-        let moves = transposes
-            || inputs.iter().any(|it| maker(b, it.value).is_some_and(|it| is_copy(b, &it)));
+        let is_moved =
+            |it: Generic| is_copy(b, &it) && it.inputs.iter().any(|it| it.map.is_permutation());
+        let moves = transposes || inputs.iter().any(|it| maker(b, it.value).is_some_and(is_moved));
+        // No kernel reads a mask.
+        let has_mask = inputs.iter().any(|it| bits(b, it.value) == 1);
         let is_cheap =
             is_cheap(b, producer) && (is_widening(b, operand.value) || moves && is_only_reader);
-        is_strided && (is_copy(b, producer) || is_cheap && !has_window)
+        is_strided && !has_mask && (is_copy(b, producer) || is_cheap && !has_window)
     }
 
     /// Takes away one use of each of `values`, and those of the producers that are then dead.

@@ -8,6 +8,7 @@ mod narrow;
 mod outline;
 mod permute;
 mod profile;
+mod splats;
 
 use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
@@ -18,7 +19,7 @@ pub(crate) const STAGE: Stage = Stage {
         &[extremes::PASS, narrow::PASS, permute::PASS],
         math::PASSES,
         memory::PASSES,
-        &[SIMPLIFY, profile::PASS, Pass::optimising("outline", outline::run)],
+        &[SIMPLIFY, splats::PASS, profile::PASS, Pass::optimising("outline", outline::run)],
     ],
     is_legal,
 };

@@ -4,15 +4,18 @@
 //! Parts that are alike, as the layers of a model are, share one function. Functions of an ordinary
 //! size stay whole. References are counted by now, so a part borrows whatever it uses.
 
+use crate::analysis::dependence::Loop;
 use crate::analysis::fingerprint::Fingerprint;
 use crate::analysis::uses::{Uses, captures};
 use crate::build::{Function, private_function};
 use crate::prelude::*;
 use irjit_ir::Span;
 
-/// A function with more nests than this, each of over [`SMALL_NEST`] ops, has all its loops outlined.
+/// A function with more nests and kernels than this has all its loops outlined. A nest counts if it has
+/// over [`SMALL_NEST`] ops or [`SHORT_NEST`] iterations.
 const MANY_NESTS: usize = 16;
 const SMALL_NEST: usize = 12;
+const SHORT_NEST: i64 = 64;
 /// A nest with more loops than this is cut into parts of [`PART_DEPTH`].
 const DEEP_NEST: usize = 10;
 const PART_DEPTH: usize = 3;
@@ -46,7 +49,8 @@ impl Outliner<'_> {
     fn function(&mut self, module: &mut Module, function: Op) {
         let chooser = &self.context.chooser;
         let nests = module.blocks(function).flat_map(|block| &module[block].ops);
-        let is_large = chooser.takes(nests.filter(|&&op| is_nest(module, op)).count() > MANY_NESTS);
+        let is_large =
+            chooser.takes(nests.filter(|&&op| is_long_task(module, op)).count() > MANY_NESTS);
         let is_deep = chooser.takes(depth(module, function) > DEEP_NEST);
         let long = chooser.pick(LONG_BLOCK, &[PART_ACCESSES]);
         // Inner blocks come first, so that a part holds only the calls of those inside it.
@@ -188,10 +192,29 @@ fn can_move(module: &Module, op: &Operation) -> bool {
 /// Whether an error must name the line of `op`. The compiler's own functions and fixed temporaries
 /// fail only for want of memory, and then name the first of the parts that are alike.
 fn may_fail(module: &Module, op: &Operation) -> bool {
-    let is_ours = op.referenced_function().is_some_and(|it| it.starts_with(Function::PREFIX));
+    let is_ours = calls_our_function(op);
     let is_fixed = op.facts.has(Fact::Temporary) && module.ty(op.result()).static_shape().is_some();
     matches!(op.kind, OpKind::Irjit(Irjit::Check | Irjit::StaysOnCpu))
         || matches!(op.def().effects, Effects::Allocates | Effects::Call) && !is_ours && !is_fixed
+}
+
+/// Whether `op` takes so long that a call in its place would not show.
+fn is_long_task(module: &Module, op: Op) -> bool {
+    is_nest(module, op) || calls_our_function(&module[op]) || iterations(module, op) > SHORT_NEST
+}
+
+fn calls_our_function(op: &Operation) -> bool {
+    op.referenced_function().is_some_and(|it| it.starts_with(Function::PREFIX))
+}
+
+/// How often the innermost loops of `op` run at most.
+fn iterations(module: &Module, op: Op) -> i64 {
+    let trips = match Loop::of(module, op) {
+        Some(counted) => counted.trips(module).unwrap_or(i64::MAX),
+        None => 1,
+    };
+    let inner = module.blocks(op).flat_map(|block| &module[block].ops);
+    trips.saturating_mul(inner.map(|&it| iterations(module, it)).max().unwrap_or(1))
 }
 
 fn is_nest(module: &Module, op: Op) -> bool {

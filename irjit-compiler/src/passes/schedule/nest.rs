@@ -2,7 +2,6 @@
 
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::analysis::linear::Linear;
 use crate::prelude::*;
 
 /// The loop `op`, unless it or an op around it is cold or has its final form.
@@ -50,12 +49,6 @@ pub(super) enum Stride {
 impl Loop {
     pub(super) fn inits(self, module: &Module) -> Values {
         scf::For::of(module, self.op).inits
-    }
-
-    /// How often the body runs, if that is constant.
-    pub(super) fn trips(self, module: &Module) -> Option<i64> {
-        let length = Linear::of(module, self.upper).plus(-1, &Linear::of(module, self.lower));
-        AffineOp::CeilDiv.apply(length.as_constant()?.max(0), self.constant_step(module)?)
     }
 
     /// How many elements an access moves in each iteration, if that is constant. All values that

@@ -4,6 +4,7 @@ use super::comparison::Comparison;
 use crate::analysis::dependence::Loop;
 use crate::analysis::uses::Uses;
 use crate::build::reduction::identity;
+use crate::machine::SHUFFLE_BYTES;
 use crate::prelude::*;
 use arith::{FastMath, FloatPredicate};
 
@@ -130,16 +131,30 @@ impl Combiner {
         b.binary(self.kind, accumulator, new)
     }
 
-    /// Gives each lane the combination of the `terms` up to its own. In each step, the upper half of
-    /// every group of lanes takes in the last lane of the lower, so the first steps stay within a register.
-    pub fn prefixes(self, b: &mut Builder, terms: Value) -> Value {
+    /// Gives each lane the combination of the `terms` up to its own, and that of them all. In each step,
+    /// the upper half of every group of lanes takes in the total of the lower, so the first steps stay
+    /// within a part of a register.
+    pub fn prefixes(self, b: &mut Builder, terms: Value) -> [Value; 2] {
         let ty = b.ty(terms).clone();
         let (width, identity) = (ty.element_count().unwrap_or(1), self.identity(b, &ty));
-        (0..width.ilog2()).map(|it| 1 << it).fold(terms, |sums, half| {
+        let bytes = ty.element().byte_size().unwrap_or(8).max(1) as i64;
+        let part = 1 << (SHUFFLE_BYTES / bytes).clamp(1, width).ilog2();
+        let halves = |from: i64, to: i64| (from.ilog2()..to.ilog2()).map(|it| 1 << it);
+        let mut sums = halves(1, part).fold(terms, |sums, half| {
             let pick = |lane| if lane & half == 0 { width + lane } else { lane / half * half - 1 };
             let lower = b.shuffle(sums, identity, (0..width).map(pick));
             self.apply(b, lower, sums)
-        })
+        });
+        // Parts swap their totals. To move only the lower one up, LLVM would merge it into a register
+        // that it takes for free, and so might wait for the previous iteration.
+        let mut totals = b.shuffle(sums, sums, (0..width).map(|lane| lane | (part - 1)));
+        for half in halves(part, width) {
+            let others = b.shuffle(totals, totals, (0..width).map(|lane| lane ^ half));
+            let pick = |lane| if lane & half == 0 { width + lane } else { lane };
+            let lower = b.shuffle(others, identity, (0..width).map(pick));
+            (sums, totals) = (self.apply(b, lower, sums), self.apply(b, others, totals));
+        }
+        [sums, totals]
     }
 
     /// Combines the lanes of each of `groups` equal parts of `vector`, until each has `width`. It

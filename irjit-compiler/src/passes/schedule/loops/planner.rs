@@ -19,6 +19,8 @@ const MOST_JAMMED: usize = 128;
 const MOST_TRANSPOSED: usize = 64;
 /// What it costs to load or store the lanes of a vector one by one, in ops per lane.
 const COST_OF_A_GATHER: i64 = 4;
+/// More spaced loads than this are a window, and not the channels of a pixel.
+const INTERLEAVED_CHANNELS: i64 = 4;
 /// How many registers a search tests for each branch that it takes.
 const PROBED_REGISTERS: i64 = 8;
 
@@ -217,6 +219,7 @@ impl<'a> Planner<'_, 'a> {
         let narrow = vector.per_register(module, self.machine);
         let registers =
             self.registers(&vector, work().map(|op| cost(&module[op])).sum(), gathers > 0);
+        let registers = registers.min(self.registers_for_windows(&vector));
         // Bytes that are computed with as wider numbers should still fill a register.
         let bytes =
             accesses.list.iter().filter_map(|it| module.ty(it.memref).element().byte_size());
@@ -318,6 +321,20 @@ impl<'a> Planner<'_, 'a> {
         let is_row = module.ancestors(counted.op).skip(1).any(|op| is_loop(&module[op]));
         (is_move && !is_row && accesses.list.iter().all(is_plain))
             .then_some("it only copies or clears memory, as the C library does best")
+    }
+
+    /// Loads that take every other element need two registers each, and LLVM makes them all first.
+    fn registers_for_windows(&self, vector: &VectorLoop) -> i64 {
+        let is_spaced = |it: &&Access| {
+            !it.writes
+                && vector.stride(self.module, it) == Stride::Other
+                && !self.is_gather(vector, it)
+        };
+        let spaced = self.accesses.list.iter().filter(is_spaced).count() as i64;
+        match spaced {
+            ..=INTERLEAVED_CHANNELS => i64::MAX,
+            _ => 1 << (self.machine.vector_registers / (2 * spaced)).max(1).ilog2(),
+        }
     }
 
     /// Enough registers side by side to hide latency, while what the loops carry still fits.

@@ -26,6 +26,8 @@ pub(super) struct Factor {
     pub value: Option<Value>,
     zero_point: Option<Value>,
     bias: i64,
+    /// The most that a word holds for it, whatever the sign. It is 1 for floats.
+    magnitude: i64,
     narrow: Narrow,
 }
 
@@ -42,7 +44,7 @@ impl Factor {
         value: Option<Value>,
         narrow: Narrow,
     ) -> Option<Self> {
-        let plain = Self { value, zero_point: None, bias: 0, narrow };
+        let plain = Self { value, zero_point: None, bias: 0, magnitude: 1, narrow };
         let Some([low, high]) = narrow.range() else {
             let input = arith::Cast::of(module, module.defined_by(value?, Arith::ExtF)?).input;
             let is_bf16 = *module.ty(input) == Type::Float(FloatKind::BF16);
@@ -55,6 +57,7 @@ impl Factor {
             (most - least <= high - low).then_some(Self {
                 value: Some(value),
                 bias: bias as i64,
+                magnitude: (least + bias).abs().max((most + bias).abs()).clamp(1, 1 << 16) as i64,
                 ..plain
             })
         };
@@ -111,7 +114,10 @@ impl DotProduct {
                     instruction.factors[at ^ usize::from(is_swapped)],
                 )
             };
-            Some(Self { instruction, factors: [factor(0)?, factor(1)?], is_swapped })
+            let factors = [factor(0)?, factor(1)?];
+            let pair = 2 * factors[0].magnitude * factors[1].magnitude;
+            let is_exact = instruction.widening.is_none() || pair <= i16::MAX.into();
+            is_exact.then_some(Self { instruction, factors, is_swapped })
         });
         let mut all: Vec<_> = matched.collect();
         all.sort_by_key(|it| (-it.group(), it.factors.iter().filter(|it| it.is_offset()).count()));
@@ -176,12 +182,21 @@ impl DotProduct {
         let narrow = lanes_of(&element, ty.element_count().unwrap_or(1) * self.group());
         words.rotate_left(self.is_swapped.into());
         let [x, y] = words.map(|it| b.cast(Vector::BitCast, it, narrow.clone()));
-        let args = [sums, x, y];
-        let call =
-            NewOp::new(Irjit::Intrinsic).group(&args[usize::from(!self.instruction.accumulates)..]);
-        let result = b
-            .value(call.with(irjit::Intrinsic::name, self.instruction.intrinsic.into()).result(ty));
-        if self.instruction.accumulates { result } else { b.add(sums, result) }
+        let call = |b: &mut Builder, name: &str, args: &[Value], ty| {
+            let call = NewOp::new(Irjit::Intrinsic).group(args);
+            b.value(call.with(irjit::Intrinsic::name, name.into()).result(ty))
+        };
+        let DotInstruction { intrinsic, accumulates, widening, .. } = self.instruction;
+        let products = match widening {
+            _ if accumulates => return call(b, intrinsic, &[sums, x, y], ty),
+            Some(widening) => {
+                let halves = lanes_of(&Type::int(16), 2 * ty.element_count().unwrap_or(1));
+                let args = [call(b, intrinsic, &[x, y], halves.clone()), b.int(1, &halves)];
+                call(b, widening, &args, ty)
+            }
+            None => call(b, intrinsic, &[x, y], ty),
+        };
+        b.add(sums, products)
     }
 
     /// Adds all that the words of the factor `side` hold to a register of sums.

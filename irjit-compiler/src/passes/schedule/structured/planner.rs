@@ -182,8 +182,12 @@ impl<'a> Planner<'a> {
     fn prepacked(&self, input: usize, width: i64) -> Option<Plan> {
         let Self { module, problem, machine, .. } = *self;
         let other = *self.row_side.first()?;
-        let factors =
-            [problem.body.element_of(module, other)?, problem.body.element_of(module, input)?];
+        let (body, columns) = (&problem.body, problem.body.element_of(module, input)?);
+        // What depends on the row alone is computed for each strip, and not for each register tile.
+        let factors = match body.frontier(module, &[other], &[])[..] {
+            [value] if module.ty(value) == module.ty(columns) => [value, columns],
+            _ => [body.element_of(module, other)?, columns],
+        };
         let tile = machine.tile_of(width / self.lanes());
         let packing = self.packing(factors, tile, problem.space.element_bytes(module, other));
         // The next cache tile is fetched while this one is in use.

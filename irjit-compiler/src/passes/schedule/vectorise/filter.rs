@@ -165,7 +165,8 @@ impl Widener<'_> {
                 b.store_proven(element, memref, &at(index));
             };
             let ones = b.resize_int(lanes, &self.ty(&Type::I32), false);
-            let (sums, last) = (Combiner::of(Arith::AddI).prefixes(b, ones), b.add_imm(count, -1));
+            let ([sums, _], last) =
+                (Combiner::of(Arith::AddI).prefixes(b, ones), b.add_imm(count, -1));
             let (slots, last) = (b.sub(sums, ones), b.resize_int(last, &Type::I32, false));
             let lasts = b.splat(last, width);
             let slots = b.min(slots, lasts);

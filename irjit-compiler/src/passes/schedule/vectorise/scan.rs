@@ -112,7 +112,7 @@ impl Widener<'_> {
         let (terms, identity) =
             (self.vector(b, scan.term), scan.combiner.identity(b, &self.ty(&ty)));
         let terms = self.lanes.mask.map_or(terms, |mask| b.select(mask, terms, identity));
-        let sums = scan.combiner.prefixes(b, terms);
+        let [sums, total] = scan.combiner.prefixes(b, terms);
         let carries = if scan.counted.is_some() { b.splat(carry, width) } else { carry };
         let after = scan.combiner.apply(b, carries, sums);
         let before = match b[scan.step].is(Arith::AddI) {
@@ -122,7 +122,6 @@ impl Widener<'_> {
         self.vectors.extend([(scan.accumulator, before), (b[scan.step].result(), after)]);
         if scan.counted.is_none() {
             // The next carry does not wait for `after`, so the chain has one op.
-            let total = b.shuffle(sums, sums, (0..width).map(|_| width - 1));
             next = scan.combiner.apply(b, carry, total);
         }
         next

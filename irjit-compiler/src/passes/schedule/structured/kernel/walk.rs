@@ -276,6 +276,14 @@ impl Offsets {
         }
     }
 
+    /// The first offset and the step to the next, unless they come from a table.
+    pub fn progression(&self) -> Option<[Value; 2]> {
+        match self.starts {
+            Starts::Even(first) => Some([first, self.stride]),
+            Starts::Listed { .. } => None,
+        }
+    }
+
     /// Whether the elements of a run lie side by side, or are all one.
     pub fn has_dense_runs(&self, b: &mut Builder) -> Value {
         let wanted = self.dense_stride(b);

@@ -36,10 +36,9 @@ impl Panels {
         Self { start: b.pointer(self.start, place), ..self }
     }
 
-    /// The first `vectors` registers of the first panel's row numbered `word`.
-    fn row(self, b: &mut Builder, packed: &Packed, word: Value, vectors: i64) -> (Value, Values) {
-        let (lanes, offset) = (packed.plan.lanes, b.mul(word, self.term_stride));
-        let row = b.pointer(self.start, offset);
+    /// The first `vectors` registers of the row that lies `offset` words into the first panel.
+    fn row(self, b: &mut Builder, packed: &Packed, offset: Value, vectors: i64) -> (Value, Values) {
+        let (lanes, row) = (packed.plan.lanes, b.pointer(self.start, offset));
         let register = |vector| {
             let column = b.index(vector * lanes);
             b.read(row, column, lanes)
@@ -165,7 +164,10 @@ fn correct(
     words: Value,
 ) {
     let vectors = packed.packing.tile.vectors;
-    let by_column = packed.needs_sums(COLUMN).then(|| panel.row(b, packed, words, vectors).1);
+    let by_column = packed.needs_sums(COLUMN).then(|| {
+        let after_words = b.mul(words, panel.term_stride);
+        panel.row(b, packed, after_words, vectors).1
+    });
     for (row, sums) in sums.chunks_mut(vectors as usize).enumerate() {
         let of_row = by_row.map(|it| b.splat(it[row], packed.plan.lanes));
         for (vector, sum) in sums.iter_mut().enumerate() {
@@ -204,19 +206,24 @@ fn multiply(
     let (width, vectors) = (packed.packing.tile.vectors as usize, part.vectors as usize);
     let cells = (0..part.rows as usize).flat_map(|row| row * width..row * width + vectors);
     let active: Values = cells.clone().map(|at| values[at]).collect();
+    let (in_panel, in_strip) = ([b.index(0), panel.term_stride], strip.offsets.progression());
+    let far = upcoming.map(|it| [it.first, it.step]);
+    let progressions = Vec::from_iter([Some(in_panel), in_strip, far].into_iter().flatten());
+    let starts: Values =
+        active.iter().copied().chain(progressions.iter().map(|it| it[0])).collect();
     let range = b.up_to(words, 1);
-    let sums = b.scheduled_loop(range, &active, |b, word, values| {
-        let (row, columns) = panel.row(b, packed, word, part.vectors);
-        let offset = strip.offsets.at(b, word);
+    let sums = b.scheduled_loop(range, &starts, |b, word, carried| {
+        let (values, offsets) = carried.split_at(active.len());
+        let (row, columns) = panel.row(b, packed, offsets[0], part.vectors);
+        let offset = if in_strip.is_some() { offsets[1] } else { strip.offsets.at(b, word) };
         // The CPU's own prefetcher stops at each page's end.
         let bytes = b.element_bytes(row);
         for ahead in (0..part.vectors * packed.plan.lanes * bytes).step_by(CACHE_LINE as usize) {
             let ahead = b.index((packed.machine.prefetch_bytes + ahead) / bytes);
             b.prefetch(row, &[ahead]);
         }
-        if let Some(Upcoming { first, step }) = upcoming {
-            let ahead = b.advance(first, word, step);
-            b.prefetch_far(panel.start, &[ahead]);
+        if far.is_some() {
+            b.prefetch_far(panel.start, &offsets[offsets.len() - 1..]);
         }
         let mut next = Values::new();
         for (&row, values) in strip.rows.iter().zip(values.chunks(columns.len())) {
@@ -225,8 +232,13 @@ fn multiply(
                 values.iter().zip(&columns).map(|(&it, &y)| packed.accumulate(b, it, [x, y])),
             );
         }
+        next.extend(offsets.iter().zip(&progressions).map(|(&it, [_, step])| b.add(it, *step)));
         next
     });
+    // Of three progressions, LLVM would form some with temporaries, and then spill accumulators.
+    if far.is_some() {
+        b.marked(sums[0], Fact::StrengthReduced);
+    }
     let mut values = Values::from(values);
     cells.zip(sums).for_each(|(at, sum)| values[at] = sum);
     values
