@@ -5,8 +5,6 @@
 mod cache;
 #[cfg(feature = "jit")]
 mod jit;
-#[cfg(target_os = "linux")]
-mod jitdump;
 mod observe;
 mod prelowered;
 
@@ -70,8 +68,7 @@ pub(crate) fn image(request: &Request<'_>) -> Result<Image> {
     let milliseconds = start.elapsed().as_secs_f64() * 1e3;
     observe::log(request.name, format_args!("{route} for {cpu} in {milliseconds:.2} ms"));
     observe::tell_perf(&image);
-    #[cfg(target_os = "linux")]
-    jitdump::record(&image);
+    observe::dump_code(&image);
     Ok(image)
 }
 

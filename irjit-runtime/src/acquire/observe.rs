@@ -1,7 +1,7 @@
 //! What the runtime tells the outside about its code, when asked.
 
 use crate::load::Image;
-use crate::os::files;
+use crate::os::{files, jitdump};
 use irjit_abi::settings::Settings;
 use irjit_abi::symbol::{ENTRY, LINE_INFIX};
 use irjit_abi::trap::Position;
@@ -36,8 +36,26 @@ pub(super) fn tell_perf(image: &Image) {
     }
 }
 
+/// Records the image's machine code for `perf annotate`, if `IRJIT_JITDUMP` is set.
+pub(super) fn dump_code(image: &Image) {
+    if !Settings::get().jitdump {
+        return;
+    }
+    // `perf` knows the file by this name.
+    let path = std::env::temp_dir().join(format!("jit-{}.dump", std::process::id()));
+    let add_function = |(addresses, symbol): &(Range<usize>, String)| {
+        let start = std::ptr::with_exposed_provenance(addresses.start);
+        // SAFETY: the image keeps its functions mapped and readable, and nothing writes them.
+        let code = unsafe { std::slice::from_raw_parts(start, addresses.len()) };
+        jitdump::add(&path, &describe(image, symbol), code)
+    };
+    if let Err(error) = image.symbols.iter().try_for_each(add_function) {
+        log(image.kernel(), format_args!("cannot write {}: {error}", path.display()));
+    }
+}
+
 /// The kernel's name for its entry point, and for another function its place too.
-pub(super) fn describe(image: &Image, symbol: &str) -> String {
+fn describe(image: &Image, symbol: &str) -> String {
     let (kernel, origin) = (image.kernel(), &image.environment().origin);
     // LLVM adds a number to a symbol that is taken.
     let placed = symbol

@@ -3,10 +3,10 @@
 //! The pages hold the code with a stub for each import, then the read-only data with a table of
 //! addresses, then the writable data. They are filled while none of them is executable.
 
-use super::debugger::Registration;
 use super::relocate::{self, STUB_LEN, Target};
 use super::{malformed, unavailable};
 use crate::error::Result;
+use crate::os::debugger::Registration;
 use crate::os::{self, Mapping, Protection};
 use irjit_abi::artifact::Arch;
 use irjit_abi::settings::Settings;

@@ -4,15 +4,6 @@
 //! [`Environment`] provides what the artifacts of one module share.
 
 mod cpu;
-#[cfg_attr(
-    not(all(
-        feature = "jit",
-        target_os = "linux",
-        any(target_arch = "x86_64", target_arch = "aarch64")
-    )),
-    path = "no_debugger.rs"
-)]
-mod debugger;
 mod elf;
 mod environment;
 mod globals;
@@ -54,7 +45,7 @@ pub(crate) struct Image {
     pub(crate) has_device_code: bool,
     pub(crate) functions: Functions,
     environment: Arc<Environment>,
-    _registration: Option<debugger::Registration>,
+    _registration: Option<os::debugger::Registration>,
     _mapping: Mapping,
 }
 

@@ -1,7 +1,18 @@
 //! Everything that depends on the operating system: mapping code, shared libraries, stacks, the C
-//! library and the owners of files.
+//! library, the owners of files, and what debuggers and profilers are told.
 
+#[cfg_attr(
+    not(all(
+        feature = "jit",
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "no_debugger.rs"
+)]
+pub(crate) mod debugger;
 pub(crate) mod files;
+#[cfg_attr(not(target_os = "linux"), path = "no_jitdump.rs")]
+pub(crate) mod jitdump;
 mod routine;
 
 #[cfg(any(

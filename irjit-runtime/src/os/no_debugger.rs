@@ -1,9 +1,9 @@
 //! Stands in for `debugger` where no code has line tables, or no debugger would read them.
 
-pub(super) enum Registration {}
+pub(crate) enum Registration {}
 
 impl Registration {
-    pub(super) fn new(_: &[u8], _: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+    pub(crate) fn new(_: &[u8], _: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         None
     }
 }

@@ -1,15 +1,11 @@
 //! The jitdump file, from which `perf inject --jit` gets the machine code that `perf annotate` shows.
 
-use super::observe;
-use crate::load::Image;
-use crate::os::files;
+use super::files;
 use crate::sync::lock;
-use irjit_abi::settings::Settings;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
-use std::ops::Range;
 use std::os::fd::AsRawFd;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Mutex;
 
 const MAGIC: u32 = u32::from_be_bytes(*b"JiTD");
@@ -22,32 +18,12 @@ const CODE_LOAD_LEN: usize = 56;
 /// The file once it is open, and how many functions it has.
 static DUMP: Mutex<Option<(File, u64)>> = Mutex::new(None);
 
-/// `perf` knows the file by this name.
-fn path() -> PathBuf {
-    std::env::temp_dir().join(format!("jit-{}.dump", std::process::id()))
-}
-
-/// Records the code of `image`, if `IRJIT_JITDUMP` is set.
-pub(super) fn record(image: &Image) {
-    if !Settings::get().jitdump {
-        return;
-    }
-    let add_function = |(addresses, symbol): &(Range<usize>, String)| {
-        let start = std::ptr::with_exposed_provenance(addresses.start);
-        // SAFETY: the image keeps its functions mapped and readable, and nothing writes them.
-        let code = unsafe { std::slice::from_raw_parts(start, addresses.len()) };
-        add(&observe::describe(image, symbol), code)
-    };
-    if let Err(error) = image.symbols.iter().try_for_each(add_function) {
-        observe::log(image.kernel(), format_args!("cannot write {}: {error}", path().display()));
-    }
-}
-
-fn add(name: &str, code: &[u8]) -> io::Result<()> {
+/// Adds a function where it lies. The first one creates the file at `path`.
+pub(crate) fn add(path: &Path, name: &str, code: &[u8]) -> io::Result<()> {
     let mut dump = lock(&DUMP);
     let (file, count) = match &mut *dump {
         Some(dump) => dump,
-        closed => closed.insert((create()?, 0)),
+        closed => closed.insert((create(path)?, 0)),
     };
     let len = CODE_LOAD_LEN + name.len() + 1 + code.len();
     let (address, process) = (code.as_ptr().addr() as u64, std::process::id());
@@ -60,8 +36,8 @@ fn add(name: &str, code: &[u8]) -> io::Result<()> {
     files::Appender::new(file)?.write_all(&record)
 }
 
-fn create() -> io::Result<File> {
-    let file = files::open(&path(), OpenOptions::new().read(true).append(true).create(true))?;
+fn create(path: &Path) -> io::Result<File> {
+    let file = files::open(path, OpenOptions::new().read(true).append(true).create(true))?;
     // An earlier process may have had this number.
     file.set_len(0)?;
     let machine = if cfg!(target_arch = "x86_64") { libc::EM_X86_64 } else { libc::EM_AARCH64 };

@@ -70,7 +70,7 @@ struct Node {
 static NODES: Mutex<Vec<Arc<Node>>> = Mutex::new(Vec::new());
 
 /// An object that debuggers know of, until this is dropped.
-pub(super) struct Registration {
+pub(crate) struct Registration {
     node: Arc<Node>,
     _object: Vec<u8>,
 }
@@ -78,7 +78,7 @@ pub(super) struct Registration {
 impl Registration {
     /// Announces `object` if it has debug information. `address` gives where the section with an
     /// index was mapped.
-    pub(super) fn new(object: &[u8], address: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+    pub(crate) fn new(object: &[u8], address: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         let mut object = with_addresses(object, address)?;
         let (start, len) = (AtomicPtr::new(object.as_mut_ptr()), object.len() as u64);
         let (next, previous) = Default::default();
