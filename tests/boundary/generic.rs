@@ -104,6 +104,24 @@ fn an_integer_cast_does_whichever_fits() {
 }
 
 #[test]
+fn a_cast_keeps_its_rounding_mode_and_a_booleans_value() {
+    irjit::kernels!(for F in [f16, f32], I in [bool, i8]; r#"
+        func.func @chopped(%a: !F) -> bf16 {
+          %b = arith.truncf %a toward_zero : !F to bf16
+          return %b : bf16
+        }
+        func.func @widened(%a: !I) -> i32 {
+          %b = arith.trunci %a : !I to i32
+          return %b : i32
+        }
+    "#);
+    let nearly_next = 1.0 + 7.0 / 1024.0;
+    assert_eq!(chopped(nearly_next as f32), Ok(bf16::ONE));
+    assert_eq!(chopped(f16::from_f64(nearly_next)), Ok(bf16::ONE));
+    assert_eq!((widened(true), widened(-1i8)), (Ok(1), Ok(-1)));
+}
+
+#[test]
 fn callbacks_and_host_functions_are_generic_too() {
     fn first<T: Copy + irjit::Element>(view: View<'_, T, 1>) -> T {
         view[0]

@@ -38,6 +38,19 @@ fn check_finds_every_target_of_the_chosen_packages() {
 }
 
 #[test]
+fn stablehlo_is_refused_for_a_type_parameter_that_it_would_take_as_signed() {
+    let sandbox = workspace();
+    let larger = "func.func @f(%a: tensor<!T>, %b: tensor<!T>) -> tensor<!T> {
+        %c = stablehlo.maximum %a, %b : tensor<!T>
+        return %c : tensor<!T> }";
+    sandbox.write("blas/k.mlir", larger);
+    sandbox.write("blas/src/lib.rs", "mlir::include_kernels!(for T in [i8, f32]; \"k.mlir\");");
+    sandbox.irjit("check").exits(0);
+    sandbox.write("blas/src/lib.rs", "mlir::include_kernels!(for T in [i8, u8]; \"k.mlir\");");
+    sandbox.irjit("check").exits(1).says("is unsigned (for T = u8)").says("k.mlir:2:");
+}
+
+#[test]
 fn json_messages_have_rustcs_shape() {
     let sandbox = workspace();
     let source = inline("func.func @f() -> i32 {\n  return %oops : i32\n}\n");

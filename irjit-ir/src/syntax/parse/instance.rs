@@ -1,6 +1,7 @@
 //! What a generic text means in one instance: its aliases, the signs in signatures, and its casts.
 
 use super::{Argument, Parser};
+use crate::diagnostic::Diagnostic;
 use crate::dialects::{Arith, OpKind};
 use crate::generic::Binding;
 use crate::interface::Scalar;
@@ -41,6 +42,10 @@ impl Instance<'_> {
         distinct
     }
 
+    fn names_unsigned_since(&self, mark: usize) -> bool {
+        self.mentions[mark..].iter().any(|&position| self.bindings[position].is_unsigned())
+    }
+
     /// The first parameter that has been named since a mark.
     fn first_since(&self, mark: usize) -> Option<&Binding> {
         self.mentions.get(mark).map(|&position| &self.bindings[position])
@@ -59,11 +64,9 @@ impl<'a> Parser<'a> {
     pub(super) fn signed(&mut self, parse: fn(&mut Self) -> Parsed<Argument>) -> Parsed<Argument> {
         let mark = self.instance.mark();
         let mut argument = parse(self)?;
-        let named = self.instance.since(mark);
-        let is_unsigned = named.iter().any(|&at| self.instance.bindings[at].is_unsigned());
-        if is_unsigned && holds_signless(&argument.ty) {
+        if self.instance.names_unsigned_since(mark) && holds_signless(&argument.ty) {
             argument.attrs.set(UNSIGNED, Attr::Unit);
-        } else if !named.is_empty() && argument.ty.as_function().is_none() {
+        } else if self.instance.mark() > mark && argument.ty.as_function().is_none() {
             argument.attrs.remove(UNSIGNED);
         }
         Ok(argument)
@@ -71,13 +74,24 @@ impl<'a> Parser<'a> {
 
     /// Fits the op that was just parsed to the parameters that it has named since `mark`, and gives
     /// the op whose results the text names.
-    pub(super) fn instantiate(&mut self, op: Op, mark: usize) -> Op {
-        let Some(is_unsigned) = self.instance.first_since(mark).map(Binding::is_unsigned) else {
-            return op;
-        };
-        if self.module[op].def().has(Traits::SYMBOL) {
+    pub(super) fn instantiate(&mut self, op: Op, mark: usize) -> Parsed<Op> {
+        let Some(first) = self.instance.first_since(mark) else { return Ok(op) };
+        let has_no_sign = first.is_unsigned() || first.ty == Scalar::Bool;
+        let operation = &self.module[op];
+        if types_carry_signs(operation.kind) && self.instance.names_unsigned_since(mark) {
+            let what = format!("`{}` on a type parameter that is unsigned", operation.kind);
+            return Err(Diagnostic::unsupported(operation.span, what).with_help(
+                "it would take the integers as signed: write a function for each type, as in `ui8`",
+            ));
+        }
+        if operation.def().has(Traits::SYMBOL) {
             self.module.generic_symbols.insert(op, self.instance.since(mark));
         }
+        Ok(self.fit_cast(op, has_no_sign))
+    }
+
+    /// If `op` is a cast between widths, makes it go the way that its types do.
+    fn fit_cast(&mut self, op: Op, has_no_sign: bool) -> Op {
         let cast = &self.module[op];
         let (OpKind::Arith(written), &[operand], &[result]) =
             (cast.kind, &cast.operands[..], &cast.results[..])
@@ -88,7 +102,7 @@ impl<'a> Parser<'a> {
         let (is_kind, widen, narrow): (fn(&Type) -> bool, _, _) = match written {
             Arith::ExtF | Arith::TruncF => (Type::is_float, Arith::ExtF, Arith::TruncF),
             Arith::ExtSI | Arith::ExtUI => (Type::is_signless_int, written, Arith::TruncI),
-            Arith::TruncI if is_unsigned => (Type::is_signless_int, Arith::ExtUI, written),
+            Arith::TruncI if has_no_sign => (Type::is_signless_int, Arith::ExtUI, written),
             Arith::TruncI => (Type::is_signless_int, Arith::ExtSI, written),
             _ => return op,
         };
@@ -104,12 +118,20 @@ impl<'a> Parser<'a> {
                 self.module[op].kind = widen.into();
                 self.module[result].ty = to.with_element(Type::F32);
                 let span = self.module[op].span;
-                return self.append(NewOp::new(narrow).operand(result).result(to), span);
+                let last = self.append(NewOp::new(narrow).operand(result).result(to), span);
+                // It is the one that rounds.
+                self.module[last].attrs = std::mem::take(&mut self.module[op].attrs);
+                return last;
             }
         }
         .into();
         op
     }
+}
+
+/// Whether the op reads an integer's sign from its type, in which no sign means a signed one.
+fn types_carry_signs(kind: OpKind) -> bool {
+    matches!(kind.name().split_once('.'), Some(("stablehlo" | "chlo", _)))
 }
 
 fn signless(scalar: Scalar) -> Type {

@@ -25,7 +25,7 @@ impl Parser<'_> {
         }
         let mentions = self.instance.mark();
         let op = if self.peek() == b'"' { self.generic_op()? } else { self.custom_op(named)? };
-        let op = op.map(|op| self.instantiate(op, mentions));
+        let op = op.map(|op| self.instantiate(op, mentions)).transpose()?;
         self.eat_location()?;
         match op {
             Some(op) => self.name_results(op, &names, named),
