@@ -186,3 +186,13 @@ fn an_export_is_split_into_small_ir_and_one_file() {
     sandbox.irjit("split-weights in.mlir -o m.mlir").exits(2).says("would lose `arg0`");
     assert_eq!(keys(), ["arg0", "constant.0"]);
 }
+
+#[test]
+fn an_empty_export_does_not_replace_a_model() {
+    let sandbox = Sandbox::with(&[("in.mlir", ""), ("m.mlir", SCALE)]);
+    sandbox
+        .irjit("split-weights in.mlir -o m.mlir")
+        .exits(2)
+        .says("in.mlir has no public function");
+    assert_eq!(std::fs::read_to_string(sandbox.path("m.mlir")).unwrap(), SCALE);
+}

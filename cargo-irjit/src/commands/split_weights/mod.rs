@@ -37,6 +37,10 @@ impl SplitWeights {
             return Err(usage("`-o` names the file for the IR, such as `model.mlir`"));
         }
         let mut program = MessageFormat::Human.load(&input::read(&self.input)?)?;
+        // A failed export leaves an empty file, which must not take the place of a good model.
+        if !program.interface.kernels.iter().any(|kernel| kernel.public) {
+            return Err(usage(format!("{} has no public function", program.source.name())));
+        }
         let mut archive =
             self.weights.as_deref().map(Archive::read).transpose()?.unwrap_or_default();
         let keys = mark_arguments(&mut program, &archive);
