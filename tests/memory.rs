@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 irjit::include_kernels!("examples/saxpy.mlir");
+irjit::include_kernels!("tests/boundary/network.mlir");
 
 irjit::kernels!(
     r#"
@@ -281,5 +282,50 @@ fn models_share_what_they_prepare_and_keep_only_what_they_read() -> Result<(), E
         assert_eq!(model.typed::<(usize,), (f32, f32)>()?.call((77,))?, (3.0, 3.0));
     }
     assert_eq!(copies(), 0);
+    Ok(())
+}
+
+fn network() -> Result<Network, Error> {
+    let _alone = alone();
+    let mut weights = Weights::new();
+    weights.insert("first", View::new(&[0.5f32; 4096], [16, 256])?);
+    weights.insert("second", View::new(&[0.25f32; 1024], [256, 4])?);
+    Network::new(&weights)
+}
+
+#[test]
+fn a_models_calls_leave_memory_flat() -> Result<(), Error> {
+    let (model, x) = (network()?, [4.0; 12 * 16]);
+    assert_flat(10_000, 1_000_000, |n| {
+        let rows = 1 + n % 12;
+        let y = model.call(View::new(&x[..rows * 16], [rows, 16]).unwrap()).unwrap();
+        assert_eq!(y.as_slice(), &[64.0; 12 * 4][..rows * 4]);
+    });
+    Ok(())
+}
+
+/// This thread's page faults so far, where the system tells them.
+fn page_faults() -> usize {
+    let facts = std::fs::read_to_string("/proc/thread-self/stat").ok();
+    let minor = |facts: String| facts.rsplit_once(") ")?.1.split(' ').nth(7)?.parse().ok();
+    facts.and_then(minor).unwrap_or(0)
+}
+
+#[test]
+fn a_models_warm_call_takes_new_memory_only_for_its_result() -> Result<(), Error> {
+    // So many that the allocator would give the temporary back to the system.
+    const ROWS: usize = 40_000;
+    const ALLOWED_BYTES: usize = ROWS * 4 * size_of::<f32>() + (64 << 10);
+    let (model, x) = (network()?, vec![4.0; ROWS * 16]);
+    let _alone = alone();
+    let cost = || {
+        let (bytes, faults) = (ALL_BYTES.load(Relaxed), page_faults());
+        model.call(View::new(&x, [ROWS, 16])?)?;
+        Ok::<_, Error>((ALL_BYTES.load(Relaxed) - bytes, page_faults() - faults))
+    };
+    let one_thread = rayon_core::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let (cold, (bytes, faults)) = one_thread.install(|| Ok::<_, Error>((cost()?, cost()?)))?;
+    assert!(cold.0 > 10 * ALLOWED_BYTES, "the model has no large temporary");
+    assert!(bytes < ALLOWED_BYTES && faults < ALLOWED_BYTES / 4096, "{bytes}, {faults}");
     Ok(())
 }

@@ -5,6 +5,7 @@ use irjit::half::{bf16, f16};
 use irjit::{Buffer, CancelToken, ErrorKind, Module, View, Weights};
 
 irjit::include_kernels!("tests/boundary/weights.mlir");
+irjit::include_kernels!("tests/boundary/network.mlir");
 
 const TEXT: &str = include_str!("weights.mlir");
 
@@ -41,12 +42,23 @@ fn a_model_outlives_its_weights_and_ignores_later_ones() -> Outcome {
 }
 
 #[test]
-fn threads_share_a_model() -> Outcome {
-    let model = LinearLayer::new(&weights())?;
+fn eight_threads_that_share_a_model_get_the_bits_of_one() -> Outcome {
+    let numbers = Vec::from_iter((0..8192u16).map(|n| f32::from(n).sin()));
+    let mut weights = Weights::new();
+    weights.insert("first", View::new(&numbers[..4096], [16, 256])?);
+    weights.insert("second", View::new(&numbers[..1024], [256, 4])?);
+    let model = Network::new(&weights)?;
+    // Each thread has rows of its own, and enough for parallel loops.
+    let bits = |thread: usize| {
+        let x = View::new(&numbers[thread..][..500 * 16], [500, 16]).unwrap();
+        Vec::from_iter(model.call(x).unwrap().as_slice().iter().map(|it| it.to_bits()))
+    };
+    let alone = rayon_core::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let expected = alone.install(|| Vec::from_iter((0..8).map(bits)));
+    assert_ne!(expected[0], expected[1]);
     std::thread::scope(|scope| {
-        for _ in 0..8 {
-            scope
-                .spawn(|| (0..50).for_each(|_| assert_eq!(model.call(x()).unwrap().as_slice(), Y)));
+        for (thread, expected) in expected.iter().enumerate() {
+            scope.spawn(move || (0..4).for_each(|_| assert!(bits(thread) == *expected)));
         }
     });
     Ok(())
