@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Type;
+use crate::table::Constraint;
 
 const UNSIGNED: &str = "integers have no sign in MLIR, and the op chooses one, as `arith.divui` does: \
     write `iN`, and mark the argument or result `{irjit.unsigned}` to get `uN` in Rust";
@@ -59,6 +60,11 @@ pub(crate) fn on_sign(error: Diagnostic, ty: &Type) -> Diagnostic {
         }
         _ => error,
     }
+}
+
+/// The same, for an error that `ty` does not meet `constraint`.
+pub(crate) fn on_constraint(error: Diagnostic, constraint: Constraint, ty: &Type) -> Diagnostic {
+    if constraint.what.contains("signless") { on_sign(error, ty) } else { error }
 }
 
 /// For an op that stands for an instruction of one kind of CPU.

@@ -18,8 +18,7 @@ pub(super) fn check(op: &Subject<'_>) -> Verdict {
             let ty = op.ty(value);
             if !(constraint.accepts)(ty) {
                 let error = op.invalid(constraint.complaint(name, ty));
-                let is_signless = constraint.what.contains("signless");
-                return Err(if is_signless { advice::on_sign(error, ty) } else { error });
+                return Err(advice::on_constraint(error, *constraint, ty));
             }
         }
     }

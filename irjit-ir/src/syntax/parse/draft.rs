@@ -1,6 +1,7 @@
 //! An op as far as it has been parsed, and how it becomes an operation.
 
 use super::{Operand, Parser};
+use crate::advice;
 use crate::diagnostic::{Diagnostic, count};
 use crate::dialects::OpKind;
 use crate::ir::{Attr, Attrs, Block, NewOp, Region, Type};
@@ -238,7 +239,8 @@ impl Parser<'_> {
                 let Some(types) = &draft.groups[from].types else { return Ok(None) };
                 let constraint = def.slot(from).constraint;
                 if let Some(ty) = types.iter().find(|ty| !(constraint.accepts)(ty)) {
-                    return Err(draft.invalid(constraint.complaint(source, ty)));
+                    let error = draft.invalid(constraint.complaint(source, ty));
+                    return Err(advice::on_constraint(error, constraint, ty));
                 }
                 if slot.pairs_with(def.slot(from)) {
                     return types
