@@ -113,3 +113,37 @@ func.func @main(%a: memref<?x?xf32>, %x: memref<?xf32>, %total: memref<?xf32>) {
   linalg.matvec ins(%a, %x : memref<?x?xf32>, memref<?xf32>) outs(%y : memref<?xf32, strided<[0]>>)
   return
 }
+
+// -----
+
+// Without VNNI, bytes are multiplied as they are only if no pair of products can saturate.
+// run: -e nibbles --input=9x70xi8=255 --input=70x17xi8=255 --input=9x17xi32=0 --expect=9x17xi32=267750
+// lower: --emit llvm --target x86_64-unknown-linux-gnu -e nibbles --cpu x86-64-v3
+// expect: pmadd.ub.sw
+// run: -e bytes --input=9x70xi8=255 --input=70x17xi8=255 --input=9x17xi32=0 --expect=9x17xi32=2266950
+// lower: --emit llvm --target x86_64-unknown-linux-gnu -e bytes --cpu x86-64-v3
+// expect-not: pmadd.ub.sw
+#maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]
+func.func private @product(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>, %mask: i8) {
+  linalg.generic {indexing_maps = #maps, iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%a, %b : memref<?x?xi8>, memref<?x?xi8>) outs(%c : memref<?x?xi32>) {
+  ^bb0(%x: i8, %y: i8, %sum: i32):
+    %low = arith.andi %y, %mask : i8
+    %wide_x = arith.extui %x : i8 to i32
+    %wide_y = arith.extui %low : i8 to i32
+    %term = arith.muli %wide_x, %wide_y : i32
+    %next = arith.addi %sum, %term : i32
+    linalg.yield %next : i32
+  }
+  return
+}
+func.func @nibbles(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
+  %mask = arith.constant 15 : i8
+  call @product(%a, %b, %c, %mask) : (memref<?x?xi8>, memref<?x?xi8>, memref<?x?xi32>, i8) -> ()
+  return
+}
+func.func @bytes(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
+  %mask = arith.constant 127 : i8
+  call @product(%a, %b, %c, %mask) : (memref<?x?xi8>, memref<?x?xi8>, memref<?x?xi32>, i8) -> ()
+  return
+}

@@ -162,3 +162,29 @@ func.func @f(%x: !x, %w: !w {irjit.weight}, %y: !y) -> !y {
   %r = linalg.contract indexing_maps = [#x, #w, #y] ins(%x, %w : !x, !w) outs(%y : !y) -> !y
   return %r : !y
 }
+
+// -----
+
+// A clamp is no transposition, though its limit is broadcast. It stays out of the product that follows.
+// run: --input=2x2xf32=1,9,-3,4 --input=f32=6 --input=2x2xf32=1,2,3,4 --input=2x2xf32=0 --expect=2x2xf32=19,26,9,10
+// lower: -e f --emit mlir --after graph
+// expect: arith.minimumf
+// expect: linalg.yield
+// expect: "reduction"
+func.func @f(%x: tensor<2x2xf32>, %most: tensor<f32>, %w: tensor<2x2xf32>, %start: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %room = tensor.empty() : tensor<2x2xf32>
+  %limit = linalg.broadcast ins(%most : tensor<f32>) outs(%room : tensor<2x2xf32>) dimensions = [0, 1]
+  %clamped = arith.minimumf %x, %limit : tensor<2x2xf32>
+  %r = linalg.matmul ins(%clamped, %w : tensor<2x2xf32>, tensor<2x2xf32>) outs(%start : tensor<2x2xf32>) -> tensor<2x2xf32>
+  return %r : tensor<2x2xf32>
+}
+
+// -----
+
+// Weights in panels are read by a loop that keeps its own offsets, and so all its accumulators.
+// lower: -e f --emit mlir --after schedule
+// expect: irjit.strength_reduced
+func.func @f(%x: tensor<?x64xf32>, %w: tensor<64x128xf32> {irjit.weight}, %start: tensor<?x128xf32>) -> tensor<?x128xf32> {
+  %r = linalg.matmul ins(%x, %w : tensor<?x64xf32>, tensor<64x128xf32>) outs(%start : tensor<?x128xf32>) -> tensor<?x128xf32>
+  return %r : tensor<?x128xf32>
+}

@@ -134,3 +134,20 @@ func.func @f(%x: tensor<3xi32>, %n: index, %w: tensor<2xi32>, %y: tensor<3xi32>)
   %r = linalg.conv_1d ins(%copy, %w : tensor<?xi32>, tensor<2xi32>) outs(%y : tensor<3xi32>) -> tensor<3xi32> // fails: reach index 3
   return %r : tensor<3xi32>
 }
+
+// -----
+
+// Filters that are packed in each call and dwarf their image have it read with channels first.
+// run: --input=1x16x4x4xi32=1 --input=32x16x2x2xi32=1 --input=1x32x3x3xi32=0 --input=128x32x2x2xi32=1 --input=1x128x2x2xi32=0 --expect=1x128x2x2xi32=8192
+// lower: -e f --emit mlir --after graph
+// expect: outs(
+// expect: tensor<3x3x32xi32>)
+// expect: tensor<32x3x3xi32>, tensor<128x32x2x2xi32>)
+func.func @f(%x: tensor<1x16x4x4xi32>, %v: tensor<32x16x2x2xi32>, %first: tensor<1x32x3x3xi32>,
+             %w: tensor<128x32x2x2xi32>, %second: tensor<1x128x2x2xi32>) -> tensor<1x128x2x2xi32> {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %v : tensor<1x16x4x4xi32>, tensor<32x16x2x2xi32>)
+                                outs(%first : tensor<1x32x3x3xi32>) -> tensor<1x32x3x3xi32>
+  %z = linalg.conv_2d_nchw_fchw ins(%y, %w : tensor<1x32x3x3xi32>, tensor<128x32x2x2xi32>)
+                                outs(%second : tensor<1x128x2x2xi32>) -> tensor<1x128x2x2xi32>
+  return %z : tensor<1x128x2x2xi32>
+}

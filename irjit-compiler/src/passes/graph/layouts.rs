@@ -11,6 +11,9 @@ use crate::analysis::fixed::FixedValues;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
+/// Beside filters this many times its size, an image costs little to transpose.
+const DWARFING: i64 = 8;
+
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut layouts =
         Layouts { context, fixed: FixedValues::of(module, context), moved: FxHashMap::default() };
@@ -30,14 +33,16 @@ impl Layouts<'_> {
     fn of_generic(&mut self, b: &mut Builder, generic: &Generic) -> Option<Values> {
         let resampled = resample::along_channels(b, generic, &self.moved);
         let generic = resampled.as_ref().map_or(generic, |it| &it.0);
-        let is_moved = |it: &&Operand| self.moved.contains_key(&it.value);
+        let restores = self.is_led_by_filters(b, generic);
+        let is_moved = |it: &&Operand| !restores && self.moved.contains_key(&it.value);
         let leader = generic.operands().find(is_moved).map(|it| self.as_moved(it));
         let channels = match (&resampled, &leader) {
             (Some((_, channels)), _) => Some(*channels),
             (None, Some(leader)) => follows(b, generic, leader),
             (None, None) => Some(self.starts(b, generic)?),
         };
-        let mut operands: Vec<_> = generic.inputs.iter().map(|it| self.as_moved(it)).collect();
+        let input = |it: &Operand| if restores { it.clone() } else { self.as_moved(it) };
+        let mut operands: Vec<_> = generic.inputs.iter().map(input).collect();
         // A depthwise convolution reads its filters along the channels too.
         let is_depthwise =
             leader.as_ref().is_some_and(|it| channels.is_some_and(|dim| it.map.uses_dim(dim)));
@@ -77,8 +82,6 @@ impl Layouts<'_> {
 
     /// The loop over a convolution's filters, if they fill vectors and are not last in its output.
     fn starts(&self, b: &Builder, generic: &Generic) -> Option<usize> {
-        let has_window =
-            |it: &&Operand| it.map.results.iter().any(|it| it.has_dims() && it.dim().is_none());
         let image = generic.inputs.iter().find(has_window).filter(|_| generic.is_contraction(b))?;
         let (filters, output) = (filter_loop(generic, image)?, &generic.outputs[0]);
         let lanes = self.context.machine.lanes(b.ty(output.value).element());
@@ -87,6 +90,17 @@ impl Layouts<'_> {
             output.map.results.last()?.dim() != Some(filters) && self.context.chooser.takes(pays);
         starts.then(|| self.context.remark(b.span, "its channels are put last"))?;
         Some(filters)
+    }
+
+    /// Whether a convolution's filters are packed in each call, and dwarf its image. They are read in
+    /// their own order, in which the rows of a window with channels last would compete for the cache.
+    fn is_led_by_filters(&self, module: &Module, generic: &Generic) -> bool {
+        let [image, filters] = &generic.inputs[..] else { return false };
+        let counts = [image, filters].map(|it| module.ty(it.value).element_count());
+        generic.is_contraction(module)
+            && has_window(&image)
+            && !self.fixed.is_data(filters.value)
+            && matches!(counts, [Some(image), Some(filters)] if filters / DWARFING > image)
     }
 
     fn as_moved(&self, operand: &Operand) -> Operand {
@@ -112,6 +126,10 @@ impl Layouts<'_> {
         self.moved.insert(original, moved);
         original
     }
+}
+
+fn has_window(operand: &&Operand) -> bool {
+    operand.map.results.iter().any(|it| it.has_dims() && it.dim().is_none())
 }
 
 /// The dimensions of `operand`, with that of the loop `channels` last.

@@ -13,7 +13,7 @@ use crate::prelude::*;
 
 /// The fewest columns that a thread takes of a matrix that is read in passes, so that its reads are
 /// long.
-const SHARED_COLUMNS: i64 = 1024;
+const SHARED_COLUMNS: i64 = 256;
 /// With this many tasks, the threads need no smaller ones.
 const ENOUGH_TASKS: i64 = 16;
 
@@ -79,7 +79,7 @@ impl Tiles<'_> {
             });
             return;
         }
-        let unit = b.index(self.unit());
+        let unit = self.unit(b);
         let strides = cut.strides.iter().map(|&it| b.mul(it, unit)).collect();
         outer.push(Axis { strides, ..cut.resized(b.div_up(cut.size, unit)) });
         let (count, cost) = (walk::steps(b, &outer), b.mul(step_cost, unit));
@@ -96,12 +96,17 @@ impl Tiles<'_> {
     }
 
     /// The fewest elements of the outer loop over tiles that a thread takes.
-    fn unit(&self) -> i64 {
+    fn unit(&self, b: &mut Builder) -> Value {
         let InPlace { rows, columns, columns_outside, terms_per_pass, .. } = self.tiling;
         match (columns_outside, terms_per_pass) {
-            (false, _) => rows,
-            (true, None) => columns,
-            (true, Some(_)) => (SHARED_COLUMNS / columns).max(1) * columns,
+            (false, _) => b.index(rows),
+            (true, None) => b.index(columns),
+            (true, Some(_)) => {
+                let threads = b.value(NewOp::new(Irjit::ThreadCount).result(Type::Index));
+                let share = b.div_up(self.columns.size, threads);
+                let share = b.max_imm(share, SHARED_COLUMNS);
+                b.round_up(share, columns)
+            }
         }
     }
 

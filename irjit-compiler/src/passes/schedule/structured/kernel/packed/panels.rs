@@ -4,7 +4,7 @@
 use super::sweep::Panels;
 use super::{CacheTile, Packed};
 use crate::build::{LONGEST_SHORT_STRIDE, Lanes, lanes_of};
-use crate::machine::SHUFFLE_BYTES;
+use crate::machine::{CACHE_LINE, SHUFFLE_BYTES};
 use crate::passes::schedule::structured::kernel::walk::{Offsets, Slice};
 use crate::passes::schedule::structured::plan::{COLUMN, ROW};
 use crate::prelude::*;
@@ -228,6 +228,23 @@ impl Columns<'_> {
         });
     }
 
+    /// Asks for the next panel's columns, whose runs are too short for the CPU to notice in time. A line
+    /// lasts for several squares, so each asks for its share of the register that begins at `first`.
+    fn prefetch_next_panel(&self, b: &mut Builder, word: Value, term: Value, first: Value) {
+        const SQUARES: i64 = CACHE_LINE / SHUFFLE_BYTES;
+        let (source, share) = (self.sources[0], (self.packed.plan.lanes / SQUARES).max(1));
+        let side = b.index(self.side(b));
+        let square = b.divide(Arith::DivUI, word, side);
+        let turn = b.binary_imm(Arith::AndI, square, SQUARES - 1);
+        let (skipped, offset) = (b.mul_imm(turn, share), source.terms.at(b, term));
+        let start = b.add(first, skipped);
+        for column in 0..share {
+            let column = b.add_imm(start, self.packed.width() + column);
+            let ahead = b.advance(offset, column, source.stride);
+            b.prefetch_far(source.pointer, &[ahead]);
+        }
+    }
+
     /// Computes [`Self::side`] words of each column, whose terms lie side by side.
     fn copy_transposed(&self, b: &mut Builder, word: Value, term: Value) {
         let (packed, side) = (self.packed, self.side(b));
@@ -235,6 +252,7 @@ impl Columns<'_> {
         let width = b.index(packed.width());
         let range = b.up_to(width, lanes);
         b.each(range, |b, first| {
+            self.prefetch_next_panel(b, word, term, first);
             let piece = |b: &mut Builder, column| {
                 let column = b.add_imm(first, column);
                 let factors = self.factor(b, along.width, &|b, source| {
