@@ -113,3 +113,16 @@ func.func @main(%a: memref<?x?xf32>, %x: memref<?xf32>, %total: memref<?xf32>) {
   linalg.matvec ins(%a, %x : memref<?x?xf32>, memref<?xf32>) outs(%y : memref<?xf32, strided<[0]>>)
   return
 }
+
+// -----
+
+// A temporary that the next op overwrites is its own epilogue's target, so it keeps its memory.
+// run: --input 16x16xf32=1 --input 16x16xf32=2 --expect 16x16xf32=1
+func.func @main(%a: memref<16x16xf32>, %b: memref<16x16xf32>) -> memref<16x16xf32> {
+  %zero = arith.constant 0.0 : f32
+  %c = memref.alloc() : memref<16x16xf32>
+  linalg.fill ins(%zero : f32) outs(%c : memref<16x16xf32>)
+  linalg.matmul ins(%a, %b : memref<16x16xf32>, memref<16x16xf32>) outs(%c : memref<16x16xf32>)
+  linalg.copy ins(%a : memref<16x16xf32>) outs(%c : memref<16x16xf32>)
+  return %a : memref<16x16xf32>
+}

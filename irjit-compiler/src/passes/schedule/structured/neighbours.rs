@@ -85,7 +85,8 @@ pub(super) fn shared_output(
 ) -> Option<Operand> {
     let (target, follower) = (epilogue.operands.last()?, epilogue.generic);
     let is_private = module.defined_by(output.value, MemRef::Alloc).is_some()
-        && uses.of(output.value).len() == 3;
+        && uses.of(output.value).len() == 3
+        && target.value != output.value;
     let is_unread =
         follower.overwrites(module, 0) && follower.inputs.iter().all(|it| it.value != target.value);
     let (ty, own) = (module.ty(target.value), module.ty(output.value));
