@@ -101,3 +101,80 @@ func.func @main(%m: index, %n: index) {
   vector.print %total : f32
   return
 }
+
+// -----
+// A contraction whose terms span a long axis and an empty one.
+// run: --input 1000000000000000 --input 0
+// prints: 1
+// run: --input 0 --input 1000000000000000
+// prints: 1
+// run: --input 3 --input 5
+// prints: 16
+#trait = {
+  indexing_maps = [affine_map<(i, j, p, q) -> (i, p, q)>, affine_map<(i, j, p, q) -> (q, p, j)>, affine_map<(i, j, p, q) -> (i, j)>],
+  iterator_types = ["parallel", "parallel", "reduction", "reduction"]
+}
+func.func @main(%m: index, %n: index) {
+  %c3 = arith.constant 3 : index
+  %one = arith.constant 1.0 : f32
+  %a = tensor.splat %one[%m, %n] : tensor<4x?x?xf32>
+  %b = tensor.splat %one[%n, %m] : tensor<?x?x16xf32>
+  %c = tensor.splat %one : tensor<4x16xf32>
+  %sums = linalg.generic #trait ins(%a, %b : tensor<4x?x?xf32>, tensor<?x?x16xf32>) outs(%c : tensor<4x16xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %product = arith.mulf %x, %y : f32
+    %new = arith.addf %old, %product : f32
+    linalg.yield %new : f32
+  } -> tensor<4x16xf32>
+  %sum = tensor.extract %sums[%c3, %c3] : tensor<4x16xf32>
+  vector.print %sum : f32
+  return
+}
+
+// -----
+// Fused ops whose temporary has shrunk to one row, which is allocated inside the long loop.
+// run: --input 1000000000000000 --input 0
+// explain:
+// expect: its output shrank
+#trait = {
+  indexing_maps = [affine_map<(i, j, k) -> (i, j)>, affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (i, j, k)>],
+  iterator_types = ["parallel", "parallel", "parallel"]
+}
+func.func @main(%m: index, %n: index) {
+  %a = memref.alloc(%m, %n) : memref<?x?xf32>
+  %powers = memref.alloc(%m, %n) : memref<?x?xf32>
+  %pairs = memref.alloc(%m, %n, %n) : memref<?x?x?xf32>
+  linalg.exp ins(%a : memref<?x?xf32>) outs(%powers : memref<?x?xf32>)
+  linalg.generic #trait ins(%powers, %powers : memref<?x?xf32>, memref<?x?xf32>) outs(%pairs : memref<?x?x?xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %product = arith.mulf %x, %y : f32
+    linalg.yield %product : f32
+  }
+  func.call @keep(%pairs) : (memref<?x?x?xf32>) -> ()
+  return
+}
+func.func private @keep(%pairs: memref<?x?x?xf32>) attributes {no_inline} {
+  return
+}
+
+// -----
+// A long loop around an empty loop and an empty nest, which has a test of its own.
+// run: --input 1000000000000000 --input 0
+// run: --input 2 --input 1
+// prints: 0
+// prints: 0
+// prints: 1
+// prints: 1
+func.func @main(%m: index, %n: index) {
+  affine.for %i = 0 to %m {
+    affine.for %j = 0 to %n {
+      vector.print %i : index
+    }
+    affine.for %j = 0 to %n {
+      affine.for %k = 0 to %n {
+        vector.print %i : index
+      }
+    }
+  }
+  return
+}

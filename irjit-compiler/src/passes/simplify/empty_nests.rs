@@ -95,11 +95,8 @@ impl Idle {
     /// When the body of the loop `op` is idle, in terms of values from before `nest`.
     fn of(module: &Module, op: Op, nest: Op) -> Option<Self> {
         let body = module.body(op);
-        let (&end, ops) = module[body].ops.split_last()?;
-        let mut loops = Vec::new();
-        for &inner in ops.iter().filter(|&&it| !is_speculatable(module, &module[it])) {
-            loops.push(InnerLoop::of(module, inner, nest)?);
-        }
+        let (end, mut loops) = (module.terminator(body), Vec::new());
+        Self::collect(module, body, nest, &mut loops)?;
         let carried = module[body].args[1..].iter().zip(&module[end].operands);
         let is_unchanged = carried.into_iter().all(|(&old, &new)| {
             let is_passed_on = |value: Value, it: &InnerLoop| {
@@ -109,6 +106,24 @@ impl Idle {
             loops.iter().rev().fold(new, is_passed_on) == old
         });
         (is_unchanged && !loops.is_empty()).then_some(Self(loops))
+    }
+
+    /// Adds the loops of `block`, or gives `None` if it does any other work.
+    fn collect(module: &Module, block: Block, nest: Op, loops: &mut Vec<InnerLoop>) -> Option<()> {
+        for &id in module[block].ops.split_last()?.1 {
+            let op = &module[id];
+            match op.kind {
+                // Memory that only idle loops use need not be asked for. Its checks are other ops.
+                OpKind::MemRef(MemRef::Alloc | MemRef::Alloca) => {}
+                // An inner nest may have got its own test already.
+                OpKind::Scf(Scf::If) if op.results.is_empty() => {
+                    module.blocks(id).try_for_each(|it| Self::collect(module, it, nest, loops))?
+                }
+                _ if is_speculatable(module, op) => {}
+                _ => loops.push(InnerLoop::of(module, id, nest)?),
+            }
+        }
+        Some(())
     }
 
     fn cover(&self, covered: &mut FxHashSet<Op>) {

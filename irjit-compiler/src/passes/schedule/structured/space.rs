@@ -100,7 +100,7 @@ impl Space {
             }
             joined(b, axes)
         });
-        let mut space = Self { pointers, parallel, reduction };
+        let mut space = Self { pointers, parallel, reduction: emptied_together(b, reduction) };
         if space.reduction.is_empty() {
             space.reduction.push(space.single_step(b));
         }
@@ -190,4 +190,21 @@ fn joined(b: &mut Builder, axes: Vec<Axis>) -> Vec<Axis> {
         joined.push(inner);
     }
     joined
+}
+
+/// The same axes, of which the long ones have no steps if another has none. An array of 10¹⁵ by 0
+/// elements is legal, and a kernel may have either loop outside.
+fn emptied_together(b: &mut Builder, mut axes: Vec<Axis>) -> Vec<Axis> {
+    /// An axis of up to this size keeps its constant.
+    const SHORT: i64 = 4096;
+    if axes.len() > 1 {
+        let sizes: Values = axes.iter().map(|it| it.size).collect();
+        let (is_empty, zero) = (b.is_empty(&sizes), b.index(0));
+        for axis in &mut axes {
+            if axis.extent(b).is_none_or(|it| it > SHORT) {
+                axis.size = b.select(is_empty, zero, axis.size);
+            }
+        }
+    }
+    axes
 }
