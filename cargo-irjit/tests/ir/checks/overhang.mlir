@@ -79,3 +79,35 @@ func.func @main() -> i32 {
   affine.store %x, %block[7] : memref<8xi32>
   return %x : i32
 }
+
+// -----
+// A slice whose offset or stride is 2⁶⁴ elements does not wrap round to the memory.
+// run: --input 4 --input 1 --input 1
+// run: --input 0 --input 2 --input 4
+!block = memref<8xi32, strided<[4611686018427387904], offset: 1>>
+func.func @main(%start: index, %size: index, %step: index) {
+  %one = arith.constant 1 : i32
+  %m = memref.alloc() : memref<4xi32>
+  %block = memref.reinterpret_cast %m to offset: [1], sizes: [8], strides: [4611686018427387904] : memref<4xi32> to !block // fails: reaches memory that was not lent
+  %part = memref.subview %block[%start] [%size] [%step] : !block to memref<?xi32, strided<[?], offset: ?>>
+  linalg.fill ins(%one : i32) outs(%part : memref<?xi32, strided<[?], offset: ?>>)
+  return
+}
+
+// -----
+// The first element of that cast exists, and an empty slice may be anywhere in it.
+// run: --input 0 --input 1 --input 4
+// prints: ( 0, 1, 0, 0 )
+// run: --input 4 --input 0 --input 1
+// prints: ( 0, 0, 0, 0 )
+!block = memref<8xi32, strided<[4611686018427387904], offset: 1>>
+func.func @main(%start: index, %size: index, %step: index) {
+  %one = arith.constant 1 : i32
+  %m = memref.alloc() : memref<4xi32>
+  %block = memref.reinterpret_cast %m to offset: [1], sizes: [8], strides: [4611686018427387904] : memref<4xi32> to !block
+  %part = memref.subview %block[%start] [%size] [%step] : !block to memref<?xi32, strided<[?], offset: ?>>
+  linalg.fill ins(%one : i32) outs(%part : memref<?xi32, strided<[?], offset: ?>>)
+  %all = affine.vector_load %m[0] : memref<4xi32>, vector<4xi32>
+  vector.print %all : vector<4xi32>
+  return
+}

@@ -4,7 +4,7 @@
 //! block may reach past the memory, which no memref may. So it is never made: each slice is checked
 //! against the block's sizes here, and against the memory by `views`, as any cast is.
 
-use super::layout::{Geometry, check_sizes};
+use super::layout::{Geometry, check_sizes, lies_within, reach};
 use super::views::{listed, sliced};
 use crate::analysis::uses::Uses;
 use crate::prelude::*;
@@ -48,7 +48,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             Some(whole) if op.is(MemRef::Cast) => {
                 Unmade { geometry: whole.geometry.clone(), ..*whole }
             }
-            Some(whole) => Unmade { geometry: sliced(b, &whole.geometry, &op, &ty), ..*whole },
+            Some(whole) => whole.slice(b, &op, &ty),
         };
         view.geometry.check_against(b, &ty);
         if !only_sliced.contains(&id) {
@@ -88,6 +88,46 @@ fn cast_geometry(b: &mut Builder, cast: &Operation) -> Geometry {
 }
 
 impl Unmade {
+    /// The part that a `subview` takes.
+    fn slice(&self, b: &mut Builder, op: &Operation, ty: &Type) -> Self {
+        let geometry = sliced(b, &self.geometry, op, ty);
+        let [starts, sizes, steps] = listed(b, op);
+        let are_all = |list: &[Value], n| list.iter().all(|&it| b.constant_int(it) == Some(n));
+        let is_corner = are_all(&starts, 0) && are_all(&steps, 1);
+        if !is_corner && !self.is_small(b) {
+            self.check_no_wrap(b, [&starts, &sizes, &steps]);
+        }
+        Self { geometry, ..*self }
+    }
+
+    /// Whether constants show that no distance within the view can overflow.
+    fn is_small(&self, module: &Module) -> bool {
+        let is_small =
+            |&it: &Value| module.constant_int(it).is_some_and(|it| it.unsigned_abs() < 1 << 24);
+        self.geometry.sizes.iter().chain(&self.geometry.strides).all(is_small)
+    }
+
+    /// No memory bounds this view, so a slice's offset or strides could wrap round into some.
+    fn check_no_wrap(&self, b: &mut Builder, [starts, sizes, steps]: [&[Value]; 3]) {
+        const FAR: i64 = 1 << 62;
+        let end = |((&start, &size), &step)| {
+            let count = b.add_imm(size, -1);
+            let last = b.advance(start, count, step);
+            let highest = b.max(start, last);
+            b.add_imm(highest, 1)
+        };
+        let ends: Values = starts.iter().zip(sizes).zip(steps).map(end).collect();
+        let [zero, below, above] = [0, -FAR, FAR].map(|it| b.index(it));
+        let span = reach(b, zero, &ends, &self.geometry.strides);
+        let (is_near, is_empty) = (lies_within(b, span, below, above), b.is_empty(sizes));
+        let fits = b.or(is_near, is_empty);
+        let own = std::mem::replace(&mut b.span, self.cast);
+        let message =
+            "a slice of the view at offset {} reaches memory that was not lent or allocated";
+        b.check(fits, Hazard::OutOfBounds, message, &[self.geometry.offset]);
+        b.span = own;
+    }
+
     /// A cast to `ty`, which the geometry has been checked against.
     fn make(&self, b: &mut Builder, ty: &Type) -> Value {
         let Geometry { source, offset, sizes, strides, .. } = &self.geometry;
