@@ -146,4 +146,16 @@ func.func @bytes(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
   %mask = arith.constant 127 : i8
   call @product(%a, %b, %c, %mask) : (memref<?x?xi8>, memref<?x?xi8>, memref<?x?xi32>, i8) -> ()
   return
+
+// -----
+
+// A temporary that the next op overwrites is its own epilogue's target, so it keeps its memory.
+// run: --input 16x16xf32=1 --input 16x16xf32=2 --expect 16x16xf32=1
+func.func @main(%a: memref<16x16xf32>, %b: memref<16x16xf32>) -> memref<16x16xf32> {
+  %zero = arith.constant 0.0 : f32
+  %c = memref.alloc() : memref<16x16xf32>
+  linalg.fill ins(%zero : f32) outs(%c : memref<16x16xf32>)
+  linalg.matmul ins(%a, %b : memref<16x16xf32>, memref<16x16xf32>) outs(%c : memref<16x16xf32>)
+  linalg.copy ins(%a : memref<16x16xf32>) outs(%c : memref<16x16xf32>)
+  return %a : memref<16x16xf32>
 }

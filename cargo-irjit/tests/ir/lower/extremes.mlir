@@ -15,7 +15,7 @@ func.func private @show(%x: vector<8xf32>) {
   vector.print %shown : vector<8xf32>
   return
 }
-func.func @main(%as: memref<8xf32>, %bs: memref<8xf32>, %cs: memref<8xf32>) {
+func.func @f(%as: memref<8xf32>, %bs: memref<8xf32>, %cs: memref<8xf32>) {
   %c0 = arith.constant 0 : index
   %a = vector.load %as[%c0] : memref<8xf32>, vector<8xf32>
   %b = vector.load %bs[%c0] : memref<8xf32>, vector<8xf32>
