@@ -146,6 +146,7 @@ func.func @bytes(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
   %mask = arith.constant 127 : i8
   call @product(%a, %b, %c, %mask) : (memref<?x?xi8>, memref<?x?xi8>, memref<?x?xi32>, i8) -> ()
   return
+}
 
 // -----
 

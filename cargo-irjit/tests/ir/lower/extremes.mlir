@@ -4,6 +4,7 @@
 // prints: ( 7, 7, 7, -0, 0, 0, -2, inf )
 // prints: ( 1, 1, 1, 0, 0, 0, 0, 0 )
 // prints: ( 7, 7, 7, -0, -0, -1, -5, -inf )
+// prints: 0
 // lower: --emit mlir --only float-extremes --target x86_64-unknown-linux-gnu --cpu x86-64-v3
 // expect: arith.cmpf uno, %a, %b
 // expect: arith.cmpf uno, %c, %c
@@ -15,7 +16,7 @@ func.func private @show(%x: vector<8xf32>) {
   vector.print %shown : vector<8xf32>
   return
 }
-func.func @f(%as: memref<8xf32>, %bs: memref<8xf32>, %cs: memref<8xf32>) {
+func.func @f(%as: memref<8xf32>, %bs: memref<8xf32>, %cs: memref<8xf32>) -> index {
   %c0 = arith.constant 0 : index
   %a = vector.load %as[%c0] : memref<8xf32>, vector<8xf32>
   %b = vector.load %bs[%c0] : memref<8xf32>, vector<8xf32>
@@ -26,5 +27,5 @@ func.func @f(%as: memref<8xf32>, %bs: memref<8xf32>, %cs: memref<8xf32>) {
   %lesser = arith.minimumf %b, %c : vector<8xf32>
   %least = arith.minimumf %a, %lesser : vector<8xf32>
   call @show(%least) : (vector<8xf32>) -> ()
-  return
+  return %c0 : index
 }
