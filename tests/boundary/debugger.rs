@@ -18,7 +18,7 @@ irjit::kernels!(
 #[test]
 fn calls_two_kernels() {
     let mut y = [1.0];
-    saxpy(quotient(4.0, 2.0).unwrap(), &[3.0], &mut y).unwrap();
+    saxpy(quotient(4.0, 2.0).unwrap(), [3.0], &mut y).unwrap();
     assert_eq!(y, [7.0]);
 }
 

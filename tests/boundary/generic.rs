@@ -46,7 +46,7 @@ fn one_bound_serves_every_kernel_of_the_module() {
 
 #[test]
 fn an_error_names_its_instance() {
-    let error = at(&[1.0f64], 1).unwrap_err();
+    let error = at([1.0f64], 1).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfBounds);
     assert!(error.to_string().contains("at::<f64>"), "{error}");
     assert!(error.to_string().contains("generic.rs:16:"), "{error}");
@@ -64,7 +64,7 @@ fn instances_can_be_compiled_ahead() {
 #[test]
 fn a_model_may_be_generic() {
     let mut weights = Weights::new();
-    weights.insert("w", &[0.1f64, 0.2]);
+    weights.insert("w", [0.1f64, 0.2]);
     assert_eq!(Weighted::<f64>::new(&weights).unwrap().call(1), Ok(0.2));
     assert_eq!(Weighted::<f32>::new(&weights).err().unwrap().kind(), ErrorKind::Signature);
 }
@@ -97,10 +97,10 @@ fn an_integer_cast_does_whichever_fits() {
           return %zeros, %by_type, %other : i32, i32, i32
         }
     "#);
-    assert_eq!(casts(&[255u8], -1), Ok((255, 255, -1)));
-    assert_eq!(casts(&[-1i8], -1), Ok((255, -1, -1)));
-    assert_eq!(casts(&[7u32], -1), Ok((7, 7, -1)));
-    assert_eq!(casts(&[1u64 << 32 | 9], -1), Ok((9, 9, -1)));
+    assert_eq!(casts([255u8], -1), Ok((255, 255, -1)));
+    assert_eq!(casts([-1i8], -1), Ok((255, -1, -1)));
+    assert_eq!(casts([7u32], -1), Ok((7, 7, -1)));
+    assert_eq!(casts([1u64 << 32 | 9], -1), Ok((9, 9, -1)));
 }
 
 #[test]
@@ -134,8 +134,8 @@ fn callbacks_and_host_functions_are_generic_too() {
           return %r : !T
         }
     "#);
-    assert_eq!(through(&[40_000u16], |v| v + 1), Ok(40_001));
-    assert_eq!(through(&[0.5f32], |v| v + 1.0), Ok(1.5));
+    assert_eq!(through([40_000u16], |v| v + 1), Ok(40_001));
+    assert_eq!(through([0.5f32], |v| v + 1.0), Ok(1.5));
 }
 
 #[test]
@@ -164,10 +164,10 @@ fn text_may_be_put_together_and_each_part_keeps_its_place() {
     }
     let line = line!() - 4;
     element_at!(2);
-    assert_eq!(element(&[1.0, 2.0, 3.0]), Ok(3.0));
-    let error = element(&[1.0]).unwrap_err().to_string();
+    assert_eq!(element([1.0, 2.0, 3.0]), Ok(3.0));
+    let error = element([1.0]).unwrap_err().to_string();
     assert!(error.contains(&format!("generic.rs:{line}:")), "{error}");
-    let error = saxpy(1.0, &[1.0], &mut ViewMut::new(&mut [1.0, 2.0], [2]).unwrap()).unwrap_err();
+    let error = saxpy(1.0, [1.0], &mut ViewMut::new(&mut [1.0, 2.0], [2]).unwrap()).unwrap_err();
     assert!(error.to_string().contains("saxpy.mlir:"), "{error}");
 }
 
@@ -175,6 +175,6 @@ fn text_may_be_put_together_and_each_part_keeps_its_place() {
 fn a_path_may_be_put_together() {
     irjit::include_kernels!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/saxpy.mlir"));
     let mut y = [1.0];
-    saxpy(2.0, &[3.0], &mut y).unwrap();
+    saxpy(2.0, [3.0], &mut y).unwrap();
     assert_eq!(y, [7.0]);
 }

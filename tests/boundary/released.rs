@@ -1,5 +1,8 @@
 //! The API of release 0.1.0, which must keep compiling. Add to this file; never edit it to fit a change.
 
+// Spelling each signature out is the point.
+#![allow(clippy::type_complexity)]
+
 use irjit::half::{bf16, f16};
 use irjit::num_complex::Complex;
 use irjit::*;

@@ -120,7 +120,7 @@ func.func @main(%a: memref<?x?xf32>, %x: memref<?xf32>, %total: memref<?xf32>) {
 // run: -e nibbles --input=9x70xi8=255 --input=70x17xi8=255 --input=9x17xi32=0 --expect=9x17xi32=267750
 // lower: --emit llvm --target x86_64-unknown-linux-gnu -e nibbles --cpu x86-64-v3
 // expect: pmadd.ub.sw
-// run: -e bytes --input=9x70xi8=255 --input=70x17xi8=255 --input=9x17xi32=0 --expect=9x17xi32=2266950
+// run: -e bytes --input=9x70xi8=255 --input=70x17xi8=255 --input=9x17xi32=0 --expect=9x17xi32=4551750
 // lower: --emit llvm --target x86_64-unknown-linux-gnu -e bytes --cpu x86-64-v3
 // expect-not: pmadd.ub.sw
 #maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]
@@ -143,7 +143,7 @@ func.func @nibbles(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) 
   return
 }
 func.func @bytes(%a: memref<?x?xi8>, %b: memref<?x?xi8>, %c: memref<?x?xi32>) {
-  %mask = arith.constant 127 : i8
+  %mask = arith.constant 255 : i8
   call @product(%a, %b, %c, %mask) : (memref<?x?xi8>, memref<?x?xi8>, memref<?x?xi32>, i8) -> ()
   return
 }
