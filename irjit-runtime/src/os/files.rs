@@ -1,5 +1,6 @@
 //! Files that hold or describe code, and so must be the user's own.
 
+#[cfg(feature = "jit")]
 pub(crate) use super::host::files::{cache_home, create_folder};
 
 use super::host::files as host;

@@ -8,9 +8,7 @@ use super::{VectorLoop, Widener};
 use crate::analysis::dependence::memory::has_distinct_elements;
 use crate::analysis::dependence::{Access, Loop, lone};
 use crate::analysis::linear::Linear;
-use crate::passes::schedule::reduction::Combiner;
 use crate::prelude::*;
-use vector::CombiningKind;
 
 /// A place that moves on by one after each iteration that passes a test.
 #[derive(Clone, Copy)]
@@ -111,6 +109,14 @@ impl VectorLoop<'_> {
     }
 }
 
+/// An `index` with a bit for each lane of a mask, of which there are at most 64.
+fn bits_of(b: &mut Builder, mask: Value) -> Value {
+    let ty = Type::int(b.ty(mask).element_count().unwrap_or(1) as u32);
+    let packed = b.cast(Vector::BitCast, mask, Type::vector(&[1], ty));
+    let bits = b.lane(packed, 0);
+    b.resize_int(bits, &Type::Index, false)
+}
+
 impl Widener<'_> {
     /// The lanes that have a slot of their own, how many they are, and the index of the first slot.
     fn slots(&mut self, b: &mut Builder, cursor: Cursor, index: Value) -> [Value; 3] {
@@ -129,7 +135,8 @@ impl Widener<'_> {
             lanes = b.or(lanes, last);
         }
         let first = b.linear(&Linear::of(b, index), &self.scalars);
-        [lanes, b.count_lanes(lanes, &Type::Index), first]
+        let bits = bits_of(b, lanes);
+        [lanes, b.cast(Math::CtPop, bits, Type::Index), first]
     }
 
     pub(super) fn check_cursor(&mut self, b: &mut Builder, cursor: Cursor, condition: Value) {
@@ -159,27 +166,21 @@ impl Widener<'_> {
         // or else the last, which is therefore stored again.
         let has_any = b.cmp_imm(IntPredicate::Ne, count, 0);
         b.if_then(has_any, |b| {
-            let store = |b: &mut Builder, element, slot| {
-                let slot = b.resize_int(slot, &Type::Index, false);
-                let index = b.add(first, slot);
-                b.store_proven(element, memref, &at(index));
-            };
-            let ones = b.resize_int(lanes, &self.ty(&Type::I32), false);
-            let ([sums, _], last) =
-                (Combiner::of(Arith::AddI).prefixes(b, ones), b.add_imm(count, -1));
-            let (slots, last) = (b.sub(sums, ones), b.resize_int(last, &Type::I32, false));
-            let lasts = b.splat(last, width);
-            let slots = b.min(slots, lasts);
+            let bits = bits_of(b, lanes);
+            let (above, one) = (b.cast(Math::Ctlz, bits, Type::Index), b.index(1));
+            let highest = b.binary_imm(Arith::XOrI, above, 63);
+            let highest = b.binary_imm(Arith::AndI, highest, width - 1);
+            let own = b.binary(Arith::ShLI, one, highest);
+            let (steps, mut index) = (b.binary(Arith::XOrI, bits, own), first);
             for lane in 0..width {
-                let (element, slot) = (b.lane(values, lane), b.lane(slots, lane));
-                store(b, element, slot);
+                let element = b.lane(values, lane);
+                b.store_proven(element, memref, &at(index));
+                let shifted = b.binary_imm(Arith::ShRUI, steps, lane);
+                let step = b.and(shifted, one);
+                index = b.add(index, step);
             }
-            let (numbers, zeros) = (b.steps(&Type::I32, width, 1), b.int(0, &self.ty(&Type::I32)));
-            let numbers = b.select(lanes, numbers, zeros);
-            let highest = b.reduce_lanes(CombiningKind::MaxSI, numbers);
-            let highest = b.resize_int(highest, &Type::Index, false);
             let element = b.lane_at(values, Mixed::Dynamic(highest));
-            store(b, element, last);
+            b.store_proven(element, memref, &at(index));
         });
     }
 }
