@@ -151,3 +151,19 @@ func.func @f(%x: tensor<1x16x4x4xi32>, %v: tensor<32x16x2x2xi32>, %first: tensor
                                 outs(%second : tensor<1x128x2x2xi32>) -> tensor<1x128x2x2xi32>
   return %z : tensor<1x128x2x2xi32>
 }
+
+// -----
+
+// A depthwise convolution whose result is read with channels last gets its image so too.
+// run: --input=1x2x3x3xi32=1,2,3,4,5,6,7,8,9,9,8,7,6,5,4,3,2,1 --input=2x2x2xi32=1,0,0,2,0,1,3,0 --expect=1x2x2x2xi32=11,26,14,22,20,14,23,10
+// lower: -e f --emit mlir --after graph
+// expect: (d0 + d3, d1 + d4, d2)
+func.func @f(%x: tensor<1x2x3x3xi32>, %w: tensor<2x2x2xi32>) -> tensor<1x2x2x2xi32> {
+  %zero = arith.constant 0 : i32
+  %room = tensor.empty() : tensor<1x2x2x2xi32>
+  %start = linalg.fill ins(%zero : i32) outs(%room : tensor<1x2x2x2xi32>) -> tensor<1x2x2x2xi32>
+  %y = linalg.depthwise_conv_2d_nchw_chw {dilations = dense<1> : vector<2xi64>, strides = dense<1> : vector<2xi64>}
+      ins(%x, %w : tensor<1x2x3x3xi32>, tensor<2x2x2xi32>) outs(%start : tensor<1x2x2x2xi32>) -> tensor<1x2x2x2xi32>
+  %r = linalg.transpose ins(%y : tensor<1x2x2x2xi32>) outs(%room : tensor<1x2x2x2xi32>) permutation = [0, 2, 3, 1]
+  return %r : tensor<1x2x2x2xi32>
+}

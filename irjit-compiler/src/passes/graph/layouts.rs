@@ -36,18 +36,20 @@ impl Layouts<'_> {
         let restores = self.is_led_by_filters(b, generic);
         let is_moved = |it: &&Operand| !restores && self.moved.contains_key(&it.value);
         let leader = generic.operands().find(is_moved).map(|it| self.as_moved(it));
+        let crossed = leader.is_none().then(|| crossed_channels(b, generic)).flatten();
         let channels = match (&resampled, &leader) {
             (Some((_, channels)), _) => Some(*channels),
             (None, Some(leader)) => follows(b, generic, leader),
-            (None, None) => Some(self.starts(b, generic)?),
+            (None, None) => Some(crossed.or_else(|| self.starts(b, generic))?),
         };
         let input = |it: &Operand| if restores { it.clone() } else { self.as_moved(it) };
         let mut operands: Vec<_> = generic.inputs.iter().map(input).collect();
         // A depthwise convolution reads its filters along the channels too.
         let is_depthwise =
             leader.as_ref().is_some_and(|it| channels.is_some_and(|dim| it.map.uses_dim(dim)));
-        if is_depthwise && generic.is_contraction(b) {
-            for input in operands.iter_mut().filter(|it| it.map.projected_dims().is_some()) {
+        if crossed.is_some() || is_depthwise && generic.is_contraction(b) {
+            let is_ready = |it: &Operand| crossed.is_none() && it.map.projected_dims().is_none();
+            for input in operands.iter_mut().filter(|it| !is_ready(it)) {
                 let order = with_last(input, channels);
                 *input = through(input, self.laid_out(b, input.value, &order), &order);
             }
@@ -130,6 +132,17 @@ impl Layouts<'_> {
 
 fn has_window(operand: &&Operand) -> bool {
     operand.map.results.iter().any(|it| it.has_dims() && it.dim().is_none())
+}
+
+/// The loop over a depthwise convolution's channels, if they are last in its output but not in its
+/// image, which vectors would have to gather.
+fn crossed_channels(module: &Module, generic: &Generic) -> Option<usize> {
+    let image =
+        generic.inputs.iter().find(has_window).filter(|_| generic.is_contraction(module))?;
+    let channels = generic.outputs[0].map.results.last()?.dim()?;
+    let (_, others) = image.map.results.split_last()?;
+    let are_tensors = generic.inputs.iter().all(|it| module.ty(it.value).is_tensor());
+    (are_tensors && others.iter().any(|it| it.dim() == Some(channels))).then_some(channels)
 }
 
 /// The dimensions of `operand`, with that of the loop `channels` last.
