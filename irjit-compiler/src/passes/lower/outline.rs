@@ -65,7 +65,8 @@ impl Outliner<'_> {
                 }
             };
             let ops = &module[block].ops;
-            let is_long = ops.iter().filter(|&&op| is_access(&module[op])).count() > long;
+            let is_long =
+                ops.iter().filter_map(|&op| plain_accesses(module, op)).sum::<usize>() > long;
             let mut parts: Vec<_> =
                 ops.iter().filter(|&&op| is_part(op)).map(|&it| vec![it]).collect();
             if is_long {
@@ -225,18 +226,24 @@ fn is_access(op: &Operation) -> bool {
     op.is(MemRef::Load) || op.is(MemRef::Store) || op.is(Irjit::Check)
 }
 
-/// The runs of ops without regions among `ops` that have [`PART_ACCESSES`] accesses each.
+/// The accesses of an op that has no regions, or is a short conditional.
+fn plain_accesses(module: &Module, op: Op) -> Option<usize> {
+    let is_plain =
+        !is_nest(module, op) && depth(module, op) == 0 && !module[op].def().has(Traits::TERMINATOR);
+    is_plain.then(|| module.walk(op).filter(|&it| is_access(&module[it])).count())
+}
+
+/// The runs of plain ops among `ops` that have [`PART_ACCESSES`] accesses each.
 fn stretches(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
     let (mut all, mut run, mut accesses) = (Vec::new(), Vec::new(), 0);
-    for &id in ops {
-        let op = &module[id];
-        if !op.regions.is_empty() || op.def().has(Traits::TERMINATOR) {
+    for &op in ops {
+        let Some(own) = plain_accesses(module, op) else {
             (run, accesses) = (Vec::new(), 0);
             continue;
-        }
-        run.push(id);
-        accesses += usize::from(is_access(op));
-        if accesses == PART_ACCESSES {
+        };
+        run.push(op);
+        accesses += own;
+        if accesses >= PART_ACCESSES {
             all.push(std::mem::take(&mut run));
             accesses = 0;
         }
