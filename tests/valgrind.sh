@@ -10,7 +10,7 @@ if ! command -v valgrind >/dev/null; then
   exit
 fi
 
-binary=$(cargo test --test boundary --no-run --message-format json |
+binary=$(cargo test --workspace --test boundary --no-run --message-format json |
   sed -n 's/.*"executable":"\([^"]*\/boundary-[^"]*\)".*/\1/p')
 
 # valgrind's CPU has no AVX-512. LLVM is slow under it and not ours to check, so a plain run fills
@@ -27,4 +27,4 @@ export IRJIT_SCRATCH=off
 # Threads that still run at exit, as rayon's do, make their own storage "possibly" lost.
 IRJIT_LLVM="$IRJIT_CACHE/none" valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
   --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect \
-  "$binary" --quiet "$@"
+  "$binary" --quiet --skip can_skip_the_cache "$@"
