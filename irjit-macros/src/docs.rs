@@ -87,6 +87,15 @@ fn prose(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_wrapper_shows_its_signature_and_its_errors() {
+        let text = "/// Greys it.\nfunc.func @grey(%rgb: memref<?x?x3xi8>) { return }";
+        let program = irjit_ir::load(&irjit_ir::Source::new("test", text)).unwrap();
+        let page = super::lines(&program.interface.kernels[0], &program).join("\n");
+        let parts = ["Greys it.", "func.func @grey(%rgb: memref<?x?x3xi8>)", "# Errors"];
+        assert!(parts.map(|it| page.find(it).expect(it)).is_sorted(), "{page}");
+    }
+
+    #[test]
     fn text_from_the_ir_is_not_markup() {
         assert_eq!(super::code("a\n```\nb"), "`a     b`");
         assert_eq!(super::prose("`a_b` is <i>\n[x]"), "`a_b` is \\<i\\> \\[x\\]");
