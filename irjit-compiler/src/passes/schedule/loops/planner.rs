@@ -220,10 +220,12 @@ impl<'a> Planner<'_, 'a> {
         let registers =
             self.registers(&vector, work().map(|op| cost(&module[op])).sum(), gathers > 0);
         let registers = registers.min(self.registers_for_windows(&vector));
-        // Bytes that are computed with as wider numbers should still fill a register.
+        // Bytes that are computed with as wider numbers should still fill a register, if the sums fit.
         let bytes =
             accesses.list.iter().filter_map(|it| module.ty(it.memref).element().byte_size());
         let full = self.machine.vector_bytes / bytes.max().unwrap_or(8) as i64;
+        let spills = self.most_carried() * full / narrow > self.machine.vector_registers * 3 / 4;
+        let full = if spills { narrow } else { full };
         let remainder = self.remainder(&vector);
         // A loop that is known to be short needs no more lanes than it has iterations.
         let longest = match remainder {
@@ -337,12 +339,16 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
+    /// The most values that the loop, or one inside it, carries.
+    fn most_carried(&self) -> i64 {
+        let loops = self.module.walk(self.counted.op).filter(|&it| is_loop(&self.module[it]));
+        loops.map(|it| self.module[it].results.len() as i64).max().unwrap_or(0)
+    }
+
     /// Enough registers side by side to hide latency, while what the loops carry still fits.
     fn registers(&self, vector: &VectorLoop, work: i64, has_gathers: bool) -> i64 {
         let Self { module, counted, .. } = *self;
-        let loops = module.walk(counted.op).filter(|&it| is_loop(&module[it]));
-        let carried = loops.map(|it| module[it].results.len() as i64).max().unwrap_or(0);
-        match carried * 32 / self.machine.vector_registers {
+        match self.most_carried() * 32 / self.machine.vector_registers {
             _ if work > 150 || vector.has_prefixes() => 1,
             _ if has_gathers => 2,
             1..=2 if work <= 4 && vector.only_reduces() && is_innermost(module, counted.op) => 8,
