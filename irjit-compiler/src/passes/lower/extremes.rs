@@ -103,9 +103,10 @@ fn operands_of_chain(module: &Module, links: &FxHashSet<Op>, last: Op) -> Values
 
 /// A maximum is negative only if all operands are, and a minimum if any is.
 fn chain(b: &mut Builder, is_max: bool, operands: &[Value]) -> Value {
-    let ty = b.ty(operands[0]).clone();
+    let (&first, rest) = operands.split_first().expect("a chain has operands");
+    let ty = b.ty(first).clone();
     let beats = if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt };
-    let extreme = operands[1..].iter().fold(operands[0], |best, &next| {
+    let extreme = rest.iter().fold(first, |best, &next| {
         let wins = b.cmp_float(beats, best, next);
         b.select(wins, best, next)
     });
@@ -116,10 +117,10 @@ fn chain(b: &mut Builder, is_max: bool, operands: &[Value]) -> Value {
     let magnitude = i64::MAX >> (64 - ty.element().width().unwrap_or(64));
     let sink = RefCell::new(b);
     let bits = |value| Expr::new(&sink, value).bits();
-    let all = operands[1..].iter().map(|&it| bits(it));
+    let all = rest.iter().map(|&it| bits(it));
     let signed = match is_max {
-        true => bits(extreme) & (all.fold(bits(operands[0]), |all, it| all & it) | magnitude),
-        false => bits(extreme) | (all.fold(bits(operands[0]), |any, it| any | it) & !magnitude),
+        true => bits(extreme) & (all.fold(bits(first), |all, it| all & it) | magnitude),
+        false => bits(extreme) | (all.fold(bits(first), |any, it| any | it) & !magnitude),
     };
     signed.or_if(Expr::new(&sink, has_nan), -1).cast(Arith::Bitcast, ty.element().clone()).value
 }

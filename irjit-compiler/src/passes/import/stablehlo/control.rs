@@ -157,13 +157,14 @@ struct Count {
 
 impl Count {
     fn of(module: &Module, site: &Site, cond: Block, body: Block) -> Option<Self> {
-        let test = module.defined_by(module.yielded(cond)[0], Arith::CmpI)?;
+        let test = arith::CmpI::defining(module, module.yielded(cond)[0])?;
         let place = |value: Value| module[cond].args.iter().position(|&it| it == value);
-        let (position, limit) = (place(test.operands[0])?, test.operands[1]);
+        let (position, limit) = (place(test.lhs)?, test.rhs);
         let step = module.defined_by(module.yielded(body)[position], Arith::AddI)?;
-        let counts = arith::CmpI::of(module, test).predicate == IntPredicate::Slt
-            && step.operands[0] == module[body].args[position]
-            && module.constant_int(step.operands[1]) == Some(1)
+        let step = arith::Binary::of(module, step);
+        let counts = test.predicate == IntPredicate::Slt
+            && step.lhs == module[body].args[position]
+            && module.constant_int(step.rhs) == Some(1)
             && values::only_computes(module, cond);
         let limit = match place(limit) {
             Some(at) => {

@@ -57,7 +57,7 @@ impl Tolerance {
 }
 
 pub(super) fn lower(b: &mut Builder, site: &Site, kind: Expect) -> Values {
-    let found = site.operands[0];
+    let found = site.operand();
     let wanted = site.operands.get(1).copied().unwrap_or_else(|| layout::constant(b, site));
     let (sizes, tolerance) =
         (arrays::common_sizes(b, &[found, wanted]), Tolerance::of(b, site, kind));

@@ -5,7 +5,7 @@ use crate::prelude::*;
 use crate::structured::Operand;
 
 pub(super) fn slice(b: &mut Builder, site: &Site) -> Value {
-    let (operand, rank) = (site.operands[0], site.inputs[0].rank());
+    let (operand, rank) = (site.operand(), site.inputs[0].rank());
     let [starts, limits, strides] = match hlo::Slice::cast(b, &site.op) {
         Some(it) => [it.starts, it.limits, it.strides].map(|it| arrays::indices(b, &it)),
         None => [1, 2, 3].map(|at| arrays::listed(b, site, at, &[rank as i64])),
@@ -43,7 +43,7 @@ fn clamp(b: &mut Builder, start: Value, last: Value) -> Value {
 
 /// The start indices that are the last operands, moved so that a part with `sizes` fits.
 fn clamped_starts(b: &mut Builder, site: &Site, sizes: &[Value]) -> Vec<Value> {
-    let (wholes, first) = (b.sizes_of(site.operands[0]), site.operands.len() - sizes.len());
+    let (wholes, first) = (b.sizes_of(site.operand()), site.operands.len() - sizes.len());
     let start = |dim: usize| {
         let start = arrays::to_index(b, site.operands[first + dim], &site.inputs[first + dim]);
         let last = last_start(b, sizes[dim], wholes[dim]);
@@ -55,7 +55,7 @@ fn clamped_starts(b: &mut Builder, site: &Site, sizes: &[Value]) -> Vec<Value> {
 pub(super) fn dynamic_slice(b: &mut Builder, site: &Site) -> Value {
     let sizes = arrays::indices(b, &site.attrs.ints("slice_sizes"));
     let (starts, ones) = (clamped_starts(b, site, &sizes), vec![b.index(1); sizes.len()]);
-    arrays::slice(b, site.operands[0], &starts, &sizes, &ones)
+    arrays::slice(b, site.operand(), &starts, &sizes, &ones)
 }
 
 pub(super) fn dynamic_update_slice(b: &mut Builder, site: &Site) -> Value {

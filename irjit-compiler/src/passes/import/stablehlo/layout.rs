@@ -57,7 +57,7 @@ pub(super) fn iota(b: &mut Builder, site: &Site) -> Value {
 
 pub(super) fn dimension_size(b: &mut Builder, site: &Site) -> Value {
     let dim = site.view::<hlo::Along>(b).dim;
-    let size = b.size_of(site.operands[0], dim);
+    let size = b.size_of(site.operand(), dim);
     let fits = b.cmp_imm(IntPredicate::Sle, size, i32::MAX.into());
     b.check(fits, Hazard::ShapeMismatch, "the size {} does not fit an `i32`", &[size]);
     b.resize_int(size, &Type::I32, true)
@@ -68,7 +68,7 @@ pub(super) fn list(b: &mut Builder, elements: &[Value], ty: &Type) -> Value {
 }
 
 pub(super) fn broadcast(b: &mut Builder, site: &Site) -> Value {
-    let (operand, ty) = (site.operands[0], &site.outputs[0]);
+    let (operand, ty) = (site.operand(), &site.outputs[0]);
     let own = b.sizes_of(operand);
     let (dims, sizes) = match hlo::BroadcastInDim::cast(b, &site.op) {
         Some(view) => (view.dims, result_sizes(b, site, 1)),
@@ -121,7 +121,7 @@ pub(super) fn broadcast(b: &mut Builder, site: &Site) -> Value {
 }
 
 pub(super) fn reshape(b: &mut Builder, site: &Site) -> Value {
-    let (operand, ty, sizes) = (site.operands[0], &site.outputs[0], result_sizes(b, site, 1));
+    let (operand, ty, sizes) = (site.operand(), &site.outputs[0], result_sizes(b, site, 1));
     match (b.ty(operand).static_shape(), ty.static_shape()) {
         (Some(from), Some(to)) if from == to => operand,
         (Some(_), Some(_)) if ty.element_count() == Some(0) => b.empty(&sizes, &site.element()),
@@ -193,7 +193,7 @@ pub(super) fn concatenate(b: &mut Builder, site: &Site) -> Value {
         }
         return list(b, &elements, ty);
     }
-    let mut sizes = b.sizes_of(site.operands[0]);
+    let mut sizes = b.sizes_of(site.operand());
     let mut starts = vec![b.index(0)];
     for (at, &input) in site.operands.iter().enumerate() {
         let own = b.sizes_of(input);
@@ -231,12 +231,13 @@ pub(super) fn pad(b: &mut Builder, site: &Site) -> Value {
         arrays::check_positive(b, step, "the distance between two elements");
         paddings.push(Padding { low: low[dim], high: high[dim], step });
     }
-    arrays::pad(b, site.operands[0], site.operands[1], &paddings)
+    let [operand, padding_value, ..] = site.operands[..] else { unreachable!("it is verified") };
+    arrays::pad(b, operand, padding_value, &paddings)
 }
 
 /// A wide element is its narrow pieces, the least significant first.
 pub(super) fn bitcast(b: &mut Builder, site: &Site) -> Value {
-    let (operand, to) = (site.operands[0], site.element());
+    let (operand, to) = (site.operand(), site.element());
     let [own, wanted] =
         [arrays::element_type(b, operand), to.clone()].map(|it| scalar::bits_type(&it));
     let [own_width, width] = [&own, &wanted].map(|it| i64::from(it.width().unwrap_or(1)));

@@ -56,6 +56,11 @@ impl Site {
         V::of(module, &self.op)
     }
 
+    /// The array that the op works on, which comes before its sizes, indices and other operands.
+    fn operand(&self) -> Value {
+        self.operands[0]
+    }
+
     /// The plain type of the elements of the first result.
     fn element(&self) -> Type {
         values::signless(self.outputs[0].element())

@@ -59,16 +59,17 @@ pub(super) fn lower(b: &mut Builder, site: &Site) -> Values {
     let operands = Values::from_iter(
         site.operands.iter().map(|&it| scalar::convert_all(b, it, &stored, &element)),
     );
-    let (x, scale, epsilon) =
-        (operands[0], operands[1], b.number(epsilon.as_float().unwrap_or(0.0), &element));
+    let [x, scale, ref others @ ..] = operands[..] else { unreachable!("it is verified") };
+    let epsilon = b.number(epsilon.as_float().unwrap_or(0.0), &element);
     let batch = Batch { sizes: b.sizes_of(x), feature_dim, element };
     let count = b.product(&arrays::without(&batch.sizes, &[feature_dim]));
     let count = b.resize_int(count, &Type::I64, true);
     let count = scalar::convert(b, count, &Type::I64, &batch.element);
 
-    let [mean, variance] = match site.kind {
-        OpKind::StableHlo(StableHlo::BatchNormInference) => [operands[3], operands[4]],
-        OpKind::StableHlo(StableHlo::BatchNormGrad) => [operands[2], operands[3]],
+    let is_gradient = site.is(StableHlo::BatchNormGrad);
+    let [mean, variance] = match *others {
+        [mean, variance, _gradient] if is_gradient => [mean, variance],
+        [_offset, mean, variance] => [mean, variance],
         _ => {
             let mean = batch.sum(b, &[x, count], |it| it[0] / it[1]);
             [mean, batch.sum(b, &[x, mean, count], |it| (it[0] - it[1]) * (it[0] - it[1]) / it[2])]
@@ -77,8 +78,7 @@ pub(super) fn lower(b: &mut Builder, site: &Site) -> Values {
     let deviation =
         batch.map_features(b, &[variance, epsilon], |it| (it[0] + it[1]).unary(Math::Sqrt));
     let normal = batch.map(b, &[x, mean, deviation], |it| (it[0] - it[1]) / it[2]);
-    let results = if site.is(StableHlo::BatchNormGrad) {
-        let gradient = operands[4];
+    let results = if let (true, &[_, _, gradient]) = (is_gradient, others) {
         let of_scale = batch.sum(b, &[gradient, normal], |it| it[0] * it[1]);
         let of_offset = batch.sum(b, &[gradient], |it| it[0]);
         let inputs = [scale, deviation, gradient, of_offset, normal, of_scale, count];
@@ -88,7 +88,7 @@ pub(super) fn lower(b: &mut Builder, site: &Site) -> Values {
             of_offset,
         ]
     } else {
-        [batch.map(b, &[normal, scale, operands[2]], |it| it[0] * it[1] + it[2]), mean, variance]
+        [batch.map(b, &[normal, scale, others[0]], |it| it[0] * it[1] + it[2]), mean, variance]
     };
     results[..site.results.len()]
         .iter()

@@ -60,7 +60,7 @@ pub(super) fn first_failure<'s>(status: Expr<'s>, step: Expr<'s>, fails: Expr<'s
 
 pub(in super::super) fn lapack(b: &mut Builder, site: &Site, routine: Lapack) -> Values {
     let (matrices, has) =
-        (site.operands[0], |name, letter| Lapack::option(site, name) == Some(letter));
+        (site.operand(), |name, letter| Lapack::option(site, name) == Some(letter));
     match routine {
         Lapack::Potrf => factor_positive(b, matrices, has("uplo", 'L')),
         Lapack::Getrf => factor_with_pivots(b, matrices),
@@ -96,8 +96,7 @@ pub(in super::super) fn lapack(b: &mut Builder, site: &Site, routine: Lapack) ->
 /// As in XLA, the other triangle is zero, and a matrix that is not positive definite gives NaN.
 pub(in super::super) fn cholesky(b: &mut Builder, site: &Site) -> Value {
     let (lower, element) = (site.view::<hlo::Cholesky>(b).lower, site.element());
-    let (results, sizes) =
-        (factor_positive(b, site.operands[0], lower), b.sizes_of(site.operands[0]));
+    let (results, sizes) = (factor_positive(b, site.operand(), lower), b.sizes_of(site.operand()));
     arrays::generate(b, &sizes, &element, &|b, position| {
         writer::write(b, |w| {
             let position = w.all(position);
@@ -171,7 +170,8 @@ fn factor_with_pivots(b: &mut Builder, matrices: Value) -> Values {
 
 pub(in super::super) fn triangular_solve(b: &mut Builder, site: &Site) -> Value {
     let how = site.view(b);
-    solve(b, site.operands[0], site.operands[1], &how)
+    let [triangle, right_sides] = site.operands[..] else { unreachable!("it is verified") };
+    solve(b, triangle, right_sides, &how)
 }
 
 fn solve(b: &mut Builder, matrices: Value, sides: Value, how: &hlo::TriangularSolve) -> Value {

@@ -215,7 +215,7 @@ fn orthogonalise<'s>(
 
 /// As [`singular`], with zeros for the vectors.
 pub(super) fn singular_values(b: &mut Builder, site: &Site) -> Values {
-    let matrices = site.operands[0];
+    let matrices = site.operand();
     let (batch, shape) = dimensions(b, matrices);
     let count = b.min(shape[0], shape[1]);
     let values = b.alloc(&[&batch[..], &[count]].concat(), types(&site.element()).0);

@@ -16,7 +16,7 @@ use irjit_ir::dialects::arith::FloatPredicate;
 pub(super) fn elementwise(b: &mut Builder, site: &Site) -> Value {
     let ty = site.inputs[site.inputs.len() - 1].element();
     if site.is(StableHlo::Convert) {
-        return convert_all(b, site.operands[0], ty, site.outputs[0].element());
+        return convert_all(b, site.operand(), ty, site.outputs[0].element());
     }
     arrays::map(b, &site.operands, &site.element(), &|b, args| match site.kind {
         OpKind::StableHlo(StableHlo::Select) => b.select(args[0], args[1], args[2]),

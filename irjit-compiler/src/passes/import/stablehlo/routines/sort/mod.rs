@@ -32,7 +32,7 @@ pub(in super::super) fn positions(b: &mut Builder, array: Value, dim: usize, ty:
 }
 
 pub(in super::super) fn top_k(b: &mut Builder, site: &Site, k: Value) -> Values {
-    let (operand, ty) = (site.operands[0], &site.inputs[0]);
+    let (operand, ty) = (site.operand(), &site.inputs[0]);
     let (dim, indices) = (ty.rank() - 1, positions(b, operand, ty.rank() - 1, &Type::I32));
     first_along(b, &[operand, indices], dim, k, &|b, first, second| {
         scalar::compare(b, hlo::Direction::Gt, true, ty.element(), [first[0], second[0]])
