@@ -1,7 +1,7 @@
-//! The symbols that an artifact's object defines and imports.
+//! The symbols that an artifact's objects define and import.
 //!
-//! Any import not named here is one that LLVM calls on its own (`memcpy`, libm, compiler support
-//! routines).
+//! Any import not named here is a function that an earlier object exports, or one that LLVM calls
+//! on its own (`memcpy`, libm, compiler support routines).
 
 use crate::call::{Context, Status};
 use std::ffi::c_void;
@@ -9,8 +9,8 @@ use std::ffi::c_void;
 /// The entry point, a [`PackedFn`](crate::call::PackedFn).
 pub const ENTRY: &str = "irjit_entry";
 
-/// Followed by a number: the function of a [`Step`](crate::artifact::preparation::Step). The object
-/// exports nothing but these and [`ENTRY`].
+/// Followed by a number: the function of a [`Step`](crate::artifact::preparation::Step). The runtime
+/// calls nothing but these and [`ENTRY`].
 pub const STEP_PREFIX: &str = "irjit_step.";
 
 /// Data whose address identifies the loaded artifact to the runtime.
@@ -27,6 +27,9 @@ pub const C_PREFIX: &str = "irjit_c.";
 
 /// In the name of a private function, followed by the line in the IR's own text that it comes from.
 pub const LINE_INFIX: &str = ".line.";
+
+/// How many values [`RuntimeFn::TrapWith`] takes.
+pub const TRAP_VALUES: usize = 4;
 
 macro_rules! runtime_functions {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -53,6 +56,9 @@ macro_rules! runtime_functions {
 runtime_functions! {
     /// `(context, image, trap: u32, values: *const i64)`: records a failed check.
     Trap = "irjit_trap",
+    /// `(context, trap: u32, a: i64, b: i64, c: i64, d: i64)`: the same, for a trap with at most
+    /// [`TRAP_VALUES`] values.
+    TrapWith = "irjit_trap_with",
     /// `(context, bytes: usize, alignment: usize, zeroed: u32) -> *mut Block`: a block with one
     /// reference, or null if the memory is refused.
     Allocate = "irjit_allocate",

@@ -47,9 +47,6 @@ use scan::{Call, Scan, Trouble};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// The front end's limits keep it and the compiler within this. Pages cost only once touched.
-const STACK_BYTES: usize = 128 << 20;
-
 /// The folders in which cargo finds new targets on its own.
 const TARGET_FOLDERS: [&str; 4] = ["src/bin", "examples", "tests", "benches"];
 
@@ -97,7 +94,7 @@ impl Build {
     /// if a CPU is unknown, or if there is no LLVM.
     pub fn run(&self) -> Result<(), Error> {
         std::thread::scope(|scope| {
-            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let worker = std::thread::Builder::new().stack_size(irjit_compiler::STACK_SIZE);
             let worker = worker.spawn_scoped(scope, || self.lower());
             let worker =
                 worker.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;

@@ -1,11 +1,11 @@
 //! The artifacts that a folder should hold, and making it so.
 
+use crate::Error;
 use crate::targets::{Targets, options};
-use crate::{Error, STACK_BYTES};
 use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
 use irjit_abi::platform::{Os, Platform};
-use irjit_compiler::{Options, Specialization};
+use irjit_compiler::{Options, STACK_SIZE, Specialization};
 use irjit_ir::generic::suffix;
 use irjit_ir::interface::{Kernel, Variant};
 use irjit_ir::{Program, blobs};
@@ -123,8 +123,7 @@ impl<'p> Plan<'p> {
             Ok(changed)
         };
         thread::scope(|scope| {
-            let spawn =
-                |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
             let helpers: Vec<_> = (1..threads.min(jobs.len())).flat_map(spawn).collect();
             let own = work();
             let others = helpers.into_iter().map(|helper| {

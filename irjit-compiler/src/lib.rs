@@ -47,6 +47,9 @@ use pass::Context;
 /// The exact build of the compiler: its version, and a hash of its sources and toolchain.
 pub const BUILD: &str = env!("IRJIT_COMPILER_BUILD");
 
+/// The front end's limits keep it and the compiler within this stack. Pages cost only once touched.
+pub const STACK_SIZE: usize = 128 << 20;
+
 /// What is being compiled, and for whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit<'a> {
@@ -63,7 +66,8 @@ pub fn compile_entry(
     options: &Options,
 ) -> Result<Artifact, Error> {
     let context = Context::new(program, Unit::Entry(symbol), options)?;
-    llvm::artifact(&pipeline::run(&context, None)?, &context)
+    let module = llvm::while_opening(|| pipeline::run(&context, None))?;
+    llvm::artifact(&module, &context)
 }
 
 /// Compiles a unit to text, or to an object.

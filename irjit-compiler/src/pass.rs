@@ -31,7 +31,6 @@ enum Body {
 
 /// What one run of a pass did.
 #[derive(Clone, Copy)]
-
 pub(crate) struct Outcome {
     /// Whether it edited the module. The module counts its edits, so no pass can forget to say.
     pub changed: bool,
@@ -57,6 +56,11 @@ impl Pass {
         Self { name, from: OptLevel::O2, subject: None, body: Body::Infallible(run) }
     }
 
+    /// The same pass, run from `level` on.
+    pub const fn from(self, level: OptLevel) -> Self {
+        Self { from: level, ..self }
+    }
+
     /// The same pass, left out when the module has no op that passes `subject`.
     pub const fn on(self, subject: fn(OpKind) -> bool) -> Self {
         Self { subject: Some(subject), ..self }
@@ -72,8 +76,8 @@ impl Pass {
     }
 }
 
-/// What passes know besides the IR.
-pub(crate) struct Context<'a> {
+/// What is to be compiled, how, and for what. No pass changes it, so threads can share it.
+pub(crate) struct Job<'a> {
     /// The program as the user wrote it.
     pub program: &'a Program,
     pub unit: Unit<'a>,
@@ -82,6 +86,18 @@ pub(crate) struct Context<'a> {
     pub target: Target,
     /// What the code at hand runs on: that CPU, or a device.
     pub machine: Machine,
+}
+
+impl Job<'_> {
+    /// The convention towards C.
+    pub fn convention(&self) -> Convention {
+        self.options.convention.or(self.program.interface.convention).unwrap_or_default()
+    }
+}
+
+/// What passes know besides the IR. It dereferences to the [`Job`].
+pub(crate) struct Context<'a> {
+    job: Job<'a>,
     pub chooser: Chooser,
     /// The device's form of each launch that has one, by the number in its `irjit.launch`.
     #[cfg(feature = "cuda")]
@@ -89,6 +105,14 @@ pub(crate) struct Context<'a> {
     /// What has been split off the entry point, to run once.
     pub preparation: RefCell<Preparation>,
     remarks: RefCell<Vec<(Span, String)>>,
+}
+
+impl<'a> std::ops::Deref for Context<'a> {
+    type Target = Job<'a>;
+
+    fn deref(&self) -> &Job<'a> {
+        &self.job
+    }
 }
 
 impl<'a> Context<'a> {
@@ -111,12 +135,9 @@ impl<'a> Context<'a> {
         target: Target,
     ) -> Self {
         let chooser = Chooser::new(options.plan_seed);
+        let machine = Machine::of(&target).varied(&chooser);
         Self {
-            program,
-            unit,
-            options,
-            machine: Machine::of(&target).varied(&chooser),
-            target,
+            job: Job { program, unit, options, target, machine },
             chooser,
             #[cfg(feature = "cuda")]
             kernels: RefCell::default(),
@@ -128,8 +149,10 @@ impl<'a> Context<'a> {
     /// The context in which kernels are compiled for a device. Nobody hears its remarks.
     #[cfg(feature = "cuda")]
     pub fn for_device(&self) -> Self {
-        let host = Self::with_target(self.program, self.unit, self.options, self.target.clone());
-        Self { machine: Machine::CUDA, ..host }
+        let mut context =
+            Self::with_target(self.program, self.unit, self.options, self.target.clone());
+        context.job.machine = Machine::CUDA;
+        context
     }
 
     /// The entry point as the user wrote it, unless the code is for C.
@@ -142,11 +165,6 @@ impl<'a> Context<'a> {
     pub fn weights(&self) -> Vec<usize> {
         let chosen = self.options.weights.clone();
         self.kernel().map(|it| chosen.unwrap_or_else(|| it.marked_weights())).unwrap_or_default()
-    }
-
-    /// The convention towards C.
-    pub fn convention(&self) -> Convention {
-        self.options.convention.or(self.program.interface.convention).unwrap_or_default()
     }
 
     /// Tells the user what became of the op at `span`, or why nothing did.

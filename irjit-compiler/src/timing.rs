@@ -1,7 +1,7 @@
 //! The times of a stage's steps, which `IRJIT_LOG` shows.
 
 use crate::Unit;
-use crate::pass::{Context, Outcome};
+use crate::pass::{Job, Outcome};
 use std::io::Write;
 use std::time::{Duration, Instant};
 
@@ -25,11 +25,11 @@ impl Stopwatch {
         self.record(name, Outcome { changed: true, time: self.start.elapsed() - before });
     }
 
-    pub fn log(&self, stage: &str, context: &Context) {
-        if !context.options.settings.log {
+    pub fn log(&self, stage: &str, job: &Job) {
+        if !job.options.settings.log {
             return;
         }
-        let unit = match context.unit {
+        let unit = match job.unit {
             Unit::Entry(symbol) => format!("`{symbol}`"),
             Unit::Library => "library".to_owned(),
         };

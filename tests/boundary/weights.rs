@@ -161,3 +161,33 @@ fn what_is_prepared_counts_against_the_memory_limit() -> Outcome {
     assert_eq!(roomy.call(&mut [])?.remove(0).into_buffer::<f32>()?.as_slice(), [-1.0; 4096]);
     Ok(())
 }
+
+#[test]
+fn each_layer_of_a_deep_model_reads_its_own_weights() -> Outcome {
+    const LAYERS: usize = 18;
+    let (row, square) = ("tensor<1x2xi32>", "tensor<2x2xi32>");
+    let (mut params, mut body) = (String::new(), String::new());
+    let (mut weights, mut expected) = (Weights::new(), [1, 2]);
+    for (layer, next) in (0..LAYERS as i32).zip(1..) {
+        params +=
+            &format!(", %w{layer}: {square} {{irjit.weight}}, %b{layer}: {row} {{irjit.weight}}");
+        body += &format!(
+            "%p{layer} = linalg.matmul ins(%x{layer}, %w{layer} : {row}, {square}) outs(%zeros : {row}) -> {row}
+             %x{next} = arith.addi %p{layer}, %b{layer} : {row}\n"
+        );
+        let (w, bias) = ([layer % 3, 1, 1, layer % 2], [layer, -layer]);
+        weights.insert(&format!("w{layer}"), View::new(&w, [2, 2])?);
+        weights.insert(&format!("b{layer}"), View::new(&bias, [1, 2])?);
+        expected = [0, 1].map(|at| expected[0] * w[at] + expected[1] * w[2 + at] + bias[at]);
+    }
+    let module = Module::compile(&format!(
+        "func.func @f(%x0: {row}{params}) -> {row} {{
+           %zeros = arith.constant dense<0> : {row}
+           {body} return %x{LAYERS} : {row} }}"
+    ))?;
+    let model = module.kernel("f")?.with_weights(&weights)?;
+    let result =
+        model.typed::<(View<i32, 2>,), Buffer<i32, 2>>()?.call((View::new(&[1, 2], [1, 2])?,))?;
+    assert_eq!(result.as_slice(), expected);
+    Ok(())
+}

@@ -6,6 +6,7 @@ mod deploy;
 #[cfg(all(unix, not(target_vendor = "apple")))]
 mod device;
 mod files;
+mod large;
 mod platforms;
 mod run;
 mod sandbox;

@@ -86,7 +86,7 @@ impl Artifact {
         writer.bytes(self.os.map_or("", Os::name))?;
         writer.bytes(cpu)?;
         writer.list(&self.features, |writer, feature| writer.bytes(feature))?;
-        writer.bytes(&self.object)?;
+        writer.list(&self.objects, |writer, object| writer.bytes(object))?;
         writer.list(&self.traps, Writer::trap)?;
         writer.list(&self.globals, Writer::global)?;
         writer.preparation(&self.preparation)?;
@@ -105,11 +105,12 @@ impl Artifact {
         require(blake3::hash(contents) == *checksum)?;
         let mut reader = Reader { rest: contents, blob };
         let header = reader.header()?;
+        let object = |reader: &mut Reader<'_>| Ok(reader.bytes()?.to_vec());
         let artifact = Self {
             arch: header.arch,
             os: header.os,
             features: header.features.clone(),
-            object: reader.bytes()?.to_vec(),
+            objects: if version < 2 { vec![object(&mut reader)?] } else { reader.list(object)? },
             traps: reader.list(Reader::trap)?,
             globals: reader.list(Reader::global)?,
             preparation: if version < 2 { Preparation::default() } else { reader.preparation()? },

@@ -19,14 +19,15 @@ use crate::trap::Trap;
 /// An entry point with everything that it reaches.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Artifact {
-    /// The architecture that the object is for.
+    /// The architecture that the objects are for.
     pub arch: Arch,
     /// The only system that the code runs on, unless it runs on all.
     pub os: Option<Os>,
     /// The CPU features that the code needs, by LLVM's names, sorted.
     pub features: Vec<String>,
-    /// A position-independent ELF object. See [`symbol`](crate::symbol) for its symbols.
-    pub object: Vec<u8>,
+    /// Position-independent ELF objects, each of which may call into those before it. See
+    /// [`symbol`](crate::symbol) for their symbols.
+    pub objects: Vec<Vec<u8>>,
     /// The checks that can fail, by the number that the code reports.
     pub traps: Vec<Trap>,
     /// The globals that the runtime provides: all mutable ones, and constants too large for LLVM.

@@ -9,7 +9,7 @@ fn sample() -> Artifact {
         arch: Arch::Aarch64,
         os: Some(Os::Macos),
         features: vec!["dotprod".into(), "lse".into()],
-        object: b"\x7fELF and so on".to_vec(),
+        objects: vec![b"\x7fELF and so on".to_vec(), b"\x7fELF again".to_vec()],
         traps: vec![Trap {
             kind: TrapKind::Arithmetic,
             position: Position { line: 3, column: 9 },

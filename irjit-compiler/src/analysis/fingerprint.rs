@@ -26,19 +26,30 @@ impl Fingerprint {
         fingerprint
     }
 
+    /// Equal for ops that do the same to their `inputs`, which are all that they use, each once.
+    pub fn of_op(module: &Module, op: Op, inputs: &[Value]) -> Self {
+        let (mut fingerprint, mut numbers) = (Self(Vec::new()), FxHashMap::default());
+        fingerprint.define(module, inputs, &mut numbers);
+        fingerprint.add_op(module, op, &mut numbers);
+        fingerprint
+    }
+
     fn add(&mut self, module: &Module, block: Block, numbers: &mut FxHashMap<Value, usize>) {
         self.0.push(Part::Block(module[block].ops.len()));
         self.define(module, &module[block].args, numbers);
-        for &id in &module[block].ops {
-            let op = &module[id];
-            let (attrs, facts) = (op.attrs.clone(), op.facts.clone());
-            self.0.push(Part::Op(op.kind, attrs, facts, op.regions.len(), op.segments.to_vec()));
-            let part =
-                |it: &Value| numbers.get(it).map_or(Part::Captures(*it), |&at| Part::Uses(at));
-            self.0.extend(op.operands.iter().map(part));
-            self.define(module, &op.results, numbers);
-            module.blocks(id).for_each(|inner| self.add(module, inner, numbers));
-        }
+        module[block].ops.iter().for_each(|&op| self.add_op(module, op, numbers));
+    }
+
+    fn add_op(&mut self, module: &Module, id: Op, numbers: &mut FxHashMap<Value, usize>) {
+        let op = &module[id];
+        let (attrs, mut facts) = (op.attrs.clone(), op.facts.clone());
+        // Its place already says whose index it is.
+        facts.retain(|fact| !matches!(fact, Fact::IndexOf(_)));
+        self.0.push(Part::Op(op.kind, attrs, facts, op.regions.len(), op.segments.to_vec()));
+        let part = |it: &Value| numbers.get(it).map_or(Part::Captures(*it), |&at| Part::Uses(at));
+        self.0.extend(op.operands.iter().map(part));
+        self.define(module, &op.results, numbers);
+        module.blocks(id).for_each(|inner| self.add(module, inner, numbers));
     }
 
     fn define(&mut self, module: &Module, values: &[Value], numbers: &mut FxHashMap<Value, usize>) {

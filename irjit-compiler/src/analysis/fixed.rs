@@ -4,7 +4,7 @@
 //! were written. A fixed tensor that an op makes therefore has a static shape.
 
 use super::infallible::is_infallible;
-use super::uses::captures;
+use super::uses::inputs;
 use crate::Unit;
 use crate::prelude::*;
 use crate::structured::Generic;
@@ -144,12 +144,6 @@ impl Fixed {
         let from_weight = kind != Kind::Constant;
         Self { kind, footprint: elements(ty), from_weight, from_data: true, cheap_ops: 0 }
     }
-}
-
-/// The operands of `op`, then what its regions use from outside.
-pub(crate) fn inputs(module: &Module, op: Op) -> Vec<Value> {
-    let captured = if module[op].regions.is_empty() { Vec::new() } else { captures(module, op) };
-    module[op].operands.iter().copied().chain(captured).collect()
 }
 
 fn elements(ty: &Type) -> i64 {

@@ -12,6 +12,7 @@ pub(crate) mod flow;
 pub(crate) mod infallible;
 pub(crate) mod interval;
 pub(crate) mod linear;
+pub(crate) mod loops;
 #[cfg(feature = "cuda")]
 pub(crate) mod races;
 pub(crate) mod roots;

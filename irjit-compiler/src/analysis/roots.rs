@@ -40,7 +40,11 @@ pub(crate) fn argument_has(module: &Module, root: Value, fact: fn(usize) -> Fact
 pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
     let (Some(a), Some(b)) = (origins(module, a), origins(module, b)) else { return true };
     let global = |origin| memref::GetGlobal::defining(module, origin).map(|it| it.name);
-    let is_apart = |origin| is_fresh(module, origin) || argument_has(module, origin, Fact::NoAlias);
+    let is_apart = |origin| {
+        is_fresh(module, origin)
+            || is_held(module, origin)
+            || argument_has(module, origin, Fact::NoAlias)
+    };
     let may_be_same = |a, b| match (global(a), global(b)) {
         (Some(a), Some(b)) => a == b,
         _ if !is_known(module, a) => !is_made_after(module, b, a),
@@ -50,10 +54,18 @@ pub(crate) fn may_alias(module: &Module, a: Value, b: Value) -> bool {
     a.iter().any(|&a| b.iter().any(|&b| may_be_same(a, b)))
 }
 
-/// Whether a root is an allocation, a global or a function's argument.
+/// Whether a root is an array that the runtime holds, which nothing writes.
+fn is_held(module: &Module, root: Value) -> bool {
+    module.defined_by(root, Irjit::Held).is_some()
+}
+
+/// Whether a root is an allocation, a global, a held array or a function's argument.
 fn is_known(module: &Module, root: Value) -> bool {
     let is_global = module.defined_by(root, MemRef::GetGlobal).is_some();
-    is_global || is_fresh(module, root) || module.argument_of(root).is_some()
+    is_global
+        || is_held(module, root)
+        || is_fresh(module, root)
+        || module.argument_of(root).is_some()
 }
 
 /// Whether `new` is memory that is made after the op which gives `old` has run.

@@ -34,6 +34,12 @@ pub(crate) fn captures(module: &Module, op: Op) -> Vec<Value> {
     operands.filter(|&value| known.insert(value)).collect()
 }
 
+/// The operands of `op`, then what its regions use from outside.
+pub(crate) fn inputs(module: &Module, op: Op) -> Vec<Value> {
+    let captured = if module[op].regions.is_empty() { Vec::new() } else { captures(module, op) };
+    module[op].operands.iter().copied().chain(captured).collect()
+}
+
 /// The ops of `block` that `values` depend on, in order, and the arguments of `block` that they do.
 pub(crate) fn backward_slice(module: &Module, block: Block, values: &[Value]) -> (Vec<Op>, Values) {
     let (mut needed, mut ops) = (FxHashSet::from_iter(values.iter().copied()), Vec::new());

@@ -27,3 +27,8 @@ pub(crate) fn uniform_constant(module: &Module, value: Value) -> Option<Attr> {
         None => Some(constant.clone()),
     }
 }
+
+/// Whether a vector of this scalar lies in memory as an array of it does.
+pub(crate) fn is_storable(ty: &Type) -> bool {
+    (ty.is_float() || ty.is_signless_int()) && matches!(ty.width(), Some(8 | 16 | 32 | 64))
+}

@@ -1,7 +1,7 @@
 //! Who loads the code, which decides its object format and its conventions.
 
 use crate::Unit;
-use crate::pass::Context;
+use crate::pass::Job;
 use irjit_abi::platform::{Arch, Os};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +21,11 @@ pub(super) enum FunctionAttribute {
 }
 
 impl Linkage {
-    pub fn of(context: &Context) -> Self {
-        match context.unit {
-            Unit::Library => Self::Linked(context.target.os),
-            Unit::Entry(symbol) if crate::calls_c(context.program, symbol) => {
-                Self::Loaded(context.target.os)
+    pub fn of(job: &Job) -> Self {
+        match job.unit {
+            Unit::Library => Self::Linked(job.target.os),
+            Unit::Entry(symbol) if crate::calls_c(job.program, symbol) => {
+                Self::Loaded(job.target.os)
             }
             Unit::Entry(_) => Self::Portable,
         }

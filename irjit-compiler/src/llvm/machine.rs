@@ -1,6 +1,7 @@
 //! LLVM's optimiser and code generator, set up for one target.
 
 use super::code::Code;
+use super::effort::Effort;
 use super::library::Llvm;
 use super::linkage::{FunctionAttribute, Linkage};
 use super::target_machines::{Description, Lease};
@@ -50,16 +51,6 @@ const VECTORISE: &[&str] = &[
     "div-rem-pairs",
     "simplifycfg",
 ];
-
-/// What LLVM does for a function, at the levels that optimise.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    /// It only calls others, so it is cleaned up and gets the fast instruction selector.
-    Least,
-    /// Its loops have their final form.
-    Scheduled,
-    Full,
-}
 
 pub(super) struct Machine {
     pub llvm: &'static Llvm,
@@ -128,7 +119,9 @@ impl Machine {
         if level >= OptLevel::O2 {
             let scheduled = Vec::from_iter(code.functions_with(Effort::Scheduled));
             mark(Effort::Scheduled);
-            self.run_passes(&code.module, &[LOOPS, VECTORISE].concat())?;
+            if code.functions_with(Effort::Full).next().is_some() {
+                self.run_passes(&code.module, &[LOOPS, VECTORISE].concat())?;
+            }
             scheduled.iter().for_each(|&it| code.allow_optimisation(it));
             if !scheduled.is_empty() {
                 self.run_passes(&code.module, HOIST)?;

@@ -1,7 +1,7 @@
 //! The kernels of a unit, as one PTX module.
 
 use super::code::Code;
-use super::emit::{Tables, device};
+use super::emit::{CallGraph, Tables, device};
 use super::library;
 use super::machine::Machine;
 use crate::Error;
@@ -40,8 +40,9 @@ const PASSES: &[&str] = &[
 /// The PTX and its traps. Both are empty if the unit launches nothing.
 pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Error> {
     let launched = device::Launched::of(module);
+    let kernels = context.kernels.borrow().iter().map(|it| it.function).collect();
     if launched.is_empty() {
-        return Ok(Tables::default());
+        return Ok(Tables { kernels, ..Tables::default() });
     }
     let llvm = library::open()?;
     if !llvm.has_nvptx {
@@ -50,9 +51,10 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
     let effort = inkwell::OptimizationLevel::Default;
     let machine = Machine::of(llvm, ["nvptx64-nvidia-cuda", DEVICE, VERSION, DEVICE], effort)?;
     let (arena, unit) = (inkwell::context::Context::create(), context.for_device());
+    let graph = CallGraph::default();
     let code = Code::new(&arena, &machine);
     let (code, tables) =
-        device::translate(module, &unit, &context.kernels.borrow(), &launched, code)?;
+        device::translate(module, &unit, &context.kernels.borrow(), &launched, &graph, code)?;
     machine.run(&code.module, PASSES)?;
     code.avoid_odd_width_faults()?;
     code.keep_atomic_additions();
@@ -64,5 +66,5 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
     }
     let mut ptx = machine.write(&code.module, FileType::Assembly)?;
     ptx.retain(|&byte| byte != 0);
-    Ok(Tables { ptx, ..tables })
+    Ok(Tables { ptx, kernels, ..tables })
 }

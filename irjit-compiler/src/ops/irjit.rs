@@ -35,6 +35,10 @@ views! {
     ] {
         source: Value = Operand("source"),
     }
+    Held for Irjit[Held] {
+        table: Value = Operand("table"),
+        position: Value = Operand("position"),
+    }
     Parallel for Irjit[Parallel] {
         count: Value = Operand("count"),
         grain: Value = Operand("grain"),

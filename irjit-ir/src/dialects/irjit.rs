@@ -96,6 +96,13 @@ dialect! {
         /// Drops a reference to the memref's storage, if it is counted, and frees it after the last.
         Release "release" => OF_MEMREF.effects(Effects::Observable),
 
+        /// One of the arrays that the runtime holds for the entry point, which gets their `table`
+        /// as its last argument. It is dense, has the sizes of its type, and is never written.
+        Held "held" => internal(Effects::Checked)
+            .operands(&[one("table", INDEX), one("position", INDEX)])
+            .results(&[one("result", ANY)])
+            .format("$table[$position] attr-dict : type($result)"),
+
         /// Runs its body, whose arguments are `begin` and `end`, over disjoint ranges that cover
         /// `0..count`, perhaps on several threads. `grain` is the shortest range worth a thread that
         /// is at hand, and `wake` the least count worth waking one.

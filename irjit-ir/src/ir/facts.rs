@@ -66,11 +66,11 @@ facts! {
         /// be told from a copy's.
         CopiesMemref "irjit.copies_memref",
 
-        /// Of a loop: it runs only on the way to a failed check or in rare cases, so keep it small.
+        /// Of a loop or another op: it runs only on the way to a failed check or in rare cases, so keep it small.
         Cold "irjit.cold",
         /// Of a loop: it has its final form, which LLVM must not vectorise or unroll.
         Scheduled "irjit.scheduled",
-        /// Of a loop: it carries the offsets of its accesses, which LLVM must not work out in another way.
+        /// Of a loop: its accesses have their final addresses, which LLVM must not work out in another way.
         StrengthReduced "irjit.strength_reduced",
         /// Of a loop: within one run of it, no iteration touches memory that another writes. A pass
         /// that moves work into the loop, or an allocation out of it, must drop this.
@@ -124,7 +124,7 @@ impl Facts {
     /// Whether `fact` is known.
     #[inline]
     pub fn has(&self, fact: Fact) -> bool {
-        self.0.contains(&fact)
+        self.0.binary_search(&fact).is_ok()
     }
 
     /// Makes `fact` known.

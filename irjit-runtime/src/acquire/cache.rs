@@ -87,7 +87,8 @@ impl Cache {
         let constants = artifact.preparation.constants.iter().map(|it| &it.bytes);
         let data = artifact.globals.iter().map(|global| &global.pattern).chain(constants);
         let data: usize = data.map(|data| data.len()).sum();
-        if (artifact.object.len() + data) as u64 > self.limit / 2 {
+        let code: usize = artifact.objects.iter().map(Vec::len).sum();
+        if (code + data) as u64 > self.limit / 2 {
             return Err(io::Error::other("it would fill over half of the cache"));
         }
         let (partial, file) = self.create_partial(key)?;

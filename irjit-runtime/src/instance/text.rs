@@ -11,9 +11,6 @@ use irjit_ir::{Program, Source};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-/// The front end's limits keep it and the compiler within this. Pages cost only once touched.
-const STACK_SIZE: usize = 128 << 20;
-
 pub(crate) enum Text {
     Parsed(Program),
     /// A macro's. It is not even copied unless something has to be compiled.
@@ -58,7 +55,8 @@ pub(crate) fn parse(source: &Source) -> Result<Program> {
 
 /// Runs `work` on a thread of its own, so that deep IR is safe however small the caller's stack is.
 pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    let builder = thread::Builder::new().name("irjit compiler".into()).stack_size(STACK_SIZE);
+    let builder =
+        thread::Builder::new().name("irjit compiler".into()).stack_size(irjit_compiler::STACK_SIZE);
     thread::scope(|scope| {
         let worker = builder.spawn_scoped(scope, work).map_err(|error| {
             Error::new(

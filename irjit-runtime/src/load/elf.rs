@@ -10,11 +10,9 @@ use crate::os::debugger::Registration;
 use crate::os::{self, Mapping, Protection};
 use irjit_abi::artifact::Arch;
 use irjit_abi::settings::Settings;
-use irjit_abi::symbol;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian, SymbolIndex};
-use std::collections::HashMap;
 use std::ops::Range;
 
 type Header = FileHeader64<LittleEndian>;
@@ -26,13 +24,17 @@ const MAX_LEN: usize = i32::MAX as usize;
 const ADDRESS_LEN: usize = size_of::<u64>();
 
 pub(super) struct Linked {
-    pub(super) mapping: Mapping,
-    pub(super) registration: Option<Registration>,
-    pub(super) entry: *const u8,
-    /// The functions that prepare weights and constants, by their numbers.
-    pub(super) steps: Vec<*const u8>,
+    pub(super) pages: Pages,
+    /// The functions that it exports, by their symbols.
+    pub(super) exports: Vec<(String, *const u8)>,
     /// The addresses and the symbol of each function, if `perf` is to be told of them.
     pub(super) symbols: Vec<(Range<usize>, String)>,
+}
+
+/// Keeps an object mapped.
+pub(super) struct Pages {
+    _registration: Option<Registration>,
+    _mapping: Mapping,
 }
 
 pub(super) fn link(
@@ -51,11 +53,7 @@ pub(super) fn link(
     linker.copy_sections()?;
     let addresses = linker.bind_symbols(resolve)?;
     linker.relocate(&addresses)?;
-    let functions = linker.functions(&addresses);
-    let find = |name: &str| Some(mapping.start().wrapping_add(*functions.get(name)?).cast_const());
-    let entry = find(symbol::ENTRY).ok_or_else(|| malformed("it has no entry point"))?;
-    let steps = (0..).map_while(|number| find(&format!("{}{number}", symbol::STEP_PREFIX)));
-    let steps = steps.collect();
+    let exports = linker.exports(&addresses, mapping.start());
     let Settings { perf_map, jitdump, .. } = *Settings::get();
     let symbols = if perf_map || jitdump { linker.symbols(&addresses) } else { Vec::new() };
     let registration = Registration::new(object.data, |at| Some(base + layout.section(at)?.start));
@@ -63,7 +61,7 @@ pub(super) fn link(
     for (protection, pages) in layout.segments.into_iter().filter(|(_, pages)| !pages.is_empty()) {
         mapping.protect(pages, protection).map_err(refused)?;
     }
-    Ok(Linked { mapping, registration, entry, steps, symbols })
+    Ok(Linked { pages: Pages { _registration: registration, _mapping: mapping }, exports, symbols })
 }
 
 struct Object<'d> {
@@ -250,12 +248,14 @@ impl Linker<'_> {
         named.filter(|(code, _)| !code.is_empty()).collect()
     }
 
-    /// The offset of each symbol that lies in the code, by its name.
-    fn functions(&self, targets: &[Option<Target>]) -> HashMap<&str, usize> {
-        let function = |index: usize| {
-            let offset = (targets[index]?.address as usize).checked_sub(self.base)?;
-            (offset < self.layout.stubs).then_some((self.name(SymbolIndex(index)).ok()?, offset))
-        };
-        (0..targets.len()).filter_map(function).collect()
+    /// Each global symbol that lies in the code, which begins at `start`.
+    fn exports(&self, targets: &[Option<Target>], start: *const u8) -> Vec<(String, *const u8)> {
+        let global = self.object.symbols.enumerate().filter(|(_, it)| !it.is_local());
+        let named = global.filter_map(|(index, _)| {
+            let offset = (targets[index.0]?.address as usize).checked_sub(self.base)?;
+            let name = self.name(index).ok()?.to_owned();
+            (offset < self.layout.stubs).then_some((name, start.wrapping_add(offset)))
+        });
+        named.collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The loader: from an [`Artifact`] to code that can be called. It needs no LLVM.
 //!
-//! [`elf`] lays the object's sections out and links them, [`relocate`] patches one place, and
+//! [`elf`] lays an object's sections out and links them, [`relocate`] patches one place, and
 //! [`Environment`] provides what the artifacts of one module share.
 
 mod cpu;
@@ -15,7 +15,7 @@ pub(crate) use environment::{Environment, HostFunction};
 
 use crate::device::Functions;
 use crate::error::{Error, Result, unavailable};
-use crate::os::{self, Mapping, Routine};
+use crate::os::{self, Routine};
 use crate::sync::lock;
 use irjit_abi::artifact::preparation::Preparation;
 use irjit_abi::artifact::{Artifact, Digest};
@@ -45,8 +45,7 @@ pub(crate) struct Image {
     pub(crate) has_device_code: bool,
     pub(crate) functions: Functions,
     environment: Arc<Environment>,
-    _registration: Option<os::debugger::Registration>,
-    _mapping: Mapping,
+    _pages: Vec<elf::Pages>,
 }
 
 impl Image {
@@ -63,19 +62,32 @@ impl Image {
         let names = artifact.globals.iter().map(|global| global.name.as_str());
         let globals = names.zip(addresses.into_iter().map(<*mut u8>::expose_provenance)).collect();
         let (mut calls_c, mut has_device_code) = (false, false);
-        let elf::Linked { mapping, registration, entry, steps, symbols } =
-            elf::link(&artifact.object, artifact.arch, &mut |name| {
+        let mut exports = HashMap::<String, *const u8>::new();
+        let (mut pages, mut symbols) = (Vec::new(), Vec::new());
+        for object in &artifact.objects {
+            let linked = elf::link(object, artifact.arch, &mut |name| {
                 calls_c |= name.starts_with(symbol::C_PREFIX);
                 has_device_code |= matches!(
                     RuntimeFn::from_name(name),
                     Some(RuntimeFn::Place | RuntimeFn::AllocateForDevice)
                 );
-                resolve(name, &globals, environment, services)
+                match exports.get(name) {
+                    Some(function) => Ok(function.expose_provenance()),
+                    None => resolve(name, &globals, environment, services),
+                }
             })?;
+            exports.extend(linked.exports);
+            symbols.extend(linked.symbols);
+            pages.push(linked.pages);
+        }
+        let entry =
+            *exports.get(symbol::ENTRY).ok_or_else(|| malformed("it has no entry point"))?;
+        let step = |number| exports.get(&format!("{}{number}", symbol::STEP_PREFIX)).copied();
+        let steps: Vec<_> = (0..).map_while(step).collect();
         if artifact.preparation.steps.iter().any(|step| step.function >= steps.len()) {
             return Err(malformed("a step has no function"));
         }
-        // SAFETY: what an artifact exports has the packed convention.
+        // SAFETY: the entry point and the steps have the packed convention.
         let packed = |address| unsafe { std::mem::transmute::<*const u8, PackedFn>(address) };
         Ok(Self {
             entry: packed(entry),
@@ -89,8 +101,7 @@ impl Image {
             has_device_code,
             functions: Functions::default(),
             environment: environment.clone(),
-            _registration: registration,
-            _mapping: mapping,
+            _pages: pages,
         })
     }
 

@@ -64,15 +64,15 @@ fn code_runs_on_every_system_unless_it_names_one() {
 fn a_damaged_object_never_panics() {
     let mut artifact = artifact();
     let mut refused = 0;
-    for at in 0..artifact.object.len() {
+    for at in 0..artifact.objects[0].len() {
         for damage in [0x01, 0xF0] {
-            artifact.object[at] ^= damage;
+            artifact.objects[0][at] ^= damage;
             refused += usize::from(load(&artifact).is_err());
-            artifact.object[at] ^= damage;
+            artifact.objects[0][at] ^= damage;
         }
     }
     assert!(refused > 100, "{refused}");
-    while artifact.object.pop().is_some() {
+    while artifact.objects[0].pop().is_some() {
         assert!(load(&artifact).is_err());
     }
 }

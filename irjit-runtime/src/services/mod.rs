@@ -17,7 +17,7 @@ use crate::call::context::Context;
 use crate::os::{Routine, routine};
 use irjit_abi::call::{self as abi, Status};
 use irjit_abi::memory::{Block, Lent};
-use irjit_abi::symbol::RuntimeFn;
+use irjit_abi::symbol::{RuntimeFn, TRAP_VALUES};
 use irjit_abi::trap::Position;
 use std::ffi::c_void;
 use std::time::SystemTime;
@@ -26,6 +26,7 @@ use std::{ptr, slice};
 pub(crate) fn address(function: RuntimeFn) -> Routine {
     match function {
         RuntimeFn::Trap => routine!(trap(context, image, number, values)),
+        RuntimeFn::TrapWith => routine!(trap_with(context, number, a, b, c, d)),
         RuntimeFn::Allocate => routine!(allocate(context, len, alignment, zeroed)),
         RuntimeFn::AllocateTemporary => {
             routine!(allocate_temporary(context, len, alignment, zeroed))
@@ -73,6 +74,19 @@ unsafe extern "C" fn trap(
     // SAFETY: the code passes as many values as its trap has.
     let values: Vec<_> = (0..trap.value_count()).map(|n| unsafe { *values.add(n) }).collect();
     _ = context.fail(image.failed_check(number, &values));
+}
+
+unsafe extern "C" fn trap_with(
+    context: *mut abi::Context,
+    number: u32,
+    a: i64,
+    b: i64,
+    c: i64,
+    d: i64,
+) {
+    let values: [i64; TRAP_VALUES] = [a, b, c, d];
+    // SAFETY: the context is the caller's, and the trap has no more values than these.
+    unsafe { trap(context, ptr::null(), number, values.as_ptr()) }
 }
 
 unsafe extern "C" fn locate(context: *mut abi::Context, line: u32, column: u32) {

@@ -2,8 +2,8 @@
 
 use super::inspect::number_type;
 use super::{Code, Function, Ty, Val, built};
+use crate::llvm::effort::Effort;
 use crate::llvm::linkage::FunctionAttribute;
-use crate::llvm::machine::Effort;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Linkage;
 use inkwell::types::{BasicType, FunctionType};
@@ -104,12 +104,15 @@ impl<'c> Code<'c> {
     }
 
     pub fn set_effort(&mut self, function: Function<'c>, effort: Effort) {
-        self.efforts.push((function.get_name().to_string_lossy().into(), effort));
+        self.efforts.insert(function.get_name().into(), effort);
     }
 
     pub fn functions_with(&self, effort: Effort) -> impl Iterator<Item = Function<'c>> {
-        let names = self.efforts.iter().filter(move |it| it.1 == effort);
-        names.filter_map(|(name, _)| self.module.get_function(name))
+        let effort_of = |function: &Function| {
+            self.efforts.get(function.get_name()).copied().unwrap_or(Effort::Full)
+        };
+        let defined = self.module.get_functions().filter(|it| it.count_basic_blocks() > 0);
+        defined.filter(move |it| effort_of(it) == effort)
     }
 
     pub fn keep_unoptimised(&self, function: Function<'c>) {

@@ -24,12 +24,15 @@ pub(super) use masked::Masked;
 pub(super) use raw::LoopHint;
 pub(super) use reports::Report;
 
-use super::machine::{Effort, Machine};
+use super::effort::Effort;
+use super::machine::Machine;
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{AggregateValueEnum, BasicValue, BasicValueEnum};
+use rustc_hash::FxHashMap;
+use std::ffi::CString;
 
 pub(super) type Val<'c> = BasicValueEnum<'c>;
 pub(super) type Ty<'c> = BasicTypeEnum<'c>;
@@ -43,7 +46,7 @@ pub(super) struct Code<'c> {
     pub module: Module<'c>,
     pub machine: &'c Machine,
     /// By name, since LLVM deletes the functions that it inlines. Any other gets the full effort.
-    efforts: Vec<(String, Effort)>,
+    efforts: FxHashMap<CString, Effort>,
 }
 
 /// inkwell fails only where the builder has no position or is given the wrong kind of value.
@@ -101,7 +104,7 @@ impl<'c> Code<'c> {
         module.set_triple(&machine.target.get_triple());
         module.set_data_layout(&machine.target.get_target_data().get_data_layout());
         let builder = context.create_builder();
-        Self { context, builder, lines: None, module, machine, efforts: Vec::new() }
+        Self { context, builder, lines: None, module, machine, efforts: FxHashMap::default() }
     }
 
     pub fn binary(&self, opcode: Opcode, lhs: Val<'c>, rhs: Val<'c>) -> Val<'c> {

@@ -1,10 +1,11 @@
 //! Functions in the private convention, and the `func` ops.
 
-use super::World;
 use super::prelude::*;
 use super::types::part_count;
+use super::{Share, World};
 use crate::Unit;
-
+use crate::llvm::partition::is_root;
+use inkwell::module::Linkage;
 use irjit_abi::call::{FuncRecord, Status};
 use irjit_abi::symbol::{HOST_PREFIX, LINE_INFIX};
 use irjit_ir::interface::{Builtin, Provider};
@@ -15,17 +16,36 @@ impl<'c> Emitter<'c> {
         self.ir[function].function_type().expect("the verifier requires a function's type")
     }
 
+    /// Declares what earlier objects define, and exports what later ones may call. This comes
+    /// first, as LLVM would give a function another name if its own were taken.
+    pub(super) fn link_functions(&mut self, share: Share) {
+        let ir = self.ir;
+        let is_callable = |id: &&Op| !is_root(&ir[**id]);
+        for &id in share.earlier.iter().flat_map(|it| &it.functions).filter(is_callable) {
+            let ty = self.private_signature(self.type_of(id));
+            let function = self.declare(&self.symbol_of(id), ty);
+            self.functions.insert((id, World::Runtime), function);
+        }
+        for &id in share.own.functions.iter().filter(is_callable).filter(|_| !share.is_last) {
+            self.private_function(id, World::Runtime).set_linkage(Linkage::External);
+        }
+    }
+
+    fn symbol_of(&self, id: Op) -> String {
+        let written = self.ir[id].symbol_name();
+        // The prefix keeps a kernel called `sinf` from catching the calls that LLVM makes to libm.
+        let name = format!("mlir.{}", written.replace('\0', ""));
+        let is_outlined = written.starts_with(crate::build::Function::PREFIX);
+        if is_outlined { self.with_line(&name, id) } else { name }
+    }
+
     /// The LLVM function for a function with a body, which is emitted in due course.
     pub(super) fn private_function(&mut self, id: Op, world: World) -> Function<'c> {
         if let Some(&function) = self.functions.get(&(id, world)) {
             return function;
         }
         let (op, ty) = (&self.ir[id], self.type_of(id));
-        // The prefix keeps a kernel called `sinf` from catching the calls that LLVM makes to libm.
-        let name = format!("mlir.{}", op.symbol_name().replace('\0', ""));
-        let is_outlined = op.symbol_name().starts_with(crate::build::Function::PREFIX);
-        let name = if is_outlined { self.with_line(&name, id) } else { name };
-        let function = self.declare_private(&name, self.private_signature(ty));
+        let function = self.declare_private(&self.symbol_of(id), self.private_signature(ty));
         let mut param = 1;
         for (position, input) in ty.inputs.iter().enumerate() {
             if input.is_memref() && op.facts.has(Fact::NoAlias(position)) {

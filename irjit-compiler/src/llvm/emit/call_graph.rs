@@ -38,7 +38,7 @@ struct Needs {
 }
 
 #[derive(Default)]
-pub(super) struct CallGraph {
+pub(in crate::llvm) struct CallGraph {
     needs: FxHashMap<Op, Needs>,
     /// The functions that each one calls or takes the address of.
     references: FxHashMap<Op, Vec<Op>>,

@@ -1,7 +1,7 @@
 //! Blocks, branches and the `scf` ops.
 
-use super::effort::is_final;
 use super::prelude::*;
+use crate::analysis::loops::is_final;
 use irjit_ir::analysis::cfg::reverse_postorder;
 
 /// A loop that runs at most this often does not look for cancellation itself.
@@ -158,11 +158,8 @@ impl<'c> Emitter<'c> {
             self.poll();
         }
         let mut seen = args.clone();
-        if self.has_many_accesses(op) {
-            seen[0] = self.opaque(args[0]);
-        }
-        if op.facts.has(Fact::StrengthReduced) {
-            let offsets = seen[1..].iter_mut().filter(|it| it.get_type() == self.i64());
+        if self.keeps_its_addresses(op) {
+            let offsets = seen.iter_mut().filter(|it| it.get_type() == self.i64());
             offsets.for_each(|it| *it = self.opaque(*it));
         }
         let results = self.straight_block(self.ir.entry(op.regions[0]), &seen)?;
@@ -176,14 +173,12 @@ impl<'c> Emitter<'c> {
         Ok(self.enter(&done))
     }
 
-    /// Whether a scheduled loop should hide its induction variable, and so keep its addresses as they are.
-    fn has_many_accesses(&self, op: &Operation) -> bool {
-        let for_op = scf::For::of(self.ir, op);
+    /// Whether a loop hides its induction variable and its offsets from LLVM's strength reduction.
+    fn keeps_its_addresses(&self, op: &Operation) -> bool {
         let body = self.ir[self.ir.entry(op.regions[0])].ops.iter().map(|&it| &self.ir[it]);
         let is_access = |it: &&Operation| it.is(Vector::Load) || it.is(Vector::Store);
-        op.facts.has(Fact::Scheduled)
-            && *self.ty(for_op.step) == Type::Index
-            && body.filter(is_access).count() > MANY_ACCESSES
+        op.facts.has(Fact::StrengthReduced)
+            || op.facts.has(Fact::Scheduled) && body.filter(is_access).count() > MANY_ACCESSES
     }
 
     /// Whether an `scf.for` is soon over, with all the loops in it that do not poll either.

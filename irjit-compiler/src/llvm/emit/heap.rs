@@ -91,6 +91,7 @@ impl<'c> Emitter<'c> {
             let function =
                 self.declare_private(NAME, self.type_of_call(&[storage], Some(self.ptr())));
             function.add_attribute(AttributeLoc::Return, self.attribute("noalias", 0));
+            self.code.set_effort(function, Effort::Least);
             self.inside(function, World::C, |this, params| {
                 this.ret(Some(this.storage_start(params[0])));
             });

@@ -14,7 +14,6 @@ mod control;
 mod convert;
 #[cfg(feature = "cuda")]
 pub(super) mod device;
-mod effort;
 mod globals;
 mod heap;
 mod libc;
@@ -31,7 +30,7 @@ mod view;
 mod wide;
 
 pub(super) use c_header::header;
-pub(super) use call_graph::MeasuredFrames;
+pub(super) use call_graph::{CallGraph, MeasuredFrames};
 
 /// What every part of the emitter is written with.
 mod prelude {
@@ -39,6 +38,7 @@ mod prelude {
     pub(super) use super::{Emitted, Emitter, Parts};
     pub(super) use crate::Error;
     pub(super) use crate::llvm::code::*;
+    pub(super) use crate::llvm::effort::Effort;
     pub(super) use crate::ops::{OpView, arith, cf, complex, func, irjit, llvm, math};
     pub(super) use crate::ops::{memref, scf, vector};
     pub(super) use crate::prelude::{FxHashMap, FxHashSet};
@@ -49,8 +49,8 @@ mod prelude {
 }
 
 use crate::Unit;
-use crate::pass::Context;
-use call_graph::CallGraph;
+use crate::llvm::partition::CodegenUnit;
+use crate::pass::Job;
 use irjit_abi::artifact::Global;
 use irjit_abi::symbol::LINE_INFIX;
 use irjit_abi::trap::Trap;
@@ -63,15 +63,28 @@ type Parts<'c> = Vec<Val<'c>>;
 /// The parts of an op's results.
 type Emitted<'c> = Result<Parts<'c>, Error>;
 
-/// What an artifact holds beside its object.
+/// What an artifact holds beside its objects.
 #[derive(Default)]
 pub(super) struct Tables {
     pub traps: Vec<Trap>,
     pub globals: Vec<Global>,
     /// The device's code, which the object holds as data.
     pub ptx: Vec<u8>,
-    /// For each LLVM function whose frame the stack checks count, the function that they count it to.
-    pub frame_owners: FxHashMap<String, Op>,
+    /// The function of each of the device's kernels, by its number.
+    #[cfg(feature = "cuda")]
+    pub kernels: Vec<Op>,
+}
+
+/// For each LLVM function whose frame the stack checks count, the function that they count it to.
+type FrameOwners = FxHashMap<String, Op>;
+
+/// The part of a module that one object holds.
+#[derive(Clone, Copy)]
+pub(super) struct Share<'a> {
+    pub earlier: &'a [CodegenUnit],
+    pub own: &'a CodegenUnit,
+    /// Whether no other object calls into it.
+    pub is_last: bool,
 }
 
 /// What stands behind the code.
@@ -100,10 +113,11 @@ struct Frame<'c> {
 struct Emitter<'c> {
     code: Code<'c>,
     ir: &'c Module,
-    unit: &'c Context<'c>,
+    unit: &'c Job<'c>,
     symbols: FxHashMap<Name, Op>,
-    graph: CallGraph,
+    graph: &'c CallGraph,
     tables: Tables,
+    frame_owners: FrameOwners,
     trap_numbers: FxHashMap<Trap, usize>,
     /// The functions in the private convention that something has asked for.
     functions: FxHashMap<(Op, World), Function<'c>>,
@@ -131,33 +145,35 @@ impl<'c> std::ops::Deref for Emitter<'c> {
     }
 }
 
-/// Fills `code` with the unit. `tables` has what its kernels for a device have put there.
+/// Fills `code` with a share of the module. It adds to the `tables` of a device and of other shares.
 pub(super) fn translate<'c>(
     ir: &'c Module,
-    unit: &'c Context<'c>,
+    unit: &'c Job<'c>,
+    graph: &'c CallGraph,
+    share: Share,
     mut code: Code<'c>,
-    tables: Tables,
-    frames: &MeasuredFrames,
-) -> Result<(Code<'c>, Tables), Error> {
-    let graph = CallGraph::of(ir, &ir.symbols(ir.root), unit.options.opt_level, frames);
+    tables: &mut Tables,
+) -> Result<(Code<'c>, FrameOwners), Error> {
     if let Some(origin) = &unit.options.line_tables {
         code.begin_line_tables(origin);
     }
-    let mut emitter = Emitter::new(ir, unit, code, graph, tables);
+    let mut emitter = Emitter::new(ir, unit, code, graph, std::mem::take(tables));
     emitter.refuse_huge_signatures()?;
+    emitter.link_functions(share);
     match unit.unit {
-        Unit::Entry(_) => emitter.entry_point()?,
+        Unit::Entry(_) => emitter.entry_points(&share.own.functions)?,
         Unit::Library => emitter.library()?,
     }
     while let Some((function, world)) = emitter.pending.pop() {
         emitter.function_body(function, world)?;
     }
     emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, unit));
-    Ok((emitter.code, emitter.tables))
+    *tables = emitter.tables;
+    Ok((emitter.code, emitter.frame_owners))
 }
 
 /// A function's name in the IR. One that the compiler has made is called as the kernel is.
-fn name_for_debugger(symbol: &str, unit: &Context) -> String {
+fn name_for_debugger(symbol: &str, unit: &Job) -> String {
     let written = symbol.strip_prefix("mlir.").and_then(|name| name.split(LINE_INFIX).next());
     match (written.filter(|name| !name.starts_with("irjit.")), unit.unit) {
         (Some(name), _) | (None, Unit::Entry(name)) => name.to_owned(),
@@ -168,9 +184,9 @@ fn name_for_debugger(symbol: &str, unit: &Context) -> String {
 impl<'c> Emitter<'c> {
     fn new(
         ir: &'c Module,
-        unit: &'c Context<'c>,
+        unit: &'c Job<'c>,
         code: Code<'c>,
-        graph: CallGraph,
+        graph: &'c CallGraph,
         tables: Tables,
     ) -> Self {
         let world = if unit.unit == Unit::Library { World::C } else { World::Runtime };
@@ -188,6 +204,7 @@ impl<'c> Emitter<'c> {
             symbols: ir.symbols(ir.root),
             trap_numbers: tables.traps.iter().cloned().zip(0..).collect(),
             tables,
+            frame_owners: FrameOwners::default(),
             functions: FxHashMap::default(),
             pending: Vec::new(),
             c_functions: FxHashMap::default(),
@@ -220,6 +237,14 @@ impl<'c> Emitter<'c> {
             self.builder.position_at_end(place);
         }
         result
+    }
+
+    /// Gives `function` the effort for the regions of `owner`. In an object for C, parallel loops are
+    /// part of their functions.
+    fn rate(&mut self, function: Function<'c>, owner: Op) {
+        if self.unit.unit != Unit::Library {
+            self.code.set_effort(function, Effort::of(self.ir, owner));
+        }
     }
 
     /// Goes on with what was written at `span`.
@@ -321,6 +346,7 @@ impl<'c> Emitter<'c> {
             Irjit::IsUnique => {
                 vec![self.is_unique(self.one(irjit::OfMemref::of(self.ir, op).source))]
             }
+            Irjit::Held => self.held(op),
             Irjit::ThreadCount => vec![self.thread_count()],
             Irjit::Intrinsic => self.named_intrinsic(op),
             _ => return self.view_op(kind, op),

@@ -14,16 +14,16 @@ use irjit_abi::symbol::{ENTRY, IMAGE, STEP_PREFIX};
 const MANY_ARGUMENTS: usize = 32;
 
 impl<'c> Emitter<'c> {
-    pub(super) fn entry_point(&mut self) -> Result<(), Error> {
-        let wrapper =
-            self.ir.functions().into_iter().find(|&it| self.ir[it].facts.has(Fact::EntryPoint));
-        let wrapper = wrapper.ok_or_else(|| Error::Internal("a pass removed the entry".into()))?;
-        self.packed_function(self.declare(ENTRY, self.packed_signature()), wrapper)?;
-        for wrapper in self.ir.functions() {
-            if let Some(number) = self.ir[wrapper].facts.step() {
-                let name = format!("{STEP_PREFIX}{number}");
-                self.packed_function(self.declare(&name, self.packed_signature()), wrapper)?;
-            }
+    /// Exports the entry point and the steps that are among `functions`.
+    pub(super) fn entry_points(&mut self, functions: &[Op]) -> Result<(), Error> {
+        for &wrapper in functions {
+            let facts = &self.ir[wrapper].facts;
+            let name = match facts.step() {
+                Some(number) => format!("{STEP_PREFIX}{number}"),
+                None if facts.has(Fact::EntryPoint) => ENTRY.to_owned(),
+                None => continue,
+            };
+            self.packed_function(self.declare(&name, self.packed_signature()), wrapper)?;
         }
         Ok(())
     }
@@ -84,7 +84,11 @@ impl<'c> Emitter<'c> {
             let is_held = |&at: &usize| facts.has(Fact::EntryPoint) && facts.has(Fact::Held(at));
             let passed = (0..ty.inputs.len()).find(is_held).unwrap_or(ty.inputs.len());
             let slot = |this: &Self, list, at| this.load(this.ptr(), this.at_byte(list, 8 * at), 8);
-            let read = |(at, input): (usize, _)| match at.checked_sub(passed) {
+            let read = |(at, input): (usize, &Type)| match at.checked_sub(passed) {
+                // The table for `irjit.held` is the rest of the list.
+                Some(number) if !input.is_memref() => {
+                    vec![this.address_of(this.at_byte(params[1], 8 * number))]
+                }
                 Some(number) => this.read_held(input, slot(this, params[1], number)),
                 None => this.read_argument(input, slot(this, params[2], at)),
             };
@@ -147,6 +151,14 @@ impl<'c> Emitter<'c> {
             }
             None => self.read_argument(ty, slot),
         }
+    }
+
+    /// `irjit.held`. Only structured ops read the array, so nothing asks where its storage lies.
+    pub(super) fn held(&self, op: &Operation) -> Parts<'c> {
+        let irjit::Held { table, position } = irjit::Held::of(self.ir, op);
+        let table = self.cast(Opcode::IntToPtr, self.one(table), self.ptr());
+        let slot = self.load(self.ptr(), self.element_within(table, 8, self.one(position)), 8);
+        vec![self.blank_storage(), self.load(self.ptr(), slot, 8)]
     }
 
     fn write_result(&self, ty: &Type, parts: &[Val<'c>], slot: Val<'c>) {

@@ -26,21 +26,22 @@ impl<'c> Emitter<'c> {
             passed.retain(|&part| !self.is_constant(part));
             let passed = self.to_passed(&passed);
             let body = self.outline(id, &captured, &passed)?;
-            let (alone, shared) = (self.label(), self.label());
-            let half = self.binary_imm(Opcode::LShr, count, 1);
-            self.branch(self.cmp(Cmp::SLT, half, grain), alone, shared);
-            self.start(alone);
-            self.require_stack_for_body(id);
-            let args = [&[self.frame.context, self.word(0), count], &passed[..]].concat();
-            self.propagate(self.call_for(self.i32(), self.pointer_to(body), &args));
-            self.goto(done);
-
-            self.start(shared);
             let packed = self.aggregate(&passed);
             let memory = self.stack(self.size_of(packed.get_type()), 8);
             self.store(packed, memory, 8);
             let task = self.task(id, body, packed.get_type());
-            let args = [self.frame.context, self.pointer_to(task), memory, count, grain, wake];
+            let task = self.pointer_to(task);
+
+            let (alone, shared) = (self.label(), self.label());
+            let half = self.binary_imm(Opcode::LShr, count, 1);
+            self.branch(self.cmp(Cmp::SLT, half, grain), alone, shared);
+            self.start(alone);
+            let args = [self.frame.context, memory, self.word(0), count];
+            self.propagate(self.call_for(self.i32(), task, &args));
+            self.goto(done);
+
+            self.start(shared);
+            let args = [self.frame.context, task, memory, count, grain, wake];
             self.propagate(self.import_for(self.i32(), RuntimeFn::ParallelLoop.name(), &args));
         } else {
             self.straight_block(self.ir.body(id), &[self.word(0), count])?;
@@ -67,7 +68,12 @@ impl<'c> Emitter<'c> {
         if let Some(owner) = self.owner(id) {
             self.count_frame_to(owner, function);
         }
-        self.rate(function, id);
+        // A frame that needs a check must not be part of the function that makes the check.
+        if self.stack_for_body(id).is_some() {
+            self.rate(function, id);
+        } else {
+            self.mark(function, "alwaysinline");
+        }
         let (mut next, mut parts) = (FIXED, Vec::new());
         for &value in captured {
             for (at, &part) in self.parts(value).iter().enumerate() {
@@ -116,10 +122,8 @@ impl<'c> Emitter<'c> {
     }
 
     /// The body takes at most what the function around it would with the body in it.
-    fn require_stack_for_body(&mut self, id: Op) {
-        if let Some(bytes) = self.owner(id).and_then(|owner| self.graph.checked_stack(owner)) {
-            self.require_stack(bytes);
-        }
+    fn stack_for_body(&self, id: Op) -> Option<u64> {
+        self.graph.checked_stack(self.owner(id)?)
     }
 
     /// The [`ParallelFn`](irjit_abi::symbol::ParallelFn) that unpacks its captures for `body`.
@@ -129,12 +133,21 @@ impl<'c> Emitter<'c> {
             &self.with_line("irjit.task", id),
             self.function_type(&params, Some(self.i32()), false),
         );
-
+        let checked = self.stack_for_body(id);
+        match self.owner(id).filter(|_| checked.is_none()) {
+            Some(owner) => {
+                self.count_frame_to(owner, function);
+                self.rate(function, id);
+            }
+            None => self.code.set_effort(function, Effort::Scheduled),
+        }
         self.inside(function, World::Runtime, |this, params| {
             if this.graph.checks_stack {
                 this.find_stack_limit();
             }
-            this.require_stack_for_body(id);
+            if let Some(bytes) = checked {
+                this.require_stack(bytes);
+            }
             let passed = this.fields(this.load(captures, params[1], 8));
             this.ret(this.call(body, &[&[params[0], params[2], params[3]], &passed[..]].concat()));
         });

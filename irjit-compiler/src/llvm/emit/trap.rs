@@ -2,9 +2,8 @@
 
 use super::prelude::*;
 use irjit_abi::call::{Context as CallContext, Status};
-use irjit_abi::symbol::IMAGE;
+use irjit_abi::symbol::{IMAGE, TRAP_VALUES};
 use irjit_abi::trap::Trap;
-
 use std::mem::offset_of;
 
 impl<'c> Emitter<'c> {
@@ -63,28 +62,19 @@ impl<'c> Emitter<'c> {
             return self.fail_on_device(number, values);
         }
         let number = self.int(self.i32(), number as i64);
-        self.call(self.reporter(values.len()), &[&[self.frame.context, number], values].concat());
+        let context = self.frame.context;
+        // Values that go in registers take no room in the frame.
+        let report = if values.len() <= TRAP_VALUES {
+            let mut args = [&[context, number], values].concat();
+            args.resize(2 + TRAP_VALUES, self.word(0));
+            self.import_void(RuntimeFn::TrapWith.name(), &args)
+        } else {
+            let args = [context, self.import_data(IMAGE), number, self.stack_words(values)];
+            self.import_void(RuntimeFn::Trap.name(), &args)
+        };
+        self.mark(report, "cold");
         let failed = self.failed();
         self.goto(failed);
-    }
-
-    /// A function that reports a trap with `count` values. It keeps them out of its callers' frames.
-    fn reporter(&self, count: usize) -> Function<'c> {
-        let name = format!("irjit.trap.{count}");
-        self.module.get_function(&name).unwrap_or_else(|| {
-            let params = [vec![self.ptr(), self.i32()], vec![self.i64(); count]].concat();
-            let function = self.declare_private(&name, self.function_type(&params, None, false));
-            self.mark(function, "cold");
-            self.keep_unoptimised(function);
-            let place = self.here();
-            let params = self.begin(function);
-            let args =
-                [params[0], self.import_data(IMAGE), params[1], self.stack_words(&params[2..])];
-            self.import_void(RuntimeFn::Trap.name(), &args);
-            self.ret(None);
-            self.builder.position_at_end(place);
-            function
-        })
     }
 
     fn abort(&self, fragments: &[String], values: &[Val<'c>]) {
@@ -172,7 +162,7 @@ impl<'c> Emitter<'c> {
     /// Has LLVM report `function` if its frame is more than the checks allow for that of `owner`.
     pub(super) fn count_frame_to(&mut self, owner: Op, function: Function<'c>) {
         self.limit_frame(function, self.graph.largest_frame(owner));
-        self.tables.frame_owners.insert(function.get_name().to_string_lossy().into(), owner);
+        self.frame_owners.insert(function.get_name().to_string_lossy().into(), owner);
     }
 
     /// Keeps a function that stands for one op out of line, and has LLVM report a large frame.

@@ -215,7 +215,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// Describing each argument would be most of the cost of a short call.
-    fn blank_storage(&self) -> Val<'c> {
+    pub(super) fn blank_storage(&self) -> Val<'c> {
         let blank = self.storage_fields(self.null(), self.word(0), 0, self.null());
         self.private_constant(self.context.const_struct(&blank, false).into(), 8)
     }

@@ -18,6 +18,8 @@ use inkwell::targets::{InitializationConfig, Target, TargetMachine};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+static OPENED: OnceLock<Llvm> = OnceLock::new();
+
 /// The LLVM that this process compiles with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Llvm {
@@ -36,7 +38,6 @@ pub struct Llvm {
 /// The LLVM in use, which the first call opens: the one that `IRJIT_LLVM` names, else the Rust
 /// toolchain's, else the system's.
 pub fn open() -> Result<&'static Llvm, Error> {
-    static OPENED: OnceLock<Llvm> = OnceLock::new();
     static OPENING: Mutex<()> = Mutex::new(());
     let _alone = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(llvm) = OPENED.get() {
@@ -60,6 +61,17 @@ pub fn open() -> Result<&'static Llvm, Error> {
         host_cpu,
         has_nvptx,
     }))
+}
+
+/// Runs `work` while another thread opens LLVM, which takes as long as a small kernel's passes.
+/// If that fails, the next [`open`] says why.
+pub fn while_opening<T>(work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        if OPENED.get().is_none() {
+            _ = std::thread::Builder::new().spawn_scoped(scope, open);
+        }
+        work()
+    })
 }
 
 #[cfg(feature = "link-llvm")]

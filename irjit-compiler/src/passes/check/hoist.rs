@@ -7,6 +7,7 @@
 
 use super::prove::{live_checks, remove};
 use crate::analysis::bounds::{Guard, Order, guard_for};
+use crate::analysis::loops::is_loop;
 use crate::prelude::*;
 
 /// Ops in the largest loop that is worth having twice.
@@ -40,8 +41,7 @@ fn visit(module: &mut Module, context: &Context, scope: Op, versions: usize) {
 /// Gives the op that takes the loop's place and its results. The loop itself, now without the
 /// checks, is inside that op.
 fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
-    let is_loop = module[id].is(Scf::For) || module[id].is(Scf::While);
-    if !is_loop || module.walk(id).nth(LARGEST_LOOP).is_some() {
+    if !is_loop(&module[id]) || module.walk(id).nth(LARGEST_LOOP).is_some() {
         return None;
     }
     // A device's threads might choose different versions, and they must meet in one place.

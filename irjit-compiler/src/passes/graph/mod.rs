@@ -14,6 +14,7 @@ mod prune;
 mod query;
 mod rebuild;
 mod resample;
+mod roll;
 mod split;
 mod sums;
 mod unit_dims;
@@ -50,6 +51,7 @@ pub(crate) const STAGE: Stage = Stage {
         rewriting("pad-in-place", padding::run),
         PRUNE,
         rewriting("order-tensors", order::run),
+        rewriting("roll-layers", roll::run),
     ]],
     is_legal: super::import::is_legal,
 };

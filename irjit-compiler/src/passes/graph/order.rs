@@ -48,7 +48,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 }
 
 /// The operand that `user` wants made just before it. Of several, the last counts.
-fn drawn_down(module: &Module, user: Op) -> Values {
+pub(super) fn drawn_down(module: &Module, user: Op) -> Values {
     if let Some(insertion) =
         tensor::InsertSlice::cast(module, user).filter(|_| module[user].is(Tensor::InsertSlice))
     {

@@ -6,7 +6,8 @@
 //! that it still reads. [`irjit_abi::artifact::preparation`] has the runtime's side.
 
 use crate::analysis::fingerprint::Fingerprint;
-use crate::analysis::fixed::{FixedValues, Kind, inputs};
+use crate::analysis::fixed::{FixedValues, Kind};
+use crate::analysis::uses::inputs;
 use crate::prelude::*;
 use crate::wrappers::rest_name;
 use crate::{OptLevel, Unit};
@@ -170,7 +171,8 @@ struct Steps<'f> {
     context: &'f Context<'f>,
     preparation: Preparation,
     sources: FxHashMap<Value, Source>,
-    functions: FxHashMap<Digest, usize>,
+    /// The number and the digest of the function for each computation.
+    functions: FxHashMap<Fingerprint, (usize, Digest)>,
     result_count: usize,
 }
 
@@ -198,10 +200,11 @@ impl<'f> Steps<'f> {
             let values: Values = outputs.iter().map(|output| map[output]).collect();
             b.build(NewOp::new(Func::Return).group(&values));
         });
-        let fingerprint = format!("{:?}", Fingerprint::of(&b, b.entry(region)));
-        let digest = DigestBuilder::new("irjit step").field(fingerprint).finish();
         let (ranks, unused) = (results.iter().map(Type::rank).collect(), self.functions.len());
-        let function = *self.functions.entry(digest).or_insert(unused);
+        let known = self.functions.entry(Fingerprint::of(&b, b.entry(region)));
+        let (function, digest) = *known.or_insert_with_key(|fingerprint| {
+            (unused, DigestBuilder::new("irjit step").field(format!("{fingerprint:?}")).finish())
+        });
         if function == unused {
             let new = NewOp::new(Func::Func)
                 .with(func::Function::name, format!("irjit.step.{function}").as_str().into())
@@ -223,15 +226,28 @@ impl<'f> Steps<'f> {
         }
         *self.sources.entry(value).or_insert_with(|| {
             let dense = module.constant(value).and_then(Attr::as_dense);
-            let Dense { ty, bytes } = dense.expect("no other value is a source");
-            self.preparation.constants.push(Constant {
-                digest: DigestBuilder::new("irjit constant").field(&bytes[..]).finish(),
-                shape: ty.static_shape().into_iter().flatten().map(|it| it as usize).collect(),
-                bytes: Data::Shared(bytes.clone()),
-            });
-            Source::Constant(self.preparation.constants.len() - 1)
+            add_constant(&mut self.preparation, dense.expect("no other value is a source"))
         })
     }
+}
+
+/// Has the runtime provide a constant that is not a splat.
+pub(super) fn add_constant(preparation: &mut Preparation, Dense { ty, bytes }: &Dense) -> Source {
+    preparation.constants.push(Constant {
+        digest: DigestBuilder::new("irjit constant").field(&bytes[..]).finish(),
+        shape: ty.static_shape().into_iter().flatten().map(|it| it as usize).collect(),
+        bytes: Data::Shared(bytes.clone()),
+    });
+    Source::Constant(preparation.constants.len() - 1)
+}
+
+/// The function that runs in each call from Rust, if nothing else calls it. It may be given more to hold.
+pub(super) fn holder(module: &Module, context: &Context) -> Option<Op> {
+    let (Unit::Entry(symbol), symbols) = (context.unit, module.symbols(module.root)) else {
+        return None;
+    };
+    let function = *symbols.get(rest_name(symbol).as_str()).or(symbols.get(symbol))?;
+    (!is_referenced(module, function)).then_some(function)
 }
 
 /// Drops what `entry` no longer does, and gives it the held values in place of its weights.
@@ -250,8 +266,12 @@ fn leave_the_rest(module: &mut Module, entry: Op, fixed: &FixedValues, needs: &N
         arguments.insert(value, module.add_argument(body, module.ty(value).clone()));
     }
     module.substitute(entry, &arguments);
-    let results = module[entry].function_type().map(|ty| ty.results.clone()).unwrap_or_default();
-    let ty = Type::function(module.types(&module[body].args), results);
-    module[entry].set(func::Function::ty, ty);
-    module[entry].attrs.remove("arg_attrs");
+    fit_type_to_arguments(module, entry);
+}
+
+pub(super) fn fit_type_to_arguments(module: &mut Module, function: Op) {
+    let results = module[function].function_type().map(|it| it.results.clone()).unwrap_or_default();
+    let ty = Type::function(module.types(&module[module.body(function)].args), results);
+    module[function].set(func::Function::ty, ty);
+    module[function].attrs.remove("arg_attrs");
 }

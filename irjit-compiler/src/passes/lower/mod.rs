@@ -10,7 +10,7 @@ mod permute;
 mod profile;
 mod splats;
 
-use crate::passes::simplify::SIMPLIFY;
+use crate::passes::simplify::{DROP_DEAD_OPS, SIMPLIFY};
 use crate::prelude::*;
 
 pub(crate) const STAGE: Stage = Stage {
@@ -19,7 +19,8 @@ pub(crate) const STAGE: Stage = Stage {
         &[extremes::PASS, narrow::PASS, permute::PASS],
         math::PASSES,
         memory::PASSES,
-        &[SIMPLIFY, splats::PASS, profile::PASS, Pass::optimising("outline", outline::run)],
+        &[SIMPLIFY, splats::PASS, DROP_DEAD_OPS.on(|op| op == Irjit::Parallel.into())],
+        &[profile::PASS, Pass::optimising("outline", outline::run)],
     ],
     is_legal,
 };

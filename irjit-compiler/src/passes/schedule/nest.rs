@@ -2,19 +2,12 @@
 
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::loops::{is_final, is_loop};
 use crate::prelude::*;
 
 /// The loop `op`, unless it or an op around it is cold or has its final form.
 pub(super) fn open_loop(module: &Module, op: Op) -> Option<Loop> {
-    let is_closed = |op: Op| {
-        let op = &module[op];
-        op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled)
-    };
-    Loop::of(module, op).filter(|_| !module.ancestors(op).any(is_closed))
-}
-
-pub(super) fn is_loop(op: &Operation) -> bool {
-    op.is(Scf::For) || op.is(Scf::While)
+    Loop::of(module, op).filter(|_| !module.ancestors(op).any(|it| is_final(&module[it])))
 }
 
 pub(super) fn inner_loops(module: &Module, op: Op) -> impl Iterator<Item = Op> {

@@ -10,8 +10,8 @@ mod swaps;
 #[cfg(feature = "cuda")]
 pub(crate) use inline::inline as inline_call;
 
-use crate::Unit;
 use crate::prelude::*;
+use crate::{OptLevel, Unit};
 use irjit_ir::analysis::symbols::SymbolGraph;
 
 pub(crate) const PRUNE: Pass = Pass::required("prune", prune);
@@ -23,7 +23,7 @@ pub(crate) const GUARD_NESTS: Pass =
 pub(crate) const UNROLL_SWAPS: Pass =
     Pass::optimising("unroll-swaps", swaps::run).on(|op| op == Scf::For.into());
 pub(crate) const INLINE: Pass =
-    Pass::optimising("inline", inline::run).on(|op| op == Func::Call.into());
+    Pass::optimising("inline", inline::run).from(OptLevel::O1).on(|op| op == Func::Call.into());
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
     let mut used = Vec::new();
     for function in module.functions() {
@@ -31,6 +31,12 @@ pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
         local::simplify(module, function);
         dead_code::remove(module, function, &mut used);
     }
+});
+
+/// For use after a pass that has made copies of ops on purpose, which [`SIMPLIFY`] would join again.
+pub(crate) const DROP_DEAD_OPS: Pass = Pass::optimising("drop-dead-ops", |module, _| {
+    let mut used = Vec::new();
+    module.functions().into_iter().for_each(|it| dead_code::remove(module, it, &mut used));
 });
 
 /// Drops the symbols that the entry point does not reach.

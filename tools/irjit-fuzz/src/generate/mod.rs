@@ -197,6 +197,7 @@ fn statement(w: &mut Writer, depth: u32) {
         16 => reductions::reduction(w),
         17..=19 => recurrences::along_rows(w),
         20..=22 => stencils::stencil(w),
+        25 if w.one_in(2) => networks::stack(w),
         23..=25 => networks::network(w),
         26 | 27 => triangles::nest(w),
         _ => {

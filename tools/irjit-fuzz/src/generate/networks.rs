@@ -43,6 +43,43 @@ pub fn network(w: &mut Writer) {
     }
 }
 
+/// Dense layers that differ only in their weights, as those of a deep model do.
+pub fn stack(w: &mut Writer) {
+    let sizes = [w.rng.usize(1..9), w.pick(&[16, 17, 24])].map(|it| stated(w, it.min(w.largest)));
+    let (element, width) = (w.element.name(), sizes[1].clone());
+    let input = scattered(w, &sizes, element, true, false);
+    let (is_tied, has_bias, skip) = (w.one_in(4), w.one_in(2), w.rng.u8(..3));
+    let square = [width.clone(), width];
+    let (mut matrix, mut layers) = (constant(w, &square, element), vec![input]);
+    for _ in 0..w.rng.u8(4..9) {
+        let last = layers[layers.len() - 1].clone();
+        let blank = w.blank(&sizes, true);
+        let start = if has_bias {
+            let bias = constant(w, &sizes[1..], element);
+            copied(w, &bias, &[1], &sizes, element)
+        } else {
+            let start = w.rng.i64(0..3);
+            filled(w, blank.clone(), if is_tied { start } else { 0 })
+        };
+        let operands = [(last.clone(), [0, 2]), (matrix.clone(), [2, 1]), (start, [0, 1])];
+        let sum = product(w, 3, operands.map(|(array, dims)| (array, names(dims))));
+        let added = [&sum, &last, &layers[0]][usize::from(skip)];
+        let result = write_generic(w, &[whole(&sum), whole(added), whole(&blank)], |w, args| {
+            let total = scalars::binary(w, ADD, &args[0], &args[1]);
+            scalars::tidy(w, &total)
+        });
+        layers.push(written(blank, result));
+        if !is_tied {
+            matrix = constant(w, &square, element);
+        }
+    }
+    show(w, &layers[layers.len() - 1]);
+    if w.one_in(4) {
+        let earlier = w.pick(&layers);
+        show(w, &earlier);
+    }
+}
+
 fn layer(w: &mut Writer, last: &Layer, earlier: &[Layer]) -> Layer {
     let shape = last.array.shape();
     let may_grow = shape.iter().product::<usize>() <= LARGEST;
@@ -78,6 +115,10 @@ fn weights(w: &mut Writer, sizes: &[Size], element: &str) -> Array {
     if w.one_in(5) || sizes.iter().any(|it| !it.is_stated) {
         return scattered(w, sizes, element, true, false);
     }
+    constant(w, sizes, element)
+}
+
+fn constant(w: &mut Writer, sizes: &[Size], element: &str) -> Array {
     let bytes = |_| match (w.rng.i8(-4..4), element) {
         (number, "f32") => f32::from(number).to_le_bytes().to_vec(),
         (number, "f64") => f64::from(number).to_le_bytes().to_vec(),

@@ -57,7 +57,7 @@ impl<'c> Emitter<'c> {
     /// The address of a [`Kernel`].
     fn kernel_record(&mut self, op: &Operation) -> Val<'c> {
         let (ir, number) = (self.ir, kernel_number(op));
-        let function = self.unit.kernels.borrow()[number].function;
+        let function = self.tables.kernels[number];
         let ptx = self.device.ptx.unwrap_or_else(|| self.text(&self.tables.ptx));
         self.device.ptx = Some(ptx);
         let name = format!("irjit.kernel.{number}");

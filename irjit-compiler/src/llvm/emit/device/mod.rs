@@ -13,7 +13,7 @@ use super::{Tables, World};
 use crate::analysis::races::{Races, is_exchange};
 use crate::analysis::roots::may_alias;
 use crate::cuda::{Kernel, MOST_THREADS};
-use crate::pass::Context;
+use crate::pass::Job;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::device::{Failure, LEADING_PARAMETERS};
@@ -55,15 +55,16 @@ impl Launched {
     }
 }
 
-/// Fills `code` with the kernels. `unit` is the device's context, and `kernels` are the host's.
+/// Fills `code` with the kernels. `unit` is the device's job, and `kernels` are the host's.
 pub(in crate::llvm) fn translate<'c>(
     ir: &'c Module,
-    unit: &'c Context<'c>,
+    unit: &'c Job<'c>,
     kernels: &[Kernel],
     launched: &Launched,
+    graph: &'c CallGraph,
     code: Code<'c>,
 ) -> Result<(Code<'c>, Tables), Error> {
-    let mut emitter = Emitter::new(ir, unit, code, CallGraph::default(), Tables::default());
+    let mut emitter = Emitter::new(ir, unit, code, graph, Tables::default());
     for (&number, changing) in &launched.0 {
         emitter.kernel(&kernels[number], changing)?;
     }

@@ -1,7 +1,7 @@
 //! Reference counting: the one mechanism behind all that concerns freeing memory.
 //!
 //! A memref that an allocation, a call, a branch or a region gives is an *owner*: it holds one
-//! reference. Views share their root's. Arguments, globals and stack memory are borrowed.
+//! reference. Views share their root's. Arguments, globals, held arrays and stack memory are borrowed.
 //!
 //! Terminators, loops' initial values, `irjit.own` and `OWNED` arguments *consume* a reference. An
 //! owner's last use hands its own over; any other consumer gets a new one. An owner that is not
@@ -204,7 +204,7 @@ impl ReferenceCounter<'_> {
 
     fn owning_results(&self, id: Op) -> Vec<Value> {
         let (module, op) = (&*self.module, &self.module[id]);
-        let is_counted = !op.is(MemRef::Alloca) && !op.is(MemRef::GetGlobal);
+        let is_counted = !op.is(MemRef::Alloca) && !op.is(MemRef::GetGlobal) && !op.is(Irjit::Held);
         let is_owner = |&result: &Value| {
             is_counted && module.ty(result).is_memref() && root(module, result) == result
         };

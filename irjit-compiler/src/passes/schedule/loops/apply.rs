@@ -4,7 +4,8 @@ use super::planner::{Plan, Planner};
 use super::share::Shareable;
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
-use crate::passes::schedule::nest::{inner_loops, is_innermost, is_loop};
+use crate::analysis::loops::is_loop;
+use crate::passes::schedule::nest::{inner_loops, is_innermost};
 use crate::passes::schedule::vectorise::Refusal;
 use crate::prelude::*;
 

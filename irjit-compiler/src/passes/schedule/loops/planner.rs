@@ -5,9 +5,10 @@ use super::prefetch;
 use super::unroll::is_window;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::effects::is_speculatable;
+use crate::analysis::loops::is_loop;
 use crate::chooser::Chooser;
 use crate::machine::{CACHE_LINE, Machine, cost};
-use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, is_loop, varying_values};
+use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::passes::schedule::vectorise::{
     Refusal, Remainder, Search, VectorLoop, Widths, columns_together, is_lanewise,
 };

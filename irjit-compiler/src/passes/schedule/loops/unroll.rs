@@ -3,7 +3,8 @@
 
 use crate::analysis::dependence::Loop;
 use crate::analysis::linear::Linear;
-use crate::passes::schedule::nest::{is_innermost, is_loop, open_loop};
+use crate::analysis::loops::is_loop;
+use crate::passes::schedule::nest::{is_innermost, open_loop};
 use crate::prelude::*;
 
 const MOST_TRIPS: i64 = 7;

@@ -5,7 +5,7 @@ use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{may_alias, root};
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::structured::is_storable;
+use crate::analysis::values::is_storable;
 use crate::passes::schedule::vectorise::is_lanewise;
 use crate::prelude::*;
 

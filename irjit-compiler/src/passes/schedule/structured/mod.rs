@@ -15,7 +15,6 @@ mod space;
 mod versions;
 
 pub(super) use neighbours::is_bystander;
-pub(super) use space::is_storable;
 
 use super::assumptions::Assumptions;
 use super::fuse::build_loops;

@@ -3,7 +3,8 @@
 use super::dot::{self, DotProduct};
 use super::plan::{InPlace, Packing, Plan, ROW, Tiling, VectorAxis};
 use super::problem::Problem;
-use super::space::{Axis, OUTPUT, is_storable, volume};
+use super::space::{Axis, OUTPUT, volume};
+use crate::analysis::values::is_storable;
 use crate::build::LONGEST_SHORT_STRIDE;
 use crate::chooser::Chooser;
 use crate::machine::{Machine, RegisterTile};

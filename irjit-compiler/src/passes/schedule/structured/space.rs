@@ -1,5 +1,6 @@
 //! An iteration space, as a pointer for each operand and the axes that move them.
 
+use crate::analysis::values::is_storable;
 use crate::prelude::*;
 use crate::structured::Operand;
 
@@ -57,11 +58,6 @@ pub(super) fn is_strided(module: &Module, operand: &Operand) -> bool {
         && is_storable(ty.element())
         && ty.strided().is_some()
         && map.results.iter().all(|expr| expr.linear(map.dims as usize).is_some())
-}
-
-/// Whether a vector of this scalar lies in memory as an array of it does.
-pub(crate) fn is_storable(ty: &Type) -> bool {
-    (ty.is_float() || ty.is_signless_int()) && matches!(ty.width(), Some(8 | 16 | 32 | 64))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

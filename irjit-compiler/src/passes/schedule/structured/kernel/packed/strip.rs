@@ -150,10 +150,13 @@ impl Sources<'_> {
     pub fn prefetch(&self, b: &mut Builder, below: Value, first: Value, end: Value) {
         let Strip { rows, offsets } = &self.strips[0];
         let range = [first, end, b.index(CACHE_LINE / b.element_bytes(rows[0]))];
-        b.each(range, |b, term| {
+        let each_line = b.for_op(range, &[], |b, term, _| {
             let offset = offsets.at(b, term);
             let offset = b.add(offset, below);
             rows.iter().for_each(|&row| b.prefetch(row, &[offset]));
+            Values::new()
         });
+        b[each_line].facts.add(Fact::Scheduled);
+        b[each_line].facts.add(Fact::StrengthReduced);
     }
 }

@@ -4,8 +4,11 @@
 //! Parts that are alike, as the layers of a model are, share one function. Functions of an ordinary
 //! size stay whole. References are counted by now, so a part borrows whatever it uses.
 
+mod spill;
+
 use crate::analysis::dependence::Loop;
 use crate::analysis::fingerprint::Fingerprint;
+use crate::analysis::loops::is_loop;
 use crate::analysis::uses::{Uses, captures};
 use crate::build::{Function, private_function};
 use crate::prelude::*;
@@ -22,6 +25,9 @@ const PART_DEPTH: usize = 3;
 /// A block with more scalar accesses and checks than this is cut into parts of [`PART_ACCESSES`].
 const LONG_BLOCK: usize = 192;
 const PART_ACCESSES: usize = 24;
+/// A block with more ops than this is cut into parts of an eighth of that, which pass their values
+/// through memory.
+const HUGE_BLOCK: usize = 2048;
 /// More results than this would cost more to return than the part saves.
 const MOST_RESULTS: usize = 8;
 /// How many views of views a part makes again, so that their constant sizes stay known.
@@ -53,6 +59,7 @@ impl Outliner<'_> {
             chooser.takes(nests.filter(|&&op| is_long_task(module, op)).count() > MANY_NESTS);
         let is_deep = chooser.takes(depth(module, function) > DEEP_NEST);
         let long = chooser.pick(LONG_BLOCK, &[PART_ACCESSES]);
+        let huge = chooser.pick(HUGE_BLOCK, &[HUGE_BLOCK, 64]);
         // Inner blocks come first, so that a part holds only the calls of those inside it.
         let owners: Vec<_> = module.walk(function).collect();
         for block in owners.iter().rev().flat_map(|&op| module.blocks(op)).collect::<Vec<_>>() {
@@ -69,8 +76,11 @@ impl Outliner<'_> {
                 ops.iter().filter_map(|&op| plain_accesses(module, op)).sum::<usize>() > long;
             let mut parts: Vec<_> =
                 ops.iter().filter(|&&op| is_part(op)).map(|&it| vec![it]).collect();
-            if is_long {
-                parts.extend(stretches(module, ops));
+            if ops.len() > huge {
+                let stretches = stretches(module, ops, huge / 8);
+                parts.extend(spill::between(module, block, stretches));
+            } else if is_long {
+                parts.extend(stretches(module, ops, huge));
             }
             self.outline(module, function, block, parts);
         }
@@ -233,8 +243,8 @@ fn plain_accesses(module: &Module, op: Op) -> Option<usize> {
     is_plain.then(|| module.walk(op).filter(|&it| is_access(&module[it])).count())
 }
 
-/// The runs of plain ops among `ops` that have [`PART_ACCESSES`] accesses each.
-fn stretches(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
+/// The runs of plain ops among `ops` that have [`PART_ACCESSES`] accesses each, or else `most_ops`.
+fn stretches(module: &Module, ops: &[Op], most_ops: usize) -> Vec<Vec<Op>> {
     let (mut all, mut run, mut accesses) = (Vec::new(), Vec::new(), 0);
     for &op in ops {
         let Some(own) = plain_accesses(module, op) else {
@@ -243,7 +253,7 @@ fn stretches(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
         };
         run.push(op);
         accesses += own;
-        if accesses >= PART_ACCESSES {
+        if accesses >= PART_ACCESSES || run.len() >= most_ops {
             all.push(std::mem::take(&mut run));
             accesses = 0;
         }
@@ -254,6 +264,5 @@ fn stretches(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
 /// The most loops that lie within each other in `op`, itself included.
 fn depth(module: &Module, op: Op) -> usize {
     let inner = module.blocks(op).flat_map(|block| &module[block].ops);
-    let is_loop = module[op].is(Scf::For) || module[op].is(Scf::While);
-    usize::from(is_loop) + inner.map(|&it| depth(module, it)).max().unwrap_or(0)
+    usize::from(is_loop(&module[op])) + inner.map(|&it| depth(module, it)).max().unwrap_or(0)
 }

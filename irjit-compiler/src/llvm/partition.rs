@@ -1,0 +1,123 @@
+//! Shares a module's functions out among codegen units, each of which becomes an object.
+//!
+//! Units are compiled on several threads, but which there are depends on the module alone. A unit
+//! calls only into those before it, so that the loader can link them one by one.
+
+use super::effort::Effort;
+use crate::OptLevel;
+use crate::analysis::loops::is_loop;
+use crate::prelude::*;
+
+/// Each unit costs LLVM a fixed millisecond, about as much as twenty ops do.
+const LEAST_OPS: usize = 160;
+const MOST_UNITS: usize = 8;
+/// A function of this many ops that only calls others is not optimised. It may have thousands of
+/// values live at once, which only the fast register allocator takes in linear time.
+const LONG_CALLER: usize = 1000;
+
+pub(super) struct CodegenUnit {
+    /// The functions that it defines for later units, and the entry point or steps that it holds.
+    /// It also gets a private copy of any other that it needs and no earlier unit has.
+    pub functions: Vec<Op>,
+    /// How many ops they have.
+    pub size: usize,
+    pub level: OptLevel,
+}
+
+impl CodegenUnit {
+    /// The one unit of an object that stands alone.
+    pub fn whole(ir: &Module, level: OptLevel) -> Self {
+        let functions = ir.functions().into_iter().filter(|&it| is_root(&ir[it])).collect();
+        Self { functions, size: 0, level }
+    }
+
+    fn of(ir: &Module, functions: Vec<Op>, level: OptLevel) -> Self {
+        let ops = || functions.iter().flat_map(|&it| ir.walk(it)).map(|it| &ir[it]);
+        let has_work = ops().any(is_loop);
+        let is_plain = !has_work && functions.iter().any(|&it| is_long_caller(ir, it));
+        Self { size: ops().count(), functions, level: if is_plain { OptLevel::O0 } else { level } }
+    }
+}
+
+/// Whether the runtime calls `function`.
+pub(super) fn is_root(function: &Operation) -> bool {
+    function.facts.has(Fact::EntryPoint) || function.facts.step().is_some()
+}
+
+pub(super) fn partition(ir: &Module, context: &Context) -> Vec<CodegenUnit> {
+    let symbols = ir.symbols(ir.root);
+    let order = callees_first(ir, &symbols);
+    let total: usize = order.iter().map(|&it| ir.walk(it).count()).sum();
+    let count = (total / context.chooser.pick(LEAST_OPS, &[16])).clamp(1, MOST_UNITS);
+
+    let (mut groups, mut group, mut size) = (Vec::new(), Vec::new(), 0);
+    let (mut moved, mut last) = (FxHashSet::default(), Vec::new());
+    for function in order {
+        let is_placed = |callee: Op| ir.is_declaration(callee) || moved.contains(&callee);
+        if !can_stand_apart(ir, function) || !callees(ir, &symbols, function).all(is_placed) {
+            last.push(function);
+            continue;
+        }
+        moved.insert(function);
+        let own = ir.walk(function).count();
+        if size + own / 2 > total / count || is_long_caller(ir, function) {
+            groups.push(std::mem::take(&mut group));
+            size = 0;
+        }
+        group.push(function);
+        size += own;
+    }
+    if size > total / count / 2 && count > 1 || last.iter().any(|&it| is_long_caller(ir, it)) {
+        groups.push(std::mem::take(&mut group));
+    }
+    groups.push([group, last].concat());
+    let groups = groups.into_iter().filter(|it| !it.is_empty());
+    groups.map(|it| CodegenUnit::of(ir, it, context.options.opt_level)).collect()
+}
+
+fn is_long_caller(ir: &Module, function: Op) -> bool {
+    ir.walk(function).nth(LONG_CALLER).is_some() && Effort::of(ir, function) == Effort::Least
+}
+
+/// Globals, function values and a device's code must each exist once, so their users stay together.
+/// A symbol must also be the same in two units, which LLVM cannot make of a name with a zero in it.
+fn can_stand_apart(ir: &Module, function: Op) -> bool {
+    let names_single_thing = |op: &Operation| {
+        op.is(MemRef::GetGlobal)
+            || op.is(Func::Constant)
+            || op.is(Llvm::AddressOf)
+            || op.is(Irjit::UsesDevice)
+            || op.is(Irjit::Launch)
+    };
+    !ir[function].symbol_name().contains('\0')
+        && !ir.walk(function).any(|op| names_single_thing(&ir[op]))
+}
+
+fn callees(ir: &Module, symbols: &FxHashMap<Name, Op>, function: Op) -> impl Iterator<Item = Op> {
+    ir.walk(function).filter_map(|op| symbols.get(ir[op].referenced_function()?).copied())
+}
+
+/// The functions with a body that the roots reach, each after its callees except in a cycle.
+fn callees_first(ir: &Module, symbols: &FxHashMap<Name, Op>) -> Vec<Op> {
+    enum Visit {
+        Enter(Op),
+        Leave(Op),
+    }
+    let mut roots = ir.functions();
+    roots.retain(|&it| is_root(&ir[it]));
+    // The entry point comes last, as it is the one that may be a long caller.
+    roots.sort_by_key(|&it| !ir[it].facts.has(Fact::EntryPoint));
+    let mut stack: Vec<_> = roots.into_iter().map(Visit::Enter).collect();
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(visit) = stack.pop() {
+        match visit {
+            Visit::Leave(function) => order.push(function),
+            Visit::Enter(function) if !ir.is_declaration(function) && seen.insert(function) => {
+                stack.push(Visit::Leave(function));
+                stack.extend(callees(ir, symbols, function).map(Visit::Enter));
+            }
+            Visit::Enter(_) => {}
+        }
+    }
+    order
+}
