@@ -50,6 +50,10 @@ pub(crate) struct Machine {
     pub has_ternary_logic: bool,
     /// Whether `maximumf` and its kin are instructions.
     pub has_float_extremes: bool,
+    /// Whether a vector's division takes longer than six multiplications.
+    pub has_slow_division: bool,
+    /// Whether comparisons give masks in registers of their own, and not as lanes of all ones.
+    pub has_mask_registers: bool,
     /// The fastest first.
     pub dot_instructions: Vec<DotInstruction>,
     /// The tiles for an outer product, the best for an unknown width first. Each leaves registers for
@@ -82,6 +86,8 @@ impl Machine {
         permutes_bytes: false,
         has_ternary_logic: false,
         has_float_extremes: true,
+        has_slow_division: false,
+        has_mask_registers: true,
         dot_instructions: Vec::new(),
         tiles: &[(1, 1)],
         chains: 1,
@@ -125,6 +131,8 @@ impl Machine {
             permutes_bytes: target.has("avx512vbmi"),
             has_ternary_logic: target.has("avx512f"),
             has_float_extremes: is_arm,
+            has_slow_division: !is_arm,
+            has_mask_registers: target.has("avx512f"),
             dot_instructions: dot::instructions(target, integer_vector_bytes),
             tiles,
             chains: 8,
@@ -143,6 +151,7 @@ impl Machine {
         Self {
             narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
             has_ternary_logic: chooser.takes(self.has_ternary_logic),
+            has_mask_registers: chooser.takes(self.has_mask_registers),
             caches: chooser.pick(self.caches, &[Caches { l1: 256, l2: 1024 }, Caches::kib(2, 8)]),
             streams: chooser.pick(self.streams, &[2, 3]),
             task_cost,

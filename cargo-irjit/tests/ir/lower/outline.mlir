@@ -1,5 +1,5 @@
 // Nests that are alike share a function. The seed makes the pass take this function for a large one.
-// lower: --emit mlir --only outline --plan-seed 0
+// lower: --emit mlir --only outline --plan-seed 8
 // expect: call @irjit.kernel.1(%n, %x)
 // expect: call @irjit.kernel.1(%n, %
 // expect-not: irjit.kernel.2
@@ -26,7 +26,7 @@ func.func @f(%n: index, %x: index) -> index {
 // -----
 
 // They do not if they can fail, since each error names its own line.
-// lower: --emit mlir --only outline --plan-seed 0
+// lower: --emit mlir --only outline --plan-seed 8
 // expect: call @irjit.kernel.1(
 // expect: call @irjit.kernel.2(
 func.func @f(%n: index, %x: index, %fine: i1) -> index {

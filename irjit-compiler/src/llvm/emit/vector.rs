@@ -2,13 +2,18 @@
 
 use super::arith::liberties;
 use super::prelude::*;
-use super::types::{is_half, stored_alignment};
+use super::types::{is_half, stored_alignment, stored_size};
+use crate::analysis::values::is_storable;
 use crate::build::reduction::identity;
 use crate::llvm::code::Masked;
+use irjit_abi::artifact::Arch;
 use irjit_ir::dialects::vector::CombiningKind;
 
 /// The most lanes that are handled one after another without a loop.
 const UNROLLED_LANES: u32 = 16;
+
+/// The most registers of one vector that are stored in order.
+const MOST_ORDERED_STORES: u64 = 16;
 
 type LaneFn<'f, 'c> = &'f dyn Fn(&[Val<'c>]) -> Val<'c>;
 
@@ -111,7 +116,7 @@ impl<'c> Emitter<'c> {
             Vector::Store => {
                 let vector::Store { value, base, indices } = vector::Store::of(self.ir, op);
                 let address = self.element_address(base, &indices);
-                self.store_value(self.ty(value), self.parts(value), address);
+                self.store_vector(value, address);
                 Ok(vec![])
             }
             Vector::MaskedLoad => Ok(self.masked(Masked::Load, op)),
@@ -121,6 +126,30 @@ impl<'c> Emitter<'c> {
             Vector::Gather => Ok(self.masked(Masked::Gather, op)),
             Vector::Scatter => Ok(self.masked(Masked::Scatter, op)),
             _ => Err(self.not_core(op)),
+        }
+    }
+
+    /// LLVM would store the registers of a wide vector from the last to the first. An x86 core joins
+    /// stores that share a cache line only if they come in order.
+    fn store_vector(&self, value: Value, address: Val<'c>) {
+        let (ty, register) = (self.ty(value), self.unit.machine.integer_vector_bytes as u32);
+        let bytes = stored_size(ty);
+        let is_split = self.unit.target.arch == Arch::X86_64
+            && !self.on_device()
+            && is_storable(ty.element())
+            && (2..=MOST_ORDERED_STORES).contains(&(bytes / u64::from(register)))
+            && ty.element_count().is_some_and(|it| it.count_ones() == 1);
+        if !is_split {
+            return self.store_value(ty, self.parts(value), address);
+        }
+        let (whole, lanes) = (self.one(value), register / stored_size(ty.element()) as u32);
+        for number in 0..bytes as u32 / register {
+            let part = self.shuffle(whole, whole, number * lanes..(number + 1) * lanes);
+            self.store(
+                part,
+                self.at_byte(address, (number * register) as usize),
+                stored_alignment(ty),
+            );
         }
     }
 

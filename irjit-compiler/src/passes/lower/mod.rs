@@ -1,6 +1,8 @@
 //! Lower: elementary functions become arithmetic, vectors get the forms that the CPU is fastest at,
 //! and memory gets its place and its lifetime.
 
+mod deinterleave;
+mod divide;
 mod extremes;
 pub(crate) mod math;
 pub(crate) mod memory;
@@ -16,8 +18,9 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "lower",
     passes: &[
-        &[extremes::PASS, narrow::PASS, permute::PASS],
+        &[extremes::PASS, narrow::PASS, permute::PASS, divide::PASS],
         math::PASSES,
+        &[deinterleave::PASS],
         memory::PASSES,
         &[SIMPLIFY, splats::PASS, DROP_DEAD_OPS.on(|op| op == Irjit::Parallel.into())],
         &[profile::PASS, Pass::optimising("outline", outline::run)],

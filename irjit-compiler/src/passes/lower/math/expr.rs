@@ -175,6 +175,12 @@ impl<'s> Expr<'s> {
         self.then(|b, value| b.select(condition.value, other, value))
     }
 
+    /// `self · factor + term`, rounded once.
+    pub fn mul_add(self, factor: impl Term<'s>, term: impl Term<'s>) -> Self {
+        let operands = [self.value, factor.beside(self).value, term.beside(self).value];
+        self.then(|b, x| b.value(NewOp::new(Math::Fma).operands(&operands).result(b.ty(x).clone())))
+    }
+
     pub fn abs(self) -> Self {
         self.unary(Math::AbsF)
     }

@@ -75,11 +75,7 @@ impl Formulas {
 
     /// `x · factor + term`, rounded once if the CPU can.
     fn mul_add<'s>(self, x: Expr<'s>, factor: impl Term<'s>, term: impl Term<'s>) -> Expr<'s> {
-        if !self.has_fma {
-            return x * factor + term;
-        }
-        let operands = [x, factor.beside(x), term.beside(x)].map(|it| it.value);
-        x.then(|b, x| b.value(NewOp::new(Math::Fma).operands(&operands).result(b.ty(x).clone())))
+        if self.has_fma { x.mul_add(factor, term) } else { x * factor + term }
     }
 
     /// The polynomial with these coefficients, the constant first.

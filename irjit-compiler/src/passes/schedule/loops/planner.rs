@@ -253,6 +253,7 @@ impl<'a> Planner<'_, 'a> {
             && is_innermost(module, counted.op)
             && self.chooser.takes(moving.clone().all(is_flat));
         let streams = if spreads { self.streams_for(moving.count()).min(main / narrow) } else { 1 };
+        vector.carries_wide_masks = !self.machine.has_mask_registers;
         vector.compress_where(module, |it| {
             [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
         });

@@ -56,6 +56,9 @@ pub(crate) struct VectorLoop<'a> {
     pub(super) cursors: FxHashMap<Op, Cursor>,
     /// Whether the lanes are tested for something that only the scalar loop can deal with.
     pub has_exits: bool,
+    /// Whether a loop inside it carries its mask as integers. Without mask registers, LLVM would
+    /// pack and unpack one of `i1` in each iteration.
+    pub carries_wide_masks: bool,
 }
 
 pub(crate) fn fits_a_lane(ty: &Type) -> bool {
@@ -88,8 +91,17 @@ impl<'a> VectorLoop<'a> {
         let varying = varying_values(module, counted, |_| false);
         let cursors = filter::cursors(module, counted, &carried, |it| varying.contains(&it));
         let has_exits = !cursors.is_empty();
-        let mut this =
-            Self { counted, accesses, varying, carried, serial, phases, cursors, has_exits };
+        let mut this = Self {
+            counted,
+            accesses,
+            varying,
+            carried,
+            serial,
+            phases,
+            cursors,
+            has_exits,
+            carries_wide_masks: false,
+        };
         if !this.can_widen(module, counted.body, false) {
             return Err(refusal(NO_FORM, true));
         }

@@ -195,22 +195,27 @@ impl<'a> Widener<'a> {
         let scf::While { inits, before, after } = scf::While::of(b, op);
         let results = self.result_types(b, op);
         let mut starts = self.all_vectors(b, &inits);
-        starts.push(self.lanes.mask.unwrap_or_else(|| b.int(1, &self.ty(&Type::I1))));
+        let mask_type = self.carried_mask_type(&results);
+        let running = self.lanes.mask.unwrap_or_else(|| b.int(1, &self.ty(&Type::I1)));
+        starts.push(b.resize_int(running, &mask_type, true));
         starts.extend(results.iter().map(|ty| b.number(0.0, ty)));
 
         let before = b.region(&b.types(&starts), |b, args| {
-            let (own, running, kept) = split(args, inits.len());
+            let (own, mask, kept) = split(args, inits.len());
+            let running = set_lanes(b, mask);
             let mut passed = self.masked_block(b, before, own, running);
-            let goes_on = b.and(running, passed.remove(0));
+            let none = b.int(0, &mask_type);
+            let mask = b.select(passed.remove(0), mask, none);
             let kept = passed.iter().zip(kept).map(|(&new, &old)| b.select(running, new, old));
-            let kept: Values = kept.collect();
+            let (kept, goes_on): (Values, _) = (kept.collect(), set_lanes(b, mask));
             let any = b.reduce_lanes(CombiningKind::Or, goes_on);
-            let passed = [&passed[..], &[goes_on], &kept].concat();
+            let passed = [&passed[..], &[mask], &kept].concat();
             b.build(NewOp::new(Scf::Condition).operand(any).group(&passed));
         });
-        let types = [&results[..], &[self.ty(&Type::I1)], &results].concat();
+        let types = [&results[..], &[mask_type], &results].concat();
         let after = b.yielding_region(&types, |b, args| {
-            let (own, running, _) = split(args, results.len());
+            let (own, mask, _) = split(args, results.len());
+            let running = set_lanes(b, mask);
             let mut next = self.masked_block(b, after, own, running);
             next.extend_from_slice(&args[own.len()..]);
             next
@@ -220,6 +225,18 @@ impl<'a> Widener<'a> {
         );
         split(&all, results.len()).2.into()
     }
+
+    /// The type in which a loop carries its mask beside values of these types.
+    fn carried_mask_type(&self, types: &[Type]) -> Type {
+        let is_wide = self.within.is_some_and(|it| it.carries_wide_masks);
+        let widest = types.iter().filter_map(|it| it.element().width()).max();
+        self.ty(&Type::int(widest.filter(|_| is_wide).unwrap_or(1)))
+    }
+}
+
+/// The lanes of a carried mask that are all ones.
+fn set_lanes(b: &mut Builder, mask: Value) -> Value {
+    if *b.ty(mask).element() == Type::I1 { mask } else { b.cmp_imm(IntPredicate::Slt, mask, 0) }
 }
 
 fn split(values: &[Value], at: usize) -> (&[Value], Value, &[Value]) {
