@@ -196,3 +196,11 @@ fn the_manuals_example_runs() {
         assert_eq!(project.run(block("c")), block("text"));
     }
 }
+
+#[test]
+fn narrow_integers_are_extended_towards_c_and_not_trusted_from_it() {
+    if has_tool("cc", "linking") {
+        let project = Project::new().ours(&read("narrow.mlir"), "descriptor", &plain_cpu());
+        assert_eq!(project.run(&read("narrow.c")), "-2 65534 -2 | -2 254 -2 | -2 254");
+    }
+}

@@ -67,3 +67,30 @@ func.func @main() -> i32 {
   %0 = call @g(%c511_i32) : (i32) -> i32
   return %0 : i32
 }
+
+// -----
+
+// So it does without a sign, and through a function value.
+// run: -e main --entry-point-result void
+// prints: 255
+// prints: 1
+// lower: --emit llvm --target x86_64-pc-windows-msvc
+// expect: @abs(i32 zeroext
+func.func private @abs(i8 {llvm.zeroext}) -> i32
+func.func private @toupper(i16 {llvm.signext}) -> i32
+func.func @g(%wide: i32, %f: (i16) -> i32) attributes {no_inline} {
+  %byte = arith.trunci %wide : i32 to i8
+  %0 = call @abs(%byte) : (i8) -> i32
+  vector.print %0 : i32
+  %short = arith.trunci %wide : i32 to i16
+  %1 = func.call_indirect %f(%short) : (i16) -> i32
+  %2 = math.absi %1 : i32
+  vector.print %2 : i32
+  return
+}
+func.func @main() {
+  %wide = arith.constant 0x1ffff : i32
+  %f = func.constant @toupper : (i16) -> i32
+  call @g(%wide, %f) : (i32, (i16) -> i32) -> ()
+  return
+}

@@ -5,7 +5,6 @@ use super::prelude::*;
 use super::types::part_count;
 use crate::Unit;
 use crate::wrappers::c_wrapper_name;
-use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
 use irjit_abi::artifact::Arch;
 use irjit_abi::call::FuncRecord;
@@ -71,7 +70,7 @@ impl<'c> Emitter<'c> {
         if let Some(&function) = self.c_functions.get(&id) {
             return Ok(function);
         }
-        let (op, ty) = (&self.ir[id], self.type_of(id));
+        let (op, ty) = (&self.ir[id], &self.widened_type(id));
         let span = std::mem::replace(&mut self.span, op.span);
         let (signature, name) = (self.c_signature(ty)?, op.symbol_name());
         if name.is_empty() || name.contains('\0') || name.starts_with("llvm.") {
@@ -82,16 +81,19 @@ impl<'c> Emitter<'c> {
         let is_defined = !self.ir.is_declaration(id);
         let interface = (self.has_c_interface(id) && (is_library || !is_defined)).then(|| {
             let name = self.c_name(&format!("{C_INTERFACE_PREFIX}{name}"));
-            self.for_c(self.declare(&name, self.c_interface_signature(ty)))
+            let interface = self.for_c(self.declare(&name, self.c_interface_signature(ty)));
+            self.mark_extensions(id, interface, |_| 1);
+            interface
         });
         // A private `@sinf` must not stand in for libm's.
-        let is_hidden = !op.is_public() && Builtin::find(name, ty) == Some(Builtin::Libm);
+        let is_hidden =
+            !op.is_public() && Builtin::find(name, self.type_of(id)) == Some(Builtin::Libm);
         let function = match is_defined && (is_hidden || !is_library) {
             true => self.declare_private(&format!("c.{name}"), signature),
             false => self.declare(&self.c_name(name), signature),
         };
         self.c_functions.insert(id, self.for_c(function));
-        self.mark_extensions(op, ty, function);
+        self.mark_extensions(id, function, |input| self.c_params(input).len());
         self.support_bf16(ty);
         if is_defined {
             self.define_for_c(id, function);
@@ -103,25 +105,6 @@ impl<'c> Emitter<'c> {
         }
         self.span = span;
         Ok(function)
-    }
-
-    /// Passes on what the IR says of how narrow integers fill their registers.
-    fn mark_extensions(&self, op: &Operation, ty: &FunctionType, function: Function<'c>) {
-        let mark = |place, ty: &Type, attrs: Option<&Attrs>| {
-            let is_asked = |name: &&str| attrs.is_some_and(|it| it.has(&format!("llvm.{name}")));
-            let extension = ["signext", "zeroext"].into_iter().find(is_asked);
-            if let Some(name) = extension.filter(|_| ty.is_int_or_index()) {
-                function.add_attribute(place, self.attribute(name, 0));
-            }
-        };
-        let mut param = 0;
-        for (at, input) in ty.inputs.iter().enumerate() {
-            mark(AttributeLoc::Param(param), input, op.arg_attrs(at));
-            param += self.c_params(input).len() as u32;
-        }
-        if let [result] = &ty.results[..] {
-            mark(AttributeLoc::Return, result, op.result_attrs(0));
-        }
     }
 
     /// On x86, LLVM moves a `bf16` argument through `f32`, and rounds it back with a routine that
@@ -156,7 +139,7 @@ impl<'c> Emitter<'c> {
             this.ret(if results.len() > 1 {
                 Some(this.aggregate(&results))
             } else {
-                results.first().copied()
+                results.first().map(|&result| this.widened_result(id, result))
             });
         });
     }
@@ -248,6 +231,12 @@ impl<'c> Emitter<'c> {
             );
             this.ret(output.map(|(ty, memory)| this.load(ty, memory, 8)).or(result));
         });
+    }
+
+    /// Calls the C function that `id` declares.
+    pub(super) fn call_declared_c(&mut self, id: Op, args: &[Val<'c>]) -> Emitted<'c> {
+        let (function, args) = (self.c_function(id)?, self.widened_arguments(id, args));
+        self.call_c(&self.widened_type(id), self.pointer_to(function), &args)
     }
 
     /// Calls the C function at `callee`.

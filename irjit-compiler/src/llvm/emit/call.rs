@@ -142,10 +142,7 @@ impl<'c> Emitter<'c> {
                 let record = self.import_data(&format!("{HOST_PREFIX}{name}"));
                 Ok(self.call_packed(ty, record, &args, &self.ir[callee].facts.rust_writes()))
             }
-            Some(Provider::C) | None => {
-                let function = self.c_function(callee)?;
-                self.call_c(ty, self.pointer_to(function), &args)
-            }
+            Some(Provider::C) | None => self.call_declared_c(callee, &args),
         }
     }
 
@@ -171,6 +168,7 @@ impl<'c> Emitter<'c> {
 
     /// C's convention copies memref results and forgets what lies around an argument, so a pointer
     /// to one of the module's own functions is recognised, and that is called directly.
+    /// So is a declaration whose arguments are extended, of which a function type says nothing.
     fn call_c_pointer(
         &mut self,
         op: &'c Operation,
@@ -179,15 +177,22 @@ impl<'c> Emitter<'c> {
         args: &[Val<'c>],
     ) -> Emitted<'c> {
         let has_memrefs = ty.inputs.iter().chain(&ty.results).any(Type::is_memref);
-        let mut own = if has_memrefs { self.graph.address_taken.clone() } else { Vec::new() };
-        own.retain(|&it| !self.ir.is_declaration(it) && self.type_of(it) == ty);
+        let is_recognised = |&it: &Op| match self.ir.is_declaration(it) {
+            _ if self.type_of(it) != ty => false,
+            true => self.extends_arguments(it),
+            false => has_memrefs,
+        };
+        let own: Vec<_> = self.graph.address_taken.iter().copied().filter(is_recognised).collect();
         let done = self.join_for(&op.results);
         for function in own {
             let entry = self.c_function(function)?;
             let (direct, other) = (self.label(), self.label());
             self.branch(self.cmp(Cmp::EQ, callee, self.pointer_to(entry)), direct, other);
             self.start(direct);
-            let results = self.call_private(function, args);
+            let results = match self.ir.is_declaration(function) {
+                true => self.call_declared_c(function, args)?,
+                false => self.call_private(function, args),
+            };
             self.jump(&done, &results);
             self.start(other);
         }

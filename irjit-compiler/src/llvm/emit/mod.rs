@@ -6,6 +6,7 @@
 mod arith;
 mod atomic;
 mod c_abi;
+mod c_extension;
 mod c_header;
 mod c_values;
 mod call;
