@@ -139,7 +139,7 @@ pub fn signature(kernel: &Kernel, instances: &[Program]) -> Result<Signature<Num
             kernel.symbol
         );
         Diagnostic::unsupported(kernel.span, message).with_help(
-            "`irjit.unsigned` covers a whole argument, so keep a parameter that may be unsigned apart from other integers",
+            "write the function in its custom form, where a type parameter gives its sign to the signature",
         )
     };
     let own = kernel.signature.clone()?;

@@ -139,6 +139,31 @@ fn callbacks_and_host_functions_are_generic_too() {
 }
 
 #[test]
+fn only_what_names_a_parameter_takes_its_sign() {
+    irjit::kernels!(for T in [u8, u16, i16]; r#"
+        !Inner = (i8, memref<?x!T>) -> i8
+        func.func @mixed(%x: !T, %n: i8 {my.note = !T}, %f: (i8, !T) -> (!T, i8)) -> (!T, i8) {
+          %y, %m = func.call_indirect %f(%n, %x) : (i8, !T) -> (!T, i8)
+          return %y, %m : !T, i8
+        }
+        func.func @marked(%x: !T, %n: i8, %f: (i8, !T) -> () {irjit.unsigned}) {
+          func.call_indirect %f(%n, %x) : (i8, !T) -> ()
+          return
+        }
+        func.func @nested(%x: memref<?x!T>, %n: i8, %make: (i8) -> !Inner) -> i8 {
+          %f = func.call_indirect %make(%n) : (i8) -> !Inner
+          %m = func.call_indirect %f(%n, %x) : !Inner
+          return %m : i8
+        }
+    "#);
+    assert_eq!(mixed(200u8, -1i8, |n: i8, x| (x + 1, n - 1)), Ok((201, -2i8)));
+    assert_eq!(mixed(-3i16, -1i8, |n: i8, x| (x + 1, n - 1)), Ok((-2, -2i8)));
+    marked(-3i16, -1, |n: u8, x| assert_eq!((n, x), (255, -3))).unwrap();
+    let make = |a: i8| irjit::Func::new(move |b: i8, x: View<'_, u16, 1>| a + b + x.len() as i8);
+    assert_eq!(nested([40_000u16], -2, make), Ok(-3));
+}
+
+#[test]
 fn a_parameter_that_only_the_body_names_is_given_by_hand() {
     irjit::kernels!(for Sum in [f32, f64]; r#"
         func.func @rounded(%a: f64) -> f64 {

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
 use crate::ir::{Attr, Attrs, Module, Type};
 use crate::source::Span;
 
-/// `uN` in Rust for a signless integer or element.
+/// `uN` in Rust for a signless integer or element, or for the listed parts of a function type.
 pub const UNSIGNED: &str = "irjit.unsigned";
 /// Pins or declares the access to an argument.
 pub const ACCESS: &str = "irjit.access";
@@ -110,9 +110,10 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
     let is_flag = *value == Attr::Unit;
     let (fine, rule) = match name {
         UNSIGNED => (
-            is_flag
-                && matches!(place, Place::Argument(ty) | Place::Result(ty) if holds_signless(ty)),
-            "takes no value, and goes on an argument or result that holds signless integers",
+            matches!(place, Place::Argument(ty) | Place::Result(ty)
+                if holds_signless(ty) && unsigned_parts(Some(value), ty).is_some()),
+            "goes on an argument or result that holds signless integers, and takes no value, or on \
+             a function type a list of booleans with one for each parameter and result",
         ),
         ACCESS => (
             matches!(place, Place::Argument(ty) if is_access_for(value, ty)),
@@ -160,6 +161,27 @@ fn fault(name: &str, value: &Attr, place: Place, span: Span) -> Option<Diagnosti
         }
     };
     (!fine).then(|| Diagnostic::invalid(span, format!("`{name}` {rule}")))
+}
+
+/// The parameters and results of a function type, at any depth, or else the type itself.
+pub(crate) fn parts(ty: &Type) -> Vec<&Type> {
+    match ty.as_function() {
+        Some(function) => function.inputs.iter().chain(&function.results).flat_map(parts).collect(),
+        None => vec![ty],
+    }
+}
+
+/// Which [`parts`] of `ty` a value of [`UNSIGNED`] marks, unless it does not fit the type.
+pub(crate) fn unsigned_parts(value: Option<&Attr>, ty: &Type) -> Option<Vec<bool>> {
+    let parts = parts(ty);
+    let list = match value {
+        None => return Some(vec![false; parts.len()]),
+        Some(Attr::Unit) => return Some(parts.into_iter().map(holds_signless).collect()),
+        Some(value) => value.as_array()?,
+    };
+    let flag = |(item, part): (&Attr, _)| item.as_bool().filter(|&it| !it || holds_signless(part));
+    let fits = ty.as_function().is_some() && list.len() == parts.len();
+    fits.then(|| list.iter().zip(parts).map(flag).collect())?
 }
 
 pub(crate) fn holds_signless(ty: &Type) -> bool {

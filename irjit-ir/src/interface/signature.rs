@@ -1,7 +1,7 @@
 //! The Rust signature of a function.
 
 use super::access::{AccessAnalysis, declared_access};
-use super::attributes::UNSIGNED;
+use super::attributes::{UNSIGNED, unsigned_parts};
 use super::{Access, Boundary, Element, Signature};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Attrs, FunctionType, Module, Op, Type};
@@ -15,9 +15,9 @@ pub(super) fn of(
 ) -> Result<Signature, Diagnostic> {
     let op = &module[function];
     let is_declaration = module.is_declaration(function);
-    let mapper = |attrs: Option<&Attrs>| Mapper {
-        access,
-        unsigned: attrs.is_some_and(|it| it.has(UNSIGNED)),
+    let mapper = |attrs: Option<&Attrs>, ty: &Type| {
+        let unsigned = unsigned_parts(attrs.and_then(|it| it.get(UNSIGNED)), ty);
+        Mapper { access, unsigned: unsigned.unwrap_or_default().into_iter() }
     };
     let refuse = |ty: &Type| {
         let message =
@@ -29,7 +29,7 @@ pub(super) fn of(
     };
 
     let param = |(position, ty): (usize, &Type)| {
-        let mapper = mapper(op.arg_attrs(position));
+        let mut mapper = mapper(op.arg_attrs(position), ty);
         match ty.as_function() {
             // Rust supplies this function, so its access is what the attribute declares.
             Some(closure) if !is_declaration => {
@@ -41,7 +41,7 @@ pub(super) fn of(
         .ok_or_else(|| refuse(ty))
     };
     let result = |(position, ty): (usize, &Type)| {
-        mapper(op.result_attrs(position)).boundary(ty, Access::Read).ok_or_else(|| refuse(ty))
+        mapper(op.result_attrs(position), ty).boundary(ty, Access::Read).ok_or_else(|| refuse(ty))
     };
     Ok(Signature {
         params: ty.inputs.iter().enumerate().map(param).collect::<Result<_, _>>()?,
@@ -51,28 +51,38 @@ pub(super) fn of(
 
 struct Mapper<'a> {
     access: &'a AccessAnalysis<'a>,
-    unsigned: bool,
+    /// Whether each part of the type that is still to come is unsigned.
+    unsigned: std::vec::IntoIter<bool>,
 }
 
 impl Mapper<'_> {
-    fn boundary(&self, ty: &Type, access: Access) -> Option<Boundary> {
+    fn element(&mut self, ty: &Type) -> Option<Element> {
+        Element::of(ty, self.unsigned.next().unwrap_or(false))
+    }
+
+    fn boundary(&mut self, ty: &Type, access: Access) -> Option<Boundary> {
         match ty {
             Type::MemRef(array) | Type::Tensor(array) => {
-                let element = Element::of(&array.element, self.unsigned)?;
+                let element = self.element(&array.element)?;
                 Some(Boundary::Array { element, shape: array.shape.clone(), access })
             }
             Type::Function(function) => {
-                self.function(function, |at| self.access.of_parameter(function, at))
+                let analysis = self.access;
+                self.function(function, |at| analysis.of_parameter(function, at))
             }
-            _ => Element::of(ty, self.unsigned).map(Boundary::Value),
+            _ => self.element(ty).map(Boundary::Value),
         }
     }
 
-    fn function(&self, ty: &FunctionType, access: impl Fn(usize) -> Access) -> Option<Boundary> {
+    fn function(
+        &mut self,
+        ty: &FunctionType,
+        access: impl Fn(usize) -> Access,
+    ) -> Option<Boundary> {
         let params =
             ty.inputs.iter().enumerate().map(|(at, input)| self.boundary(input, access(at)));
+        let params = params.collect::<Option<_>>()?;
         let results = ty.results.iter().map(|result| self.boundary(result, Access::Read));
-        let (params, results) = (params.collect::<Option<_>>()?, results.collect::<Option<_>>()?);
-        Some(Boundary::Function(Signature { params, results }))
+        Some(Boundary::Function(Signature { params, results: results.collect::<Option<_>>()? }))
     }
 }

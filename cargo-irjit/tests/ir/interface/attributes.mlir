@@ -24,6 +24,13 @@ func.func @f(%x: f32 {irjit.unsigned}) { // error: holds signless integers
 
 // -----
 
+func.func private @fits((i8, f32) -> ((i8) -> ()) {irjit.unsigned = [true, false, true]})
+func.func private @short((i8, i8) -> () {irjit.unsigned = [true]}) // error: a list of booleans
+func.func private @float((i8, f32) -> () {irjit.unsigned = [true, true]}) // error: a list of booleans
+func.func private @scalar(i8 {irjit.unsigned = [true]}) // error: a list of booleans
+
+// -----
+
 func.func @f(%t: tensor<4xf32> {irjit.access = "write"}) { // error: on a memref argument
   return
 }

@@ -1,5 +1,6 @@
 //! What begins with `#` or `!`: aliases, and the attributes and types of dialects.
 
+use super::instance::Sign;
 use super::recover::follow_on_error;
 use super::{Parser, llvm_type};
 use crate::diagnostic::{Diagnostic, nearest};
@@ -29,14 +30,16 @@ struct Alias {
     depth: usize,
     /// The type parameters that it stands for or names.
     parameters: Vec<usize>,
+    /// Those of its parts, if it is a function type.
+    signs: Vec<Sign>,
 }
 
 impl<'a> Aliases<'a> {
     /// Defines the type parameter at `position`.
     pub(super) fn define_parameter(&mut self, name: &'a str, position: usize, ty: Type) {
         let (bytes, parameters) = (ty.to_string().len(), vec![position]);
-        self.defined
-            .insert(name, Some(Alias { value: Attr::Type(ty), bytes, depth: 0, parameters }));
+        let alias = Alias { value: Attr::Type(ty), bytes, depth: 0, parameters, signs: Vec::new() };
+        self.defined.insert(name, Some(alias));
     }
 
     pub(super) fn get(&self, name: &str, span: Span) -> Parsed<&Attr> {
@@ -73,7 +76,7 @@ impl Parser<'_> {
 
     fn alias_value(&mut self, sigil: u8, span: Span) -> Parsed<Alias> {
         let (mark, before) = (self.mark(), self.aliases.expanded);
-        let mentions = self.instance.mark();
+        let (mentions, signs) = (self.instance.mark(), self.instance.sign_mark());
         self.deepest = 0;
         let value = match upgrade::alias_value(self, sigil)? {
             Some(value) => value,
@@ -87,15 +90,18 @@ impl Parser<'_> {
             return Err(Diagnostic::unsupported(span, message));
         }
         let parameters = self.instance.since(mentions);
-        Ok(Alias { value, bytes: self.last_end - mark + inner, depth: self.deepest, parameters })
+        let (bytes, signs) =
+            (self.last_end - mark + inner, self.instance.signs_since(signs).to_vec());
+        Ok(Alias { value, bytes, depth: self.deepest, parameters, signs })
     }
 
     fn expand(&mut self, name: &str, span: Span) -> Parsed<Attr> {
         let value = self.aliases.get(name, span)?.clone();
-        if let Some(&Some(Alias { bytes, depth, ref parameters, .. })) =
+        if let Some(&Some(Alias { bytes, depth, ref parameters, ref signs, .. })) =
             self.aliases.defined.get(name)
         {
             self.instance.mention(parameters);
+            self.instance.add_signs(signs);
             self.reach(depth)?;
             self.aliases.expanded += bytes;
         }

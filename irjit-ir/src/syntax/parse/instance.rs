@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dialects::{Arith, OpKind};
 use crate::generic::Binding;
 use crate::interface::Scalar;
-use crate::interface::attributes::{UNSIGNED, holds_signless};
+use crate::interface::attributes::{UNSIGNED, holds_signless, parts, unsigned_parts};
 use crate::ir::{Attr, FloatKind, NewOp, Op, Type};
 use crate::syntax::Parsed;
 use crate::table::Traits;
@@ -16,7 +16,12 @@ pub(super) struct Instance<'a> {
     bindings: &'a [Binding],
     /// The position of a parameter for each time that the text so far names one.
     mentions: Vec<usize>,
+    /// The sign of each type so far. A function type has those of its [`parts`].
+    signs: Vec<Sign>,
 }
+
+/// Whether a type is unsigned, if it names a parameter, which then decides.
+pub(super) type Sign = Option<bool>;
 
 impl Instance<'_> {
     pub(super) fn binds(&self, alias: &str) -> bool {
@@ -42,6 +47,28 @@ impl Instance<'_> {
         distinct
     }
 
+    pub(super) fn sign_mark(&self) -> usize {
+        self.signs.len()
+    }
+
+    pub(super) fn signs_since(&self, mark: usize) -> &[Sign] {
+        &self.signs[mark..]
+    }
+
+    /// Repeats the signs of an alias.
+    pub(super) fn add_signs(&mut self, signs: &[Sign]) {
+        self.signs.extend(signs);
+    }
+
+    /// Notes the sign of `ty`, which began at these marks.
+    pub(super) fn note_sign(&mut self, ty: &Type, mark: usize, sign_mark: usize) {
+        if !self.bindings.is_empty() && ty.as_function().is_none() {
+            self.signs.truncate(sign_mark);
+            let is_unsigned = self.names_unsigned_since(mark) && holds_signless(ty);
+            self.signs.push((self.mark() > mark).then_some(is_unsigned));
+        }
+    }
+
     fn names_unsigned_since(&self, mark: usize) -> bool {
         self.mentions[mark..].iter().any(|&position| self.bindings[position].is_unsigned())
     }
@@ -60,14 +87,24 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// An argument or a result. If its type names a parameter, that decides its sign.
+    /// An argument or a result. Each part of its type that names a parameter takes its sign from that.
     pub(super) fn signed(&mut self, parse: fn(&mut Self) -> Parsed<Argument>) -> Parsed<Argument> {
-        let mark = self.instance.mark();
+        let mark = self.instance.sign_mark();
         let mut argument = parse(self)?;
-        if self.instance.names_unsigned_since(mark) && holds_signless(&argument.ty) {
-            argument.attrs.set(UNSIGNED, Attr::Unit);
-        } else if self.instance.mark() > mark && argument.ty.as_function().is_none() {
-            argument.attrs.remove(UNSIGNED);
+        let (Argument { ty, attrs, .. }, signs) = (&mut argument, self.instance.signs_since(mark));
+        // The types in its attributes come after its own.
+        if signs.iter().take(parts(ty).len()).any(Option::is_some)
+            && let Some(written) = unsigned_parts(attrs.get(UNSIGNED), ty)
+        {
+            let unsigned: Vec<_> =
+                signs.iter().zip(written).map(|(sign, written)| sign.unwrap_or(written)).collect();
+            if !unsigned.contains(&true) {
+                attrs.remove(UNSIGNED);
+            } else if unsigned_parts(Some(&Attr::Unit), ty).as_ref() == Some(&unsigned) {
+                attrs.set(UNSIGNED, Attr::Unit);
+            } else {
+                attrs.set(UNSIGNED, Attr::array(unsigned.into_iter().map(Attr::bool)));
+            }
         }
         Ok(argument)
     }

@@ -66,14 +66,17 @@ impl Parser<'_> {
 
     /// A type.
     pub fn ty(&mut self) -> Parsed<Type> {
-        match self.peek_word() {
+        let (mark, sign_mark) = (self.instance.mark(), self.instance.sign_mark());
+        let ty = match self.peek_word() {
             "" if self.peek() == b'(' => Ok(Type::Function(self.nested(Self::arrow_type)?.into())),
             "" if self.peek() == b'!' => self.dialect_type_or_alias(),
             "memref" | "vector" | "tensor" => self.shaped_type(),
             "complex" => self.nested(Self::complex_type),
             "tuple" => self.nested(Self::tuple_type),
             word => self.scalar_type(word),
-        }
+        }?;
+        self.instance.note_sign(&ty, mark, sign_mark);
+        Ok(ty)
     }
 
     /// `(types) -> types`
