@@ -188,6 +188,26 @@ fn an_export_is_split_into_small_ir_and_one_file() {
 }
 
 #[test]
+fn splitting_keeps_the_doc_comments() {
+    let docs = "/// The table.\n///\n///     in  two places\n";
+    let text = format!(
+        "// A remark.\n{docs}func.func @table() -> tensor<300xf32> {{
+           %all = arith.constant dense<\"0x{}\"> : tensor<300xf32>
+           return %all : tensor<300xf32>
+         }}
+         func.func @plain() {{ return }}",
+        counting(300)
+    );
+    let sandbox = Sandbox::with(&[("m.mlir", &text)]);
+    for _ in 0..2 {
+        sandbox.irjit("split-weights m.mlir -o m.mlir").exits(0).says("takes 1 weight");
+        let split = std::fs::read_to_string(sandbox.path("m.mlir")).unwrap().replace("\n  ", "\n");
+        assert!(split.contains(&format!("{docs}func.func @table(")), "{split}");
+        assert_eq!(split.matches("//").count(), 3, "{split}");
+    }
+}
+
+#[test]
 fn an_empty_export_does_not_replace_a_model() {
     let sandbox = Sandbox::with(&[("in.mlir", ""), ("m.mlir", SCALE)]);
     sandbox

@@ -32,7 +32,7 @@ pub use parse::{
     AffineOperands, Argument, Binder, Checkpoint, Draft, Operand, Parser, Signature, parse,
 };
 pub(crate) use parse::{decode_hex, parse_parameter};
-pub use print::{Printer, print, print_generic};
+pub use print::{Printer, print, print_generic, print_with_docs};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Op;

@@ -55,7 +55,8 @@ impl SplitWeights {
             let (arrays, place) = (count(archive.len(), "array"), destination.display());
             output::status("Wrote", format_args!("{arrays} in {place}"));
         }
-        replace(&self.output, syntax::print(&program.module).as_bytes())?;
+        let text = syntax::print_with_docs(&program.module, &program.interface);
+        replace(&self.output, text.as_bytes())?;
         let (weights, place) = (count(keys.len() + moved, "weight"), self.output.display());
         output::status("Wrote", format_args!("{place}, which takes {weights}"));
         Ok(())

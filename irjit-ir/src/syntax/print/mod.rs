@@ -8,13 +8,22 @@ mod types;
 
 pub(super) use attribute::opaque_array;
 
+use crate::interface::Interface;
 use crate::ir::{AffineExpr, AffineMap, Attr, Attrs, Block, Mixed, Module, Op, Type, Value};
 use crate::table::{EnumDef, Keyword};
+use rustc_hash::FxHashMap;
 use std::fmt::{Display, Write};
 
 /// Prints a module in the custom form.
 pub fn print(module: &Module) -> String {
     Printer::new(module.with_facts_spelled().as_ref().unwrap_or(module), false).file()
+}
+
+/// As [`print()`], with the `///` comments of the functions that `interface` describes.
+pub fn print_with_docs(module: &Module, interface: &Interface) -> String {
+    let docs = interface.kernels.iter().map(|it| (it.symbol.as_str(), &it.docs[..])).collect();
+    let spelled = module.with_facts_spelled();
+    Printer { docs, ..Printer::new(spelled.as_ref().unwrap_or(module), false) }.file()
 }
 
 /// Prints a module with every op in the generic form.
@@ -31,11 +40,14 @@ pub struct Printer<'a> {
     indent: usize,
     generic: bool,
     names: names::Names,
+    /// The lines of each function's doc comment, by its symbol.
+    docs: FxHashMap<&'a str, &'a [String]>,
 }
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module, generic: bool) -> Self {
-        Self { module, out: String::new(), indent: 0, generic, names: names::Names::new(module) }
+        let (names, docs) = (names::Names::new(module), FxHashMap::default());
+        Self { module, out: String::new(), indent: 0, generic, names, docs }
     }
 
     fn file(mut self) -> String {

@@ -23,6 +23,9 @@ impl Printer<'_> {
         let module = self.module;
         if module[op].def().has(Traits::ISOLATED) && module[op].parent == Some(module.top()) {
             self.names.begin_function(module, op);
+            for line in self.docs.remove(module[op].symbol_name()).unwrap_or_default() {
+                self.show("///").show(line).newline();
+            }
         }
         if !module[op].results.is_empty() {
             self.values(&module[op].results).text(" = ");
