@@ -83,6 +83,19 @@ fn a_fresh_allocation_is_zeroed_and_outlives_the_call() -> Outcome {
 }
 
 #[test]
+fn only_a_vectors_own_memory_becomes_a_vector_again() -> Outcome {
+    let made = fresh(100)?;
+    let start = made.as_slice().as_ptr();
+    assert!(start.addr().is_multiple_of(64));
+    let copy = made.into_vec();
+    let address = copy.as_ptr();
+    assert_ne!(address, start);
+    let again = irjit::Buffer::from(copy).into_vec();
+    assert_eq!(again.as_ptr(), address);
+    Ok(())
+}
+
+#[test]
 fn an_argument_or_a_view_of_one_is_copied() -> Outcome {
     let x = vec![1, 2, 3, 4];
     let (whole, odd, tail) = (argument(&x)?, odd_of_argument(&x)?, tail_of_fresh(&x)?);

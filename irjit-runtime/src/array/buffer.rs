@@ -78,7 +78,11 @@ macro_rules! dense_methods {
             self.as_slice().to_vec()
         }
 
-        /// The elements in row-major order. They are copied if a kernel allocated them.
+        /// The elements in row-major order.
+        ///
+        /// They are copied if a kernel allocated them, because it aligns them to a cache line, and
+        /// a vector can only own memory that was allocated with its element's alignment. To fill a
+        /// vector without a copy, let the kernel write to it as an argument.
         pub fn into_vec(self) -> Vec<T> {
             let len = self.len();
             // SAFETY: the storage holds this many elements.
