@@ -15,7 +15,8 @@ func.func @constraints(%m: tensor<2x3xf32>, %v: tensor<3xf32>) {
 
 func.func @refused(%v: tensor<3xf32>) {
   %0 = "stablehlo.all_gather"(%v) : (tensor<3xf32>) -> tensor<3xf32> // error: not supported: the op `stablehlo.all_gather`
-  %1 = tosa.abs %v : (tensor<3xf32>) -> tensor<3xf32> // error: convert the file with `mlir-opt --pass-pipeline=
+  %1 = stablehlo.cross-replica-sum %v : tensor<3xf32> // error: not supported: the op `stablehlo.cross-replica-sum`
+  %2 = tosa.abs %v : (tensor<3xf32>) -> tensor<3xf32> // error: convert the file with `mlir-opt --pass-pipeline=
   return
 }
 

@@ -87,7 +87,16 @@ impl Parser<'_> {
             return Ok(Some(op));
         }
         let Some(kind) = OpKind::from_spelling(name) else {
-            return self.foreign_op(name, span);
+            // A word ends at a hyphen, which only the names of such ops have.
+            while self.next == self.last_end && self.rest().starts_with('-') {
+                let rest = self.rest().bytes().skip(1).take_while(u8::is_ascii_alphabetic).count();
+                if rest == 0 {
+                    break;
+                }
+                self.advance(1 + rest);
+            }
+            let span = self.since(mark);
+            return self.foreign_op(self.slice(span), span);
         };
         let mut draft = Box::new(Draft::new(kind, span));
         draft.named_results = named_results;
