@@ -27,9 +27,8 @@ use std::process::ExitCode;
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
-    let command = cli::parse(std::env::args_os());
     let worker = std::thread::Builder::new().name("irjit".into()).stack_size(STACK_BYTES);
-    let outcome = match worker.spawn(|| command.execute()) {
+    let outcome = match worker.spawn(|| cli::parse(std::env::args_os()).execute()) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(anyhow::Error::new(error).context("cannot start a thread")),
     };

@@ -10,21 +10,24 @@ use irjit_ir::interface::Kernel;
 use irjit_ir::{Program, Source};
 use std::path::PathBuf;
 
+/// Each flag names it, as `next_help_heading` would also take the flags that follow a [`Selection`].
+const HEADING: &str = "Workspace";
+
 /// Cargo's flags for choosing packages.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Workspace")]
 pub struct Selection {
     /// Only this package
     #[arg(short, long = "package", value_name = "NAME", conflicts_with = "workspace")]
+    #[arg(help_heading = HEADING)]
     packages: Vec<String>,
     /// Every package, as is the default
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     workspace: bool,
     /// Not this package
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
     exclude: Vec<String>,
     /// The Cargo.toml of the workspace or of a member
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help_heading = HEADING)]
     manifest_path: Option<PathBuf>,
 }
 

@@ -29,7 +29,7 @@ pub enum Command {
     Bench(bench::Bench),
     /// Move an exported model's large constants to a safetensors file, and mark its weights
     SplitWeights(split_weights::SplitWeights),
-    /// Show which LLVM, CPU and cache are used, and what to do if one is missing
+    /// Show which LLVM, CPU, GPU and cache are used, and what to do if one is missing
     Doctor,
 }
 

@@ -51,6 +51,16 @@ fn stablehlo_is_refused_for_a_type_parameter_that_it_would_take_as_signed() {
 }
 
 #[test]
+fn help_lists_only_cargos_flags_under_workspace() {
+    for subcommand in ["check", "run", "bench", "explain", "lower", "list"] {
+        let help = Sandbox::with(&[]).irjit(&format!("{subcommand} -h")).stdout;
+        let (_, section) = help.split_once("Workspace:").unwrap();
+        let flags: Vec<_> = section.split_whitespace().filter(|it| it.starts_with("--")).collect();
+        assert_eq!(flags, ["--package", "--workspace", "--exclude", "--manifest-path"], "{help}");
+    }
+}
+
+#[test]
 fn json_messages_have_rustcs_shape() {
     let sandbox = workspace();
     let source = inline("func.func @f() -> i32 {\n  return %oops : i32\n}\n");
