@@ -10,7 +10,15 @@ pub fn parse(text: &str, wanted: NumberType, seed: u64) -> Result<Value> {
     let ((shape, ty), contents) = match text.split_once('=') {
         Some((head, contents)) => (parse_type(head.trim())?, contents),
         None if parse_type(text).is_ok() => bail!("`{text}` needs contents, as in `{text}=0`"),
-        None => ((Vec::new(), wanted), text),
+        None if text.contains(".npy") || text.contains(".npz") => {
+            bail!("`{text}` is not a number: to read a file, write `@{text}`")
+        }
+        None => match numbers(text).count() / (1 + usize::from(wanted.complex)) {
+            len @ 2.. => {
+                bail!("an array needs its shape and type, as in `{len}x{wanted}={text}`")
+            }
+            _ => ((Vec::new(), wanted), text),
+        },
     };
     let mut value = Value::zeroed(ty, shape)?;
     if contents.trim() == "random" {
@@ -39,12 +47,16 @@ fn parse_type(head: &str) -> Result<(Vec<usize>, NumberType)> {
     Ok((shape, NumberType::named(rest).ok_or_else(unknown)?))
 }
 
-/// Sets the elements from a list of them all, or of one for all. Brackets only separate numbers.
+/// The items of a list. Brackets only separate them.
+fn numbers(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|it: char| it.is_whitespace() || ",[]()".contains(it)).filter(|it| !it.is_empty())
+}
+
+/// Sets the elements from a list of them all, or of one for all.
 pub fn fill(value: &mut Value, list: &str) -> Result<()> {
     let ty = value.ty;
-    let is_separator = |it: char| it.is_whitespace() || ",[]()".contains(it);
     let mut bytes = Vec::new();
-    for number in list.split(is_separator).filter(|it| !it.is_empty()) {
+    for number in numbers(list) {
         bytes.extend_from_slice(&ty.parse(number)?.to_le_bytes()[..ty.part_size()]);
     }
     if bytes.len() == ty.part_size() {

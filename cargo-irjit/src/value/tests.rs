@@ -48,6 +48,8 @@ fn wrong_literals_say_why() {
         ("i32=1.5", "`1.5` is not a number of type i32"),
         ("?xf32=1", "`?xf32` is not a shape and type"),
         ("4xf32", "`4xf32` needs contents"),
+        ("3,4", "an array needs its shape and type, as in `2xf32=3,4`"),
+        ("x.npz:a", "`x.npz:a` is not a number: to read a file, write `@x.npz:a`"),
         ("4294967296x4294967296xf32=0", "there is not enough memory"),
     ] {
         let message = Value::parse(text, F32, 0).unwrap_err().to_string();
