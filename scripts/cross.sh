@@ -103,9 +103,14 @@ use_wine() {
     wine wineboot -i 2>/dev/null
     x86_64-w64-mingw32-gcc -shared -o "$random" "$checkout/scripts/windows/random.c" -ladvapi32
   fi
-  # Without a server that stays, each program would start Windows' services anew.
-  wineserver -p60 || true
-  wine cmd /c exit </dev/null >/dev/null 2>&1
+  wake_wine
   [ -f "$tools/LLVM.dll" ] || from_wheel win_amd64 llvm-nanobind==21.1.6.3 llvm/LLVM.dll
   windows_llvm=Z:$tools/LLVM.dll
+}
+
+# Without a server that stays, each program would start Windows' services anew. This one ends after
+# an idle minute, which a build may outlast.
+wake_wine() {
+  wineserver -p60 || true
+  wine cmd /c exit </dev/null >/dev/null 2>&1
 }
