@@ -10,39 +10,64 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::sync::{Arc, Mutex};
 
+/// A symbol that no other version of irjit in the program has.
+macro_rules! own {
+    ($name:literal) => {
+        concat!("irjit_debugger_", $name, "_", env!("CARGO_PKG_VERSION"))
+    };
+}
+
+/// Defines an [`own`] symbol here.
+macro_rules! define {
+    ($name:literal) => {
+        concat!(
+            ".globl \"",
+            own!($name),
+            "\"\n.hidden \"",
+            own!($name),
+            "\"\n\"",
+            own!($name),
+            "\":"
+        )
+    };
+}
+
 // The debugger looks for two names, which another JIT in the program may define as well. So they
-// are weak second names, and the code below never reaches a list that is not its own.
+// are weak second names, and the code below never reaches a list that is not its own. Link-time
+// optimisation puts all crates' assembly in one file, which can define a name only once.
 std::arch::global_asm!(
     ".pushsection .data.irjit_debugger, \"aw\", %progbits",
     ".balign 8",
-    ".globl irjit_debugger_list",
-    ".hidden irjit_debugger_list",
+    define!("list"),
+    ".ifndef __jit_debug_descriptor",
     ".weak __jit_debug_descriptor",
     ".type __jit_debug_descriptor, %object",
     ".size __jit_debug_descriptor, 24",
-    "irjit_debugger_list:",
     "__jit_debug_descriptor:",
+    ".endif",
     ".long 1",
     ".zero 20",
     ".popsection",
     ".pushsection .text.irjit_debugger, \"ax\", %progbits",
     ".balign 4",
-    ".globl irjit_debugger_notify",
-    ".hidden irjit_debugger_notify",
+    define!("notify"),
+    ".ifndef __jit_debug_register_code",
     ".weak __jit_debug_register_code",
     ".type __jit_debug_register_code, %function",
-    "irjit_debugger_notify:",
     "__jit_debug_register_code:",
     "ret",
     ".size __jit_debug_register_code, . - __jit_debug_register_code",
+    ".else",
+    "ret",
+    ".endif",
     ".popsection",
 );
 
 // SAFETY: both are defined above. The list is all atomics, and the function only returns.
 unsafe extern "C" {
-    #[link_name = "irjit_debugger_list"]
+    #[link_name = own!("list")]
     safe static LIST: List;
-    #[link_name = "irjit_debugger_notify"]
+    #[link_name = own!("notify")]
     safe fn notify();
 }
 

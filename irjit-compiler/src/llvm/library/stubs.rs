@@ -1,12 +1,27 @@
 //! Stands in for LLVM at link time: each of its functions is a jump through a slot, which `load`
 //! fills. The stubs are weak and hidden, so they do not leak from a shared library.
+//!
+//! Their names are LLVM's, so two versions of irjit in one program would share stubs, and one would
+//! jump through the other's slots. Such a program must not link. Each version therefore has a name
+//! of its own for its slots, which makes the linker take its object, and there it finds a second
+//! name that all versions define.
+
+/// This build's name for its slots.
+#[cfg(runs_kernels)]
+macro_rules! slots_name {
+    () => {
+        concat!("irjit_llvm_slots_", env!("IRJIT_COMPILER_BUILD"))
+    };
+}
 
 /// The parts of the assembly that differ between object formats.
 #[cfg(all(runs_kernels, target_os = "linux"))]
 macro_rules! directives {
     (slots) => {
-        ".pushsection .bss.irjit_llvm_slots, \"aw\", %nobits\n .balign 8
-         .globl irjit_llvm_slots\n .hidden irjit_llvm_slots\n irjit_llvm_slots:"
+        ".pushsection .bss.irjit_llvm_slots, \"aw\", %nobits\n .balign 8"
+    };
+    (global $name:expr) => {
+        concat!(".globl \"", $name, "\"\n .hidden \"", $name, "\"\n \"", $name, "\":")
     };
     (code) => {
         ".popsection\n .pushsection .text.irjit_llvm_stubs, \"ax\", %progbits"
@@ -22,7 +37,10 @@ macro_rules! directives {
 #[cfg(all(runs_kernels, target_os = "macos"))]
 macro_rules! directives {
     (slots) => {
-        ".data\n .balign 8\n .private_extern _irjit_llvm_slots\n _irjit_llvm_slots:"
+        ".data\n .balign 8"
+    };
+    (global $name:expr) => {
+        concat!(".private_extern \"_", $name, "\"\n \"_", $name, "\":")
     };
     (code) => {
         ".text"
@@ -39,7 +57,10 @@ macro_rules! directives {
 #[cfg(all(runs_kernels, windows))]
 macro_rules! directives {
     (slots) => {
-        ".data\n .balign 8\n .globl irjit_llvm_slots\n irjit_llvm_slots:"
+        ".data\n .balign 8"
+    };
+    (global $name:expr) => {
+        concat!(".globl \"", $name, "\"\n \"", $name, "\":")
     };
     (code) => {
         ".text"
@@ -102,12 +123,14 @@ macro_rules! stubs {
         pub(super) const NAMES: &str = concat!($(stringify!($name), "\0",)*);
 
         unsafe extern "C" {
-            #[link_name = "irjit_llvm_slots"]
+            #[link_name = super::stubs::slots_name!()]
             pub(super) static mut SLOTS: [*mut std::ffi::c_void; [$(stringify!($name)),*].len()];
         }
 
         std::arch::global_asm!(
             super::stubs::directives!(slots),
+            super::stubs::directives!(global "only_one_version_of_irjit_may_have_the_jit_feature"),
+            super::stubs::directives!(global super::stubs::slots_name!()),
             $(concat!(super::stubs::slot!(stringify!($name)), ": .zero 8"),)*
             super::stubs::directives!(code),
             ".balign 4",
@@ -138,4 +161,4 @@ macro_rules! stubs {
 
 pub(super) use stubs;
 #[cfg(runs_kernels)]
-pub(super) use {directives, jump_through_slot, slot};
+pub(super) use {directives, jump_through_slot, slot, slots_name};
