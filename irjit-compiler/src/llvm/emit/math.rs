@@ -155,6 +155,13 @@ impl<'c> Emitter<'c> {
             if name.starts_with("llvm.x86.avx512.vpdp") && self.machine.llvm.version[0] < 22 {
                 args.iter_mut().for_each(|it| *it = self.bitcast(*it, result));
             }
+            // Before LLVM 20, only x86's own intrinsic packs lanes in one instruction.
+            if let Some(lanes) = name.strip_prefix("llvm.experimental.vector.compress.")
+                && self.machine.llvm.version[0] < 20
+            {
+                let name = format!("llvm.x86.avx512.mask.compress.{lanes}");
+                return vec![self.import_for(result, &name, &[args[0], args[2], args[1]])];
+            }
             return vec![self.import_for(result, name, &args)];
         }
         // Half floats are held as their bits.
