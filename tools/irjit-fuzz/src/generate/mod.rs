@@ -6,6 +6,7 @@
 //! reductions give the same answer in any order.
 
 mod contractions;
+mod lanes;
 mod loops;
 mod memory;
 mod networks;
@@ -184,7 +185,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 33 } else { 28 }) {
+    match w.rng.u8(..if depth < 2 { 37 } else { 32 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -197,9 +198,10 @@ fn statement(w: &mut Writer, depth: u32) {
         16 => reductions::reduction(w),
         17..=19 => recurrences::along_rows(w),
         20..=22 => stencils::stencil(w),
-        25 if w.one_in(2) => networks::stack(w),
         23..=25 => networks::network(w),
         26 | 27 => triangles::nest(w),
+        28 => networks::stack(w),
+        29..=31 => lanes::special(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -137,7 +137,6 @@ pub fn combine(w: &mut Writer, values: &[String]) -> String {
             op!(w, "arith.select {less}, {other}, {lhs} : {}", w.element)
         }
         6 if !w.is_float() => divide(w, &lhs, rhs),
-        6 if w.one_in(2) => quotient_bits(w, &lhs, rhs),
         _ => reduce(w, &lhs, rhs),
     })
 }
@@ -147,22 +146,6 @@ fn divide(w: &mut Writer, dividend: &str, divisor: &str) -> String {
     let (small, floor) = (op!(w, "arith.andi {divisor}, {mask} : i32"), w.number(floor));
     let divisor = op!(w, "arith.maxsi {small}, {floor} : i32");
     op!(w, "arith.{} {dividend}, {divisor} : i32", w.pick(&["divsi", "remsi", "divui", "remui"]))
-}
-
-/// A small whole number that depends on the last bits of a quotient of floats.
-fn quotient_bits(w: &mut Writer, dividend: &str, other: &str) -> String {
-    let divisor = w.pick(&[3, 7, 255, -5]);
-    let mut divisor = w.number(divisor);
-    if w.one_in(2) {
-        divisor = binary(w, MAX, other, &divisor);
-        let least = w.number(3);
-        divisor = binary(w, MAX, &divisor, &least);
-    }
-    let int = format!("i{}", width(w.element.name()));
-    let quotient = op!(w, "arith.divf {dividend}, {divisor} : {}", w.element);
-    let bits = op!(w, "arith.bitcast {quotient} : {} to {int}", w.element);
-    let low = convert(w, &bits, [&int, "i8"], true);
-    to_element(w, &low, "i8")
 }
 
 pub fn from_index(w: &mut Writer, index: &str) -> String {

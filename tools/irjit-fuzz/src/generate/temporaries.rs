@@ -27,7 +27,9 @@ pub fn scattered(
     let array = w.blank_of(sizes, element, is_tensor);
     let result = write_generic(w, &[whole(&array)], |w, _| {
         let salt = w.rng.i64(1..1 << 30);
-        let mut position = w.index(salt);
+        // One that depends on no argument may be computed once, with all that is made of it.
+        let mut position =
+            if w.one_in(4) { w.index(salt) } else { w.index_op("addi", "%n0", salt) };
         for dim in 0..sizes.len() {
             let (index, factor) = (op!(w, "linalg.index {dim} : index"), w.rng.i64(1..1 << 30));
             let term = w.index_op("muli", &index, factor);
