@@ -176,8 +176,8 @@ fn each_layer_of_a_deep_model_reads_its_own_weights() -> Outcome {
              %x{next} = arith.addi %p{layer}, %b{layer} : {row}\n"
         );
         let (w, bias) = ([layer % 3, 1, 1, layer % 2], [layer, -layer]);
-        weights.insert(&format!("w{layer}"), View::new(&w, [2, 2])?);
-        weights.insert(&format!("b{layer}"), View::new(&bias, [1, 2])?);
+        weights.insert(format!("w{layer}"), View::new(&w, [2, 2])?);
+        weights.insert(format!("b{layer}"), View::new(&bias, [1, 2])?);
         expected = [0, 1].map(|at| expected[0] * w[at] + expected[1] * w[2 + at] + bias[at]);
     }
     let module = Module::compile(&format!(

@@ -210,3 +210,21 @@ fn a_call_that_can_be_cancelled_fails_if_a_card_was_asked_for() {
     assert_eq!(error.kind(), ErrorKind::Unavailable);
     assert!(error.to_string().starts_with("<module>:4:"), "{error}");
 }
+
+#[test]
+fn a_refusal_in_one_codegen_unit_ends_those_with_a_launch() {
+    let square = |at| format!("%v{} = arith.muli %v{at}, %v{at} : i32\n", at + 1);
+    let squares: String = (0..600).map(square).collect();
+    let text = COUNT
+        .replace("  return %count", "%r = call @long(%count) : (i32) -> i32  return %r")
+        + &format!(
+            "func.func private @from_c(i32) -> ((i32) -> i32)
+             func.func private @long(%v0: i32) -> i32 attributes {{no_inline}} {{
+               {squares}
+               %f = call @from_c(%v600) : (i32) -> ((i32) -> i32)
+               %r = call_indirect %f(%v0) : (i32) -> i32
+               return %r : i32 }}"
+        );
+    let sandbox = Sandbox::with(&[("count.mlir", &text)]);
+    sandbox.with_driver(&[], RUN).exits(1).says("not supported");
+}

@@ -9,7 +9,7 @@ use super::{Data, Digest, DigestBuilder};
 /// The steps that come before an entry point's first call, and what its calls need of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Preparation {
-    /// The large constants that steps read.
+    /// The constants that steps read, or that are held.
     pub constants: Vec<Constant>,
     /// Each reads only weights and constants.
     pub steps: Vec<Step>,

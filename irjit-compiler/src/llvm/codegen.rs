@@ -101,8 +101,10 @@ impl Round<'_> {
             let mut clock = Stopwatch::start();
             let (machine, llvm) = (self.machine(own.level)?, inkwell::context::Context::create());
             let code = Code::new(&llvm, &machine);
-            let (code, owners) =
-                emit::translate(self.ir, self.job, &self.graph, share, code, &mut queue.tables)?;
+            let emitted =
+                emit::translate(self.ir, self.job, &self.graph, share, code, &mut queue.tables);
+            // The tables are lost with a unit that is refused, so no other may follow it.
+            let (code, owners) = emitted.inspect_err(|_| queue.waiting.clear())?;
             drop(queue);
             clock.lap("emit");
             self.optimise(&code, own.level)?;

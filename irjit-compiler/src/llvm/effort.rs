@@ -15,7 +15,7 @@ const MANY_ACCESSES: usize = 192;
 pub(super) enum Effort {
     /// It only calls others, so it is cleaned up and gets the fast instruction selector.
     Least,
-    /// It has nothing left to vectorise or unroll.
+    /// It has nothing left to vectorise or unroll, or too much straight code to search for vectors.
     Scheduled,
     Full,
 }

@@ -10,6 +10,7 @@ use crate::prelude::*;
 
 /// Each unit costs LLVM a fixed millisecond, about as much as twenty ops do.
 const LEAST_OPS: usize = 160;
+/// Into how many parts the ops are shared out. As many long callers may get units of their own.
 const MOST_UNITS: usize = 8;
 /// A function of this many ops that only calls others is not optimised. It may have thousands of
 /// values live at once, which only the fast register allocator takes in linear time.
@@ -33,8 +34,10 @@ impl CodegenUnit {
 
     fn of(ir: &Module, functions: Vec<Op>, level: OptLevel) -> Self {
         let ops = || functions.iter().flat_map(|&it| ir.walk(it)).map(|it| &ir[it]);
-        let has_work = ops().any(is_loop);
-        let is_plain = !has_work && functions.iter().any(|&it| is_long_caller(ir, it));
+        let is_wrapper = |it: Op| is_root(&ir[it]) && Effort::of(ir, it) != Effort::Full;
+        let is_plain = functions.iter().any(|&it| is_long_caller(ir, it))
+            && functions.iter().all(|&it| is_long_caller(ir, it) || is_wrapper(it))
+            && !ops().any(is_loop);
         Self { size: ops().count(), functions, level: if is_plain { OptLevel::O0 } else { level } }
     }
 }
@@ -60,7 +63,8 @@ pub(super) fn partition(ir: &Module, context: &Context) -> Vec<CodegenUnit> {
         }
         moved.insert(function);
         let own = ir.walk(function).count();
-        if size + own / 2 > total / count || is_long_caller(ir, function) {
+        let wants_its_own = is_long_caller(ir, function) && groups.len() < 2 * MOST_UNITS;
+        if size + own / 2 > total / count || wants_its_own {
             groups.push(std::mem::take(&mut group));
             size = 0;
         }
@@ -80,7 +84,6 @@ fn is_long_caller(ir: &Module, function: Op) -> bool {
 }
 
 /// Globals, function values and a device's code must each exist once, so their users stay together.
-/// A symbol must also be the same in two units, which LLVM cannot make of a name with a zero in it.
 fn can_stand_apart(ir: &Module, function: Op) -> bool {
     let names_single_thing = |op: &Operation| {
         op.is(MemRef::GetGlobal)
@@ -89,8 +92,7 @@ fn can_stand_apart(ir: &Module, function: Op) -> bool {
             || op.is(Irjit::UsesDevice)
             || op.is(Irjit::Launch)
     };
-    !ir[function].symbol_name().contains('\0')
-        && !ir.walk(function).any(|op| names_single_thing(&ir[op]))
+    !ir.walk(function).any(|op| names_single_thing(&ir[op]))
 }
 
 fn callees(ir: &Module, symbols: &FxHashMap<Name, Op>, function: Op) -> impl Iterator<Item = Op> {
@@ -120,4 +122,37 @@ fn callees_first(ir: &Module, symbols: &FxHashMap<Name, Op>) -> Vec<Op> {
         }
     }
     order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Unit, pipeline};
+
+    /// The level of the last unit, for a long list of calls of a function with this body.
+    fn level_of_long_caller(callee: &str) -> OptLevel {
+        let call = |at| format!("%v{} = call @callee(%v{at}) : (i64) -> i64\n", at + 1);
+        let calls: String = (0..LONG_CALLER).map(call).collect();
+        let text = format!(
+            "memref.global @g : memref<i64> = dense<3>
+             func.func private @callee(%a: i64) -> i64 attributes {{no_inline}} {{ {callee} }}
+             func.func @f(%v0: i64) -> i64 {{ {calls} return %v{LONG_CALLER} : i64 }}"
+        );
+        let program = irjit_ir::load(&irjit_ir::Source::new("test.mlir", text)).unwrap();
+        let options = Options::default();
+        let context = Context::new(&program, Unit::Entry("f"), &options).unwrap();
+        let module = pipeline::run(&context, None).unwrap();
+        partition(&module, &context).pop().unwrap().level
+    }
+
+    #[test]
+    fn a_long_caller_is_left_unoptimised_only_if_it_is_alone() {
+        let square = "%r = arith.muli %a, %a : i64  return %r : i64";
+        assert_eq!(level_of_long_caller(square), OptLevel::O0);
+        let reads_global = "%g = memref.get_global @g : memref<i64>
+            %k = memref.load %g[] : memref<i64>
+            %r = arith.muli %a, %k : i64
+            return %r : i64";
+        assert_eq!(level_of_long_caller(reads_global), OptLevel::O3);
+    }
 }

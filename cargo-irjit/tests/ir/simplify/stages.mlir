@@ -29,3 +29,19 @@ func.func @f(%m: memref<?xi32>, %i: index, %j: index) attributes {irjit.no_alias
   memref.store %v, %m[%j] : memref<?xi32>
   return
 }
+
+// -----
+
+// At -O1 only the entry point is inlined, into its wrapper.
+// lower: -e f -O1 --emit mlir --after inline
+// expect: call @helper
+// expect-not: call @f
+func.func @f(%x: i32) -> i32 {
+  %y = call @helper(%x) : (i32) -> i32
+  return %y : i32
+}
+
+func.func private @helper(%x: i32) -> i32 {
+  %y = arith.muli %x, %x : i32
+  return %y : i32
+}

@@ -19,7 +19,7 @@ pub(super) const C_INTERFACE_PREFIX: &str = "_mlir_ciface_";
 impl<'c> Emitter<'c> {
     /// The functions of the source, as opposed to those that passes made.
     fn source_functions(&self) -> Vec<Op> {
-        let interface = &self.unit.program.interface;
+        let interface = &self.job.program.interface;
         let kernels = interface.kernels.iter().map(|kernel| &kernel.symbol);
         let names: FxHashSet<_> =
             kernels.chain(interface.imports.iter().map(|it| &it.symbol)).collect();
@@ -46,7 +46,7 @@ impl<'c> Emitter<'c> {
 
     /// The symbol by which the object imports a C function.
     pub(super) fn c_name(&self, name: &str) -> String {
-        format!("{}{name}", if self.unit.unit == Unit::Library { "" } else { C_PREFIX })
+        format!("{}{name}", if self.job.unit == Unit::Library { "" } else { C_PREFIX })
     }
 
     fn c_function_of_record(&mut self, record: Val<'c>) -> Val<'c> {
@@ -76,7 +76,7 @@ impl<'c> Emitter<'c> {
         if name.is_empty() || name.contains('\0') || name.starts_with("llvm.") {
             return Err(self.refuse(format!("{name:?} as the name of a C symbol")));
         }
-        let is_library = self.unit.unit == Unit::Library;
+        let is_library = self.job.unit == Unit::Library;
 
         let is_defined = !self.ir.is_declaration(id);
         let interface = (self.has_c_interface(id) && (is_library || !is_defined)).then(|| {
@@ -111,7 +111,7 @@ impl<'c> Emitter<'c> {
     /// libc lacks. So the object has its own.
     fn support_bf16(&mut self, ty: &FunctionType) {
         const NAME: &str = "__truncsfbf2";
-        let is_needed = self.unit.target.arch == Arch::X86_64 && passes_bf16(ty);
+        let is_needed = self.job.target.arch == Arch::X86_64 && passes_bf16(ty);
         if is_needed && self.module.get_function(NAME).is_none() {
             // An `f16` comes back in the same register, and needs no rounding to get there.
             let half = self.c_type(&Type::Float(FloatKind::F16));

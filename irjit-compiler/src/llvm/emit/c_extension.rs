@@ -55,7 +55,7 @@ impl<'c> Emitter<'c> {
             }
         };
         let mut ty = self.type_of(function).clone();
-        if self.unit.target.os == Os::Windows {
+        if self.job.target.os == Os::Windows {
             let inputs = ty.inputs.iter_mut().zip(self.argument_extensions(function));
             inputs.for_each(|(input, extension)| widen(input, extension));
         }

@@ -34,7 +34,7 @@ impl<'c> Emitter<'c> {
     fn symbol_of(&self, id: Op) -> String {
         let written = self.ir[id].symbol_name();
         // The prefix keeps a kernel called `sinf` from catching the calls that LLVM makes to libm.
-        let name = format!("mlir.{}", written.replace('\0', ""));
+        let name = format!("mlir.{written}");
         let is_outlined = written.starts_with(crate::build::Function::PREFIX);
         if is_outlined { self.with_line(&name, id) } else { name }
     }
@@ -72,7 +72,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn line_of(&self, id: Op) -> u32 {
-        self.unit.program.source.position_in_text(self.ir[id].span).line
+        self.job.program.source.position_in_text(self.ir[id].span).line
     }
 
     /// Tells the runtime's profiler that `id` is next, if it is one of the ops that are timed.
@@ -147,7 +147,7 @@ impl<'c> Emitter<'c> {
         let (name, ty) = (self.ir[callee].symbol_name(), self.type_of(callee));
         let args = self.parts_of_all(&op.operands);
         let import =
-            self.unit.program.interface.import(name).filter(|_| self.unit.unit != Unit::Library);
+            self.job.program.interface.import(name).filter(|_| self.job.unit != Unit::Library);
         match import.map(|import| &import.provider) {
             Some(provider) if !self.has_runtime() && needs_runtime(provider) => {
                 Err(self.refuse(format!("a call of `@{name}` in a function that is passed to C")))

@@ -22,7 +22,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn converts_f16(&self) -> bool {
-        self.unit.target.arch == Arch::Aarch64 || self.unit.target.has("f16c")
+        self.job.target.arch == Arch::Aarch64 || self.job.target.has("f16c")
     }
 
     fn reinterpret(&self, value: Val<'c>, lane: Ty<'c>) -> Val<'c> {

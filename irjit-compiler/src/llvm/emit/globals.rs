@@ -40,7 +40,7 @@ impl<'c> Emitter<'c> {
         let flags = if global.mutable { 0 } else { Storage::CONSTANT };
         let len = self.word(global.size as i64);
         let is_small = global.size <= SMALL_BYTES && global.alignment <= OBJECT_ALIGNMENT;
-        let start = if self.unit.unit == Unit::Library {
+        let start = if self.job.unit == Unit::Library {
             self.library_global(op, &global)?
         } else if is_small && !global.mutable {
             self.private_constant(self.contents(&global), global.alignment)

@@ -12,7 +12,7 @@ pub(super) enum Stream {
 
 impl<'c> Emitter<'c> {
     fn is_for_windows(&self) -> bool {
-        self.unit.target.os == Os::Windows
+        self.job.target.os == Os::Windows
     }
 
     fn libc_function(&self, name: &str, ty: inkwell::types::FunctionType<'c>) -> Function<'c> {

@@ -83,7 +83,7 @@ impl<'c> Emitter<'c> {
     fn alloca(&self, op: &Operation) -> Emitted<'c> {
         let ty = self.ty(op.result());
         let bytes = static_bytes(ty).ok_or_else(|| self.not_core(op))?;
-        let natural = bytes.next_power_of_two().min(self.unit.machine.vector_bytes as u64);
+        let natural = bytes.next_power_of_two().min(self.job.machine.vector_bytes as u64);
         let stated = memref::Alloc::of(self.ir, op).alignment.unwrap_or(1);
         let data =
             self.stack(bytes, natural.max(stored_alignment(ty.element())).max(stated as u64));

@@ -114,7 +114,7 @@ struct Frame<'c> {
 struct Emitter<'c> {
     code: Code<'c>,
     ir: &'c Module,
-    unit: &'c Job<'c>,
+    job: &'c Job<'c>,
     symbols: FxHashMap<Name, Op>,
     graph: &'c CallGraph,
     tables: Tables,
@@ -149,34 +149,34 @@ impl<'c> std::ops::Deref for Emitter<'c> {
 /// Fills `code` with a share of the module. It adds to the `tables` of a device and of other shares.
 pub(super) fn translate<'c>(
     ir: &'c Module,
-    unit: &'c Job<'c>,
+    job: &'c Job<'c>,
     graph: &'c CallGraph,
     share: Share,
     mut code: Code<'c>,
     tables: &mut Tables,
 ) -> Result<(Code<'c>, FrameOwners), Error> {
-    if let Some(origin) = &unit.options.line_tables {
+    if let Some(origin) = &job.options.line_tables {
         code.begin_line_tables(origin);
     }
-    let mut emitter = Emitter::new(ir, unit, code, graph, std::mem::take(tables));
+    let mut emitter = Emitter::new(ir, job, code, graph, std::mem::take(tables));
     emitter.refuse_huge_signatures()?;
     emitter.link_functions(share);
-    match unit.unit {
+    match job.unit {
         Unit::Entry(_) => emitter.entry_points(&share.own.functions)?,
         Unit::Library => emitter.library()?,
     }
     while let Some((function, world)) = emitter.pending.pop() {
         emitter.function_body(function, world)?;
     }
-    emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, unit));
+    emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, job));
     *tables = emitter.tables;
     Ok((emitter.code, emitter.frame_owners))
 }
 
 /// A function's name in the IR. One that the compiler has made is called as the kernel is.
-fn name_for_debugger(symbol: &str, unit: &Job) -> String {
+fn name_for_debugger(symbol: &str, job: &Job) -> String {
     let written = symbol.strip_prefix("mlir.").and_then(|name| name.split(LINE_INFIX).next());
-    match (written.filter(|name| !name.starts_with("irjit.")), unit.unit) {
+    match (written.filter(|name| !name.starts_with("irjit.")), job.unit) {
         (Some(name), _) | (None, Unit::Entry(name)) => name.to_owned(),
         (None, Unit::Library) => symbol.to_owned(),
     }
@@ -185,12 +185,12 @@ fn name_for_debugger(symbol: &str, unit: &Job) -> String {
 impl<'c> Emitter<'c> {
     fn new(
         ir: &'c Module,
-        unit: &'c Job<'c>,
+        job: &'c Job<'c>,
         code: Code<'c>,
         graph: &'c CallGraph,
         tables: Tables,
     ) -> Self {
-        let world = if unit.unit == Unit::Library { World::C } else { World::Runtime };
+        let world = if job.unit == Unit::Library { World::C } else { World::Runtime };
         Self {
             frame: Frame {
                 world,
@@ -201,7 +201,7 @@ impl<'c> Emitter<'c> {
             graph,
             code,
             ir,
-            unit,
+            job,
             symbols: ir.symbols(ir.root),
             trap_numbers: tables.traps.iter().cloned().zip(0..).collect(),
             tables,
@@ -243,7 +243,7 @@ impl<'c> Emitter<'c> {
     /// Gives `function` the effort for the regions of `owner`. In an object for C, parallel loops are
     /// part of their functions.
     fn rate(&mut self, function: Function<'c>, owner: Op) {
-        if self.unit.unit != Unit::Library {
+        if self.job.unit != Unit::Library {
             self.code.set_effort(function, Effort::of(self.ir, owner));
         }
     }
@@ -252,7 +252,7 @@ impl<'c> Emitter<'c> {
     fn reach(&mut self, span: Span) {
         self.span = span;
         if span != Span::default() {
-            self.note_place(|| self.unit.program.source.position_in_text(span));
+            self.note_place(|| self.job.program.source.position_in_text(span));
         }
     }
 
@@ -355,7 +355,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn not_core(&self, op: &Operation) -> Error {
-        let line = self.unit.program.source.position(op.span).line;
+        let line = self.job.program.source.position(op.span).line;
         Error::Internal(format!("no pass lowered `{}` from line {line}", op.kind))
     }
 

@@ -153,7 +153,7 @@ impl<'c> Emitter<'c> {
         }
     }
 
-    /// `irjit.held`. Only structured ops read the array, so nothing asks where its storage lies.
+    /// `irjit.held`. It stays among ops on tensors, none of which asks how far its storage reaches.
     pub(super) fn held(&self, op: &Operation) -> Parts<'c> {
         let irjit::Held { table, position } = irjit::Held::of(self.ir, op);
         let table = self.cast(Opcode::IntToPtr, self.one(table), self.ptr());

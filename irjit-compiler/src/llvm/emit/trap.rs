@@ -50,7 +50,7 @@ impl<'c> Emitter<'c> {
         if self.frame.world == super::World::C {
             return self.abort(&fragments, values);
         }
-        let position = self.unit.program.source.position_in_text(self.span);
+        let position = self.job.program.source.position_in_text(self.span);
         let traps = &mut self.tables.traps;
         let trap = Trap { kind, position, fragments };
         let number = *self.trap_numbers.entry(trap).or_insert_with_key(|trap| {
@@ -78,7 +78,7 @@ impl<'c> Emitter<'c> {
     }
 
     fn abort(&self, fragments: &[String], values: &[Val<'c>]) {
-        let source = &self.unit.program.source;
+        let source = &self.job.program.source;
         let position = source.position(self.span);
         let escape = |text: &str| text.replace('%', "%%").replace('\0', "\\0");
         let message: Vec<_> = fragments.iter().map(|fragment| escape(fragment)).collect();
@@ -120,7 +120,7 @@ impl<'c> Emitter<'c> {
         self.expect(self.is_zero(status), broken);
         let next = self.here();
         self.builder.position_at_end(broken);
-        let position = self.unit.program.source.position_in_text(self.span);
+        let position = self.job.program.source.position_in_text(self.span);
         let [line, column] =
             [position.line, position.column].map(|it| self.int(self.i32(), it.into()));
         self.mark(
@@ -133,7 +133,7 @@ impl<'c> Emitter<'c> {
 
     /// Returns a failure if the call has been cancelled.
     pub(super) fn poll(&mut self) {
-        if self.has_runtime() && self.unit.options.cancellable {
+        if self.has_runtime() && self.job.options.cancellable {
             let field = self.at_byte(self.frame.context, offset_of!(CallContext, cancelled));
             let flag = self.load(self.ptr(), field, 8);
             self.propagate(self.load_atomic(self.int_type(8), flag, AtomicOrdering::Monotonic));

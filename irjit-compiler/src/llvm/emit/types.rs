@@ -207,7 +207,7 @@ impl<'c> Emitter<'c> {
     }
 
     pub(super) fn is_bare(&self) -> bool {
-        self.unit.convention() == Convention::BarePointer
+        self.job.convention() == Convention::BarePointer
     }
 
     /// The one LLVM type that MLIR's own lowering gives a type.

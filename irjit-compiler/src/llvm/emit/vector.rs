@@ -132,9 +132,9 @@ impl<'c> Emitter<'c> {
     /// LLVM would store the registers of a wide vector from the last to the first. An x86 core joins
     /// stores that share a cache line only if they come in order.
     fn store_vector(&self, value: Value, address: Val<'c>) {
-        let (ty, register) = (self.ty(value), self.unit.machine.integer_vector_bytes as u32);
+        let (ty, register) = (self.ty(value), self.job.machine.integer_vector_bytes as u32);
         let bytes = stored_size(ty);
-        let is_split = self.unit.target.arch == Arch::X86_64
+        let is_split = self.job.target.arch == Arch::X86_64
             && !self.on_device()
             && is_storable(ty.element())
             && (2..=MOST_ORDERED_STORES).contains(&(bytes / u64::from(register)))

@@ -9,7 +9,7 @@ use crate::analysis::fingerprint::Fingerprint;
 use crate::analysis::fixed::{FixedValues, Kind};
 use crate::analysis::uses::inputs;
 use crate::prelude::*;
-use crate::wrappers::rest_name;
+use crate::wrappers::{called_for, rest_name};
 use crate::{OptLevel, Unit};
 use irjit_abi::artifact::preparation::{Constant, Preparation, Source, Step};
 use irjit_abi::artifact::{Data, Digest, DigestBuilder};
@@ -243,10 +243,8 @@ pub(super) fn add_constant(preparation: &mut Preparation, Dense { ty, bytes }: &
 
 /// The function that runs in each call from Rust, if nothing else calls it. It may be given more to hold.
 pub(super) fn holder(module: &Module, context: &Context) -> Option<Op> {
-    let (Unit::Entry(symbol), symbols) = (context.unit, module.symbols(module.root)) else {
-        return None;
-    };
-    let function = *symbols.get(rest_name(symbol).as_str()).or(symbols.get(symbol))?;
+    let Unit::Entry(symbol) = context.unit else { return None };
+    let function = called_for(&module.symbols(module.root), symbol)?;
     (!is_referenced(module, function)).then_some(function)
 }
 

@@ -56,7 +56,7 @@ fn invariant_divisor(module: &Module, op: Op) -> Option<(Op, Value)> {
     let ty = module.ty(rhs);
     let divisor = vector::Broadcast::defining(module, rhs).map_or(rhs, |it| it.source);
     let is_invariant = match uniform_constant(module, rhs) {
-        Some(constant) => constant.as_float()?.to_bits() << 12 != 0,
+        Some(constant) => constant.as_float().is_some_and(|it| it > 0.0 && !is_power_of_two(it)),
         None => !module.ty(divisor).is_vector() && !module.is_defined_in(divisor, around),
     };
     let suits = is_invariant
@@ -68,6 +68,10 @@ fn invariant_divisor(module: &Module, op: Op) -> Option<(Op, Value)> {
         && matches!(*ty.element(), Type::F32 | Type::F64)
         && !arith::fastmath(&module[op]).contains(FastMath::ARCP);
     suits.then_some((around, divisor))
+}
+
+fn is_power_of_two(number: f64) -> bool {
+    number.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1
 }
 
 fn vector_work(module: &Module, around: Op) -> i64 {

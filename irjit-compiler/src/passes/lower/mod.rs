@@ -12,6 +12,7 @@ mod permute;
 mod profile;
 mod splats;
 
+use crate::OptLevel;
 use crate::passes::simplify::{DROP_DEAD_OPS, SIMPLIFY};
 use crate::prelude::*;
 
@@ -23,7 +24,7 @@ pub(crate) const STAGE: Stage = Stage {
         &[deinterleave::PASS],
         memory::PASSES,
         &[SIMPLIFY, splats::PASS, DROP_DEAD_OPS.on(|op| op == Irjit::Parallel.into())],
-        &[profile::PASS, Pass::optimising("outline", outline::run)],
+        &[profile::PASS, Pass::optimising("outline", outline::run).from(OptLevel::O1)],
     ],
     is_legal,
 };

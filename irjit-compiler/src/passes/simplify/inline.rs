@@ -1,8 +1,8 @@
 //! Replaces calls by the callee's body, so that checks, fusion and scheduling see through them.
 
-use crate::Unit;
 use crate::analysis::roots::argument_has;
 use crate::prelude::*;
+use crate::{OptLevel, Unit};
 use irjit_ir::analysis::symbols::{SymbolGraph, closure};
 use irjit_ir::interface::attributes::UNCHECKED;
 
@@ -38,7 +38,13 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             inlined.insert(callee);
             Some(inline(b, callee, &call))
         });
-        if position < candidates && is_worth_inlining(module, &graph, function, &mut spare) {
+        // Below `-O2`, the only aim is to give LLVM one function fewer.
+        let is_wanted = context.options.opt_level >= OptLevel::O2
+            || graph.referrers(function).iter().all(|&it| module[it].facts.has(Fact::EntryPoint));
+        if position < candidates
+            && is_wanted
+            && is_worth_inlining(module, &graph, function, &mut spare)
+        {
             worthwhile.insert(function);
         }
     }

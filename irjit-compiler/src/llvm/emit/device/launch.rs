@@ -12,7 +12,7 @@ impl<'c> Emitter<'c> {
     pub(super) fn uses_device(&mut self, op: &Operation) -> Result<Val<'c>, Error> {
         if !self.has_runtime() {
             let what = "a launch in a function that is passed to C";
-            if self.unit.options.device_code == crate::DeviceCode::Required {
+            if self.job.options.device_code == crate::DeviceCode::Required {
                 return Err(self.refuse(format!("{what} on a CUDA device")));
             }
             self.stay_on_cpu(what);
@@ -64,7 +64,7 @@ impl<'c> Emitter<'c> {
         let record = self.module.get_global(&name).unwrap_or_else(|| {
             let prints =
                 ir.walk(function).any(|op| ir[op].is(Gpu::Printf) || ir[op].is(Vector::Print));
-            let position = self.unit.program.source.position_in_text(op.span);
+            let position = self.job.program.source.position_in_text(op.span);
             let fields = [
                 ptx,
                 self.text(ir[function].symbol_name().as_bytes()),

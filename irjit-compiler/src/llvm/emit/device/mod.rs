@@ -55,16 +55,16 @@ impl Launched {
     }
 }
 
-/// Fills `code` with the kernels. `unit` is the device's job, and `kernels` are the host's.
+/// Fills `code` with the kernels. `job` is the device's, and `kernels` are the host's.
 pub(in crate::llvm) fn translate<'c>(
     ir: &'c Module,
-    unit: &'c Job<'c>,
+    job: &'c Job<'c>,
     kernels: &[Kernel],
     launched: &Launched,
     graph: &'c CallGraph,
     code: Code<'c>,
 ) -> Result<(Code<'c>, Tables), Error> {
-    let mut emitter = Emitter::new(ir, unit, code, graph, Tables::default());
+    let mut emitter = Emitter::new(ir, job, code, graph, Tables::default());
     for (&number, changing) in &launched.0 {
         emitter.kernel(&kernels[number], changing)?;
     }

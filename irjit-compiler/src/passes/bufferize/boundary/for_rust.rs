@@ -1,7 +1,7 @@
 //! Wrappers that take any view that Rust can make, and return buffers that Rust can keep.
 
 use super::*;
-use crate::wrappers::rest_name;
+use crate::wrappers::called_for;
 use crate::{Specialization, Unit};
 use irjit_abi::artifact::preparation::Source;
 use irjit_ir::interface::Provider;
@@ -9,8 +9,8 @@ use irjit_ir::interface::Provider;
 pub(super) fn run(module: &mut Module, context: &Context) {
     let Unit::Entry(symbol) = context.unit else { return };
     let (symbols, interface) = (module.symbols(module.root), &context.program.interface);
-    let rest = symbols.get(rest_name(symbol).as_str());
-    let Some(&entry) = rest.or(symbols.get(symbol)) else { return };
+    let Some(entry) = called_for(&symbols, symbol) else { return };
+    let is_split = module[entry].symbol_name() != symbol;
     let source = &context.program.module;
     let written = source.symbols(source.root);
     let origin = |name: &str| {
@@ -40,7 +40,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 
     let name = format!("irjit.entry.{symbol}");
     let mut origin = origin(symbol);
-    origin.positions = rest.map(|_| positions_after_split(context, origin.types.len()));
+    origin.positions = is_split.then(|| positions_after_split(context, origin.types.len()));
     let wrapper = wrap(module, entry, &name, origin, &context.options.specializations);
     export(module, entry, wrapper, Fact::EntryPoint);
 
