@@ -32,3 +32,10 @@ pub(crate) fn uniform_constant(module: &Module, value: Value) -> Option<Attr> {
 pub(crate) fn is_storable(ty: &Type) -> bool {
     (ty.is_float() || ty.is_signless_int()) && matches!(ty.width(), Some(8 | 16 | 32 | 64))
 }
+
+/// Whether `op` only computes, with floats or vectors.
+pub(crate) fn computes_numbers(module: &Module, op: Op) -> bool {
+    let is_number = |&value: &Value| module.ty(value).is_float() || module.ty(value).is_vector();
+    let op = &module[op];
+    op.def().effects == Effects::Pure && !op.results.is_empty() && op.operands.iter().any(is_number)
+}

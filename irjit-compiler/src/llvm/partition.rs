@@ -6,13 +6,14 @@
 use super::effort::Effort;
 use crate::OptLevel;
 use crate::analysis::loops::is_loop;
+use crate::analysis::values::computes_numbers;
 use crate::prelude::*;
 
 /// Each unit costs LLVM a fixed millisecond, about as much as twenty ops do.
 const LEAST_OPS: usize = 160;
 /// Into how many parts the ops are shared out. As many long callers may get units of their own.
 const MOST_UNITS: usize = 8;
-/// A function of this many ops that only calls others is not optimised. It may have thousands of
+/// A function of this many ops that mostly calls others is not optimised. It may have thousands of
 /// values live at once, which only the fast register allocator takes in linear time.
 const LONG_CALLER: usize = 1000;
 
@@ -80,7 +81,11 @@ pub(super) fn partition(ir: &Module, context: &Context) -> Vec<CodegenUnit> {
 }
 
 fn is_long_caller(ir: &Module, function: Op) -> bool {
-    ir.walk(function).nth(LONG_CALLER).is_some() && Effort::of(ir, function) == Effort::Least
+    let count = |test: &dyn Fn(Op) -> bool| ir.walk(function).filter(|&op| test(op)).count();
+    ir.walk(function).nth(LONG_CALLER).is_some()
+        && Effort::of(ir, function) != Effort::Full
+        && count(&|op| is_loop(&ir[op])) == 0
+        && count(&|op| computes_numbers(ir, op)) <= count(&|op| ir[op].is(Func::Call))
 }
 
 /// Globals, function values and a device's code must each exist once, so their users stay together.

@@ -156,3 +156,28 @@ func.func @f(%m: !m, %x: i32, %count: i64) -> i32 {
   %r = llvm.load %pointer : !llvm.ptr -> i32
   return %r : i32
 }
+
+// -----
+
+// In a large function, a nest takes its own stack memory with it, and a long formula goes too.
+// lower: --emit mlir --only outline --plan-seed 8
+// expect: call @irjit.kernel.1(%n, %x)
+// expect: call @irjit.kernel.2(
+// expect: func.func private @irjit.kernel.1
+// expect: memref.alloca
+func.func @f(%n: index, %x: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %v0 = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %x) -> f32 {
+    %cell = memref.alloca() : memref<f32>
+    memref.store %sum, %cell[] : memref<f32>
+    %next = memref.load %cell[] : memref<f32>
+    scf.yield %next : f32
+  }
+  %v1 = arith.mulf %v0, %x : f32  %v2 = arith.mulf %v1, %x : f32  %v3 = arith.mulf %v2, %x : f32
+  %v4 = arith.mulf %v3, %x : f32  %v5 = arith.mulf %v4, %x : f32  %v6 = arith.mulf %v5, %x : f32
+  %v7 = arith.mulf %v6, %x : f32  %v8 = arith.mulf %v7, %x : f32  %v9 = arith.mulf %v8, %x : f32
+  %v10 = arith.mulf %v9, %x : f32  %v11 = arith.mulf %v10, %x : f32  %v12 = arith.mulf %v11, %x : f32
+  %v13 = arith.mulf %v12, %x : f32  %v14 = arith.mulf %v13, %x : f32  %v15 = arith.mulf %v14, %x : f32
+  return %v15 : f32
+}

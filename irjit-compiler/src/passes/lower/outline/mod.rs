@@ -10,6 +10,7 @@ use crate::analysis::dependence::Loop;
 use crate::analysis::fingerprint::Fingerprint;
 use crate::analysis::loops::is_loop;
 use crate::analysis::uses::{Uses, captures};
+use crate::analysis::values::computes_numbers;
 use crate::build::{Function, private_function};
 use crate::prelude::*;
 use irjit_ir::Span;
@@ -81,6 +82,8 @@ impl Outliner<'_> {
                 parts.extend(spill::between(module, block, stretches));
             } else if is_long {
                 parts.extend(stretches(module, ops, huge));
+            } else if is_top && is_large {
+                parts.extend(formulas(module, ops));
             }
             self.outline(module, function, block, parts);
         }
@@ -161,6 +164,7 @@ impl Part {
             ty.as_function().is_none() && !irjit_ir::limits::is_too_long_to_pass(ty)
         };
         let suits = part.results.len() <= MOST_RESULTS
+            && ops.iter().all(|&op| !module[op].is(MemRef::Alloca))
             && inside.iter().all(|&op| can_move(module, &module[op]))
             && part.params.iter().chain(&part.results).all(can_pass);
         suits.then_some(Self { ops, ..part })
@@ -194,9 +198,10 @@ fn is_remade(op: &Operation) -> bool {
     op.is(Arith::Constant)
 }
 
-/// Stack memory and launches belong to their frame.
+/// Launches and the memory behind raw pointers belong to their frame. A memref on the stack never
+/// leaves its region, and so can move with that.
 fn can_move(module: &Module, op: &Operation) -> bool {
-    !(op.is(MemRef::Alloca) || op.is(Llvm::Alloca) || op.is(Irjit::Launch))
+    !(op.is(Llvm::Alloca) || op.is(Irjit::Launch))
         && op.regions.iter().all(|&region| module[region].blocks.len() <= 1)
 }
 
@@ -259,6 +264,14 @@ fn stretches(module: &Module, ops: &[Op], most_ops: usize) -> Vec<Vec<Op>> {
         }
     }
     all
+}
+
+/// The long runs of arithmetic among `ops`, such as the one that sums a vector's lanes after a loop.
+fn formulas(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
+    let is_arithmetic = |&op: &Op| is_remade(&module[op]) || computes_numbers(module, op);
+    let is_long =
+        |run: &&[Op]| run.iter().filter(|&&op| computes_numbers(module, op)).count() > SMALL_NEST;
+    ops.split(|op| !is_arithmetic(op)).filter(is_long).map(Vec::from).collect()
 }
 
 /// The most loops that lie within each other in `op`, itself included.
