@@ -6,7 +6,8 @@
 
 mod arrays;
 mod concurrency;
-#[cfg(target_os = "linux")]
+// GDB sees kernels on Linux alone.
+#[cfg(all(unix, not(target_vendor = "apple")))]
 mod debugger;
 mod errors;
 mod expansion;
