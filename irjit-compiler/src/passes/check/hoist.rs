@@ -65,7 +65,7 @@ fn hoist(module: &mut Module, context: &Context, id: Op) -> Option<Op> {
 
     let cold = module.copy_op(id, &mut ValueMap::default());
     for op in module.walk(cold).collect::<Vec<_>>() {
-        if module[op].is(Scf::For) || module[op].is(Scf::While) {
+        if is_loop(&module[op]) {
             module[op].facts.add(Fact::Cold);
         }
     }

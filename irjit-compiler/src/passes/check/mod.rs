@@ -12,6 +12,7 @@ mod views;
 pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
+use crate::analysis::loops::is_loop;
 use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};
 use crate::passes::simplify::{SIMPLIFY, UNROLL_SWAPS};
 use crate::prelude::*;
@@ -68,7 +69,7 @@ fn drop_unwanted(module: &mut Module, _: &Context) {
 /// Says which checks still run each time round a loop.
 pub(crate) fn remark_on_remaining(module: &Module, context: &Context) {
     for check in prove::live_checks(module, module.root) {
-        if module.ancestors(check).any(|op| module[op].is(Scf::For) || module[op].is(Scf::While)) {
+        if module.ancestors(check).any(|op| is_loop(&module[op])) {
             let message = irjit::Check::of(module, check).message.join("_");
             let text =
                 format!("checks: one stays in the loop, as no bound is known before it: {message}");

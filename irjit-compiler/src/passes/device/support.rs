@@ -4,6 +4,7 @@
 use super::Obstacle;
 use super::block::byte_size;
 use crate::analysis::flow::Flow;
+use crate::analysis::loops::is_loop;
 use crate::prelude::*;
 use irjit_abi::device::KEPT_ALIGNMENT;
 
@@ -137,5 +138,5 @@ fn place_allocations(module: &mut Module, function: Op) -> Result<FxHashSet<Valu
 
 fn may_repeat(module: &Module, op: Op) -> bool {
     let op = &module[op];
-    op.is(Scf::For) || op.is(Scf::While) || op.regions.iter().any(|&it| module[it].blocks.len() > 1)
+    is_loop(op) || op.regions.iter().any(|&it| module[it].blocks.len() > 1)
 }
