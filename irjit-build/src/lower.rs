@@ -5,14 +5,14 @@ use crate::targets::{Targets, options};
 use irjit_abi::artifact::Header;
 use irjit_abi::artifact::lowered::{FileName, KernelId};
 use irjit_abi::platform::{Os, Platform};
-use irjit_compiler::{Options, STACK_SIZE, Specialization};
+use irjit_compiler::{Options, Specialization, on_threads};
 use irjit_ir::generic::suffix;
 use irjit_ir::interface::{Kernel, Variant};
 use irjit_ir::{Program, blobs};
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, thread};
 
 /// Every public kernel of some programs, for every CPU that was asked for.
 pub struct Plan<'p> {
@@ -122,15 +122,7 @@ impl<'p> Plan<'p> {
             }
             Ok(changed)
         };
-        thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-            let helpers: Vec<_> = (1..threads.min(jobs.len())).flat_map(spawn).collect();
-            let own = work();
-            let others = helpers.into_iter().map(|helper| {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            others.chain([own]).sum()
-        })
+        on_threads(threads.min(jobs.len()), work).into_iter().sum()
     }
 
     /// Leaves a file that is right already untouched, so that cargo rebuilds nothing.

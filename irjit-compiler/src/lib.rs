@@ -30,14 +30,15 @@ mod stage;
 mod structured;
 mod target;
 mod timing;
+mod workers;
 mod wrappers;
 
 pub use error::Error;
 pub use llvm::{Llvm, open_llvm};
 pub use machine::Caches;
 pub use options::{DeviceCode, Emit, OptLevel, Options, Specialization};
-
 pub use target::{Target, calls_c};
+pub use workers::on_threads;
 
 use irjit_abi::artifact::Artifact;
 use irjit_ir::ir::Module;

@@ -1,4 +1,4 @@
-//! The identities of reductions.
+//! The identities of reductions, and reductions across lanes.
 
 use crate::prelude::*;
 
@@ -7,6 +7,27 @@ impl Builder<'_> {
     pub fn identity(&mut self, combiner: Arith, ty: &Type) -> Value {
         let element = identity(combiner, ty.element()).expect("the op combines a reduction");
         self.splat_of(element, ty)
+    }
+
+    /// Combines the lanes of each of `groups` equal parts of `vector`, until each has `width`. It
+    /// goes by halves, so that the steps are few.
+    pub fn fold_lanes(
+        &mut self,
+        mut vector: Value,
+        groups: i64,
+        width: i64,
+        combine: &dyn Fn(&mut Builder, Value, Value) -> Value,
+    ) -> Value {
+        let mut length = self.ty(vector).element_count().unwrap_or(1) / groups;
+        while length > width {
+            length /= 2;
+            let [low, high] = [0, length].map(|first| {
+                let pick = |lane| lane / length * 2 * length + first + lane % length;
+                self.shuffle(vector, vector, (0..groups * length).map(pick))
+            });
+            vector = combine(self, low, high);
+        }
+        vector
     }
 }
 

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::partition::CodegenUnit;
 use crate::pass::{Context, Job};
 use crate::timing::Stopwatch;
-use crate::{Error, OptLevel, STACK_SIZE};
+use crate::{Error, OptLevel, on_threads};
 use inkwell::targets::FileType;
 use irjit_abi::artifact::Arch;
 use irjit_ir::ir::{Module, Op};
@@ -77,16 +77,7 @@ impl Round<'_> {
             units => thread::available_parallelism().map_or(1, usize::from).min(units),
         };
         let work = || Vec::from_iter(std::iter::from_fn(|| self.take_next()));
-        let mut done = thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-            // A thread that the system refuses leaves its share to the others.
-            let helpers: Vec<_> = (1..threads).flat_map(spawn).collect();
-            let mut done = work();
-            for helper in helpers {
-                done.extend(helper.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
-            }
-            done
-        });
+        let mut done = Vec::from_iter(on_threads(threads, work).into_iter().flatten());
         done.sort_by_key(|it| it.0);
         done.into_iter().map(|it| it.1).collect()
     }
@@ -101,10 +92,8 @@ impl Round<'_> {
             let mut clock = Stopwatch::start();
             let (machine, llvm) = (self.machine(own.level)?, inkwell::context::Context::create());
             let code = Code::new(&llvm, &machine);
-            let emitted =
-                emit::translate(self.ir, self.job, &self.graph, share, code, &mut queue.tables);
-            // The tables are lost with a unit that is refused, so no other may follow it.
-            let (code, owners) = emitted.inspect_err(|_| queue.waiting.clear())?;
+            let (code, owners) =
+                emit::translate(self.ir, self.job, &self.graph, share, code, &mut queue.tables)?;
             drop(queue);
             clock.lap("emit");
             self.optimise(&code, own.level)?;

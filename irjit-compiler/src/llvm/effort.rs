@@ -2,6 +2,7 @@
 //! has scheduled gains nothing from LLVM's own loop optimisers.
 
 use crate::analysis::loops::{is_final, is_loop};
+use crate::analysis::values::computes_numbers;
 use crate::prelude::*;
 
 /// From this many calls on, a function without loops spends its time in them.
@@ -9,6 +10,13 @@ const MANY_CALLS: usize = 16;
 
 /// LLVM's search for vectors in straight code takes longer than all else from this many accesses on.
 const MANY_ACCESSES: usize = 192;
+
+/// From this many ops on, a function may have thousands of values live at once.
+pub(super) const LONG_CALLER: usize = 1000;
+
+/// Unpacking more arguments than this is one block so long that optimising it can take longer than
+/// the rest of a model.
+const MANY_ARGUMENTS: usize = 32;
 
 /// What LLVM does for a function, at the levels that optimise.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,6 +44,22 @@ impl Effort {
             _ => Self::Full,
         }
     }
+}
+
+/// Whether `function` is so long a list of calls that only the fast register allocator takes it in
+/// linear time. LLVM chooses that for a whole unit, and not for a function.
+pub(super) fn is_long_caller(ir: &Module, function: Op) -> bool {
+    let count = |test: &dyn Fn(Op) -> bool| ir.walk(function).filter(|&op| test(op)).count();
+    ir.walk(function).nth(LONG_CALLER).is_some()
+        && Effort::of(ir, function) != Effort::Full
+        && count(&|op| is_loop(&ir[op])) == 0
+        && count(&|op| computes_numbers(ir, op)) <= count(&|op| ir[op].is(Func::Call))
+}
+
+/// Whether the code that unpacks the arguments of a function of this type is best not optimised.
+pub(super) fn has_many_arguments(ty: &FunctionType) -> bool {
+    ty.inputs.len() > MANY_ARGUMENTS
+        && ty.inputs.iter().chain(&ty.results).all(|it| it.is_memref() || it.is_int_or_index())
 }
 
 #[derive(Default)]

@@ -3,19 +3,15 @@
 //! Units are compiled on several threads, but which there are depends on the module alone. A unit
 //! calls only into those before it, so that the loader can link them one by one.
 
-use super::effort::Effort;
+use super::effort::{Effort, is_long_caller};
 use crate::OptLevel;
 use crate::analysis::loops::is_loop;
-use crate::analysis::values::computes_numbers;
 use crate::prelude::*;
 
 /// Each unit costs LLVM a fixed millisecond, about as much as twenty ops do.
 const LEAST_OPS: usize = 160;
 /// Into how many parts the ops are shared out. As many long callers may get units of their own.
 const MOST_UNITS: usize = 8;
-/// A function of this many ops that mostly calls others is not optimised. It may have thousands of
-/// values live at once, which only the fast register allocator takes in linear time.
-const LONG_CALLER: usize = 1000;
 
 pub(super) struct CodegenUnit {
     /// The functions that it defines for later units, and the entry point or steps that it holds.
@@ -80,14 +76,6 @@ pub(super) fn partition(ir: &Module, context: &Context) -> Vec<CodegenUnit> {
     groups.map(|it| CodegenUnit::of(ir, it, context.options.opt_level)).collect()
 }
 
-fn is_long_caller(ir: &Module, function: Op) -> bool {
-    let count = |test: &dyn Fn(Op) -> bool| ir.walk(function).filter(|&op| test(op)).count();
-    ir.walk(function).nth(LONG_CALLER).is_some()
-        && Effort::of(ir, function) != Effort::Full
-        && count(&|op| is_loop(&ir[op])) == 0
-        && count(&|op| computes_numbers(ir, op)) <= count(&|op| ir[op].is(Func::Call))
-}
-
 /// Globals, function values and a device's code must each exist once, so their users stay together.
 fn can_stand_apart(ir: &Module, function: Op) -> bool {
     let names_single_thing = |op: &Operation| {
@@ -132,6 +120,7 @@ fn callees_first(ir: &Module, symbols: &FxHashMap<Name, Op>) -> Vec<Op> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::llvm::effort::LONG_CALLER;
     use crate::{Options, Unit, pipeline};
 
     /// The level of the last unit, for a long list of calls of a function with this body.

@@ -159,17 +159,10 @@ pub(super) fn translate<'c>(
         code.begin_line_tables(origin);
     }
     let mut emitter = Emitter::new(ir, job, code, graph, std::mem::take(tables));
-    emitter.refuse_huge_signatures()?;
-    emitter.link_functions(share);
-    match job.unit {
-        Unit::Entry(_) => emitter.entry_points(&share.own.functions)?,
-        Unit::Library => emitter.library()?,
-    }
-    while let Some((function, world)) = emitter.pending.pop() {
-        emitter.function_body(function, world)?;
-    }
-    emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, job));
+    let outcome = emitter.share(share);
     *tables = emitter.tables;
+    outcome?;
+    emitter.code.add_line_tables(|symbol| name_for_debugger(symbol, job));
     Ok((emitter.code, emitter.frame_owners))
 }
 
@@ -216,6 +209,20 @@ impl<'c> Emitter<'c> {
             device: device::State::default(),
             span: Span::default(),
         }
+    }
+
+    /// Emits the roots of `share`, and all that they ask for.
+    fn share(&mut self, share: Share) -> Result<(), Error> {
+        self.refuse_huge_signatures()?;
+        self.link_functions(share);
+        match self.job.unit {
+            Unit::Entry(_) => self.entry_points(&share.own.functions)?,
+            Unit::Library => self.library()?,
+        }
+        while let Some((function, world)) = self.pending.pop() {
+            self.function_body(function, world)?;
+        }
+        Ok(())
     }
 
     /// Fills `function` by `fill`, which gets its parameters, and comes back to the present place.

@@ -5,13 +5,10 @@ use super::memory::static_bytes;
 use super::prelude::*;
 use super::types::{layout, stored_size};
 use super::view::padded_rank;
+use crate::llvm::effort::has_many_arguments;
 use crate::wrappers::packed_name;
 use irjit_abi::call::Status;
 use irjit_abi::symbol::{ENTRY, IMAGE, STEP_PREFIX};
-
-/// Unpacking more arguments than this is one block so long that optimising it can take longer than
-/// the rest of a model.
-const MANY_ARGUMENTS: usize = 32;
 
 impl<'c> Emitter<'c> {
     /// Exports the entry point and the steps that are among `functions`.
@@ -61,9 +58,7 @@ impl<'c> Emitter<'c> {
         if self.graph.is_light_root(wrapper) {
             self.count_frame_to(wrapper, function);
             self.rate(function, wrapper);
-        } else if ty.inputs.len() > MANY_ARGUMENTS
-            && ty.inputs.iter().chain(&ty.results).all(|it| it.is_memref() || it.is_int_or_index())
-        {
+        } else if has_many_arguments(&ty) {
             self.keep_unoptimised(function);
         }
         self.inside(function, World::Runtime, |this, params| {

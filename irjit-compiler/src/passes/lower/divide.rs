@@ -5,6 +5,7 @@
 //! correctly rounded `x / y`, unless something underflows or overflows. A vector in which that may
 //! have happened is divided after all, so every result has the bits that IEEE 754 asks for.
 
+use super::math::Format;
 use super::math::expr::Expr;
 use crate::analysis::values::uniform_constant;
 use crate::machine::cost;
@@ -86,13 +87,13 @@ fn vector_work(module: &Module, around: Op) -> i64 {
 fn by_reciprocal(b: &mut Builder, [lhs, rhs]: [Value; 2], divisor: Value, register: i64) -> Value {
     let ty = b.ty(lhs).clone();
     // Where both operands lie above `2^-range`, and the divisor below `2^range`, nothing underflows.
-    let (fraction_bits, bias, range) =
-        if *ty.element() == Type::F32 { (23, 127, 60) } else { (52, 1023, 500) };
+    let range = if *ty.element() == Type::F32 { 60 } else { 500 };
     let divisor = if b.ty(divisor).is_vector() { b.lane(divisor, 0) } else { divisor };
 
     let sink = RefCell::new(&mut *b);
     let [x, y, scalar] = [lhs, rhs, divisor].map(|it| Expr::new(&sink, it));
-    let lanes = ty.element_count().unwrap_or(1);
+    let (lanes, Format { fraction_bits, bias, .. }) =
+        (ty.element_count().unwrap_or(1), Format::of(x));
     // Zeros keep their sign only if the divisor is positive. Any other sends all vectors the long way.
     let is_moderate = scalar.ge(0.5f64.powi(range)) & scalar.lt(2f64.powi(range));
     let z = scalar.like(f64::NAN).or_if(is_moderate, scalar.like(1.0) / scalar);
@@ -102,11 +103,11 @@ fn by_reciprocal(b: &mut Builder, [lhs, rhs]: [Value; 2], divisor: Value, regist
     // The sign goes, and a zero wraps round to the top.
     let magnitudes = ((x.bits() << 1) - 1).value;
 
-    let least = fold_to_register(b, magnitudes, register, |b, x, y| b.binary(Arith::MinUI, x, y));
-    let floor = i64::from(bias - range) << (fraction_bits + 1);
+    let least = b.fold_lanes(magnitudes, 1, register, &|b, x, y| b.binary(Arith::MinUI, x, y));
+    let floor = (bias - i64::from(range)) << (fraction_bits + 1);
     let is_large = b.cmp_imm(IntPredicate::Uge, least, floor);
     // An overflow gives a NaN, and so does a sum with one.
-    let total = fold_to_register(b, quotient, register, |b, x, y| b.binary(Arith::AddF, x, y));
+    let total = b.fold_lanes(quotient, 1, register, &|b, x, y| b.binary(Arith::AddF, x, y));
     let is_number = b.cmp_float(FloatPredicate::Ord, total, total);
     let is_right = b.and(is_large, is_number);
     let is_right = b.all_lanes(is_right);
@@ -120,18 +121,4 @@ fn by_reciprocal(b: &mut Builder, [lhs, rhs]: [Value; 2], divisor: Value, regist
 fn halves(b: &mut Builder, vector: Value) -> [Value; 2] {
     let lanes = b.ty(vector).element_count().unwrap_or(0);
     [b.shuffle(vector, vector, 0..lanes / 2), b.shuffle(vector, vector, lanes / 2..lanes)]
-}
-
-/// Combines the halves of `vector` until it has no more than `register` lanes.
-fn fold_to_register(
-    b: &mut Builder,
-    mut vector: Value,
-    register: i64,
-    combine: fn(&mut Builder, Value, Value) -> Value,
-) -> Value {
-    while b.ty(vector).element_count() > Some(register) {
-        let [low, high] = halves(b, vector);
-        vector = combine(b, low, high);
-    }
-    vector
 }

@@ -157,19 +157,9 @@ impl Combiner {
         [sums, totals]
     }
 
-    /// Combines the lanes of each of `groups` equal parts of `vector`, until each has `width`. It
-    /// goes by halves, so that the steps are few.
-    pub fn fold(self, b: &mut Builder, mut vector: Value, groups: i64, width: i64) -> Value {
-        let mut length = b.ty(vector).element_count().unwrap_or(1) / groups;
-        while length > width {
-            length /= 2;
-            let [low, high] = [0, length].map(|first| {
-                let pick = |lane| lane / length * 2 * length + first + lane % length;
-                b.shuffle(vector, vector, (0..groups * length).map(pick))
-            });
-            vector = self.apply(b, low, high);
-        }
-        vector
+    /// As [`Builder::fold_lanes`].
+    pub fn fold(self, b: &mut Builder, vector: Value, groups: i64, width: i64) -> Value {
+        b.fold_lanes(vector, groups, width, &|b, low, high| self.apply(b, low, high))
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     let least = context.chooser.pick(LEAST_LAYERS, &[4, 4]);
     let holder = split::holder(module, context);
     for function in module.functions() {
-        if module.blocks(function).count() != 1 {
+        if module.blocks(function).count() != 1 || module[module.body(function)].ops.len() < least {
             continue;
         }
         let mut table = Table::default();

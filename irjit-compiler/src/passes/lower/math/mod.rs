@@ -86,9 +86,9 @@ impl Formulas {
 }
 
 /// What the formulas need to know of `f32` or `f64`.
-struct Format {
-    fraction_bits: i64,
-    bias: i64,
+pub(super) struct Format {
+    pub fraction_bits: i64,
+    pub bias: i64,
     /// `ln 2` as a sum. The first part is so short that its product with an exponent is exact.
     ln2: [f64; 2],
 }
@@ -99,7 +99,7 @@ impl Format {
     const DOUBLE: Self =
         Self { fraction_bits: 52, bias: 1023, ln2: [0.6931471803691238, 1.9082149292705877e-10] };
 
-    fn of(x: Expr) -> Self {
+    pub fn of(x: Expr) -> Self {
         if x.element() == Type::F64 { Self::DOUBLE } else { Self::SINGLE }
     }
 
