@@ -96,14 +96,16 @@ impl Test {
     /// Does only the runs, by a program that stands for the command on another platform.
     fn run_elsewhere(&self, runner: &OsStr) -> Outcome {
         let levels = std::env::var("IRJIT_TEST_LEVELS").unwrap_or("-O0 -O3".into());
+        // All are done even if one fails, so that a runner can collect them for later.
+        let mut outcome = Ok(());
         for step in self.case.steps.iter().filter(|step| step.action == Action::Run) {
             for level in levels.split_whitespace() {
                 let mut command = Command::new(runner);
                 command.current_dir(&self.folder).args(["run", &self.file]).args(&step.args);
-                self.judge(step, &[level], &finish(command.arg(level), ""))?;
+                outcome = outcome.and(self.judge(step, &[level], &finish(command.arg(level), "")));
             }
         }
-        Ok(())
+        outcome
     }
 
     fn command(&self, subcommand: &str, args: &[&str], status: i32) -> Outcome<Finished> {

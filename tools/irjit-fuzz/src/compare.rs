@@ -42,6 +42,37 @@ impl Number for f64 {
     }
 }
 
+/// A description of each way to compile the kernel, and the kernel for it. The first is the reference.
+fn ways(kernel: &Kernel, random_only: bool) -> Result<Vec<(String, irjit_runtime::Kernel)>> {
+    let source = Source::new("generated.mlir", kernel.text.clone());
+    let program =
+        irjit_ir::load(&source).map_err(|errors| anyhow!(errors.render(&source, false)))?;
+    // Each compile has its price, so the baseline CPU takes turns with the host.
+    let cpu = |turn| (kernel.seed % 4 == turn).then_some(BASELINE_CPU);
+    let mut ways = vec![(OptLevel::O0, None, None), (OptLevel::O3, cpu(1), Some(kernel.seed))];
+    if !random_only {
+        ways.push((OptLevel::O3, cpu(0), None));
+    }
+    let load = |(opt_level, cpu, plan_seed): (_, Option<&str>, _)| {
+        let options =
+            Options { opt_level, cpu: cpu.map(str::to_owned), plan_seed, ..Options::default() };
+        // SAFETY: the program is as it was loaded, and the options promise nothing.
+        let module = unsafe { Module::builder().load(program.clone(), options) }?;
+        let way = format!("{opt_level:?} for {cpu:?} with the plans of seed {plan_seed:?}");
+        Ok((way, module.kernel(&kernel.name)?))
+    };
+    ways.into_iter().map(load).collect()
+}
+
+/// Leaves the code of every way in the disk cache, for a machine that has no LLVM.
+pub fn fill_cache(kernel: &Kernel, random_only: bool) -> Result<()> {
+    for (_, compiled) in ways(kernel, random_only)? {
+        // Code for another CPU is cached and then refused. Any other error shows as a miss there.
+        let _ = compiled.compile();
+    }
+    Ok(())
+}
+
 /// The digest on which all ways agree, or `None` if they all catch the same planted fault.
 pub fn all_ways(kernel: &Kernel, random_only: bool) -> Result<Option<Digest>> {
     static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
@@ -49,21 +80,8 @@ pub fn all_ways(kernel: &Kernel, random_only: bool) -> Result<Option<Digest>> {
             .map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().expect("threads"))
     });
     restart_watchdog();
-    let source = Source::new("generated.mlir", kernel.text.clone());
-    let program =
-        irjit_ir::load(&source).map_err(|errors| anyhow!(errors.render(&source, false)))?;
-    // Each compile has its price, so the baseline CPU takes turns with the host.
-    let cpu = |turn| (kernel.seed % 4 == turn).then_some(BASELINE_CPU);
-    let (plain, planned) = ((OptLevel::O0, None, None), (OptLevel::O3, cpu(0), None));
-    let ways = [plain, (OptLevel::O3, cpu(1), Some(kernel.seed))];
-
     let mut reference = None;
-    for (opt_level, cpu, plan_seed) in ways.into_iter().chain((!random_only).then_some(planned)) {
-        let options =
-            Options { opt_level, cpu: cpu.map(str::to_owned), plan_seed, ..Options::default() };
-        // SAFETY: the program is as it was loaded, and the options promise nothing.
-        let compiled =
-            unsafe { Module::builder().load(program.clone(), options) }?.kernel(&kernel.name)?;
+    for (way, compiled) in ways(kernel, random_only)? {
         compiled.compile()?;
         for (pool, against) in POOLS.iter().zip([Against::End, Against::Start]) {
             let outcome = pool.install(|| match kernel.element {
@@ -73,10 +91,8 @@ pub fn all_ways(kernel: &Kernel, random_only: bool) -> Result<Option<Digest>> {
             })?;
             let reference = reference.get_or_insert_with(|| outcome.clone());
             if let Some(difference) = difference(reference, &outcome) {
-                bail!(
-                    "{opt_level:?} for {cpu:?} with the plans of seed {plan_seed:?} on {} threads differs from -O0: {difference}",
-                    pool.current_num_threads()
-                );
+                let threads = pool.current_num_threads();
+                bail!("{way} on {threads} threads differs from -O0: {difference}");
             }
         }
     }

@@ -38,6 +38,9 @@ struct Args {
     /// Try only random plans, and not the planners' own.
     #[arg(long)]
     random_only: bool,
+    /// Only compile the worker's kernels, into the disk cache.
+    #[arg(long, hide = true, requires = "worker")]
+    fill_cache: bool,
     /// Run these kernels in this process.
     #[arg(long, hide = true, num_args = 1..)]
     worker: Vec<Recipe>,
@@ -57,6 +60,12 @@ struct Tally {
 
 fn main() -> Result<ExitCode> {
     let mut args = Args::parse();
+    if args.fill_cache {
+        for recipe in &args.worker {
+            compare::fill_cache(&recipe.generate(), args.random_only)?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     if !args.worker.is_empty() {
         work(&args)?;
         return Ok(ExitCode::SUCCESS);

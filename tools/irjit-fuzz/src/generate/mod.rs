@@ -241,6 +241,9 @@ impl std::str::FromStr for Recipe {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
+        if let Ok(seed) = text.parse() {
+            return Ok(Self::whole(seed));
+        }
         let [seed, statements, largest] = text.split(':').collect::<Vec<_>>()[..].try_into()?;
         Ok(Self { seed: seed.parse()?, statements: statements.parse()?, largest: largest.parse()? })
     }
