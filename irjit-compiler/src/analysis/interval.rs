@@ -61,6 +61,10 @@ fn by_definition(module: &Module, value: Value, operands: Operands) -> Option<In
     if op.is(Math::CtPop) {
         return Some([0, width(value)?.into()]);
     }
+    if op.is(Math::AbsI) {
+        let [least, most] = signed(*op.operands.first()?)?;
+        return Some([least.max(-most).max(0), most.max(-least)]);
+    }
     if let Some(vector::Broadcast { source }) = vector::Broadcast::cast(module, op) {
         return signed(source);
     }

@@ -34,10 +34,15 @@ impl Builder<'_> {
         let ints = ty.with_element(Type::int(bits));
         let cast = if *ty.element() == Type::Index { Arith::IndexCast } else { Arith::Bitcast };
         let operands = [self.cast(cast, vector, ints.clone()), mask, self.int(0, &ints)];
-        let name = Name::new(format!("llvm.experimental.vector.compress.v{lanes}i{bits}"));
-        let call = NewOp::new(Irjit::Intrinsic).group(&operands).with(irjit::Intrinsic::name, name);
-        let packed = self.value(call.result(ints));
+        let name = format!("llvm.experimental.vector.compress.v{lanes}i{bits}");
+        let packed = self.intrinsic(&name, &operands, ints);
         self.cast(cast, packed, ty)
+    }
+
+    /// A call of the LLVM intrinsic `name`, which only computes.
+    pub fn intrinsic(&mut self, name: &str, operands: &[Value], result: Type) -> Value {
+        let call = NewOp::new(Irjit::Intrinsic).group(operands);
+        self.value(call.with(irjit::Intrinsic::name, name.into()).result(result))
     }
 
     /// Whether a condition holds in every lane. A scalar is given back.
@@ -70,6 +75,14 @@ impl Builder<'_> {
         let (first, second) = parts.split_at(parts.len().next_power_of_two() / 2);
         let (first, second) = (self.concatenate(first), self.concatenate(second));
         self.shuffle(first, second, 0..total)
+    }
+
+    /// The first lane of each of `parts`, then the second of each, and so on.
+    pub fn zip_lanes(&mut self, parts: &[Value]) -> Value {
+        let (count, width) = (parts.len() as i64, self.ty(parts[0]).element_count().unwrap_or(1));
+        let (first, second) = parts.split_at(parts.len().div_ceil(2));
+        let (first, second) = (self.concatenate(first), self.concatenate(second));
+        self.shuffle(first, second, (0..count * width).map(|at| at % count * width + at / count))
     }
 
     /// Transposes each of the squares that lie side by side in `rows`. There is a power of two of rows,

@@ -55,6 +55,31 @@ impl DotInstruction {
     }
 }
 
+/// LLVM's names for the instructions that sum neighbouring lanes into fewer and wider ones.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NeighbourSums {
+    /// The width of their registers.
+    pub bytes: i64,
+    /// It sums the distances between two vectors' bytes, eight into each lane of 64 bits.
+    pub of_bytes: &'static str,
+    /// It sums the products of 16-bit lanes, two into each lane of 32 bits.
+    pub of_products: &'static str,
+}
+
+impl NeighbourSums {
+    pub(super) fn of(target: &Target, bytes: i64) -> Option<Self> {
+        let of_bytes = match (target.arch, bytes) {
+            (Arch::X86_64, 64) => "llvm.x86.avx512.psad.bw.512",
+            (Arch::X86_64, 32) => "llvm.x86.avx2.psad.bw",
+            (Arch::X86_64, _) => "llvm.x86.sse2.psad.bw",
+            (Arch::Aarch64, _) => return None,
+        };
+        let products =
+            instructions(target, bytes).into_iter().find(|it| it.mnemonic == "pmaddwd")?;
+        Some(Self { bytes, of_bytes, of_products: products.intrinsic })
+    }
+}
+
 /// The instructions of `target` on registers of `bytes`, the fastest first.
 pub(super) fn instructions(target: &Target, bytes: i64) -> Vec<DotInstruction> {
     use Narrow::{Bf16, S8, S16, U8};

@@ -6,7 +6,7 @@ mod dot;
 
 pub use caches::Caches;
 pub(crate) use costs::cost;
-pub(crate) use dot::{DotInstruction, Narrow};
+pub(crate) use dot::{DotInstruction, Narrow, NeighbourSums};
 
 use crate::Target;
 use crate::chooser::Chooser;
@@ -56,6 +56,7 @@ pub(crate) struct Machine {
     pub has_mask_registers: bool,
     /// The fastest first.
     pub dot_instructions: Vec<DotInstruction>,
+    pub neighbour_sums: Option<NeighbourSums>,
     /// The tiles for an outer product, the best for an unknown width first. Each leaves registers for
     /// the factors and a product.
     tiles: &'static [(i64, i64)],
@@ -89,6 +90,7 @@ impl Machine {
         has_slow_division: false,
         has_mask_registers: true,
         dot_instructions: Vec::new(),
+        neighbour_sums: None,
         tiles: &[(1, 1)],
         chains: 1,
         caches: Caches { l1: 128 << 10, l2: 4 << 20 },
@@ -134,6 +136,7 @@ impl Machine {
             has_slow_division: !is_arm,
             has_mask_registers: target.has("avx512f"),
             dot_instructions: dot::instructions(target, integer_vector_bytes),
+            neighbour_sums: NeighbourSums::of(target, integer_vector_bytes),
             tiles,
             chains: 8,
             caches: target.caches,

@@ -7,7 +7,7 @@
 
 mod guard;
 mod polynomial;
-pub(super) mod range;
+pub(crate) mod range;
 
 pub(crate) use guard::Guard;
 

@@ -27,6 +27,10 @@ pub(crate) fn of_value(module: &Module, value: Value) -> Option<[i128; 2]> {
             let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
             constant(rhs).or_else(|| constant(lhs))
         }
+        OpKind::Arith(Arith::ShRUI) => {
+            let by = constant(arith::Binary::of(module, op).rhs).filter(|it| (1..64).contains(it));
+            by.filter(|&by| most >> (by - 1) > 0).map(|by| most >> (by - 1))
+        }
         _ => None,
     };
     Some(narrower.map_or([least, most], |most| [0, most]))

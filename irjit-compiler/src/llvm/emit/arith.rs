@@ -49,6 +49,9 @@ impl<'c> Emitter<'c> {
             Arith::ExtF => self.convert_float(from, to, args[0]),
             Arith::TruncF => self.truncate_float(from, to, args[0], op),
             Arith::SIToFP | Arith::UIToFP => self.int_to_float(to, args[0], kind == Arith::SIToFP),
+            Arith::FPToSI | Arith::FPToUI if op.facts.has(Fact::Proven) => {
+                self.fitting_float_to_int(from, args[0], bits, kind == Arith::FPToSI)
+            }
             Arith::FPToSI | Arith::FPToUI => {
                 self.float_to_int(from, args[0], bits, kind == Arith::FPToSI)
             }
@@ -142,11 +145,8 @@ impl<'c> Emitter<'c> {
             Arith::DivSI => self.divide(Opcode::SDiv, lhs, rhs),
             Arith::DivUI => self.divide(Opcode::UDiv, lhs, rhs),
             Arith::RemUI => self.divide(Opcode::URem, lhs, rhs),
-            Arith::RemSI => {
-                // The remainder of the least number by -1 is zero, but the instruction overflows.
-                let divisor = self.select(self.cmp_imm(Cmp::EQ, rhs, -1), self.int(ty, 1), rhs);
-                self.divide(Opcode::SRem, lhs, divisor)
-            }
+            // Its check has replaced a divisor of -1, by which the instruction may overflow.
+            Arith::RemSI => self.divide(Opcode::SRem, lhs, rhs),
             Arith::CeilDivUI => {
                 let inexact = self.is_nonzero(self.divide(Opcode::URem, lhs, rhs));
                 self.add(

@@ -203,6 +203,25 @@ impl<'c> Emitter<'c> {
         self.round_f64(to, self.select(negative, self.negate_float(size), size))
     }
 
+    /// Rounds toward zero. What is out of range gives some integer.
+    pub(super) fn fitting_float_to_int(
+        &self,
+        from: &Type,
+        value: Val<'c>,
+        bits: u32,
+        signed: bool,
+    ) -> Val<'c> {
+        let value = self.widen(from, value);
+        if bits <= 64 {
+            let opcode = if signed || bits < 32 { Opcode::FPToSI } else { Opcode::FPToUI };
+            let whole = self.cast(opcode, value, self.int_type(if bits <= 32 { 32 } else { 64 }));
+            return self.resize(self.freeze(whole), bits, false);
+        }
+        let is_single = lane_type(value.get_type()) == self.f32();
+        let double = if is_single { self.as_f64(&Type::F32, value) } else { value };
+        self.per_lane(&[double], &|args| self.f64_to_wide_int(args[0], bits))
+    }
+
     /// Rounds toward zero. What is out of range gives the nearest integer, and NaN gives zero.
     pub(super) fn float_to_int(
         &self,
@@ -211,16 +230,8 @@ impl<'c> Emitter<'c> {
         bits: u32,
         signed: bool,
     ) -> Val<'c> {
+        let within = self.fitting_float_to_int(from, value, bits, signed);
         let value = self.widen(from, value);
-        let within = if bits <= 64 {
-            let opcode = if signed || bits < 32 { Opcode::FPToSI } else { Opcode::FPToUI };
-            let whole = self.cast(opcode, value, self.int_type(if bits <= 32 { 32 } else { 64 }));
-            self.resize(self.freeze(whole), bits, false)
-        } else {
-            let is_single = lane_type(value.get_type()) == self.f32();
-            let double = if is_single { self.as_f64(&Type::F32, value) } else { value };
-            self.per_lane(&[double], &|args| self.f64_to_wide_int(args[0], bits))
-        };
         let ty = within.get_type();
         let largest = self.binary_imm(LShr, self.int(ty, -1), i64::from(signed && bits > 1));
         let largest = if signed && bits == 1 { ty.const_zero() } else { largest };

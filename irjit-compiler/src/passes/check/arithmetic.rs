@@ -1,5 +1,6 @@
 //! Checks on division, loop steps and assertions.
 
+use crate::analysis::bounds::range;
 use crate::prelude::*;
 use irjit_ir::dialects::vector::CombiningKind;
 
@@ -69,7 +70,7 @@ fn check_division(b: &mut Builder, id: Op, kind: Arith) {
         }
         // `MIN % -1` is zero, as is any remainder by 1, but the hardware traps on it.
         Arith::RemSI if ty.element().width() == Some(1) => b[id].kind = Arith::RemUI.into(),
-        Arith::RemSI => {
+        Arith::RemSI if range::of_value(b, divisor).is_none_or(|[least, _]| least < 0) => {
             let (is_minus_one, one) = (b.cmp_imm(IntPredicate::Eq, divisor, -1), b.int(1, &ty));
             let harmless = b.select(is_minus_one, one, divisor);
             b[id].set(arith::Binary::rhs, harmless);

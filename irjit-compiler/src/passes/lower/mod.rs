@@ -10,6 +10,7 @@ mod narrow;
 mod outline;
 mod permute;
 mod profile;
+pub(crate) mod quotients;
 mod splats;
 
 use crate::OptLevel;
@@ -19,7 +20,7 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "lower",
     passes: &[
-        &[extremes::PASS, narrow::PASS, permute::PASS, divide::PASS],
+        &[extremes::PASS, narrow::PASS, permute::PASS, quotients::PASS, divide::PASS],
         math::PASSES,
         &[deinterleave::PASS],
         memory::PASSES,

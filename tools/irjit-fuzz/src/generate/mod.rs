@@ -10,6 +10,7 @@ mod lanes;
 mod loops;
 mod memory;
 mod networks;
+mod pixels;
 mod prepared;
 mod ranges;
 mod recurrences;
@@ -185,7 +186,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 37 } else { 32 }) {
+    match w.rng.u8(..if depth < 2 { 42 } else { 37 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -202,6 +203,7 @@ fn statement(w: &mut Writer, depth: u32) {
         26 | 27 => triangles::nest(w),
         28 => networks::stack(w),
         29..=31 => lanes::special(w),
+        32..=36 => pixels::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -16,6 +16,7 @@ mod prefetch;
 mod promote;
 mod recurrence;
 mod share;
+mod sink;
 mod ssa;
 mod stencil;
 mod tile;
@@ -49,6 +50,7 @@ pub(crate) const PASSES: &[Pass] = &[
     SIMPLIFY,
     Pass::optimising("join-loops", join::run),
     Pass::optimising("unroll", unroll::run),
+    Pass::optimising("sink-stores", sink::run).on(|op| op == Scf::If.into()),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
     Pass::optimising("version-loops", version::run),

@@ -8,6 +8,7 @@ use crate::analysis::effects::is_speculatable;
 use crate::analysis::loops::is_loop;
 use crate::chooser::Chooser;
 use crate::machine::{CACHE_LINE, Machine, cost};
+use crate::passes::lower::quotients::divides_as_floats;
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::passes::schedule::vectorise::{
     Refusal, Remainder, Search, VectorLoop, Widths, columns_together, is_lanewise,
@@ -22,6 +23,8 @@ const MOST_TRANSPOSED: usize = 64;
 const COST_OF_A_GATHER: i64 = 4;
 /// More spaced loads than this are a window, and not the channels of a pixel.
 const INTERLEAVED_CHANNELS: i64 = 4;
+/// The most that a body may cost for scalar iterations to beat a slow masked store.
+const LIGHT_BODY: i64 = 8;
 /// How many registers a search tests for each branch that it takes.
 const PROBED_REGISTERS: i64 = 8;
 
@@ -114,8 +117,20 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
+    /// The loop in the form that suits the machine.
     fn vector_loop(&self) -> Result<VectorLoop<'a>, Refusal> {
-        VectorLoop::of(self.module, self.counted, self.accesses)
+        let Self { module, machine, .. } = *self;
+        let mut vector = VectorLoop::of(module, self.counted, self.accesses)?;
+        vector.carries_wide_masks = !machine.has_mask_registers;
+        vector.interleaved_bytes = machine.integer_vector_bytes;
+        vector.lane_bytes = machine.vector_bytes / vector.per_register(module, machine);
+        if machine.has_mask_registers {
+            vector.prefer_masks(module);
+        }
+        if let Some(instructions) = machine.neighbour_sums {
+            vector.sum_neighbours(module, instructions);
+        }
+        Ok(vector)
     }
 
     fn has_at_most(&self, ops: usize) -> bool {
@@ -206,9 +221,12 @@ impl<'a> Planner<'_, 'a> {
         };
         let work = || module.walk(counted.op).filter(is_work);
         let gathers = accesses.list.iter().filter(|it| self.is_gather(&vector, it));
-        // No CPU divides vectors of integers, but by a constant.
+        // Integers of 64 bits are divided one by one, but by a constant.
         let divisions = work().filter(|&op| {
-            is_lanewise(module, &module[op]) && !is_speculatable(module, &module[op])
+            let op = &module[op];
+            is_lanewise(module, op)
+                && !is_speculatable(module, op)
+                && !divides_as_floats(module, op)
         });
         let divisions = divisions.map(|op| COST_OF_A_GATHER * weight(op));
         let gathers = gathers.map(|it| self.gather_cost(&vector, it) * weight(it.op));
@@ -218,15 +236,9 @@ impl<'a> Planner<'_, 'a> {
         }
 
         let narrow = vector.per_register(module, self.machine);
-        let registers =
-            self.registers(&vector, work().map(|op| cost(&module[op])).sum(), gathers > 0);
-        let registers = registers.min(self.registers_for_windows(&vector));
-        // Bytes that are computed with as wider numbers should still fill a register, if the sums fit.
-        let bytes =
-            accesses.list.iter().filter_map(|it| module.ty(it.memref).element().byte_size());
-        let full = self.machine.vector_bytes / bytes.max().unwrap_or(8) as i64;
-        let spills = self.most_carried() * full / narrow > self.machine.vector_registers * 3 / 4;
-        let full = if spills { narrow } else { full };
+        let work = work().map(|op| cost(&module[op])).sum();
+        let unit = vector.lanes_for_sums().unwrap_or(1);
+        let wanted = self.lanes(&vector, work, gathers > 0).max(2 * unit);
         let remainder = self.remainder(&vector);
         // A loop that is known to be short needs no more lanes than it has iterations.
         let longest = match remainder {
@@ -235,7 +247,7 @@ impl<'a> Planner<'_, 'a> {
             }
             _ => 1 << self.widest.max(1).ilog2(),
         };
-        let main = self.chooser.pick((narrow * registers).max(full).min(longest), &[2, 4, 8]);
+        let main = self.chooser.pick(wanted.min(longest), &[2, 4, 8]);
         let is_needed = |trips: i64| remainder == Remainder::Masked || trips % main >= narrow;
         let narrow = if counted.trips(module).is_none_or(is_needed) {
             narrow.clamp(2, main.max(2))
@@ -252,21 +264,57 @@ impl<'a> Planner<'_, 'a> {
         let spreads = vector.can_spread()
             && is_innermost(module, counted.op)
             && self.chooser.takes(moving.clone().all(is_flat));
-        let streams = if spreads { self.streams_for(moving.count()).min(main / narrow) } else { 1 };
-        vector.carries_wide_masks = !self.machine.has_mask_registers;
+        let streams = if spreads {
+            self.streams_for(moving.count()).min(main / narrow.max(unit)).max(1)
+        } else {
+            1
+        };
         vector.compress_where(module, |it| {
             [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
         });
         Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams }))
     }
 
+    /// How many iterations the main loop should run together, where each costs `work`.
+    fn lanes(&self, vector: &VectorLoop, work: i64, has_gathers: bool) -> i64 {
+        let Self { module, machine, accesses, .. } = *self;
+        let narrow = vector.per_register(module, machine);
+        let channels = |it: &Access| vector.interleaved(module, it).map_or(1, |it| it.count());
+        // Each channel that is stored keeps a register until the last is ready.
+        let waiting = accesses.list.iter().filter(|it| it.writes).map(channels).max().unwrap_or(1);
+        let registers =
+            self.registers(vector, work, has_gathers).min(self.registers_for_windows(vector));
+        let registers = (registers >> (waiting / 2)).max(1);
+        // Bytes that are computed with as wider numbers should still fill a register, if the sums fit.
+        let bytes = |it: &Access| {
+            let word = vector.interleaved(module, it).and_then(|it| it.word(module));
+            word.as_ref().unwrap_or(module.ty(it.memref).element()).byte_size()
+        };
+        let full =
+            machine.vector_bytes / accesses.list.iter().filter_map(bytes).max().unwrap_or(8) as i64;
+        let spills = self.most_carried() * full / narrow > machine.vector_registers * 3 / 4;
+        (narrow * registers).max(if spills { narrow } else { full })
+    }
+
     /// Whether the lanes of an access are loaded or stored one by one.
     fn is_gather(&self, vector: &VectorLoop, access: &Access) -> bool {
         let is_masked = self.machine.can_mask(self.module.ty(access.memref).element());
-        vector.stride(self.module, access) == Stride::Other
-            && vector.short_stride(self.module, access).is_none_or(|_| !is_masked)
-            && vector.interleaved(self.module, access).is_none()
-            && !vector.is_at_cursor(access)
+        match vector.stride(self.module, access) {
+            _ if vector.is_at_cursor(access) => false,
+            Stride::Zero => false,
+            Stride::Unit => {
+                !is_masked
+                    && vector.is_conditional(self.module, access)
+                    && !vector.is_speculated(access)
+            }
+            Stride::Other => {
+                let is_spaced =
+                    vector.short_stride(self.module, access).is_some() && !access.writes;
+                !(is_spaced && is_masked
+                    || vector.interleaved(self.module, access).is_some()
+                    || vector.is_periodic(self.module, access))
+            }
+        }
     }
 
     /// An instruction gathers about as fast as a scalar loop loads, unless that also has to wait for
@@ -288,8 +336,15 @@ impl<'a> Planner<'_, 'a> {
             vector.can_mask_remainder(self.module, self.machine).then_some(Remainder::Masked);
         let overlapping = vector.can_repeat(self.module).then_some(Remainder::Overlapping);
         let has_free_masks = self.machine.can_mask(&Type::I8);
-        let order = if has_free_masks { [masked, overlapping] } else { [overlapping, masked] };
-        let legal: Vec<_> = order.into_iter().flatten().chain([Remainder::Scalar]).collect();
+        let scalar = Some(Remainder::Scalar);
+        // A masked store may cost more than the few short iterations that it stands for.
+        let work: i64 = self.module.walk(self.counted.op).map(|op| cost(&self.module[op])).sum();
+        let order = match work <= LIGHT_BODY && self.accesses.list.iter().any(|it| it.writes) {
+            _ if has_free_masks => [masked, overlapping, scalar],
+            true => [overlapping, scalar, masked],
+            false => [overlapping, masked, scalar],
+        };
+        let legal: Vec<_> = order.into_iter().flatten().collect();
         self.chooser.pick(legal[0], &legal)
     }
 
@@ -304,12 +359,24 @@ impl<'a> Planner<'_, 'a> {
             return None;
         }
         let has_counters = !counted.inits(module).is_empty();
-        let is_strided =
-            |it: &Access| self.is_gather(vector, it) && (has_counters || !vector.is_indirect(it));
+        let is_strided = |it: &Access| {
+            let is_apart = vector.stride(module, it) == Stride::Other && self.is_gather(vector, it);
+            is_apart && (has_counters || !vector.is_indirect(it))
+        };
         if accesses.list.iter().any(is_strided) {
             return Some("its accesses are strided");
         }
         let stored = |store: &Access| memref::Access::of(module, store.op).value;
+        let is_moved = |it: Value| {
+            counted.is_invariant(module, it) || module.defined_by(it, MemRef::Load).is_some()
+        };
+        let stores = || accesses.list.iter().filter(|it| it.writes);
+        if stores().any(|it| vector.interleaved(module, it).is_some())
+            && stores().filter_map(stored).all(is_moved)
+            && !vector.has_periods()
+        {
+            return Some("it only rearranges channels");
+        }
         let is_zero =
             |it: &Attr| it.as_int() == Some(0) || it.as_float().is_some_and(|it| it.to_bits() == 0);
         let is_move = match &accesses.list[..] {
@@ -331,7 +398,7 @@ impl<'a> Planner<'_, 'a> {
     fn registers_for_windows(&self, vector: &VectorLoop) -> i64 {
         let is_spaced = |it: &&Access| {
             !it.writes
-                && vector.stride(self.module, it) == Stride::Other
+                && vector.short_stride(self.module, it).is_some()
                 && !self.is_gather(vector, it)
         };
         let spaced = self.accesses.list.iter().filter(is_spaced).count() as i64;
@@ -388,6 +455,7 @@ impl Leaf {
                 .list
                 .iter()
                 .filter(|it| vector.stride(module, it) == Stride::Other && !vector.is_at_cursor(it))
+                .filter(|it| !vector.is_periodic(module, it))
                 .collect();
             Some(match far.first() {
                 None if is_window(module, counted) && counted.trips(module).is_none() => {

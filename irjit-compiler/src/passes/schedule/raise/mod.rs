@@ -9,7 +9,7 @@ mod statement;
 mod triangular;
 
 use super::nest::is_innermost;
-use super::structured::LEAST_WORK;
+use super::structured::is_tiny;
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::prelude::*;
 use distribute::Distribution;
@@ -37,7 +37,7 @@ fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
     let accesses = Accesses::of(b, nest)?;
     let (statement, distribution) = Statement::all_in(b, nest, &accesses)
         .filter(|it| it.is_rectangular(b) && it.has_separate_inputs(b))
-        .filter(|it| it.work(b).is_none_or(|work| work >= LEAST_WORK))
+        .filter(|it| !is_tiny(&it.extents(b)))
         .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
     context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
     distribution.build(b, &statement);

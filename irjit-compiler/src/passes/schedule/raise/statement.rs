@@ -157,9 +157,9 @@ impl<'a> Statement<'a> {
         self.loops.iter().map(|it| it.induction_var).collect()
     }
 
-    /// How often the statement runs, if that is known.
-    pub fn work(&self, module: &Module) -> Option<i64> {
-        self.loops.iter().try_fold(1i64, |work, it| Some(work.saturating_mul(it.trips(module)?)))
+    /// How often each of its loops runs, where that is known.
+    pub fn extents(&self, module: &Module) -> Vec<Option<i64>> {
+        self.loops.iter().map(|it| it.trips(module)).collect()
     }
 }
 

@@ -182,19 +182,15 @@ impl DotProduct {
         let narrow = lanes_of(&element, ty.element_count().unwrap_or(1) * self.group());
         words.rotate_left(self.is_swapped.into());
         let [x, y] = words.map(|it| b.cast(Vector::BitCast, it, narrow.clone()));
-        let call = |b: &mut Builder, name: &str, args: &[Value], ty| {
-            let call = NewOp::new(Irjit::Intrinsic).group(args);
-            b.value(call.with(irjit::Intrinsic::name, name.into()).result(ty))
-        };
         let DotInstruction { intrinsic, accumulates, widening, .. } = self.instruction;
         let products = match widening {
-            _ if accumulates => return call(b, intrinsic, &[sums, x, y], ty),
+            _ if accumulates => return b.intrinsic(intrinsic, &[sums, x, y], ty),
             Some(widening) => {
                 let halves = lanes_of(&Type::int(16), 2 * ty.element_count().unwrap_or(1));
-                let args = [call(b, intrinsic, &[x, y], halves.clone()), b.int(1, &halves)];
-                call(b, widening, &args, ty)
+                let args = [b.intrinsic(intrinsic, &[x, y], halves.clone()), b.int(1, &halves)];
+                b.intrinsic(widening, &args, ty)
             }
-            None => call(b, intrinsic, &[x, y], ty),
+            None => b.intrinsic(intrinsic, &[x, y], ty),
         };
         b.add(sums, products)
     }

@@ -19,6 +19,7 @@ pub(super) use neighbours::is_bystander;
 use super::assumptions::Assumptions;
 use super::fuse::build_loops;
 use crate::analysis::uses::Uses;
+use crate::build::LONGEST_SHORT_STRIDE;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 use formula::Formulas;
@@ -27,7 +28,16 @@ use neighbours::{as_epilogue, meet_followers, shared_output, take_fill};
 use problem::{Problem, is_contraction};
 
 /// With fewer iterations than this, plain loops are as good, and need no call.
-pub(super) const LEAST_WORK: i64 = 64;
+const LEAST_WORK: i64 = 64;
+
+/// Whether plain loops suit a contraction of these sizes: it is tiny, or its first loop goes over
+/// points to which a tiny matrix is applied. Then each lane is better spent on a point of its own.
+pub(super) fn is_tiny(extents: &[Option<i64>]) -> bool {
+    let work = extents.iter().try_fold(1i64, |all, &it| Some(all.saturating_mul(it?)));
+    let is_short = |size: Option<i64>| size.is_some_and(|it| it <= LONGEST_SHORT_STRIDE);
+    let maps_points = matches!(*extents, [_, rows, columns] if is_short(rows) && is_short(columns));
+    maps_points || work.is_some_and(|it| it < LEAST_WORK)
+}
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut scheduler = Scheduler {
@@ -67,7 +77,6 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 fn obstacle(b: &mut Builder, context: &Context, generic: &Generic) -> Option<&'static str> {
     let (sizes, dimensions) = (generic.sizes(b), b.dimensions(generic.outputs[0].value));
     let extents: Vec<_> = sizes.into_iter().map(|it| b.constant_int(it)).collect();
-    let work = extents.iter().try_fold(1i64, |all, &it| Some(all.saturating_mul(it?)));
     let is_kept = |dim: &usize| generic.outputs[0].map.uses_dim(*dim);
     let repeats = |(size, stride)| [size, stride].map(|it| b.constant_int(it));
     let is_broadcast =
@@ -81,7 +90,7 @@ fn obstacle(b: &mut Builder, context: &Context, generic: &Generic) -> Option<&'s
             ty.is_memref() && it.map.results.iter().any(|it| it.linear(extents.len()).is_none());
         is_packed && !ty.shape().last().and_then(|it| it.known()).is_some_and(fits)
     };
-    if extents.iter().flatten().any(|&it| it <= 0) || work.is_some_and(|it| it < LEAST_WORK) {
+    if extents.iter().flatten().any(|&it| it <= 0) || is_tiny(&extents) {
         Some("it is tiny")
     } else if (0..extents.len()).filter(is_kept).all(|dim| extents[dim] == Some(1)) {
         Some("its output is one element")

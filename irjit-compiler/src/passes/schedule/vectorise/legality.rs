@@ -2,12 +2,14 @@
 
 use super::carried::Carried;
 use super::filter::{self, Cursor};
+use super::partial_sums::NarrowTerm;
+use super::periodic::Periodic;
 use super::{scan, serial};
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
-use crate::machine::Machine;
+use crate::machine::{Machine, NeighbourSums, SHUFFLE_BYTES};
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::prelude::*;
 use std::cmp::Ordering;
@@ -54,11 +56,21 @@ pub(crate) struct VectorLoop<'a> {
     /// The ops of its body that run before its scans are accumulated, and after.
     pub(super) phases: [Vec<Op>; 2],
     pub(super) cursors: FxHashMap<Op, Cursor>,
+    /// The conditional accesses that are made in all lanes.
+    pub(super) speculated: Vec<&'a Access>,
+    pub(super) periodic: FxHashMap<Value, Periodic>,
+    /// The steps of sums that add neighbouring terms first, each with its accumulator.
+    pub(super) narrow_steps: FxHashMap<Op, (Value, NarrowTerm)>,
+    pub(super) neighbour_sums: Option<NeighbourSums>,
     /// Whether the lanes are tested for something that only the scalar loop can deal with.
     pub has_exits: bool,
     /// Whether a loop inside it carries its mask as integers. Without mask registers, LLVM would
     /// pack and unpack one of `i1` in each iteration.
     pub carries_wide_masks: bool,
+    /// How many bytes of each channel are interleaved at a time.
+    pub interleaved_bytes: i64,
+    /// The bytes of the widest type that it computes with.
+    pub lane_bytes: i64,
 }
 
 pub(crate) fn fits_a_lane(ty: &Type) -> bool {
@@ -99,9 +111,16 @@ impl<'a> VectorLoop<'a> {
             serial,
             phases,
             cursors,
+            speculated: Vec::new(),
+            periodic: Periodic::all_in(module, counted),
+            narrow_steps: FxHashMap::default(),
+            neighbour_sums: None,
             has_exits,
             carries_wide_masks: false,
+            interleaved_bytes: SHUFFLE_BYTES,
+            lane_bytes: 1,
         };
+        this.speculated = this.speculable(module);
         if !this.can_widen(module, counted.body, false) {
             return Err(refusal(NO_FORM, true));
         }
@@ -202,6 +221,7 @@ impl<'a> VectorLoop<'a> {
                     .is_some_and(|it| self.can_widen_access(module, it, divergent)),
                 OpKind::Irjit(Irjit::Check) => true,
                 OpKind::MemRef(MemRef::Alloc | MemRef::Alloca | MemRef::Dealloc) => false,
+                OpKind::Arith(_) if varies(&op.operands) => is_lanewise(module, op),
                 _ if divergent && !is_speculatable(module, op) => false,
                 _ if !varies(&op.operands) => is_computation(op),
                 _ => is_lanewise(module, op),
@@ -219,6 +239,7 @@ impl<'a> VectorLoop<'a> {
             && !self.varies(access.memref)
             && (!divergent
                 || self.stride(module, access) == Stride::Unit
+                || self.is_speculated(access)
                 || self.is_at_cursor(access)
                 || can_gather())
     }
@@ -228,20 +249,15 @@ impl<'a> VectorLoop<'a> {
         let varies = |op: &Operation| op.operands.iter().any(|&it| self.varies(it));
         let is_maskable = |it: &Access| {
             let element = module.ty(it.memref).element();
-            let is_near =
-                self.stride(module, it) == Stride::Unit || self.short_stride(module, it).is_some();
+            let is_near = self.stride(module, it) == Stride::Unit
+                || !it.writes && self.short_stride(module, it).is_some();
             is_near && machine.can_mask(element)
                 || !it.writes && self.is_indirect(it) && machine.can_gather(element)
-        };
-        // An idle lane computes with zeros, and may not divide by them.
-        let may_fault = |op: &Operation| {
-            matches!(op.kind, OpKind::Arith(_)) && varies(op) && !is_speculatable(module, op)
         };
         self.serial.is_none()
             && !self.is_filter()
             && machine.narrowest_masked.is_some()
             && self.accesses.list.iter().all(|it| !varies(&module[it.op]) || is_maskable(it))
-            && !module.walk(self.counted.op).any(|op| may_fault(&module[op]))
     }
 
     /// Whether the last iterations may run twice, and give the same in a vector as by themselves.
@@ -251,9 +267,13 @@ impl<'a> VectorLoop<'a> {
             && is_innermost(module, counted.op)
             && counted.inits(module).is_empty()
             && !self.has_exits
+            && !self.has_periods()
             && module.walk(counted.op).all(|op| arith::fastmath(&module[op]).bits() == 0)
             && accesses.list.iter().all(|it| match it.writes {
-                true => self.stride(module, it) == Stride::Unit,
+                true => {
+                    self.stride(module, it) == Stride::Unit
+                        || self.interleaved(module, it).is_some()
+                }
                 false => !accesses.may_change(module, it),
             })
     }
@@ -263,6 +283,7 @@ impl<'a> VectorLoop<'a> {
         self.serial.is_none()
             && !self.accesses.can_fail
             && !self.has_prefixes()
+            && !self.has_periods()
             && self.accesses.list.iter().all(|it| !it.writes)
     }
 }

@@ -3,6 +3,7 @@
 use super::carried::Role;
 use super::exits::{Exits, repeat};
 use super::{VectorLoop, Widener, selection};
+use crate::analysis::dependence::Loop;
 use crate::build::Lanes;
 use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
@@ -33,7 +34,26 @@ pub(crate) struct Widths {
 
 impl VectorLoop<'_> {
     /// Appends the loops, and gives the results.
-    pub fn build(&self, b: &mut Builder, widths: Widths) -> Values {
+    pub fn build(mut self, b: &mut Builder, widths: Widths) -> Values {
+        let whole = self.counted;
+        let Some([lower, upper]) = self.vector_range(b, widths.main) else {
+            return self.in_range(b, widths);
+        };
+        if lower != whole.lower {
+            let before = scalar_loop(b, whole, [whole.lower, lower], &whole.inits(b));
+            b[whole.op].set(scf::For::inits, before);
+        }
+        whole.set_bounds(b, [lower, upper]);
+        self.counted = Loop { lower, upper, ..whole };
+        let results = self.in_range(b, widths);
+        if upper == whole.upper {
+            results
+        } else {
+            scalar_loop(b, whole, [upper, whole.upper], &results)
+        }
+    }
+
+    fn in_range(&self, b: &mut Builder, widths: Widths) -> Values {
         let (counted, inits) = (self.counted, self.counted.inits(b));
         if self.carried.selections.is_empty() {
             return self.in_lanes(b, widths, &inits);
@@ -60,9 +80,7 @@ impl VectorLoop<'_> {
     }
 
     fn one_by_one(&self, b: &mut Builder, from: Value, carried: &[Value]) -> Values {
-        let rest = self.counted.copy_over(b, [from, self.counted.upper], carried);
-        b[rest].facts.add(Fact::Scheduled);
-        b[rest].results.clone()
+        scalar_loop(b, self.counted, [from, self.counted.upper], carried)
     }
 
     fn with_whole_vectors(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
@@ -289,4 +307,11 @@ impl VectorLoop<'_> {
         }
         next
     }
+}
+
+/// A copy of a loop over another range, which stays as it is.
+fn scalar_loop(b: &mut Builder, counted: Loop, bounds: [Value; 2], inits: &[Value]) -> Values {
+    let copy = counted.copy_over(b, bounds, inits);
+    b[copy].facts.add(Fact::Scheduled);
+    b[copy].results.clone()
 }

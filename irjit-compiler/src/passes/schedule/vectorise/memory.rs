@@ -21,42 +21,76 @@ impl Widener<'_> {
             self.store_at_cursor(b, cursor, id);
             return Values::new();
         }
-        let (memref, stored) = (self.scalar(access.memref), memref::Access::of(b, id).value);
-        let (stored, lanes) = (stored.map(|it| self.vector(b, it)), self.lanes);
+        let stored = memref::Access::of(b, id).value.map(|it| self.vector(b, it));
+        let running = self.lanes;
+        if within.is_speculated(access) && !self.is_remainder {
+            self.lanes.mask = None;
+        }
+        let loaded = match (stored, running.mask) {
+            (None, _) => smallvec![self.load(b, within, access)],
+            (Some(value), Some(mask)) if self.lanes.mask.is_none() => {
+                let old = self.load(b, within, access);
+                let value = b.select(mask, value, old);
+                self.store(b, within, access, value)
+            }
+            (Some(value), _) => self.store(b, within, access, value),
+        };
+        self.lanes = running;
+        loaded
+    }
+
+    fn load(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
+        if within.stride(b, access) != Stride::Unit {
+            return self.load_apart(b, within, access);
+        }
+        let (memref, indices) = self.row(b, within, access);
+        b.load_lanes(memref, &indices, self.lanes)
+    }
+
+    fn store(&self, b: &mut Builder, within: &VectorLoop, access: &Access, value: Value) -> Values {
         if within.stride(b, access) == Stride::Unit {
-            let indices = self.indices(b, within, access, 0);
-            self.prefetch_ahead(b, id, memref, &indices);
-            let (memref, indices) = along_row(b, memref, indices, lanes);
-            let Some(value) = stored else {
-                return smallvec![b.load_lanes(memref, &indices, lanes)];
-            };
-            b.store_lanes(value, memref, &indices, lanes.mask);
-        } else if let Some(value) = stored {
-            for lane in 0..lanes.width {
+            let (memref, indices) = self.row(b, within, access);
+            b.store_lanes(value, memref, &indices, self.lanes.mask);
+        } else if let Some(group) = within.interleaved(b, access) {
+            self.store_channels(b, within, &group, access.op);
+        } else {
+            for lane in 0..self.lanes.width {
                 let (element, indices) =
                     (b.lane(value, lane), self.indices(b, within, access, lane));
-                b.store(element, memref, &indices);
+                b.store(element, self.scalar(access.memref), &indices);
             }
-        } else {
-            return smallvec![self.load_apart(b, within, access)];
         }
         Values::new()
+    }
+
+    /// The memref and the indices for an access whose lanes lie side by side.
+    fn row(&self, b: &mut Builder, within: &VectorLoop, access: &Access) -> (Value, Values) {
+        let (memref, indices) = (self.scalar(access.memref), self.indices(b, within, access, 0));
+        self.prefetch_ahead(b, access.op, memref, &indices);
+        along_row(b, memref, indices, self.lanes)
     }
 
     /// A load whose lanes do not lie side by side.
     fn load_apart(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
         let (memref, result) = (self.scalar(access.memref), b[access.op].result());
         if let Some(stride) = within.short_stride(b, access) {
-            let Lanes { width, mask } = self.lanes;
-            if let Some((first, phase)) = within.interleaved(b, access).filter(|_| mask.is_none()) {
-                let (indices, span) =
-                    (self.indices(b, within, first, 0), Lanes::all(width * stride));
-                let (memref, indices) = along_row(b, memref, indices, span);
-                let all = b.load_lanes(memref, &indices, span);
-                return b.shuffle(all, all, (0..width).map(|lane| lane * stride + phase));
+            if let Some(group) = within.interleaved(b, access).filter(|_| self.lanes.mask.is_none())
+            {
+                return self.load_channel(b, within, &group);
             }
             let indices = self.indices(b, within, access, 0);
             return b.load_spaced(memref, &indices, stride, self.lanes);
+        }
+        if let Some(periodic) = within.period_of(b, access).filter(|_| self.lanes.mask.is_none()) {
+            let distances = || (0..self.lanes.width).map(|lane| periodic.distance(lane));
+            let span = Lanes::all(distances().max().unwrap_or(0) + 1);
+            let indices = self.indices(b, within, access, 0);
+            let (memref, indices) = along_row(b, memref, indices, span);
+            let all = b.load_lanes(memref, &indices, span);
+            return match span.width {
+                1 => b.splat(all, self.lanes.width),
+                _ => b.shuffle(all, all, distances()),
+            };
         }
         if within.is_indirect(access) {
             return self.gather(b, access);
@@ -99,7 +133,13 @@ impl Widener<'_> {
     }
 
     /// The indices of an access in one lane.
-    fn indices(&self, b: &mut Builder, within: &VectorLoop, access: &Access, lane: i64) -> Values {
+    pub(super) fn indices(
+        &self,
+        b: &mut Builder,
+        within: &VectorLoop,
+        access: &Access,
+        lane: i64,
+    ) -> Values {
         let (counted, values) = (within.counted, memref::Access::of(b, access.op).indices);
         let distance = lane * counted.constant_step(b).unwrap_or(1);
         let index = |(value, sum): (Value, &Linear)| {
@@ -164,7 +204,12 @@ impl Widener<'_> {
 
 /// A memref and indices for `lanes` that lie side by side from `indices` on. They may do so along a
 /// column, which a vector access with no mask can reach only through a view.
-fn along_row(b: &mut Builder, memref: Value, indices: Values, lanes: Lanes) -> (Value, Values) {
+pub(super) fn along_row(
+    b: &mut Builder,
+    memref: Value,
+    indices: Values,
+    lanes: Lanes,
+) -> (Value, Values) {
     if lanes.mask.is_some() || has_dense_rows(b, memref) {
         return (memref, indices);
     }

@@ -8,18 +8,24 @@
 //!
 //! What a loop carries is a reduction, a `selection` such as an argmax, or a `scan`, which may be the
 //! cursor of a `filter`. A check whose outcome differs among lanes is one of the loop's `exits` to
-//! scalar code. [`Search`] serves the loops that may stop early.
+//! scalar code. Accesses do without masks by `speculation`, and without gathers where they are
+//! `periodic`; both hold only in a part of the `range`. [`Search`] serves the loops that may stop early.
 
 mod carried;
 mod exits;
 mod filter;
+mod interleaved;
 mod legality;
 mod loops;
 mod memory;
+mod partial_sums;
+mod periodic;
+mod range;
 mod scan;
 mod search;
 mod selection;
 mod serial;
+mod speculation;
 mod strides;
 mod summary;
 mod widen;

@@ -28,6 +28,12 @@ impl VectorLoop<'_> {
                 self.has_prefixes() && !self.is_filter(),
                 "running totals are formed across the lanes",
             ),
+            (!self.speculated.is_empty(), "its conditional accesses are made in all lanes"),
+            (self.has_periods(), "quotients and remainders of its index repeat across the lanes"),
+            (
+                !self.narrow_steps.is_empty(),
+                "neighbouring terms are summed before they are widened",
+            ),
             (self.has_exits && self.accesses.can_fail, "its checks test all lanes at once"),
         ];
         all.into_iter().filter_map(|(has, words)| has.then_some(words))

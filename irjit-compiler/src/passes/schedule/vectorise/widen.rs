@@ -2,6 +2,7 @@
 
 use super::VectorLoop;
 use super::exits::Exits;
+use crate::analysis::effects::is_speculatable;
 use crate::build::{Lanes, lanes_of};
 use crate::prelude::*;
 use vector::CombiningKind;
@@ -10,6 +11,8 @@ pub(crate) struct Widener<'a> {
     /// The loop that the ops are in. Without one, they touch no memory.
     within: Option<&'a VectorLoop<'a>>,
     pub(super) lanes: Lanes,
+    /// Whether some lanes may lie beyond the loop's range.
+    pub(super) is_remainder: bool,
     /// Whether the lanes have taken different branches, so that none may be running.
     is_divergent: bool,
     /// The copy of each value that is the same in all lanes, and the first lane's induction variable.
@@ -25,6 +28,7 @@ impl<'a> Widener<'a> {
         Self {
             within: None,
             lanes: Lanes::all(width),
+            is_remainder: false,
             is_divergent: false,
             scalars: ValueMap::default(),
             vectors: ValueMap::default(),
@@ -33,7 +37,8 @@ impl<'a> Widener<'a> {
     }
 
     pub(super) fn in_loop(within: &'a VectorLoop<'a>, lanes: Lanes) -> Self {
-        Self { within: Some(within), lanes, ..Self::new(lanes.width) }
+        let is_remainder = lanes.mask.is_some();
+        Self { within: Some(within), lanes, is_remainder, ..Self::new(lanes.width) }
     }
 
     /// Lets `new`, a vector or a scalar for all lanes, stand for `value`.
@@ -89,7 +94,7 @@ impl<'a> Widener<'a> {
 
     /// Gives the vectors for the results, or nothing if they do not vary.
     fn op(&mut self, b: &mut Builder, id: Op, op: &Operation) -> Values {
-        if let Some(result) = self.plain_extreme(b, op) {
+        if let Some(result) = self.special_form(b, id, op) {
             return smallvec![result];
         }
         let varies = op.operands.iter().any(|&it| self.varies(it));
@@ -108,8 +113,14 @@ impl<'a> Widener<'a> {
                 self.access(b, within, id)
             }
             _ if varies => {
-                let (operands, types) =
+                let (mut operands, types) =
                     (self.all_vectors(b, &op.operands), self.result_types(b, op));
+                let divides = matches!(op.kind, OpKind::Arith(_)) && !is_speculatable(b, op);
+                if let Some(running) = self.lanes.mask.filter(|_| divides) {
+                    // The divisor of an idle lane has had no check.
+                    let one = b.int(1, &types[0]);
+                    operands[1] = b.select(running, operands[1], one);
+                }
                 b.values(NewOp::new(op.kind).operands(&operands).results(types).inheriting(op))
             }
             _ => {
@@ -131,6 +142,15 @@ impl<'a> Widener<'a> {
             passes = b.or(passes, idle);
         }
         self.exits.unless(b, passes);
+    }
+
+    /// The result of an op for which its place in the loop allows something better.
+    fn special_form(&self, b: &mut Builder, id: Op, op: &Operation) -> Option<Value> {
+        let within = self.within?;
+        if let Some(&periodic) = within.periodic.get(op.results.first()?) {
+            return Some(self.periodic(b, periodic, within.counted.induction_var));
+        }
+        self.partial_sum(b, within, id).or_else(|| self.plain_extreme(b, op))
     }
 
     /// The step of a reduction that a comparison and a select can do.
