@@ -9,10 +9,11 @@ const ELEMENTS: [&str; 7] = ["i8", "i8", "i16", "i32", "i64", "f32", "f64"];
 
 pub fn statement(w: &mut Writer) {
     let length = w.size_up_to(300);
-    let result = match w.rng.u8(..6) {
+    let result = match w.rng.u8(..7) {
         0 | 1 => conditionals(w, &length),
         2 => channels(w, &length),
         3 => repeats(w, &length),
+        5 => pixels(w, &length),
         4 => divisions(w, &length),
         _ => narrow_sum(w, &length),
     };
@@ -122,6 +123,31 @@ fn channels(w: &mut Writer, length: &Size) -> Array {
         let value = scalars::convert(w, &value, [wide, element], true);
         store(w, &value, &result, &own);
     }
+    w.line("}");
+    result
+}
+
+/// A sum of some channels of each pixel, which may be stored backwards. The type may state how many
+/// channels there are.
+fn pixels(w: &mut Writer, length: &Size) -> Array {
+    let (element, count) = (w.pick(&ELEMENTS), w.rng.usize(2..=4));
+    let sizes = [length.clone(), Size { is_stated: w.one_in(2), ..w.size(count) }];
+    let source = scattered(w, &sizes, element, false, false);
+    let result = vector(w, length.actual, element);
+    let (index, skipped) =
+        (open_loop(w, 0, length), w.pick(&[None, None, Some(0), Some(count - 1)]));
+    let mut sum = scalars::constant(w, 1, element);
+    for channel in (0..count).filter(|&it| Some(it) != skipped) {
+        let channel = w.index(channel as i64);
+        let value = load(w, &source, &format!("{index}, {channel}"));
+        let doubled = scalars::binary_of(w, ADD, &sum, &sum, element);
+        sum = scalars::binary_of(w, ADD, &doubled, &value, element);
+    }
+    let last = w.index_op("subi", &length.value, 1);
+    let at = if w.one_in(2) { op!(w, "arith.subi {last}, {index} : index") } else { index };
+    let old = load(w, &result, &at);
+    let difference = scalars::binary_of(w, SUB, &sum, &old, element);
+    store(w, &difference, &result, &at);
     w.line("}");
     result
 }

@@ -5,6 +5,7 @@
 //! order as before, unless their flags allow another.
 
 mod apply;
+mod channels;
 mod conditionals;
 mod induction;
 mod interchange;
@@ -53,6 +54,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("sink-stores", sink::run).on(|op| op == Scf::If.into()),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
+    Pass::optimising("version-channels", channels::run),
     Pass::optimising("version-loops", version::run),
     Pass::optimising("interchange", interchange::run),
     Pass::optimising("tile", tile::run),

@@ -279,7 +279,7 @@ impl<'a> Planner<'_, 'a> {
     fn lanes(&self, vector: &VectorLoop, work: i64, has_gathers: bool) -> i64 {
         let Self { module, machine, accesses, .. } = *self;
         let narrow = vector.per_register(module, machine);
-        let channels = |it: &Access| vector.interleaved(module, it).map_or(1, |it| it.count());
+        let channels = |it: &Access| vector.interleaved(module, it).map_or(1, |it| it.count);
         // Each channel that is stored keeps a register until the last is ready.
         let waiting = accesses.list.iter().filter(|it| it.writes).map(channels).max().unwrap_or(1);
         let registers =
@@ -287,7 +287,7 @@ impl<'a> Planner<'_, 'a> {
         let registers = (registers >> (waiting / 2)).max(1);
         // Bytes that are computed with as wider numbers should still fill a register, if the sums fit.
         let bytes = |it: &Access| {
-            let word = vector.interleaved(module, it).and_then(|it| it.word(module));
+            let word = vector.interleaved(module, it).and_then(|it| it.word());
             word.as_ref().unwrap_or(module.ty(it.memref).element()).byte_size()
         };
         let full =
@@ -312,7 +312,8 @@ impl<'a> Planner<'_, 'a> {
                     vector.short_stride(self.module, access).is_some() && !access.writes;
                 !(is_spaced && is_masked
                     || vector.interleaved(self.module, access).is_some()
-                    || vector.is_periodic(self.module, access))
+                    || vector.is_periodic(self.module, access)
+                    || vector.is_reversed(self.module, access))
             }
         }
     }
@@ -455,7 +456,7 @@ impl Leaf {
                 .list
                 .iter()
                 .filter(|it| vector.stride(module, it) == Stride::Other && !vector.is_at_cursor(it))
-                .filter(|it| !vector.is_periodic(module, it))
+                .filter(|it| !vector.is_periodic(module, it) && !vector.is_reversed(module, it))
                 .collect();
             Some(match far.first() {
                 None if is_window(module, counted) && counted.trips(module).is_none() => {

@@ -1,6 +1,6 @@
 //! Accesses that together cover a stretch of memory, such as the channels of pixels, become wide ones.
 
-use super::memory::along_row;
+use super::memory::{along_row, has_dense_rows};
 use super::{VectorLoop, Widener};
 use crate::analysis::dependence::{Access, may_meet};
 use crate::build::{Lanes, lanes_of};
@@ -11,30 +11,45 @@ const WIDEST_WORD: u32 = 32;
 
 /// Accesses for which a single wide one does.
 pub(crate) struct Interleaved<'a> {
-    /// In the order of memory.
+    /// In the order of memory. It is empty for a load of a whole pixel of which only a part is used.
     channels: Vec<&'a Access>,
-    /// The position among them of the access that was asked about.
+    pub count: i64,
+    /// The channel of the access that was asked about.
     phase: i64,
+    element: Type,
 }
 
 impl Interleaved<'_> {
-    pub fn count(&self) -> i64 {
-        self.channels.len() as i64
-    }
-
     /// The integer that holds one element of each channel, if there is such a type.
-    pub fn word(&self, module: &Module) -> Option<Type> {
-        let element = module.ty(self.channels[0].memref).element();
-        let bits =
-            element.width().filter(|_| element.is_signless_int())? * self.channels.len() as u32;
+    pub fn word(&self) -> Option<Type> {
+        let bits = self.element.width().filter(|_| self.element.is_signless_int())?;
+        let bits = bits * self.count as u32;
         (bits.is_power_of_two() && bits <= WIDEST_WORD).then(|| Type::int(bits))
     }
 }
 
 impl<'a> VectorLoop<'a> {
-    /// For an access with a short stride, if those beside it reach all that lies between its lanes.
+    /// For an access with a short stride, if all that lies between its lanes may be accessed with it.
     pub fn interleaved(&self, module: &Module, access: &Access) -> Option<Interleaved<'a>> {
-        let stride = self.short_stride(module, access)?;
+        let count = self.short_stride(module, access)?;
+        let (phase, channels) = self
+            .channels_beside(module, access, count)
+            .or_else(|| Some((phase_in_pixel(module, access, count)?, Vec::new())))?;
+        Some(Interleaved {
+            channels,
+            count,
+            phase,
+            element: module.ty(access.memref).element().clone(),
+        })
+    }
+
+    /// The position of `access` among those beside it, and they all, if they leave no gap.
+    fn channels_beside(
+        &self,
+        module: &Module,
+        access: &Access,
+        stride: i64,
+    ) -> Option<(i64, Vec<&'a Access>)> {
         let strides = module.ty(access.memref).strided()?.strides;
         let offset = |other: &Access| {
             let pairs = other.indices.as_ref()?.iter().zip(access.subscripts()).zip(&strides);
@@ -60,7 +75,7 @@ impl<'a> VectorLoop<'a> {
             // The check of a later load may be yet to come.
             false => !self.accesses.can_fail,
         };
-        is_legal.then_some(Interleaved { channels, phase })
+        is_legal.then_some((phase, channels))
     }
 
     /// Whether each of `stores` may wait for the last of them.
@@ -76,21 +91,34 @@ impl<'a> VectorLoop<'a> {
     }
 }
 
+/// The channel that `access` reads, if it is a load whose last dimension is as long as its `stride`.
+/// The other channels then exist, and what they hold is dropped unseen.
+fn phase_in_pixel(module: &Module, access: &Access, stride: i64) -> Option<i64> {
+    let phase = access.subscripts().last()?.as_constant().filter(|it| (0..stride).contains(it))?;
+    let is_pixel = module.ty(access.memref).shape().last() == Some(&Extent::Static(stride));
+    (is_pixel && has_dense_rows(module, access.memref) && !access.writes).then_some(phase)
+}
+
 impl Widener<'_> {
-    /// The lanes of one channel.
+    /// The lanes of `load`, which is one channel of `group`.
     pub(super) fn load_channel(
         &self,
         b: &mut Builder,
         within: &VectorLoop,
         group: &Interleaved,
+        load: &Access,
     ) -> Value {
-        let (first, stride, width) = (group.channels[0], group.count(), self.lanes.width);
-        let (indices, span) = (self.indices(b, within, first, 0), Lanes::all(width * stride));
+        let (first, stride, width) =
+            (*group.channels.first().unwrap_or(&load), group.count, self.lanes.width);
+        let (mut indices, span) = (self.indices(b, within, first, 0), Lanes::all(width * stride));
+        if let Some(channel) = indices.last_mut().filter(|_| group.channels.is_empty()) {
+            *channel = b.index(0);
+        }
         let (memref, indices) = along_row(b, self.scalar(first.memref), indices, span);
         let all = b.load_lanes(memref, &indices, span);
         // Lanes that are to be widened anyway are best left where they lie.
         let is_widened = |word: &Type| word.byte_size() <= Some(within.lane_bytes as u64);
-        let Some(word) = group.word(b).filter(is_widened) else {
+        let Some(word) = group.word().filter(is_widened) else {
             return b.shuffle(all, all, (0..width).map(|lane| lane * stride + group.phase));
         };
         let (words, ty) =
@@ -110,7 +138,7 @@ impl Widener<'_> {
         if group.channels.iter().any(|it| within.place(it.op) > within.place(store)) {
             return;
         }
-        let (first, stride) = (group.channels[0], group.count());
+        let (first, stride) = (group.channels[0], group.count);
         let (memref, stored) = (self.scalar(first.memref), group.channels.iter());
         let vectors: Values =
             stored.map(|it| self.vector(b, memref::Store::of(b, it.op).value)).collect();
@@ -119,7 +147,7 @@ impl Widener<'_> {
         for lane in (0..self.lanes.width).step_by(width as usize) {
             let parts: Values =
                 vectors.iter().map(|&it| b.shuffle(it, it, lane..lane + width)).collect();
-            let all = match group.word(b) {
+            let all = match group.word() {
                 Some(word) => pack_words(b, &parts, &lanes_of(&word, width)),
                 None => b.zip_lanes(&parts),
             };

@@ -40,6 +40,11 @@ impl Widener<'_> {
     }
 
     fn load(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
+        if within.is_reversed(b, access) {
+            let (memref, indices) = self.reversed_row(b, within, access);
+            let all = b.load_lanes(memref, &indices, self.lanes);
+            return self.reverse(b, all);
+        }
         if within.stride(b, access) != Stride::Unit {
             return self.load_apart(b, within, access);
         }
@@ -51,6 +56,10 @@ impl Widener<'_> {
         if within.stride(b, access) == Stride::Unit {
             let (memref, indices) = self.row(b, within, access);
             b.store_lanes(value, memref, &indices, self.lanes.mask);
+        } else if within.is_reversed(b, access) {
+            let (memref, indices) = self.reversed_row(b, within, access);
+            let value = self.reverse(b, value);
+            b.store_lanes(value, memref, &indices, None);
         } else if let Some(group) = within.interleaved(b, access) {
             self.store_channels(b, within, &group, access.op);
         } else {
@@ -70,13 +79,28 @@ impl Widener<'_> {
         along_row(b, memref, indices, self.lanes)
     }
 
+    /// The same for one that runs backwards, and so begins at its last lane. It never has a mask.
+    fn reversed_row(
+        &self,
+        b: &mut Builder,
+        within: &VectorLoop,
+        access: &Access,
+    ) -> (Value, Values) {
+        let indices = self.indices(b, within, access, self.lanes.width - 1);
+        along_row(b, self.scalar(access.memref), indices, self.lanes)
+    }
+
+    fn reverse(&self, b: &mut Builder, vector: Value) -> Value {
+        b.shuffle(vector, vector, (0..self.lanes.width).rev())
+    }
+
     /// A load whose lanes do not lie side by side.
     fn load_apart(&mut self, b: &mut Builder, within: &VectorLoop, access: &Access) -> Value {
         let (memref, result) = (self.scalar(access.memref), b[access.op].result());
         if let Some(stride) = within.short_stride(b, access) {
             if let Some(group) = within.interleaved(b, access).filter(|_| self.lanes.mask.is_none())
             {
-                return self.load_channel(b, within, &group);
+                return self.load_channel(b, within, &group, access);
             }
             let indices = self.indices(b, within, access, 0);
             return b.load_spaced(memref, &indices, stride, self.lanes);

@@ -17,6 +17,11 @@ impl VectorLoop<'_> {
         stride.filter(|it| (2..=LONGEST_SHORT_STRIDE).contains(it))
     }
 
+    /// Whether the lanes of an access lie side by side, but from the last to the first.
+    pub fn is_reversed(&self, module: &Module, access: &Access) -> bool {
+        self.counted.constant_stride(module, access, |value| self.varies(value)) == Some(-1)
+    }
+
     /// Whether an index of an access comes from data.
     pub fn is_indirect(&self, access: &Access) -> bool {
         let mut terms = access.subscripts().iter().flat_map(|it| &it.terms);
