@@ -208,3 +208,29 @@ fn results_and_errors_do_not_depend_on_the_number_of_threads() -> Outcome {
     }
     Ok(())
 }
+
+/// Under fast-math flags, a vector and the scalar code around it may round differently.
+#[test]
+fn the_same_iterations_are_scalar_on_any_number_of_threads() -> Outcome {
+    let module = Module::compile(
+        "func.func @scale(%by: memref<?xf32>, %x: memref<?xf32>, %n: index) {
+          affine.for %i = 1 to %n {
+            %v = affine.load %x[%i] : memref<?xf32>
+            %d = affine.load %by[%i floordiv 8] : memref<?xf32>
+            %q = arith.divf %v, %d fastmath<fast> : f32
+            affine.store %q, %x[%i] : memref<?xf32>
+          }
+          return
+        }",
+    )?;
+    let (scale, len) = (module.kernel("scale")?, 1usize << 21);
+    let numbers: Vec<_> = (0..len).map(|i| 1.0 + (i % 1009) as f32 / 7.0).collect();
+    let scaled = |threads| {
+        let mut x = numbers.clone();
+        let call =
+            || scale.call(&mut [numbers[..].into(), (&mut x[..]).into(), len.into()]).map(drop);
+        pool(threads).install(call).map(|()| x)
+    };
+    assert!(scaled(1)? == scaled(3)?);
+    Ok(())
+}

@@ -49,7 +49,8 @@ macro_rules! facts {
 
 facts! {
     flags {
-        /// Of an op that could fail: it is already guarded, or cannot fail, so it needs no check.
+        /// Of an op that could fail: it is already guarded, or cannot fail, so it needs no check. Of
+        /// a float's conversion to an integer: its value is in range.
         Proven "irjit.proven",
         /// Of a view: different indices mean different elements.
         Distinct "irjit.distinct",

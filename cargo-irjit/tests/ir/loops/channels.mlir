@@ -3,12 +3,9 @@
 // expect: has a version for arrays with just the channels that it names
 // expect: vectorised
 // run: --input 3x2xi16=1,2,3,4,5,6
-// prints: 3 -1
-// prints: 7 -1
-// prints: 11 -1
+// prints: 3 -1 7 -1 11 -1
 // run: --input 2x3xi16=1,2,3,4,5,6
-// prints: 3 -1 3
-// prints: 9 -1 6
+// prints: 3 -1 3 9 -1 6
 func.func @mid_and_side(%x: memref<?x?xi16>) {
   %c0 = arith.constant 0 : index
   %n = memref.dim %x, %c0 : memref<?x?xi16>
@@ -46,7 +43,7 @@ func.func @main(%n: index) -> i32 {
 // A small matrix that is applied to each of many points stays loops.
 // explain:
 // expect: contraction left as loops: it is tiny
-// expect: vectorised
+// expect: unrolled
 func.func @rotate(%points: memref<?x3xf32>, %matrix: memref<3x3xf32>, %out: memref<?x3xf32>) {
   linalg.matmul ins(%points, %matrix : memref<?x3xf32>, memref<3x3xf32>) outs(%out : memref<?x3xf32>)
   return
@@ -87,6 +84,8 @@ func.func @main(%from: index, %to: index) -> index {
 
 // Two products of the least 16-bit numbers overflow 32 bits, so a wider sum takes them one by one.
 // run: --input 1000 --input=-32768
+// prints: 1000
+// prints: -32768
 // prints: 0
 // prints: 1073741824000
 // lower: -e main --cpu x86-64-v3 --target x86_64-unknown-linux-gnu --emit llvm

@@ -96,3 +96,33 @@ func.func @main(%n: index, %shift: index) -> i32 {
   }
   return %sum : i32
 }
+
+// -----
+
+// Nothing is written back at a subscript that wraps only in the iterations which fail its test. Threads
+// would meet there.
+// lower: -e f --cpu x86-64-v3 --target x86_64-unknown-linux-gnu --emit mlir --after schedule
+// expect: irjit.parallel
+// expect: vector.maskedstore
+func.func @f(%out: memref<64xi32>, %x: memref<64xi32>, %count: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %step = arith.constant 32768 : index
+  %far = arith.constant 268435456 : index
+  %zero = arith.constant 0 : i32
+  scf.for %j = %c0 to %count step %step {
+    affine.for %i = 0 to 64 {
+      %v = memref.load %x[%i] : memref<64xi32>
+      %is_positive = arith.cmpi sgt, %v, %zero : i32
+      scf.if %is_positive {
+        %is_first = arith.cmpi slt, %j, %c1 : index
+        scf.if %is_first {
+          %row = arith.muli %j, %far : index
+          %at = arith.addi %row, %i : index
+          memref.store %v, %out[%at] : memref<64xi32>
+        }
+      }
+    }
+  }
+  return
+}

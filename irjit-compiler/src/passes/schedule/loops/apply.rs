@@ -1,7 +1,7 @@
 //! Gives each loop the final form that the planner chooses, from the outside in.
 
 use super::planner::{Plan, Planner};
-use super::share::Shareable;
+use super::share::{Chunking, Shareable};
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::analysis::loops::is_loop;
@@ -59,7 +59,10 @@ impl Scheduler {
         };
         let unit =
             if is_innermost(b, op) { chooser.pick(INNER_CHUNK, &[8, 8, 32]) } else { plan.width() };
-        self.share(b, context, counted, &accesses, unit).or_else(|| self.apply(b, context, plan))
+        let is_fixed = matches!(&plan, Plan::Vectorise(vector, _) if vector.depends_on_range(b));
+        let chunking = Chunking { unit, is_fixed };
+        self.share(b, context, counted, &accesses, chunking)
+            .or_else(|| self.apply(b, context, plan))
     }
 
     fn apply(&mut self, b: &mut Builder, context: &Context, plan: Plan) -> Option<Values> {
@@ -150,7 +153,7 @@ impl Scheduler {
         context: &Context,
         counted: Loop,
         accesses: &Accesses,
-        unit: i64,
+        chunking: Chunking,
     ) -> Option<Values> {
         // Code for C has no pool.
         if !matches!(context.unit, Unit::Entry(_)) || !self.may_ask(b, counted.op) {
@@ -169,12 +172,12 @@ impl Scheduler {
         if is_inside && carries {
             return None;
         }
-        let shared = shareable.build(b, &context.machine, unit)?;
+        let shared = shareable.build(b, &context.machine, chunking)?;
         let how = if carries { "split by its size and shared" } else { "shared" };
         context.remark(b.span, format!("{how} among threads, where there is enough work"));
         self.open.extend(b.ancestors(shared.inner).skip(1).take_while(|&it| it != shared.parallel));
         self.open.insert(shared.parallel);
-        self.settled.insert(shared.inner, Some(unit));
+        self.settled.insert(shared.inner, Some(chunking.unit));
         self.settled.extend(shared.whole.map(|it| (it, None)));
         if !is_inside && !carries && counted.trips(b).is_none() {
             self.maybe_single.insert(shared.inner);

@@ -66,7 +66,7 @@ impl Plan<'_> {
 
 pub(super) struct Planner<'m, 'a> {
     pub module: &'m Module,
-    pub machine: &'m Machine,
+    pub machine: &'a Machine,
     pub chooser: &'m Chooser,
     pub counted: Loop,
     pub accesses: &'a Accesses,
@@ -105,7 +105,7 @@ impl<'a> Planner<'_, 'a> {
         match self.vector_loop() {
             Err(reason) => Plan::Keep(Some(reason)),
             Ok(vector) => {
-                let width = vector.per_register(self.module, self.machine);
+                let width = vector.per_register(self.module);
                 let remainder = self.remainder(&vector);
                 // Each row that is written gets a whole cache line, as far as the registers allow.
                 let main = width * (CACHE_LINE / self.machine.vector_bytes).clamp(1, 2);
@@ -117,20 +117,8 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// The loop in the form that suits the machine.
     fn vector_loop(&self) -> Result<VectorLoop<'a>, Refusal> {
-        let Self { module, machine, .. } = *self;
-        let mut vector = VectorLoop::of(module, self.counted, self.accesses)?;
-        vector.carries_wide_masks = !machine.has_mask_registers;
-        vector.interleaved_bytes = machine.integer_vector_bytes;
-        vector.lane_bytes = machine.vector_bytes / vector.per_register(module, machine);
-        if machine.has_mask_registers {
-            vector.prefer_masks(module);
-        }
-        if let Some(instructions) = machine.neighbour_sums {
-            vector.sum_neighbours(module, instructions);
-        }
-        Ok(vector)
+        VectorLoop::of(self.module, self.machine, self.counted, self.accesses)
     }
 
     fn has_at_most(&self, ops: usize) -> bool {
@@ -143,7 +131,8 @@ impl<'a> Planner<'_, 'a> {
         let leaves: Vec<_> =
             inner_loops(module, counted.op).filter(|&it| is_innermost(module, it)).collect();
         let is_parent = leaves.len() == inner_loops(module, counted.op).count();
-        let kinds: Vec<_> = leaves.iter().map(|&leaf| Leaf::of(module, leaf)).collect();
+        let kinds: Vec<_> =
+            leaves.iter().map(|&leaf| Leaf::of(module, self.machine, leaf)).collect();
         let varying = varying_values(module, counted, |_| false);
         let stride = |it| (it, counted.stride(module, it, |value| varying.contains(&value)));
         let is_deep = |it: &&Access| module.ancestors(it.op).any(|op| leaves.contains(&op));
@@ -235,7 +224,7 @@ impl<'a> Planner<'_, 'a> {
             return Err(Refusal::new("too much of its work would go lane by lane", true, accesses));
         }
 
-        let narrow = vector.per_register(module, self.machine);
+        let narrow = vector.per_register(module);
         let work = work().map(|op| cost(&module[op])).sum();
         let unit = vector.lanes_for_sums().unwrap_or(1);
         let wanted = self.lanes(&vector, work, gathers > 0).max(2 * unit);
@@ -254,7 +243,7 @@ impl<'a> Planner<'_, 'a> {
         } else {
             main
         };
-        let is_wide = main >= vector.per_register(module, self.machine).clamp(2, 4);
+        let is_wide = main >= vector.per_register(module).clamp(2, 4);
         if main < 2 || !self.chooser.takes(is_wide) {
             return Err(Refusal::new("it has too few iterations", true, accesses));
         }
@@ -278,7 +267,7 @@ impl<'a> Planner<'_, 'a> {
     /// How many iterations the main loop should run together, where each costs `work`.
     fn lanes(&self, vector: &VectorLoop, work: i64, has_gathers: bool) -> i64 {
         let Self { module, machine, accesses, .. } = *self;
-        let narrow = vector.per_register(module, machine);
+        let narrow = vector.per_register(module);
         let channels = |it: &Access| vector.interleaved(module, it).map_or(1, |it| it.count);
         // Each channel that is stored keeps a register until the last is ready.
         let waiting = accesses.list.iter().filter(|it| it.writes).map(channels).max().unwrap_or(1);
@@ -333,8 +322,7 @@ impl<'a> Planner<'_, 'a> {
 
     /// Masks come first where they cost nothing, as they do on a machine that has them for bytes.
     fn remainder(&self, vector: &VectorLoop) -> Remainder {
-        let masked =
-            vector.can_mask_remainder(self.module, self.machine).then_some(Remainder::Masked);
+        let masked = vector.can_mask_remainder(self.module).then_some(Remainder::Masked);
         let overlapping = vector.can_repeat(self.module).then_some(Remainder::Overlapping);
         let has_free_masks = self.machine.can_mask(&Type::I8);
         let scalar = Some(Remainder::Scalar);
@@ -447,11 +435,11 @@ enum Leaf {
 }
 
 impl Leaf {
-    fn of(module: &Module, op: Op) -> Self {
+    fn of(module: &Module, machine: &Machine, op: Op) -> Self {
         let classify = || {
             let counted = Loop::of(module, op)?;
             let accesses = Accesses::of(module, counted)?;
-            let vector = VectorLoop::of(module, counted, &accesses).ok()?;
+            let vector = VectorLoop::of(module, machine, counted, &accesses).ok()?;
             let far: Vec<_> = accesses
                 .list
                 .iter()

@@ -22,6 +22,15 @@ pub(super) struct Shareable {
     combiners: Vec<Combiner>,
 }
 
+/// How a loop's range may be cut.
+#[derive(Clone, Copy)]
+pub(super) struct Chunking {
+    /// A chunk has a multiple of this many iterations.
+    pub unit: i64,
+    /// Whether a thread must run each of its chunks as a loop of its own, and not all as one.
+    pub is_fixed: bool,
+}
+
 /// What has taken a loop's place.
 pub(super) struct Shared {
     pub results: Values,
@@ -56,9 +65,9 @@ impl Shareable {
         Ok(Self { counted, combiners: reductions.into_iter().map(|it| it.combiner).collect() })
     }
 
-    /// Appends the shared loop, whose chunks are multiples of `unit` iterations. A loop that is known
-    /// to do little is not worth it.
-    pub fn build(&self, b: &mut Builder, machine: &Machine, unit: i64) -> Option<Shared> {
+    /// Appends the shared loop. One that is known to do little is not worth it.
+    pub fn build(&self, b: &mut Builder, machine: &Machine, chunking: Chunking) -> Option<Shared> {
+        let Chunking { unit, is_fixed } = chunking;
         let (counted, cost) = (self.counted, iteration_cost(b, self.counted));
         let is_split = !self.combiners.is_empty();
         let least = if is_split { machine.wake_cost } else { threads::least_shared(machine) };
@@ -76,7 +85,15 @@ impl Shareable {
         let (chunks, cost) = (Chunks::of(b, counted, iterations), b.mul_imm(cost, unit));
         let mut inner = None;
         let parallel = threads::share(b, machine, chunks.count, cost, |b, ends| {
-            inner = Some(chunks.copy_loop(b, ends, &[]));
+            if !is_fixed {
+                inner = Some(chunks.copy_loop(b, ends, &[]));
+                return;
+            }
+            let range = [ends[0], ends[1], b.index(1)];
+            b.each(range, |b, chunk| {
+                let next = b.add_imm(chunk, 1);
+                inner = Some(chunks.copy_loop(b, [chunk, next], &[]));
+            });
         });
         Some(Shared { results: Values::new(), parallel, inner: inner?, whole: None })
     }

@@ -9,10 +9,10 @@ use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
-        let scf::If { then_block, else_block, .. } = scf::If::cast(b, op)?;
+        let scf::If { condition, then_block, else_block } = scf::If::cast(b, op)?;
         let sides = [then_block, else_block?];
         open_loop(b, b.ancestors(op).find(|&it| Loop::of(b, it).is_some())?)?;
-        let (results, mut sunk) = (b[op].results.clone(), Vec::new());
+        let (mut sunk, kept) = (Vec::new(), b[op].results.len());
         while let Some((stores, element)) = common_store(b, op, sides) {
             for (side, store) in sides.into_iter().zip(stores) {
                 let (value, end) = (memref::Store::of(b, store).value, b.terminator(side));
@@ -20,22 +20,19 @@ pub(super) fn run(module: &mut Module, _: &Context) {
                 b[end].set(scf::Yield::values, yielded[..].into());
                 b.retain_ops(side, |&it| it != store);
             }
-            let ty = b.ty(element.memref).element().clone();
-            sunk.push((b.add_result(op, ty), element));
+            sunk.push(element);
         }
         if sunk.is_empty() {
             return None;
         }
-        // The driver wants an op to keep the number of its results, so a copy has the new ones.
-        let copy = b.copy(op, &mut ValueMap::default());
-        b[op].results.truncate(results.len());
-        let (kept, values) = (b[copy].results[..results.len()].into(), b[copy].results.clone());
-        for ((_, element), &value) in sunk.iter().zip(&values[results.len()..]).rev() {
+        let [yes, no] = sides.map(|side| move |b: &mut Builder| b.move_body(side, &[]));
+        let mut results = b.if_else(condition, yes, no);
+        for (element, value) in sunk.iter().zip(results.drain(kept..)).rev() {
             let indices: Values =
                 element.indices.iter().map(|it| b.linear(it, &ValueMap::default())).collect();
             b.store(value, element.memref, &indices);
         }
-        Some(kept)
+        Some(results)
     });
 }
 

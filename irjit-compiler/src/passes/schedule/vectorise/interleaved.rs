@@ -117,7 +117,7 @@ impl Widener<'_> {
         let (memref, indices) = along_row(b, self.scalar(first.memref), indices, span);
         let all = b.load_lanes(memref, &indices, span);
         // Lanes that are to be widened anyway are best left where they lie.
-        let is_widened = |word: &Type| word.byte_size() <= Some(within.lane_bytes as u64);
+        let is_widened = |word: &Type| within.machine.lanes(word) >= within.per_register(b);
         let Some(word) = group.word().filter(is_widened) else {
             return b.shuffle(all, all, (0..width).map(|lane| lane * stride + group.phase));
         };
@@ -143,7 +143,8 @@ impl Widener<'_> {
         let vectors: Values =
             stored.map(|it| self.vector(b, memref::Store::of(b, it.op).value)).collect();
         // LLVM knows good shuffles for one register of each channel.
-        let width = (within.interleaved_bytes / b.element_bytes(memref)).min(self.lanes.width);
+        let width =
+            (within.machine.integer_vector_bytes / b.element_bytes(memref)).min(self.lanes.width);
         for lane in (0..self.lanes.width).step_by(width as usize) {
             let parts: Values =
                 vectors.iter().map(|&it| b.shuffle(it, it, lane..lane + width)).collect();

@@ -9,7 +9,7 @@ use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
-use crate::machine::{Machine, NeighbourSums, SHUFFLE_BYTES};
+use crate::machine::Machine;
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::prelude::*;
 use std::cmp::Ordering;
@@ -45,6 +45,7 @@ impl std::fmt::Display for Refusal {
 
 /// A loop that can be vectorised.
 pub(crate) struct VectorLoop<'a> {
+    pub(super) machine: &'a Machine,
     pub(super) counted: Loop,
     pub(super) accesses: &'a Accesses,
     /// The values that differ from lane to lane.
@@ -59,18 +60,9 @@ pub(crate) struct VectorLoop<'a> {
     /// The conditional accesses that are made in all lanes.
     pub(super) speculated: Vec<&'a Access>,
     pub(super) periodic: FxHashMap<Value, Periodic>,
-    /// The steps of sums that add neighbouring terms first, each with its accumulator.
     pub(super) narrow_steps: FxHashMap<Op, (Value, NarrowTerm)>,
-    pub(super) neighbour_sums: Option<NeighbourSums>,
     /// Whether the lanes are tested for something that only the scalar loop can deal with.
     pub has_exits: bool,
-    /// Whether a loop inside it carries its mask as integers. Without mask registers, LLVM would
-    /// pack and unpack one of `i1` in each iteration.
-    pub carries_wide_masks: bool,
-    /// How many bytes of each channel are interleaved at a time.
-    pub interleaved_bytes: i64,
-    /// The bytes of the widest type that it computes with.
-    pub lane_bytes: i64,
 }
 
 pub(crate) fn fits_a_lane(ty: &Type) -> bool {
@@ -84,7 +76,12 @@ pub(crate) fn is_lanewise(module: &Module, op: &Operation) -> bool {
 }
 
 impl<'a> VectorLoop<'a> {
-    pub fn of(module: &Module, counted: Loop, accesses: &'a Accesses) -> Result<Self, Refusal> {
+    pub fn of(
+        module: &Module,
+        machine: &'a Machine,
+        counted: Loop,
+        accesses: &'a Accesses,
+    ) -> Result<Self, Refusal> {
         let refusal = |reason, llvm_may| Refusal::new(reason, llvm_may, accesses);
         let ordered = || refusal(ORDERED, only_hands_on(module, counted));
         counted.constant_step(module).ok_or(refusal("its step is not constant", true))?;
@@ -104,6 +101,7 @@ impl<'a> VectorLoop<'a> {
         let cursors = filter::cursors(module, counted, &carried, |it| varying.contains(&it));
         let has_exits = !cursors.is_empty();
         let mut this = Self {
+            machine,
             counted,
             accesses,
             varying,
@@ -114,13 +112,10 @@ impl<'a> VectorLoop<'a> {
             speculated: Vec::new(),
             periodic: Periodic::all_in(module, counted),
             narrow_steps: FxHashMap::default(),
-            neighbour_sums: None,
             has_exits,
-            carries_wide_masks: false,
-            interleaved_bytes: SHUFFLE_BYTES,
-            lane_bytes: 1,
         };
-        this.speculated = this.speculable(module);
+        this.speculated = this.worth_speculating(module);
+        this.narrow_steps = this.steps_of_narrow_sums(module);
         if !this.can_widen(module, counted.body, false) {
             return Err(refusal(NO_FORM, true));
         }
@@ -245,7 +240,8 @@ impl<'a> VectorLoop<'a> {
     }
 
     /// Whether the last iterations may share a vector with lanes that are masked off.
-    pub fn can_mask_remainder(&self, module: &Module, machine: &Machine) -> bool {
+    pub fn can_mask_remainder(&self, module: &Module) -> bool {
+        let machine = self.machine;
         let varies = |op: &Operation| op.operands.iter().any(|&it| self.varies(it));
         let is_maskable = |it: &Access| {
             let element = module.ty(it.memref).element();
@@ -268,7 +264,7 @@ impl<'a> VectorLoop<'a> {
             && counted.inits(module).is_empty()
             && !self.has_exits
             && !self.has_periods()
-            && module.walk(counted.op).all(|op| arith::fastmath(&module[op]).bits() == 0)
+            && !self.has_fast_math(module)
             && accesses.list.iter().all(|it| match it.writes {
                 true => {
                     self.stride(module, it) == Stride::Unit
@@ -276,6 +272,10 @@ impl<'a> VectorLoop<'a> {
                 }
                 false => !accesses.may_change(module, it),
             })
+    }
+
+    pub(super) fn has_fast_math(&self, module: &Module) -> bool {
+        module.walk(self.counted.op).any(|op| !arith::fastmath(&module[op]).is_empty())
     }
 
     /// Whether the iterations may run in any order.

@@ -4,15 +4,9 @@ use super::{VectorLoop, Widener};
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
 use crate::build::Lanes;
-use crate::machine::{CACHE_LINE, MOST_TRANSPOSED_ROWS};
+use crate::machine::CACHE_LINE;
 use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
-
-/// The most columns of `element`s that are transposed together. A whole cache line is read at once
-/// where it can be, since rows whose stride is a power of two evict each other.
-pub(crate) fn columns_together(element: &Type) -> i64 {
-    (CACHE_LINE / element.byte_size().unwrap_or(1).max(1) as i64).clamp(1, MOST_TRANSPOSED_ROWS)
-}
 
 impl Widener<'_> {
     pub(super) fn access(&mut self, b: &mut Builder, within: &VectorLoop, id: Op) -> Values {
@@ -23,18 +17,18 @@ impl Widener<'_> {
         }
         let stored = memref::Access::of(b, id).value.map(|it| self.vector(b, it));
         let running = self.lanes;
-        if within.is_speculated(access) && !self.is_remainder {
-            self.lanes.mask = None;
-        }
-        let loaded = match (stored, running.mask) {
-            (None, _) => smallvec![self.load(b, within, access)],
-            (Some(value), Some(mask)) if self.lanes.mask.is_none() => {
+        let takes_all_lanes = within.is_speculated(access) && !self.is_remainder;
+        let dropped_mask = self.lanes.mask.take_if(|_| takes_all_lanes);
+        let mut loaded = Values::new();
+        match (stored, dropped_mask) {
+            (None, _) => loaded.push(self.load(b, within, access)),
+            (Some(value), None) => self.store(b, within, access, value),
+            (Some(value), Some(mask)) => {
                 let old = self.load(b, within, access);
                 let value = b.select(mask, value, old);
-                self.store(b, within, access, value)
+                self.store(b, within, access, value);
             }
-            (Some(value), _) => self.store(b, within, access, value),
-        };
+        }
         self.lanes = running;
         loaded
     }
@@ -52,7 +46,7 @@ impl Widener<'_> {
         b.load_lanes(memref, &indices, self.lanes)
     }
 
-    fn store(&self, b: &mut Builder, within: &VectorLoop, access: &Access, value: Value) -> Values {
+    fn store(&self, b: &mut Builder, within: &VectorLoop, access: &Access, value: Value) {
         if within.stride(b, access) == Stride::Unit {
             let (memref, indices) = self.row(b, within, access);
             b.store_lanes(value, memref, &indices, self.lanes.mask);
@@ -69,7 +63,6 @@ impl Widener<'_> {
                 b.store(element, self.scalar(access.memref), &indices);
             }
         }
-        Values::new()
     }
 
     /// The memref and the indices for an access whose lanes lie side by side.
@@ -116,7 +109,9 @@ impl Widener<'_> {
                 _ => b.shuffle(all, all, distances()),
             };
         }
-        if within.is_indirect(access) {
+        if within.is_indirect(access)
+            && (self.lanes.mask.is_some() || !within.shares_indices(access))
+        {
             return self.gather(b, access);
         }
         if !self.varies(result) {
@@ -164,17 +159,18 @@ impl Widener<'_> {
         access: &Access,
         lane: i64,
     ) -> Values {
-        let (counted, values) = (within.counted, memref::Access::of(b, access.op).indices);
+        let counted = within.counted;
         let distance = lane * counted.constant_step(b).unwrap_or(1);
-        let index = |(value, sum): (Value, &Linear)| {
-            if sum.terms.iter().any(|it| it.0 != counted.induction_var && within.varies(it.0)) {
-                let vector = self.vector(b, value);
-                return b.lane(vector, lane);
-            }
-            let first = b.linear(sum, &self.scalars);
+        let index = |sum: &Linear| {
+            let term = |&(value, _): &(Value, i64)| match self.vectors.get(&value) {
+                Some(&vector) if value != counted.induction_var => (value, b.lane(vector, lane)),
+                _ => (value, self.scalar(value)),
+            };
+            let terms = sum.terms.iter().map(term).collect();
+            let first = b.linear(sum, &terms);
             b.add_imm(first, sum.coefficient(counted.induction_var).wrapping_mul(distance))
         };
-        values.into_iter().zip(access.subscripts()).map(index).collect()
+        access.subscripts().iter().map(index).collect()
     }
 
     /// Asks for what lies [ahead](Fact::Ahead) of the elements at `indices`.
@@ -187,42 +183,6 @@ impl Widener<'_> {
             b.prefetch(memref, &moved);
             distances.last_mut().into_iter().for_each(|it| *it = it.wrapping_add(per_line));
         }
-    }
-
-    /// If `first` and the loads beside it read enough neighbouring columns, loads them row by row
-    /// and transposes them.
-    fn load_columns(&mut self, b: &mut Builder, within: &VectorLoop, first: &Access) -> Option<()> {
-        let (accesses, width) = (within.accesses, self.lanes.width);
-        // The check of a later column may be yet to come.
-        if accesses.can_fail || accesses.may_change(b, first) || !has_dense_rows(b, first.memref) {
-            return None;
-        }
-        let column = |distance| {
-            let mut wanted = first.indices.clone()?;
-            let last = wanted.last_mut()?;
-            last.constant = last.constant.checked_add(distance)?;
-            let found = accesses.list.iter().find(|it| {
-                (it.memref, b[it.op].parent) == (first.memref, b[first.op].parent)
-                    && it.indices.as_ref() == Some(&wanted)
-            });
-            Some(b[found?.op].result())
-        };
-        let most = columns_together(b.ty(first.memref).element()).min(width);
-        let mut columns: Values = (0..most).map_while(column).collect();
-        let side = 1 << columns.len().checked_ilog2().filter(|&it| it > 0)?;
-        columns.truncate(side as usize);
-        let memref = self.scalar(first.memref);
-        let row = |row| {
-            let run = |lane| {
-                let indices = self.indices(b, within, first, lane);
-                b.load_lanes(memref, &indices, Lanes::all(side))
-            };
-            let runs: Vec<_> = (row..width).step_by(side as usize).map(run).collect();
-            b.concatenate(&runs)
-        };
-        let rows = (0..side).map(row).collect();
-        self.vectors.extend(columns.into_iter().zip(b.transpose_squares(rows, width)));
-        Some(())
     }
 }
 

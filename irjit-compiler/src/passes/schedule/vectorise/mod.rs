@@ -28,10 +28,11 @@ mod serial;
 mod speculation;
 mod strides;
 mod summary;
+mod transpose;
 mod widen;
 
 pub(super) use legality::{Refusal, VectorLoop, fits_a_lane, is_lanewise};
 pub(super) use loops::{Remainder, Widths};
-pub(super) use memory::columns_together;
 pub(super) use search::Search;
+pub(super) use transpose::columns_together;
 pub(super) use widen::Widener;

@@ -4,7 +4,6 @@
 use super::{VectorLoop, Widener};
 use crate::analysis::interval;
 use crate::build::lanes_of;
-use crate::machine::NeighbourSums;
 use crate::prelude::*;
 
 /// A term whose lanes an instruction can sum.
@@ -46,22 +45,27 @@ impl NarrowTerm {
 }
 
 impl VectorLoop<'_> {
-    /// Lets `instructions` take the terms that suit them.
-    pub fn sum_neighbours(&mut self, module: &Module, instructions: NeighbourSums) {
+    /// The steps whose terms the machine's instructions can take, each with its accumulator.
+    pub(super) fn steps_of_narrow_sums(
+        &self,
+        module: &Module,
+    ) -> FxHashMap<Op, (Value, NarrowTerm)> {
+        if self.machine.neighbour_sums.is_none() {
+            return FxHashMap::default();
+        }
         let steps = module[self.counted.body].ops.iter().filter(|&&op| module[op].is(Arith::AddI));
         let narrow = |&op: &Op| {
             let mut reductions = self.carried.reductions();
             let [sum, term] = reductions.find_map(|it| it.operands_of(module, &module[op]))?;
             Some((op, (sum, NarrowTerm::of(module, term).filter(|_| self.varies(term))?)))
         };
-        self.narrow_steps = steps.filter_map(narrow).collect();
-        self.neighbour_sums = Some(instructions);
+        steps.filter_map(narrow).collect()
     }
 
     /// How many lanes those instructions need.
     pub fn lanes_for_sums(&self) -> Option<i64> {
         let narrowest = self.narrow_steps.values().map(|it| it.1.bytes()).min()?;
-        Some(self.neighbour_sums?.bytes / narrowest)
+        Some(self.machine.neighbour_sums?.bytes / narrowest)
     }
 }
 
@@ -74,7 +78,7 @@ impl Widener<'_> {
         op: Op,
     ) -> Option<Value> {
         let (&(sum, term), instructions) =
-            within.narrow_steps.get(&op).zip(within.neighbour_sums)?;
+            within.narrow_steps.get(&op).zip(within.machine.neighbour_sums)?;
         let (width, register) = (self.lanes.width, instructions.bytes / term.bytes());
         if self.lanes.mask.is_some() || width % register != 0 {
             return None;

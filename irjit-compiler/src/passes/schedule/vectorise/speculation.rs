@@ -6,6 +6,7 @@
 
 use super::VectorLoop;
 use crate::analysis::dependence::Access;
+use crate::analysis::linear::Linear;
 use crate::analysis::roots::{argument_has, is_fresh, root};
 use crate::passes::schedule::nest::{Stride, is_innermost};
 use crate::prelude::*;
@@ -21,8 +22,8 @@ impl<'a> VectorLoop<'a> {
         self.speculated.iter().any(|it| it.op == access.op)
     }
 
-    /// The accesses that need no mask.
-    pub(super) fn speculable(&self, module: &Module) -> Vec<&'a Access> {
+    /// The accesses that need no mask, and cannot have a fast one.
+    pub(super) fn worth_speculating(&self, module: &Module) -> Vec<&'a Access> {
         let counted = self.counted;
         if counted.constant_step(module) != Some(1) || !is_innermost(module, counted.op) {
             return Vec::new();
@@ -33,6 +34,8 @@ impl<'a> VectorLoop<'a> {
         let is_speculable = |access: &&Access| {
             memref::Access::cast(module, access.op).is_some()
                 && self.is_conditional(module, access)
+                && !(self.machine.has_mask_registers && self.stride(module, access) == Stride::Unit)
+                // No view is moved above its check, so one from before the loop has true sizes.
                 && counted.is_invariant(module, access.memref)
                 && access.indices.is_some()
                 && access.subscripts().iter().flat_map(|it| &it.terms).all(is_plain)
@@ -48,13 +51,25 @@ impl<'a> VectorLoop<'a> {
         let origin = root(module, store.memref);
         self.stride(module, store) == Stride::Unit
             && (is_fresh(module, origin) || argument_has(module, origin, Fact::NoAlias))
+            && store.subscripts().iter().all(|it| self.is_exact(module, it))
             && !module.ancestors(store.op).any(|it| module[it].facts.has(Fact::Independent))
     }
 
-    /// Gives a mask back to each access that can have one.
-    pub fn prefer_masks(&mut self, module: &Module) {
-        let all = std::mem::take(&mut self.speculated);
-        self.speculated =
-            all.into_iter().filter(|it| self.stride(module, it) != Stride::Unit).collect();
+    /// Whether `subscript` is as the dependence analysis has it in idle lanes too. That takes a sum whose
+    /// check is gone not to wrap, but the proof may rest on the very condition that they fail.
+    fn is_exact(&self, module: &Module, subscript: &Linear) -> bool {
+        let is_plain = match subscript.terms[..] {
+            [] => true,
+            [(value, 1)] => module.defined_by(value, Arith::MulI).is_none(),
+            _ => false,
+        };
+        let always_runs = |it: &&Access| module[it.op].parent == Some(self.counted.body);
+        is_plain
+            || self
+                .accesses
+                .list
+                .iter()
+                .filter(always_runs)
+                .any(|it| it.subscripts().contains(subscript))
     }
 }

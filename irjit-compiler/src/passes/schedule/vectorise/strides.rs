@@ -28,6 +28,17 @@ impl VectorLoop<'_> {
         terms.any(|it| it.0 != self.counted.induction_var && self.varies(it.0))
     }
 
+    /// Whether an index from data serves another load too, as when neighbours are interpolated. Where
+    /// gathers are slow, it is then better taken from its lane once.
+    pub(super) fn shares_indices(&self, load: &Access) -> bool {
+        let from_data = |access: &'_ Access| -> Values {
+            let terms = access.subscripts().iter().flat_map(|it| &it.terms).map(|it| it.0);
+            terms.filter(|&it| self.varies(it)).collect()
+        };
+        let mut others = self.accesses.list.iter().filter(|it| it.op != load.op && !it.writes);
+        !self.machine.has_mask_registers && others.any(|it| from_data(it) == from_data(load))
+    }
+
     pub fn is_at_cursor(&self, access: &Access) -> bool {
         self.cursors.contains_key(&access.op)
     }

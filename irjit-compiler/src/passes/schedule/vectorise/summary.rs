@@ -3,7 +3,6 @@
 use super::VectorLoop;
 use super::carried::Role;
 use crate::analysis::effects::is_speculatable;
-use crate::machine::Machine;
 use crate::prelude::*;
 
 impl VectorLoop<'_> {
@@ -65,7 +64,7 @@ impl VectorLoop<'_> {
     }
 
     /// How many lanes of the widest type that the loop computes with fill a register.
-    pub fn per_register(&self, module: &Module, machine: &Machine) -> i64 {
+    pub fn per_register(&self, module: &Module) -> i64 {
         let types = self.in_vectors(module).into_iter().map(|it| module.ty(it));
         let stored = self.accesses.list.iter().map(|it| module.ty(it.memref).element());
         let types = types.filter(|&it| *it != Type::Index && *it != Type::I1);
@@ -75,6 +74,6 @@ impl VectorLoop<'_> {
         let sums = results.filter(|it| matches!(it.1, Role::Reduction(_)));
         let bytes = bytes.chain(sums.filter_map(|it| module.ty(*it.0).byte_size()));
         let positions = (!self.carried.selections.is_empty()).then_some(4);
-        machine.vector_bytes / bytes.chain(positions).max().unwrap_or(4) as i64
+        self.machine.vector_bytes / bytes.chain(positions).max().unwrap_or(4) as i64
     }
 }

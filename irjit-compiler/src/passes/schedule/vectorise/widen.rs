@@ -246,9 +246,10 @@ impl<'a> Widener<'a> {
         split(&all, results.len()).2.into()
     }
 
-    /// The type in which a loop carries its mask beside values of these types.
+    /// The type in which a loop carries its mask beside values of these types. Without mask registers,
+    /// LLVM would pack and unpack one of `i1` in each iteration.
     fn carried_mask_type(&self, types: &[Type]) -> Type {
-        let is_wide = self.within.is_some_and(|it| it.carries_wide_masks);
+        let is_wide = self.within.is_some_and(|it| !it.machine.has_mask_registers);
         let widest = types.iter().filter_map(|it| it.element().width()).max();
         self.ty(&Type::int(widest.filter(|_| is_wide).unwrap_or(1)))
     }
