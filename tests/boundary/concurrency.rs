@@ -1,7 +1,7 @@
 //! Calls from many threads: no deadlock and no lost update.
 
 use crate::Outcome;
-use irjit::{ErrorKind, Func, Module, TypedKernel, ViewMut};
+use irjit::{ErrorKind, Func, Module, TypedKernel, View, ViewMut};
 use std::panic::catch_unwind;
 use std::sync::{Arc, Barrier};
 use std::thread;
@@ -223,13 +223,13 @@ fn the_same_iterations_are_scalar_on_any_number_of_threads() -> Outcome {
           return
         }",
     )?;
-    let (scale, len) = (module.kernel("scale")?, 1usize << 21);
+    let scale = module.kernel("scale")?.typed::<(View<f32, 1>, ViewMut<f32, 1>, usize), ()>()?;
+    let len = 1 << 21;
     let numbers: Vec<_> = (0..len).map(|i| 1.0 + (i % 1009) as f32 / 7.0).collect();
     let scaled = |threads| {
         let mut x = numbers.clone();
-        let call =
-            || scale.call(&mut [numbers[..].into(), (&mut x[..]).into(), len.into()]).map(drop);
-        pool(threads).install(call).map(|()| x)
+        let arguments = (View::new(&numbers, [len])?, ViewMut::new(&mut x, [len])?, len);
+        pool(threads).install(|| scale.call(arguments)).map(|()| x)
     };
     assert!(scaled(1)? == scaled(3)?);
     Ok(())

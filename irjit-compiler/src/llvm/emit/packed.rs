@@ -58,7 +58,7 @@ impl<'c> Emitter<'c> {
         if self.graph.is_light_root(wrapper) {
             self.count_frame_to(wrapper, function);
             self.rate(function, wrapper);
-        } else if has_many_arguments(&ty) {
+        } else if has_many_arguments(ty) {
             self.keep_unoptimised(function);
         }
         self.inside(function, World::Runtime, |this, params| {
