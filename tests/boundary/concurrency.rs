@@ -209,28 +209,33 @@ fn results_and_errors_do_not_depend_on_the_number_of_threads() -> Outcome {
     Ok(())
 }
 
-/// Under fast-math flags, a vector and the scalar code around it may round differently.
+/// Under fast-math flags, a vector and the scalar code around it may round differently. irjit
+/// vectorises the dense loop, and LLVM the one with gaps.
 #[test]
 fn the_same_iterations_are_scalar_on_any_number_of_threads() -> Outcome {
-    let module = Module::compile(
-        "func.func @scale(%by: memref<?xf32>, %x: memref<?xf32>, %n: index) {
-          affine.for %i = 1 to %n {
-            %v = affine.load %x[%i] : memref<?xf32>
-            %d = affine.load %by[%i floordiv 8] : memref<?xf32>
-            %q = arith.divf %v, %d fastmath<fast> : f32
-            affine.store %q, %x[%i] : memref<?xf32>
-          }
-          return
-        }",
-    )?;
-    let scale = module.kernel("scale")?.typed::<(View<f32, 1>, ViewMut<f32, 1>, usize), ()>()?;
-    let len = 1 << 21;
-    let numbers: Vec<_> = (0..len).map(|i| 1.0 + (i % 1009) as f32 / 7.0).collect();
-    let scaled = |threads| {
-        let mut x = numbers.clone();
-        let arguments = (View::new(&numbers, [len])?, ViewMut::new(&mut x, [len])?, len);
-        pool(threads).install(|| scale.call(arguments)).map(|()| x)
-    };
-    assert!(scaled(1)? == scaled(3)?);
+    const LEN: usize = 1 << 19;
+    let numbers: Vec<_> = (0..2 * LEN).map(|i| 1.0 + (i % 1009) as f32 / 7.0).collect();
+    for stride in [1, 2] {
+        let module = Module::compile(&format!(
+            "func.func @scale(%x: memref<?xf32>, %out: memref<?xf32>, %n: index) {{
+              affine.for %i = 1 to %n {{
+                %v = affine.load %x[%i * {stride}] : memref<?xf32>
+                %by = affine.load %x[%i floordiv 8] : memref<?xf32>
+                %q = arith.divf %v, %by fastmath<fast> : f32
+                affine.store %q, %out[%i * {stride}] : memref<?xf32>
+              }}
+              return
+            }}"
+        ))?;
+        let scale =
+            module.kernel("scale")?.typed::<(View<f32, 1>, ViewMut<f32, 1>, usize), ()>()?;
+        let scaled = |threads| {
+            let mut out = vec![0.0; 2 * LEN];
+            let arguments =
+                (View::new(&numbers, [2 * LEN])?, ViewMut::new(&mut out, [2 * LEN])?, LEN);
+            pool(threads).install(|| scale.call(arguments)).map(|()| out)
+        };
+        assert!(scaled(1)? == scaled(3)?, "with a stride of {stride}");
+    }
     Ok(())
 }

@@ -18,6 +18,11 @@ pub(super) fn is_innermost(module: &Module, op: Op) -> bool {
     inner_loops(module, op).next().is_none()
 }
 
+/// Whether flags inside `op` let a vector give other bits than scalar code does.
+pub(super) fn has_fast_math(module: &Module, op: Op) -> bool {
+    module.walk(op).any(|inner| !arith::fastmath(&module[inner]).is_empty())
+}
+
 /// The bytes in all of `memrefs`, if their types state that.
 pub(super) fn known_bytes(
     module: &Module,

@@ -5,12 +5,14 @@ use super::share::{Chunking, Shareable};
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::analysis::loops::is_loop;
-use crate::passes::schedule::nest::{inner_loops, is_innermost};
+use crate::passes::schedule::nest::{has_fast_math, inner_loops, is_innermost};
 use crate::passes::schedule::vectorise::Refusal;
 use crate::prelude::*;
 
 /// Threads take inner loops in chunks of this many iterations, a multiple of any vector's width.
 const INNER_CHUNK: i64 = 1024;
+/// LLVM unrolls no longer loop completely.
+const MOST_UNROLLED: i64 = 128;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let mut scheduler = Scheduler::default();
@@ -59,8 +61,7 @@ impl Scheduler {
         };
         let unit =
             if is_innermost(b, op) { chooser.pick(INNER_CHUNK, &[8, 8, 32]) } else { plan.width() };
-        let is_fixed = matches!(&plan, Plan::Vectorise(vector, _) if vector.depends_on_range(b));
-        let chunking = Chunking { unit, is_fixed };
+        let chunking = Chunking { unit, is_fixed: depends_on_range(b, op, &plan) };
         self.share(b, context, counted, &accesses, chunking)
             .or_else(|| self.apply(b, context, plan))
     }
@@ -184,4 +185,20 @@ impl Scheduler {
         }
         Some(shared.results)
     }
+}
+
+/// Whether the results of the loop `op` could depend on where its range is cut. That may decide which
+/// iterations are left to scalar code, by irjit's vectoriser or by LLVM's.
+fn depends_on_range(module: &Module, op: Op, plan: &Plan) -> bool {
+    let may_vanish = |inner: Op| {
+        Loop::of(module, inner)
+            .and_then(|it| it.trips(module))
+            .is_some_and(|it| it <= MOST_UNROLLED)
+    };
+    let has_scalar_ends = match plan {
+        Plan::Vectorise(vector, _) => vector.has_prologue(),
+        Plan::Keep(_) => inner_loops(module, op).all(may_vanish),
+        Plan::Search(..) | Plan::Jam(..) | Plan::Transpose(..) => false,
+    };
+    has_scalar_ends && has_fast_math(module, op)
 }

@@ -80,6 +80,9 @@ impl Jam {
             let mut maps: Vec<_> = (0..copies).map(start).collect();
             self.block(b, outer.body, &mut maps)
         });
+        if b[outer.op].facts.has(Fact::Independent) {
+            b[jammed].facts.add(Fact::Independent);
+        }
         [jammed, outer.copy_over(b, [range[1], outer.upper], &[])]
     }
 

@@ -10,7 +10,9 @@ use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
 use crate::machine::Machine;
-use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
+use crate::passes::schedule::nest::{
+    Stride, has_fast_math, inner_loops, is_innermost, varying_values,
+};
 use crate::prelude::*;
 use std::cmp::Ordering;
 
@@ -264,7 +266,7 @@ impl<'a> VectorLoop<'a> {
             && counted.inits(module).is_empty()
             && !self.has_exits
             && !self.has_periods()
-            && !self.has_fast_math(module)
+            && !has_fast_math(module, counted.op)
             && accesses.list.iter().all(|it| match it.writes {
                 true => {
                     self.stride(module, it) == Stride::Unit
@@ -272,10 +274,6 @@ impl<'a> VectorLoop<'a> {
                 }
                 false => !accesses.may_change(module, it),
             })
-    }
-
-    pub(super) fn has_fast_math(&self, module: &Module) -> bool {
-        module.walk(self.counted.op).any(|op| !arith::fastmath(&module[op]).is_empty())
     }
 
     /// Whether the iterations may run in any order.

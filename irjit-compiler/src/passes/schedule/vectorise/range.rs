@@ -12,16 +12,15 @@ struct Distances {
 }
 
 impl VectorLoop<'_> {
-    /// Whether results could depend on where a range begins: that decides which iterations are left
-    /// to scalar code, and fast-math flags may give those other bits.
-    pub fn depends_on_range(&self, module: &Module) -> bool {
-        (self.has_periods() || !self.speculated.is_empty()) && self.has_fast_math(module)
+    /// Whether scalar loops may have to do the iterations at the start of its range.
+    pub fn has_prologue(&self) -> bool {
+        self.has_periods() || !self.speculated.is_empty()
     }
 
     /// The bounds for vectors of up to `width` lanes, unless they are the loop's own.
     pub(super) fn vector_range(&self, b: &mut Builder, width: i64) -> Option<[Value; 2]> {
         let (lower, alignment) = (self.counted.lower, self.alignment(width));
-        if self.speculated.is_empty() && alignment.is_none() {
+        if !self.has_prologue() {
             return None;
         }
         let length = self.counted.length_from(b, lower);

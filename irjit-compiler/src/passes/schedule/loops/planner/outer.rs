@@ -1,0 +1,126 @@
+//! Plans for a loop with others inside it: to be vectorised in their place, or jammed into them.
+
+use super::{Plan, Planner};
+use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::machine::Machine;
+use crate::passes::schedule::loops::jam::Jam;
+use crate::passes::schedule::loops::unroll::is_window;
+use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
+use crate::passes::schedule::vectorise::{Search, VectorLoop, columns_together};
+use crate::prelude::*;
+
+/// The most ops in a loop that is jammed, and in a transposition.
+const MOST_JAMMED: usize = 128;
+const MOST_TRANSPOSED: usize = 64;
+
+impl<'a> Planner<'_, 'a> {
+    /// An outer loop steps in where those inside it do badly by themselves.
+    pub(super) fn outer(&self) -> Option<Plan<'a>> {
+        let Self { module, counted, .. } = *self;
+        let leaves: Vec<_> =
+            inner_loops(module, counted.op).filter(|&it| is_innermost(module, it)).collect();
+        let is_parent = leaves.len() == inner_loops(module, counted.op).count();
+        let kinds: Vec<_> =
+            leaves.iter().map(|&leaf| Leaf::of(module, self.machine, leaf)).collect();
+        let varying = varying_values(module, counted, |_| false);
+        let stride = |it| (it, counted.stride(module, it, |value| varying.contains(&value)));
+        let is_deep = |it: &&Access| module.ancestors(it.op).any(|op| leaves.contains(&op));
+        let deep: Vec<_> = self.accesses.list.iter().filter(is_deep).map(stride).collect();
+
+        let walks_rows = deep.iter().any(|it| it.1 == Stride::Unit)
+            && deep.iter().all(|it| it.1 != Stride::Other)
+            && kinds.iter().any(|&it| !matches!(it, Leaf::Streams | Leaf::Reduces));
+        if self.chooser.takes(walks_rows || is_parent && kinds.iter().all(|&it| it == Leaf::Serial))
+            && let Ok(plan) = self.vector_loop().and_then(|vector| self.vectorise(vector))
+        {
+            return Some(plan);
+        }
+        is_parent.then(|| self.jam(&kinds, &deep))?
+    }
+
+    /// `deep` has the accesses in the `leaves`, each with its stride in this loop.
+    fn jam(&self, leaves: &[Leaf], deep: &[(&Access, Stride)]) -> Option<Plan<'a>> {
+        let jam = |copies: i64, most_ops| {
+            let fits = copies <= self.widest && self.has_at_most(most_ops);
+            fits.then(|| Jam::of(self.module, self.counted, self.accesses))?
+        };
+        if leaves == [Leaf::ReadsColumns] {
+            let columns = deep.iter().filter(|(it, stride)| !it.writes && *stride == Stride::Unit);
+            let sides =
+                columns.map(|(it, _)| columns_together(self.module.ty(it.memref).element()));
+            let side = sides.max()?.min(1 << self.widest.checked_ilog2()?).max(4);
+            return Some(Plan::Transpose(jam(side, MOST_TRANSPOSED)?, side));
+        }
+        if leaves == [Leaf::Reduces]
+            && let Some(copies) = self.row_streams(deep)
+        {
+            return Some(Plan::Jam(
+                jam(copies, MOST_JAMMED)?.spread(self.module, self.accesses)?,
+                copies,
+            ));
+        }
+        let updates_one_row = deep.iter().any(|(it, stride)| it.writes && *stride == Stride::Zero);
+        let copies = if deep.len() <= 2 && self.widest >= 8 { 8 } else { 4 };
+        let copies = self.chooser.pick(copies, &[2, 3]);
+        let helps = self.chooser.takes(leaves.contains(&Leaf::Serial) || updates_one_row);
+        Some(Plan::Jam(helps.then(|| jam(copies, MOST_JAMMED))??, copies))
+    }
+
+    /// How many rows to reduce at once, if they may have to come from beyond the core's own caches.
+    fn row_streams(&self, deep: &[(&Access, Stride)]) -> Option<i64> {
+        let rows: Vec<_> = deep.iter().filter(|it| it.1 == Stride::Other).map(|it| it.0).collect();
+        let is_small = |it: &&Access| {
+            let count = self.module.ty(it.memref).element_count();
+            let bytes = count.zip(self.module.ty(it.memref).element().byte_size());
+            bytes.is_some_and(|(count, each)| {
+                count.saturating_mul(each as i64) <= self.machine.caches.l2
+            })
+        };
+        let copies = self.streams_for(rows.len());
+        (copies > 1 && self.chooser.takes(!rows.iter().all(is_small))).then_some(copies)
+    }
+}
+
+/// How well an innermost loop does by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leaf {
+    /// It vectorises, along rows.
+    Streams,
+    /// The same, and it only reads, for reductions.
+    Reduces,
+    /// It vectorises and writes along rows, but reads across them.
+    ReadsColumns,
+    /// It vectorises, but only with gathers and scatters.
+    Scatters,
+    /// Each iteration waits for the one before.
+    Serial,
+}
+
+impl Leaf {
+    fn of(module: &Module, machine: &Machine, op: Op) -> Self {
+        let classify = || {
+            let counted = Loop::of(module, op)?;
+            let accesses = Accesses::of(module, counted)?;
+            let vector = VectorLoop::of(module, machine, counted, &accesses).ok()?;
+            let far: Vec<_> = accesses
+                .list
+                .iter()
+                .filter(|it| vector.stride(module, it) == Stride::Other && !vector.is_at_cursor(it))
+                .filter(|it| !vector.is_periodic(module, it) && !vector.is_reversed(module, it))
+                .collect();
+            Some(match far.first() {
+                None if is_window(module, counted) && counted.trips(module).is_none() => {
+                    Self::Serial
+                }
+                None if vector.only_reduces() && vector.can_spread() => Self::Reduces,
+                None => Self::Streams,
+                _ if !counted.inits(module).is_empty() => Self::Serial,
+                _ if far.iter().all(|it| !it.writes) => Self::ReadsColumns,
+                _ => Self::Scatters,
+            })
+        };
+        classify().unwrap_or_else(|| {
+            if Search::of(module, op).is_ok() { Self::Streams } else { Self::Serial }
+        })
+    }
+}
