@@ -53,11 +53,16 @@ impl Builder<'_> {
             return self.bool(true);
         }
         let (sizes, strides) = (self.sizes(memref), self.strides(memref));
-        let wanted = self.row_major_strides(&sizes);
+        self.are_dense(&sizes, &strides)
+    }
+
+    /// The same for these sizes and strides.
+    pub fn are_dense(&mut self, sizes: &[Value], strides: &[Value]) -> Value {
+        let wanted = self.row_major_strides(sizes);
         let fits: Vec<_> = (0..sizes.len())
             .map(|dim| self.has_stride(sizes[dim], strides[dim], wanted[dim]))
             .collect();
-        let (dense, empty) = (self.all(&fits), self.is_empty(&sizes));
+        let (dense, empty) = (self.all(&fits), self.is_empty(sizes));
         self.or(dense, empty)
     }
 

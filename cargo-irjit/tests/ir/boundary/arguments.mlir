@@ -94,3 +94,18 @@ func.func @main() {
   call @g(%wide, %f) : (i32, (i16) -> i32) -> ()
   return
 }
+
+// -----
+
+// Handing a buffer back asks only counted storage for its size, so the entry describes no argument.
+// lower: -e choose --emit llvm
+// expect-not: = alloca
+// run: --input 2xf32=1,2 --input 2xf32=3,4 --input 0
+// prints: 1.000000e+00 2.000000e+00
+// prints: 3.000000e+00 4.000000e+00
+// prints: 0
+// prints: 3.000000e+00 4.000000e+00
+func.func @choose(%a: memref<2xf32>, %b: memref<2xf32>, %first: i1) -> memref<2xf32> {
+  %chosen = arith.select %first, %a, %b : memref<2xf32>
+  return %chosen : memref<2xf32>
+}

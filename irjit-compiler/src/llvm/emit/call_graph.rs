@@ -11,6 +11,7 @@ use super::memory::static_bytes;
 use super::prelude::*;
 use super::types::{part_count, stored_size};
 use crate::OptLevel;
+use crate::analysis::roots::root;
 use std::collections::hash_map::Entry;
 
 /// The stack that a chain of calls may take without a check.
@@ -78,13 +79,14 @@ impl CallGraph {
         };
         let mut taken = FxHashSet::<Op>::default();
         for &function in &functions {
-            for op in ir.walk(function).map(|op| &ir[op]) {
+            for id in ir.walk(function) {
+                let op = &ir[id];
                 let callee = op.referenced_function().and_then(|name| symbols.get(name));
                 graph.references.entry(function).or_default().extend(callee);
                 graph.referenced.extend(callee);
                 taken.extend(callee.filter(|_| op.is(Func::Constant)));
                 graph.checks_stack |= op.is(Func::CallIndirect);
-                graph.measures_storage |= op.is(Irjit::Capacity) || op.is(Irjit::IsLent);
+                graph.measures_storage |= may_measure_lent(ir, id);
                 let global = memref::GetGlobal::cast(ir, op).and_then(|it| symbols.get(&it.name));
                 if global.is_some_and(|&global| !memref::Global::of(ir, global).is_constant) {
                     graph.mutating.insert(function);
@@ -191,4 +193,16 @@ fn frame_bytes(ir: &Module, function: Op, level: OptLevel) -> u64 {
         }
     }
     memory + if level == OptLevel::O0 { values } else { values.min(SPILL_BYTES + 8 * largest) }
+}
+
+/// Whether `op` may ask how far the storage of an argument reaches. Storage that has just proved
+/// to be unique is counted, and so is not an argument's.
+fn may_measure_lent(ir: &Module, op: Op) -> bool {
+    let asked = |op: Op| root(ir, ir[op].operands[0]);
+    let is_counted = || {
+        let choice = scf::If::cast(ir, ir.parent_op(op)?)?;
+        let test = ir.defining_op(choice.condition).filter(|&it| ir[it].is(Irjit::IsUnique))?;
+        Some(ir[op].parent == Some(choice.then_block) && asked(test) == asked(op))
+    };
+    ir[op].is(Irjit::IsLent) || ir[op].is(Irjit::Capacity) && is_counted() != Some(true)
 }

@@ -165,7 +165,7 @@ fn admit_ranked(b: &mut Builder, arg: Value, param: &Param) -> Value {
         return view(b, arg);
     }
     if param.was_tensor {
-        let dense = b.is_dense(arg);
+        let dense = b.are_dense(&sizes, &actual);
         let copy = |b: &mut Builder| smallvec![own(b, arg)];
         let same = |b: &mut Builder| {
             let ty = b.ty(arg).with_shape(b.ty(arg).shape());

@@ -31,16 +31,21 @@ fn own(b: &mut Builder, id: Op) -> Value {
 
     // A part of a block is copied too, so that a small result does not keep a large block alive.
     // A `memref.view` may begin less than one element into its block.
-    let first_byte = NewOp::new(Irjit::View).operands(&[ranked, zero, zero]).group(&[]).group(&[]);
-    let first_byte = b.value(first_byte.result(Type::memref(&[], Type::int(8))));
-    let (bytes_before, elements_after) = (b.capacity(first_byte)[0], b.capacity(ranked)[1]);
-    let reusable = [
-        b.cast(Irjit::IsUnique, source, Type::I1),
-        b.is_dense(ranked),
-        b.cmp(IntPredicate::Eq, bytes_before, zero),
-        b.cmp(IntPredicate::Eq, elements_after, count),
-    ];
-    let reusable = b.all(&reusable);
+    let is_whole = |b: &mut Builder| {
+        let first_byte =
+            NewOp::new(Irjit::View).operands(&[ranked, zero, zero]).group(&[]).group(&[]);
+        let first_byte = b.value(first_byte.result(Type::memref(&[], Type::int(8))));
+        let (bytes_before, elements_after) = (b.capacity(first_byte)[0], b.capacity(ranked)[1]);
+        let conditions = [
+            b.is_dense(ranked),
+            b.cmp(IntPredicate::Eq, bytes_before, zero),
+            b.cmp(IntPredicate::Eq, elements_after, count),
+        ];
+        smallvec![b.all(&conditions)]
+    };
+    // Only counted storage is asked for its size, so the entry need not measure what Rust lends.
+    let is_unique = b.cast(Irjit::IsUnique, source, Type::I1);
+    let reusable = b.if_else(is_unique, is_whole, |b| smallvec![b.bool(false)])[0];
     let duplicate = |b: &mut Builder| {
         let memory = b.alloc_as(dense_type.with_shape(dense_type.shape()), &sizes);
         let memory = b.marked(memory, Fact::Uninitialised);

@@ -82,8 +82,10 @@ impl Outliner<'_> {
                 parts.extend(spill::between(module, block, stretches));
             } else if is_long {
                 parts.extend(stretches(module, ops, huge));
-            } else if is_top && is_large {
-                parts.extend(formulas(module, ops));
+            }
+            if is_top && is_large {
+                let taken = parts.iter().flatten().copied().collect();
+                parts.extend(formulas(module, &module[block].ops, &taken));
             }
             self.outline(module, function, block, parts);
         }
@@ -267,8 +269,10 @@ fn stretches(module: &Module, ops: &[Op], most_ops: usize) -> Vec<Vec<Op>> {
 }
 
 /// The long runs of arithmetic among `ops`, such as the one that sums a vector's lanes after a loop.
-fn formulas(module: &Module, ops: &[Op]) -> Vec<Vec<Op>> {
-    let is_arithmetic = |&op: &Op| is_remade(&module[op]) || computes_numbers(module, op);
+/// They leave out what other parts have `taken`.
+fn formulas(module: &Module, ops: &[Op], taken: &FxHashSet<Op>) -> Vec<Vec<Op>> {
+    let is_arithmetic =
+        |&op: &Op| !taken.contains(&op) && (is_remade(&module[op]) || computes_numbers(module, op));
     let is_long =
         |run: &&[Op]| run.iter().filter(|&&op| computes_numbers(module, op)).count() > SMALL_NEST;
     ops.split(|op| !is_arithmetic(op)).filter(is_long).map(Vec::from).collect()
