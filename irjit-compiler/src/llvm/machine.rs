@@ -38,8 +38,8 @@ const LOOPS: &[&str] = &[
     "simplifycfg",
 ];
 
-const VECTORISE: &[&str] = &[
-    "loop-vectorize",
+/// What follows the loop vectoriser.
+const VECTORS: &[&str] = &[
     "loop-load-elim",
     COMBINE,
     "simplifycfg<switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>",
@@ -112,6 +112,9 @@ impl Machine {
     /// Runs a short list of passes: irjit's own have inlined and scheduled already, and the time of
     /// a first call counts. No other inlining may happen, as the stack checks rely on the frames.
     pub fn optimise(&self, code: &Code, level: OptLevel) -> Result<(), Error> {
+        if level != OptLevel::O0 {
+            code.pin_masked_loads();
+        }
         self.run(&code.module, if level == OptLevel::O0 { &["sroa"] } else { CLEAN })?;
         // Passes skip the functions that are marked so.
         let mark = |effort| code.functions_with(effort).for_each(|it| code.keep_unoptimised(it));
@@ -120,7 +123,9 @@ impl Machine {
             let scheduled = Vec::from_iter(code.functions_with(Effort::Scheduled));
             mark(Effort::Scheduled);
             if code.functions_with(Effort::Full).next().is_some() {
-                self.run_passes(&code.module, &[LOOPS, VECTORISE].concat())?;
+                self.run_passes(&code.module, &[LOOPS, &["loop-vectorize"]].concat())?;
+                code.pin_masked_loads();
+                self.run_passes(&code.module, VECTORS)?;
             }
             scheduled.iter().for_each(|&it| code.allow_optimisation(it));
             if !scheduled.is_empty() {

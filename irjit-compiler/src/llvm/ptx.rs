@@ -55,6 +55,7 @@ pub(super) fn compile(module: &Module, context: &Context) -> Result<Tables, Erro
     let code = Code::new(&arena, &machine);
     let (code, tables) =
         device::translate(module, &unit, &context.kernels.borrow(), &launched, &graph, code)?;
+    code.pin_masked_loads();
     machine.run(&code.module, PASSES)?;
     code.avoid_odd_width_faults()?;
     code.keep_atomic_additions();

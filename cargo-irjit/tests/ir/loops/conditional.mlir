@@ -126,3 +126,66 @@ func.func @f(%out: memref<64xi32>, %x: memref<64xi32>, %count: index) {
   }
   return
 }
+
+// -----
+
+// A masked load stays before the store that follows it, though a select on its mask comes later.
+// run: --input 4xi32=1,2,3,4 --input 2
+// prints: ( 1, 2, 7, 7 )
+// prints: 9 9 3 4
+// prints: 2
+func.func @swap(%x: memref<4xi32>, %count: index) {
+  %c0 = arith.constant 0 : index
+  %mask = vector.create_mask %count : vector<4xi1>
+  %ones = arith.constant dense<1> : vector<4xi32>
+  %nines = arith.constant dense<9> : vector<4xi32>
+  %sevens = arith.constant dense<7> : vector<4xi32>
+  %old = vector.maskedload %x[%c0], %mask, %ones : memref<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+  vector.maskedstore %x[%c0], %mask, %nines : memref<4xi32>, vector<4xi1>, vector<4xi32>
+  %chosen = arith.select %mask, %old, %sevens : vector<4xi1>, vector<4xi32>
+  vector.print %chosen : vector<4xi32>
+  return
+}
+
+// -----
+
+// The same holds in a loop that is left to LLVM, as this one is for the value that it hands on. Each
+// odd number is taken from its place, and the sum of them all is returned.
+// run: --input 1000
+// prints: 250000
+// explain:
+// expect: left to LLVM
+func.func @main(%n: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %x = memref.alloc(%n) : memref<?xi32>
+  %taken = memref.alloc(%n) : memref<?xi32>
+  %is_even = memref.alloc(%n) : memref<?xi32>
+  affine.for %i = 0 to %n {
+    %v = arith.index_cast %i : index to i32
+    %low = arith.andi %v, %one : i32
+    %bit = arith.xori %low, %one : i32
+    affine.store %v, %x[%i] : memref<?xi32>
+    affine.store %bit, %is_even[%i] : memref<?xi32>
+  }
+  affine.for %i = 0 to %n iter_args(%follows_even = %zero) -> i32 {
+    %is_odd = arith.cmpi ne, %follows_even, %zero : i32
+    %term = scf.if %is_odd -> i32 {
+      %v = memref.load %x[%i] : memref<?xi32>
+      memref.store %one, %x[%i] : memref<?xi32>
+      scf.yield %v : i32
+    } else {
+      %other = memref.load %taken[%i] : memref<?xi32>
+      scf.yield %other : i32
+    }
+    affine.store %term, %taken[%i] : memref<?xi32>
+    %bit = affine.load %is_even[%i] : memref<?xi32>
+    affine.yield %bit : i32
+  }
+  %sum = affine.for %i = 0 to %n iter_args(%partial = %zero) -> i32 {
+    %v = affine.load %taken[%i] : memref<?xi32>
+    %next = arith.addi %partial, %v : i32
+    affine.yield %next : i32
+  }
+  return %sum : i32
+}

@@ -1,7 +1,9 @@
 //! Accesses under a mask, whose intrinsics differ between versions of LLVM.
 
-use super::{Code, Val, lanes};
+use super::inspect::has_opcode;
+use super::{Code, Opcode, Val, lanes};
 use inkwell::attributes::AttributeLoc;
+use inkwell::values::{BasicValue, CallSiteValue, FunctionValue, InstructionValue};
 
 /// From this version on, the alignment is an attribute, not an argument.
 const ALIGNMENT_AS_ATTRIBUTE: u32 = 22;
@@ -57,5 +59,29 @@ impl<'c> Code<'c> {
             );
         }
         call.try_as_basic_value().basic()
+    }
+
+    /// LLVM 22's `instcombine` folds a select on a load's mask into a new load at the select's place,
+    /// though a store may lie between the two. It does not look through a `freeze`. So this must run
+    /// after whatever makes masked loads, and before that pass.
+    pub fn pin_masked_loads(&self) {
+        let is_masked_load =
+            |it: FunctionValue| it.get_name().to_bytes().starts_with(b"llvm.masked.load.");
+        if !self.module.get_functions().any(is_masked_load) {
+            return;
+        }
+        let blocks = self.module.get_functions().flat_map(|it| it.get_basic_block_iter());
+        let instructions = blocks.flat_map(|block| block.get_instructions());
+        let calls: Vec<_> = instructions.filter(|&it| has_opcode(it, Opcode::Call)).collect();
+        let pin = |load: InstructionValue<'c>| {
+            let call = CallSiteValue::try_from(load).ok()?;
+            call.get_called_fn_value().filter(|&it| is_masked_load(it))?;
+            let loaded = call.try_as_basic_value().basic()?;
+            self.builder.position_before(&load.get_next_instruction()?);
+            let frozen = self.freeze(loaded).as_instruction_value()?;
+            load.replace_all_uses_with(&frozen);
+            Some(frozen.set_operand(0, loaded))
+        };
+        calls.into_iter().for_each(|call| _ = pin(call));
     }
 }

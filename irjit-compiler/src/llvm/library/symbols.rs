@@ -56,8 +56,9 @@ super::stubs::stubs! {
         LLVMReplaceAllUsesWith LLVMRunPasses
         LLVMSetAlignment LLVMSetCurrentDebugLocation2 LLVMSetDataLayout LLVMSetFastMathFlags
         LLVMSetFunctionCallConv LLVMSetGlobalConstant LLVMSetInitializer LLVMSetInstructionCallConv
-        LLVMSetLinkage LLVMSetMetadata LLVMSetOrdering LLVMSetSubprogram LLVMSetTarget
-        LLVMSetValueName2 LLVMSetVolatile LLVMStructGetTypeAtIndex LLVMStructTypeInContext
+        LLVMSetLinkage LLVMSetMetadata LLVMSetOperand LLVMSetOrdering LLVMSetSubprogram
+        LLVMSetTarget LLVMSetValueName2 LLVMSetVolatile LLVMStructGetTypeAtIndex
+        LLVMStructTypeInContext
         LLVMTargetMachineEmitToMemoryBuffer LLVMTemporaryMDNode LLVMTypeOf LLVMValueAsBasicBlock
         LLVMValueAsMetadata LLVMValueIsBasicBlock LLVMVectorType LLVMVerifyModule
         LLVMVoidTypeInContext
@@ -215,7 +216,7 @@ super::stubs::stubs! {
         LLVMSetComdat LLVMSetComdatSelectionKind LLVMSetDLLStorageClass LLVMSetExact
         LLVMSetExternallyInitialized LLVMSetGC LLVMSetICmpSameSign LLVMSetInstrParamAlignment
         LLVMSetIsDisjoint LLVMSetIsInBounds LLVMSetModuleIdentifier LLVMSetModuleInlineAsm2
-        LLVMSetNNeg LLVMSetNSW LLVMSetNUW LLVMSetOperand LLVMSetParamAlignment LLVMSetPersonalityFn
+        LLVMSetNNeg LLVMSetNSW LLVMSetNUW LLVMSetParamAlignment LLVMSetPersonalityFn
         LLVMSetSection LLVMSetSourceFileName LLVMSetTailCall LLVMSetTailCallKind
         LLVMSetTargetMachineAsmVerbosity LLVMSetThreadLocal LLVMSetThreadLocalMode
         LLVMSetUnnamedAddress LLVMSetVisibility LLVMShutdown LLVMSizeOf LLVMSizeOfTypeInBits
