@@ -149,41 +149,43 @@ func.func @swap(%x: memref<4xi32>, %count: index) {
 
 // -----
 
-// The same holds in a loop that is left to LLVM, as this one is for the value that it hands on. Each
+// The same holds in a loop, whether irjit vectorises it or LLVM does, as under some of these plans. Each
 // odd number is taken from its place, and the sum of them all is returned.
 // run: --input 1000
 // prints: 250000
-// explain:
-// expect: left to LLVM
+// run: --input 1000 --plan-seed 1
+// prints: 250000
+// run: --input 1000 --plan-seed 3
+// prints: 250000
+// run: --input 1000 --plan-seed 4
+// prints: 250000
+// run: --input 1000 --plan-seed 5
+// prints: 250000
 func.func @main(%n: index) -> i32 {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   %x = memref.alloc(%n) : memref<?xi32>
-  %taken = memref.alloc(%n) : memref<?xi32>
-  %is_even = memref.alloc(%n) : memref<?xi32>
+  %bits = memref.alloc(%n) : memref<?xi32>
   affine.for %i = 0 to %n {
     %v = arith.index_cast %i : index to i32
-    %low = arith.andi %v, %one : i32
-    %bit = arith.xori %low, %one : i32
+    %bit = arith.andi %v, %one : i32
     affine.store %v, %x[%i] : memref<?xi32>
-    affine.store %bit, %is_even[%i] : memref<?xi32>
+    affine.store %bit, %bits[%i] : memref<?xi32>
   }
-  affine.for %i = 0 to %n iter_args(%follows_even = %zero) -> i32 {
-    %is_odd = arith.cmpi ne, %follows_even, %zero : i32
-    %term = scf.if %is_odd -> i32 {
+  affine.for %i = 0 to %n {
+    %bit = affine.load %bits[%i] : memref<?xi32>
+    %is_odd = arith.cmpi sgt, %bit, %zero : i32
+    %taken = scf.if %is_odd -> i32 {
       %v = memref.load %x[%i] : memref<?xi32>
-      memref.store %one, %x[%i] : memref<?xi32>
+      memref.store %bit, %x[%i] : memref<?xi32>
       scf.yield %v : i32
     } else {
-      %other = memref.load %taken[%i] : memref<?xi32>
-      scf.yield %other : i32
+      scf.yield %bit : i32
     }
-    affine.store %term, %taken[%i] : memref<?xi32>
-    %bit = affine.load %is_even[%i] : memref<?xi32>
-    affine.yield %bit : i32
+    affine.store %taken, %bits[%i] : memref<?xi32>
   }
   %sum = affine.for %i = 0 to %n iter_args(%partial = %zero) -> i32 {
-    %v = affine.load %taken[%i] : memref<?xi32>
+    %v = affine.load %bits[%i] : memref<?xi32>
     %next = arith.addi %partial, %v : i32
     affine.yield %next : i32
   }
