@@ -118,6 +118,12 @@ impl Builder<'_> {
         self.build(store.fact(Fact::Proven));
     }
 
+    /// Stores a whole vector [past the caches](Fact::Nontemporal).
+    pub fn store_nontemporal(&mut self, value: Value, memref: Value, indices: &[Value]) {
+        let store = NewOp::new(Vector::Store).operands(&[value, memref]).group(indices);
+        self.build(store.fact(Fact::Proven).fact(Fact::Nontemporal));
+    }
+
     /// The vector of `width` scalars, which `element` makes one after another.
     pub fn collect_lanes(
         &mut self,

@@ -9,18 +9,24 @@ pub struct Caches {
     pub l1: i64,
     /// In the second level.
     pub l2: i64,
+    /// In the third level, which it shares with other cores.
+    pub l3: i64,
 }
 
 impl Caches {
-    /// The caches of these sizes in KiB.
+    /// The third level of a CPU that does not tell its own.
+    const USUAL_L3: i64 = 32 << 20;
+
+    /// The first two levels of these sizes in KiB.
     pub(crate) const fn kib(l1: i64, l2: i64) -> Self {
-        Self { l1: l1 << 10, l2: l2 << 10 }
+        Self { l1: l1 << 10, l2: l2 << 10, l3: Self::USUAL_L3 }
     }
 
     /// This machine's, if it tells them and they are believable: a hypervisor may make them up.
     pub(crate) fn of_host() -> Option<Self> {
         static HOST: LazyLock<Option<Caches>> = LazyLock::new(|| {
-            let caches = Caches { l1: data_cache(1)?, l2: data_cache(2)? };
+            let l3 = data_cache(3).filter(|&it| it >= 2 << 20).unwrap_or(Caches::USUAL_L3);
+            let caches = Caches { l1: data_cache(1)?, l2: data_cache(2)?, l3 };
             ((8 << 10..=256 << 10).contains(&caches.l1) && caches.l2 > caches.l1)
                 // A larger one is shared by a cluster of cores.
                 .then(|| Caches { l2: caches.l2.min(2 << 20), ..caches })

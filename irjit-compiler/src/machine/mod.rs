@@ -54,6 +54,10 @@ pub(crate) struct Machine {
     pub has_slow_division: bool,
     /// Whether comparisons give masks in registers of their own, and not as lanes of all ones.
     pub has_mask_registers: bool,
+    /// Whether additions and multiplications can widen their operands as they go.
+    pub has_widening_arithmetic: bool,
+    /// Whether nontemporal stores save reading the lines that they fill. ARM's plain ones do that.
+    pub has_nontemporal_stores: bool,
     /// The fastest first.
     pub dot_instructions: Vec<DotInstruction>,
     pub neighbour_sums: Option<NeighbourSums>,
@@ -89,11 +93,13 @@ impl Machine {
         has_float_extremes: true,
         has_slow_division: false,
         has_mask_registers: true,
+        has_widening_arithmetic: false,
+        has_nontemporal_stores: false,
         dot_instructions: Vec::new(),
         neighbour_sums: None,
         tiles: &[(1, 1)],
         chains: 1,
-        caches: Caches { l1: 128 << 10, l2: 4 << 20 },
+        caches: Caches::kib(128, 4096),
         streams: 1,
         prefetch_bytes: 0,
         task_cost: i64::MAX,
@@ -135,6 +141,8 @@ impl Machine {
             has_float_extremes: is_arm,
             has_slow_division: !is_arm,
             has_mask_registers: target.has("avx512f"),
+            has_widening_arithmetic: is_arm,
+            has_nontemporal_stores: !is_arm,
             dot_instructions: dot::instructions(target, integer_vector_bytes),
             neighbour_sums: NeighbourSums::of(target, integer_vector_bytes),
             tiles,
@@ -151,11 +159,12 @@ impl Machine {
     pub fn varied(self, chooser: &Chooser) -> Self {
         let (task_cost, wake_cost) =
             chooser.pick((self.task_cost, self.wake_cost), &[(1, 1), (16, 64), (256, 512)]);
+        let tiny = [Caches { l1: 256, l2: 1024, l3: 128 }, Caches { l3: 1024, ..Caches::kib(2, 8) }];
         Self {
             narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
             has_ternary_logic: chooser.takes(self.has_ternary_logic),
             has_mask_registers: chooser.takes(self.has_mask_registers),
-            caches: chooser.pick(self.caches, &[Caches { l1: 256, l2: 1024 }, Caches::kib(2, 8)]),
+            caches: chooser.pick(self.caches, &tiny),
             streams: chooser.pick(self.streams, &[2, 3]),
             task_cost,
             wake_cost,

@@ -114,6 +114,8 @@ dialect! {
         ThreadCount "thread_count" => internal(Effects::Pure)
             .results(&[one("result", INDEX)])
             .format("attr-dict"),
+        /// Orders the nontemporal stores before it with all stores after it.
+        StoreFence "store_fence" => internal(Effects::Observable).format("attr-dict"),
         /// Calls an LLVM intrinsic that has no effects, by its full name.
         Intrinsic "intrinsic" => internal(Effects::Pure)
             .operands(&[many("operands", ANY)])

@@ -52,6 +52,9 @@ facts! {
         /// Of an op that could fail: it is already guarded, or cannot fail, so it needs no check. Of
         /// a float's conversion to an integer: its value is in range.
         Proven "irjit.proven",
+        /// Of a vector's store: it goes past the caches, and a `store_fence` follows. Its address is
+        /// a multiple of the vector's size, or of a cache line's.
+        Nontemporal "irjit.nontemporal",
         /// Of a view: different indices mean different elements.
         Distinct "irjit.distinct",
 

@@ -223,6 +223,13 @@ impl<'c> Code<'c> {
         raw::set_alignment(Some(store), alignment);
     }
 
+    pub fn store_nontemporal(&self, value: Val<'c>, address: Val<'c>, alignment: u64) {
+        let store = built(self.builder.build_store(address.into_pointer_value(), value));
+        raw::set_alignment(Some(store), alignment);
+        let one = self.context.metadata_node(&[self.context.i32_type().const_int(1, false).into()]);
+        _ = store.set_metadata(one, self.context.get_kind_id("nontemporal"));
+    }
+
     /// The address `bytes` after `base`, within the same object.
     pub fn at_byte(&self, base: Val<'c>, bytes: usize) -> Val<'c> {
         self.element_within(base, 1, self.word(bytes as i64))

@@ -354,6 +354,10 @@ impl<'c> Emitter<'c> {
             Irjit::IsUnique => {
                 vec![self.is_unique(self.one(irjit::OfMemref::of(self.ir, op).source))]
             }
+            Irjit::StoreFence => {
+                self.intrinsic_for(None, "x86.sse.sfence", &[], &[]);
+                vec![]
+            }
             Irjit::Held => self.held(op),
             Irjit::ThreadCount => vec![self.thread_count()],
             Irjit::Intrinsic => self.named_intrinsic(op),

@@ -116,7 +116,11 @@ impl<'c> Emitter<'c> {
             Vector::Store => {
                 let vector::Store { value, base, indices } = vector::Store::of(self.ir, op);
                 let address = self.element_address(base, &indices);
-                self.store_vector(value, address);
+                if op.facts.has(Fact::Nontemporal) {
+                    self.store_nontemporal_vector(value, address);
+                } else {
+                    self.store_vector(value, address);
+                }
                 Ok(vec![])
             }
             Vector::MaskedLoad => Ok(self.masked(Masked::Load, op)),
@@ -142,15 +146,32 @@ impl<'c> Emitter<'c> {
         if !is_split {
             return self.store_value(ty, self.parts(value), address);
         }
-        let (whole, lanes) = (self.one(value), register / stored_size(ty.element()) as u32);
-        for number in 0..bytes as u32 / register {
-            let part = self.shuffle(whole, whole, number * lanes..(number + 1) * lanes);
-            self.store(
-                part,
-                self.at_byte(address, (number * register) as usize),
-                stored_alignment(ty),
-            );
+        for (part, address) in self.registers_at(value, address) {
+            self.store(part, address, stored_alignment(ty));
         }
+    }
+
+    fn store_nontemporal_vector(&self, value: Value, address: Val<'c>) {
+        let register = self.job.machine.integer_vector_bytes as u64;
+        for (part, address) in self.registers_at(value, address) {
+            self.store_nontemporal(part, address, stored_size(self.ty(value)).min(register));
+        }
+    }
+
+    /// Each register of a vector, with its place if the whole lies at `address`.
+    fn registers_at(
+        &self,
+        value: Value,
+        address: Val<'c>,
+    ) -> impl Iterator<Item = (Val<'c>, Val<'c>)> {
+        let (ty, whole) = (self.ty(value), self.one(value));
+        let bytes = stored_size(ty) as u32;
+        let register = bytes.min(self.job.machine.integer_vector_bytes as u32);
+        let lanes = register / stored_size(ty.element()) as u32;
+        (0..bytes / register).map(move |number| {
+            let part = self.shuffle(whole, whole, number * lanes..(number + 1) * lanes);
+            (part, self.at_byte(address, (number * register) as usize))
+        })
     }
 
     fn masked(&self, kind: Masked, op: &Operation) -> Parts<'c> {

@@ -9,6 +9,7 @@ pub(crate) mod memory;
 mod narrow;
 mod outline;
 mod permute;
+mod phases;
 mod profile;
 pub(crate) mod quotients;
 mod splats;
@@ -20,7 +21,9 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "lower",
     passes: &[
-        &[extremes::PASS, narrow::PASS, permute::PASS, quotients::PASS, divide::PASS],
+        &[extremes::PASS, narrow::PASS],
+        &[DROP_DEAD_OPS.on(|op| op == Arith::TruncI.into()), phases::PASS],
+        &[permute::PASS, quotients::PASS, divide::PASS],
         math::PASSES,
         &[deinterleave::PASS],
         memory::PASSES,

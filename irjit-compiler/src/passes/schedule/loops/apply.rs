@@ -2,11 +2,12 @@
 
 use super::planner::{Plan, Planner};
 use super::share::{Chunking, Shareable};
+use super::shared_loads;
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
 use crate::analysis::loops::is_loop;
 use crate::passes::schedule::nest::{has_fast_math, inner_loops, is_innermost};
-use crate::passes::schedule::vectorise::Refusal;
+use crate::passes::schedule::vectorise::{Refusal, Stores};
 use crate::prelude::*;
 
 /// Threads take inner loops in chunks of this many iterations, a multiple of any vector's width.
@@ -25,6 +26,8 @@ struct Scheduler {
     open: FxHashSet<Op>,
     /// The loops whose threads are settled. For one over chunks, it has their size.
     settled: FxHashMap<Op, Option<i64>>,
+    /// For a loop over a thread's chunks, the one that it is a part of.
+    wholes: FxHashMap<Op, Loop>,
     /// The loops that threads share, and that may turn out to run once, as one over a batch does.
     maybe_single: FxHashSet<Op>,
     /// The loops whose strided loads lie in neighbouring columns.
@@ -53,7 +56,16 @@ impl Scheduler {
         };
         let chunk = self.settled.get(&op).copied().flatten();
         let widest = chunk.or(counted.trips(b)).unwrap_or(i64::MAX);
-        let planner = Planner { module: b, machine, chooser, counted, accesses: &accesses, widest };
+        let planner = Planner {
+            module: b,
+            machine,
+            chooser,
+            counted,
+            whole: self.wholes.get(&op).copied().unwrap_or(counted),
+            accesses: &accesses,
+            widest,
+            is_cancellable: context.options.cancellable,
+        };
         let plan = if self.transposing.contains(&op) {
             planner.plan_transposing()
         } else {
@@ -82,6 +94,9 @@ impl Scheduler {
                         format!("reads {} parts of its range at once", widths.streams),
                     );
                 }
+                if let Stores::Nontemporal(fewest) = widths.stores {
+                    context.remark(span, format!("stores past the caches from {fewest} iterations on"));
+                }
                 return Some(vector.build(b, widths));
             }
             Plan::Search(search, widths) => {
@@ -98,7 +113,9 @@ impl Scheduler {
                 if jam.is_spread {
                     context.remark(span, format!("reads {width} parts of its range at once"));
                 }
-                jam.build(b, width)
+                let loops = jam.build(b, width);
+                shared_loads::merge(b, loops[0]);
+                loops
             }
             Plan::Transpose(jam, _) => {
                 context.remark(
@@ -179,6 +196,7 @@ impl Scheduler {
         self.open.extend(b.ancestors(shared.inner).skip(1).take_while(|&it| it != shared.parallel));
         self.open.insert(shared.parallel);
         self.settled.insert(shared.inner, Some(chunking.unit));
+        self.wholes.insert(shared.inner, counted);
         self.settled.extend(shared.whole.map(|it| (it, None)));
         if !is_inside && !carries && counted.trips(b).is_none() {
             self.maybe_single.insert(shared.inner);

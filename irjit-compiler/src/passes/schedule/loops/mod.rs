@@ -17,6 +17,7 @@ mod prefetch;
 mod promote;
 mod recurrence;
 mod share;
+mod shared_loads;
 mod sink;
 mod ssa;
 mod stencil;

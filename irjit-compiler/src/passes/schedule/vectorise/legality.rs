@@ -49,6 +49,8 @@ impl std::fmt::Display for Refusal {
 pub(crate) struct VectorLoop<'a> {
     pub(super) machine: &'a Machine,
     pub(super) counted: Loop,
+    /// The loop of which it is one thread's part, or else itself.
+    pub whole: Loop,
     pub(super) accesses: &'a Accesses,
     /// The values that differ from lane to lane.
     varying: FxHashSet<Value>,
@@ -105,6 +107,7 @@ impl<'a> VectorLoop<'a> {
         let mut this = Self {
             machine,
             counted,
+            whole: counted,
             accesses,
             varying,
             carried,

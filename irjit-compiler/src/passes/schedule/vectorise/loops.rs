@@ -2,7 +2,7 @@
 
 use super::carried::Role;
 use super::exits::{Exits, repeat};
-use super::{VectorLoop, Widener, selection};
+use super::{Stores, VectorLoop, Widener, selection};
 use crate::analysis::dependence::Loop;
 use crate::build::Lanes;
 use crate::passes::schedule::nest::Stride;
@@ -30,6 +30,7 @@ pub(crate) struct Widths {
     /// In how many parts of the range the main loop works at once, if it [can](VectorLoop::can_spread).
     /// Memory gives several streams faster than one. It is a power of two below `main`.
     pub streams: i64,
+    pub stores: Stores,
 }
 
 impl VectorLoop<'_> {
@@ -84,11 +85,12 @@ impl VectorLoop<'_> {
     }
 
     fn with_whole_vectors(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
-        let Widths { main, narrow, remainder, streams } = widths;
-        let (mut from, mut carried) = (self.counted.lower, Values::from(inits));
-        for (width, streams) in
-            [(main, streams)].into_iter().chain((narrow < main).then_some((narrow, 1)))
-        {
+        let Widths { main, narrow, remainder, streams, stores } = widths;
+        let aligned_end = self.aligned(b, main, stores);
+        let mut from = aligned_end.unwrap_or(self.counted.lower);
+        let mut carried = Values::from(inits);
+        let first = aligned_end.is_none().then_some((main, streams));
+        for (width, streams) in first.into_iter().chain((narrow < main).then_some((narrow, 1))) {
             if width == narrow && remainder == Remainder::Overlapping {
                 from = self.overlapping(b, from, width);
                 break;
@@ -159,12 +161,17 @@ impl VectorLoop<'_> {
     }
 
     fn with_masked_remainder(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
-        let (counted, Widths { main, narrow, streams, .. }) = (self.counted, widths);
-        let (range, starts) =
-            (counted.whole_groups(b, counted.lower, main), self.carried.starts(b, inits, main));
-        let state = self.whole_vectors(b, range, [main, streams], &starts);
+        let (counted, Widths { main, narrow, streams, stores, .. }) = (self.counted, widths);
+        let (end, state) = match self.aligned(b, main, stores) {
+            Some(end) => (end, Values::new()),
+            None => {
+                let range = counted.whole_groups(b, counted.lower, main);
+                let starts = self.carried.starts(b, inits, main);
+                (range[1], self.whole_vectors(b, range, [main, streams], &starts))
+            }
+        };
         let state = self.carried.fold(b, &state, narrow);
-        let range = [range[1], counted.upper, b.mul_imm(counted.step, narrow)];
+        let range = [end, counted.upper, b.mul_imm(counted.step, narrow)];
         let ends = b.scheduled_loop(range, &state, |b, first, state| {
             let lanes = self.lanes_left(b, first, narrow);
             self.iterations(b, &mut Exits::default(), first, lanes, state)
@@ -237,8 +244,19 @@ impl VectorLoop<'_> {
         lanes: Lanes,
         state: &[Value],
     ) -> Values {
-        let counted = self.counted;
-        let mut widener = Widener::in_loop(self, lanes);
+        self.run(b, Widener::in_loop(self, lanes), exits, first, state)
+    }
+
+    /// The same in the lanes of a `widener` that has built nothing yet.
+    pub(super) fn run(
+        &self,
+        b: &mut Builder,
+        mut widener: Widener,
+        exits: &mut Exits,
+        first: Value,
+        state: &[Value],
+    ) -> Values {
+        let (counted, lanes) = (self.counted, widener.lanes);
         widener.exits = std::mem::take(exits);
         widener.scalars.insert(counted.induction_var, first);
         widener.vectors.insert(counted.induction_var, self.counting_from(b, first, lanes.width));

@@ -49,7 +49,13 @@ impl Widener<'_> {
     fn store(&self, b: &mut Builder, within: &VectorLoop, access: &Access, value: Value) {
         if within.stride(b, access) == Stride::Unit {
             let (memref, indices) = self.row(b, within, access);
-            b.store_lanes(value, memref, &indices, self.lanes.mask);
+            let plain = |b: &mut Builder| b.store_lanes(value, memref, &indices, self.lanes.mask);
+            match self.nontemporal.filter(|it| it.0 == access.op) {
+                Some((_, bypasses)) => {
+                    b.either(bypasses, |b| b.store_nontemporal(value, memref, &indices), plain)
+                }
+                None => plain(b),
+            }
         } else if within.is_reversed(b, access) {
             let (memref, indices) = self.reversed_row(b, within, access);
             let value = self.reverse(b, value);

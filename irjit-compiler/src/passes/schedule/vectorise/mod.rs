@@ -11,7 +11,9 @@
 //! scalar code. Accesses do without masks by `speculation`, and without gathers where they are
 //! `periodic`; both hold only in a part of the `range`. [`Search`] serves the loops that may stop early.
 
+mod aligned;
 mod carried;
+mod divergent_loops;
 mod exits;
 mod filter;
 mod interleaved;
@@ -31,6 +33,7 @@ mod summary;
 mod transpose;
 mod widen;
 
+pub(super) use aligned::{FEWEST_ALIGNED, Stores};
 pub(super) use legality::{Refusal, VectorLoop, fits_a_lane, is_lanewise};
 pub(super) use loops::{Remainder, Widths};
 pub(super) use search::Search;

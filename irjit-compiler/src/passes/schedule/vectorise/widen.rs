@@ -4,8 +4,8 @@ use super::VectorLoop;
 use super::exits::Exits;
 use crate::analysis::effects::is_speculatable;
 use crate::build::{Lanes, lanes_of};
+use crate::machine::Machine;
 use crate::prelude::*;
-use vector::CombiningKind;
 
 pub(crate) struct Widener<'a> {
     /// The loop that the ops are in. Without one, they touch no memory.
@@ -20,6 +20,8 @@ pub(crate) struct Widener<'a> {
     /// The vector for each value that varies.
     pub(super) vectors: ValueMap,
     pub(super) exits: Exits,
+    /// A store, and the condition on which it is nontemporal.
+    pub(super) nontemporal: Option<(Op, Value)>,
 }
 
 impl<'a> Widener<'a> {
@@ -33,6 +35,7 @@ impl<'a> Widener<'a> {
             scalars: ValueMap::default(),
             vectors: ValueMap::default(),
             exits: Exits::default(),
+            nontemporal: None,
         }
     }
 
@@ -45,6 +48,10 @@ impl<'a> Widener<'a> {
     pub fn define(&mut self, module: &Module, value: Value, new: Value) {
         let map = if module.ty(new).is_vector() { &mut self.vectors } else { &mut self.scalars };
         map.insert(value, new);
+    }
+
+    pub(super) fn machine(&self) -> Option<&'a Machine> {
+        self.within.map(|it| it.machine)
     }
 
     pub(super) fn ty(&self, scalar: &Type) -> Type {
@@ -65,11 +72,11 @@ impl<'a> Widener<'a> {
         known.unwrap_or_else(|| b.splat(self.scalar(value), self.lanes.width))
     }
 
-    fn all_vectors(&self, b: &mut Builder, values: &[Value]) -> Values {
+    pub(super) fn all_vectors(&self, b: &mut Builder, values: &[Value]) -> Values {
         values.iter().map(|&value| self.vector(b, value)).collect()
     }
 
-    fn result_types(&self, module: &Module, op: &Operation) -> Vec<Type> {
+    pub(super) fn result_types(&self, module: &Module, op: &Operation) -> Vec<Type> {
         op.results.iter().map(|&it| self.ty(module.ty(it))).collect()
     }
 
@@ -185,7 +192,7 @@ impl<'a> Widener<'a> {
     }
 
     /// Runs `block` in those of the running lanes that `chosen` names.
-    fn masked_block(
+    pub(super) fn masked_block(
         &mut self,
         b: &mut Builder,
         block: Block,
@@ -208,58 +215,4 @@ impl<'a> Widener<'a> {
         let no = else_block.map(|it| self.masked_block(b, it, &[], opposite)).unwrap_or_default();
         yes.into_iter().zip(no).map(|(yes, no)| b.select(condition, yes, no)).collect()
     }
-
-    /// Goes round until no lane runs. The loop carries its own values, then the mask, then what each
-    /// lane had when it stopped. Lanes that have stopped go on computing, but touch no memory.
-    fn divergent_loop(&mut self, b: &mut Builder, op: &Operation) -> Values {
-        let scf::While { inits, before, after } = scf::While::of(b, op);
-        let results = self.result_types(b, op);
-        let mut starts = self.all_vectors(b, &inits);
-        let mask_type = self.carried_mask_type(&results);
-        let running = self.lanes.mask.unwrap_or_else(|| b.int(1, &self.ty(&Type::I1)));
-        starts.push(b.resize_int(running, &mask_type, true));
-        starts.extend(results.iter().map(|ty| b.number(0.0, ty)));
-
-        let before = b.region(&b.types(&starts), |b, args| {
-            let (own, mask, kept) = split(args, inits.len());
-            let running = set_lanes(b, mask);
-            let mut passed = self.masked_block(b, before, own, running);
-            let none = b.int(0, &mask_type);
-            let mask = b.select(passed.remove(0), mask, none);
-            let kept = passed.iter().zip(kept).map(|(&new, &old)| b.select(running, new, old));
-            let (kept, goes_on): (Values, _) = (kept.collect(), set_lanes(b, mask));
-            let any = b.reduce_lanes(CombiningKind::Or, goes_on);
-            let passed = [&passed[..], &[mask], &kept].concat();
-            b.build(NewOp::new(Scf::Condition).operand(any).group(&passed));
-        });
-        let types = [&results[..], &[mask_type], &results].concat();
-        let after = b.yielding_region(&types, |b, args| {
-            let (own, mask, _) = split(args, results.len());
-            let running = set_lanes(b, mask);
-            let mut next = self.masked_block(b, after, own, running);
-            next.extend_from_slice(&args[own.len()..]);
-            next
-        });
-        let all = b.values(
-            NewOp::new(Scf::While).group(&starts).results(types).region(before).region(after),
-        );
-        split(&all, results.len()).2.into()
-    }
-
-    /// The type in which a loop carries its mask beside values of these types. Without mask registers,
-    /// LLVM would pack and unpack one of `i1` in each iteration.
-    fn carried_mask_type(&self, types: &[Type]) -> Type {
-        let is_wide = self.within.is_some_and(|it| !it.machine.has_mask_registers);
-        let widest = types.iter().filter_map(|it| it.element().width()).max();
-        self.ty(&Type::int(widest.filter(|_| is_wide).unwrap_or(1)))
-    }
-}
-
-/// The lanes of a carried mask that are all ones.
-fn set_lanes(b: &mut Builder, mask: Value) -> Value {
-    if *b.ty(mask).element() == Type::I1 { mask } else { b.cmp_imm(IntPredicate::Slt, mask, 0) }
-}
-
-fn split(values: &[Value], at: usize) -> (&[Value], Value, &[Value]) {
-    (&values[..at], values[at], &values[at + 1..])
 }

@@ -1,6 +1,7 @@
 //! Chooses the final form of one loop, by the strides of its accesses and the loops inside it.
 
 mod outer;
+mod stores;
 mod vectors;
 
 use super::jam::Jam;
@@ -10,7 +11,7 @@ use crate::analysis::loops::is_loop;
 use crate::chooser::Chooser;
 use crate::machine::{CACHE_LINE, Machine, cost};
 use crate::passes::schedule::nest::{Stride, is_innermost};
-use crate::passes::schedule::vectorise::{Refusal, Search, VectorLoop, Widths};
+use crate::passes::schedule::vectorise::{Refusal, Search, Stores, VectorLoop, Widths};
 use crate::prelude::*;
 
 /// The most ops in a loop that is vectorised.
@@ -59,9 +60,13 @@ pub(super) struct Planner<'m, 'a> {
     pub machine: &'a Machine,
     pub chooser: &'m Chooser,
     pub counted: Loop,
+    /// The loop of which it is one thread's part, or else itself.
+    pub whole: Loop,
     pub accesses: &'a Accesses,
     /// The most iterations that may run together.
     pub widest: i64,
+    /// Whether the loop may be left at any iteration, because the call was cancelled.
+    pub is_cancellable: bool,
 }
 
 impl<'a> Planner<'_, 'a> {
@@ -99,16 +104,17 @@ impl<'a> Planner<'_, 'a> {
                 let remainder = self.remainder(&vector);
                 // Each row that is written gets a whole cache line, as far as the registers allow.
                 let main = width * (CACHE_LINE / self.machine.vector_bytes).clamp(1, 2);
-                Plan::Vectorise(
-                    vector.into(),
-                    Widths { main, narrow: width, remainder, streams: 1 },
-                )
+                let stores = Stores::Unaligned;
+                let widths = Widths { main, narrow: width, remainder, streams: 1, stores };
+                Plan::Vectorise(vector.into(), widths)
             }
         }
     }
 
     fn vector_loop(&self) -> Result<VectorLoop<'a>, Refusal> {
-        VectorLoop::of(self.module, self.machine, self.counted, self.accesses)
+        let mut vector = VectorLoop::of(self.module, self.machine, self.counted, self.accesses)?;
+        vector.whole = self.whole;
+        Ok(vector)
     }
 
     fn has_at_most(&self, ops: usize) -> bool {

@@ -4,6 +4,7 @@ use super::{Plan, Planner};
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::machine::Machine;
 use crate::passes::schedule::loops::jam::Jam;
+use crate::passes::schedule::loops::shared_loads;
 use crate::passes::schedule::loops::unroll::is_window;
 use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
 use crate::passes::schedule::vectorise::{Search, VectorLoop, columns_together};
@@ -12,6 +13,8 @@ use crate::prelude::*;
 /// The most ops in a loop that is jammed, and in a transposition.
 const MOST_JAMMED: usize = 128;
 const MOST_TRANSPOSED: usize = 64;
+/// The rows of a stencil that are computed together.
+const STENCIL_ROWS: i64 = 4;
 
 impl<'a> Planner<'_, 'a> {
     /// An outer loop steps in where those inside it do badly by themselves.
@@ -59,11 +62,24 @@ impl<'a> Planner<'_, 'a> {
                 copies,
             ));
         }
+        if leaves == [Leaf::Streams]
+            && let Some(copies) = self.stencil_rows(deep)
+        {
+            return Some(Plan::Jam(jam(copies, MOST_JAMMED)?, copies));
+        }
         let updates_one_row = deep.iter().any(|(it, stride)| it.writes && *stride == Stride::Zero);
         let copies = if deep.len() <= 2 && self.widest >= 8 { 8 } else { 4 };
         let copies = self.chooser.pick(copies, &[2, 3]);
         let helps = self.chooser.takes(leaves.contains(&Leaf::Serial) || updates_one_row);
         Some(Plan::Jam(helps.then(|| jam(copies, MOST_JAMMED))??, copies))
+    }
+
+    /// How many rows of a stencil to compute at once, if that saves a good part of its loads.
+    fn stencil_rows(&self, deep: &[(&Access, Stride)]) -> Option<i64> {
+        let Self { module, counted, accesses, .. } = *self;
+        let repeated = shared_loads::repeated(module, counted, accesses, deep.iter().map(|it| it.0));
+        (repeated > 0 && self.chooser.takes(3 * repeated >= deep.len()))
+            .then(|| self.chooser.pick(STENCIL_ROWS, &[2, 3]))
     }
 
     /// How many rows to reduce at once, if they may have to come from beyond the core's own caches.

@@ -7,7 +7,7 @@ use crate::analysis::loops::is_loop;
 use crate::machine::cost;
 use crate::passes::lower::quotients::divides_as_floats;
 use crate::passes::schedule::nest::{Stride, is_innermost};
-use crate::passes::schedule::vectorise::{Refusal, Remainder, VectorLoop, Widths, is_lanewise};
+use crate::passes::schedule::vectorise::{Refusal, Remainder, Stores, VectorLoop, Widths, is_lanewise};
 use crate::prelude::*;
 
 /// What it costs to load or store the lanes of a vector one by one, in ops per lane.
@@ -82,7 +82,8 @@ impl<'a> Planner<'_, 'a> {
         vector.compress_where(module, |it| {
             [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
         });
-        Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams }))
+        let stores = if narrow < main { self.stores(&vector, main) } else { Stores::Unaligned };
+        Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams, stores }))
     }
 
     /// How many iterations the main loop should run together, where each costs `work`.
