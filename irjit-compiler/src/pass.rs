@@ -128,6 +128,11 @@ impl<'a> Context<'a> {
         Ok(Self::with_target(program, unit, options, Target::of(options)?))
     }
 
+    /// Whether stores may go past the caches. A cancelled call could leave a loop before its fence.
+    pub fn has_nontemporal_stores(&self) -> bool {
+        self.machine.has_nontemporal_stores && !self.options.cancellable
+    }
+
     fn with_target(
         program: &'a Program,
         unit: Unit<'a>,

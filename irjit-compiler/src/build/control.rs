@@ -144,4 +144,22 @@ impl Builder<'_> {
         };
         self.if_else(condition, yes, |_| Values::new());
     }
+
+    /// Appends a loop over strips of a range. `body` gets the bounds of one, which has at most `size`
+    /// iterations.
+    pub fn strips(
+        &mut self,
+        [lower, upper]: [Value; 2],
+        size: i64,
+        body: impl FnOnce(&mut Builder, [Value; 2]),
+    ) -> Op {
+        let size = self.index(size);
+        self.for_op([lower, upper, size], &[], |b, start, _| {
+            let left = b.sub(upper, start);
+            let length = b.binary(Arith::MinUI, left, size);
+            let end = b.add(start, length);
+            body(b, [start, end]);
+            Values::new()
+        })
+    }
 }

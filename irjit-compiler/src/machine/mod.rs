@@ -159,7 +159,8 @@ impl Machine {
     pub fn varied(self, chooser: &Chooser) -> Self {
         let (task_cost, wake_cost) =
             chooser.pick((self.task_cost, self.wake_cost), &[(1, 1), (16, 64), (256, 512)]);
-        let tiny = [Caches { l1: 256, l2: 1024, l3: 128 }, Caches { l3: 1024, ..Caches::kib(2, 8) }];
+        let tiny =
+            [Caches { l1: 256, l2: 1024, l3: 128 }, Caches { l3: 1024, ..Caches::kib(2, 8) }];
         Self {
             narrowest_masked: chooser.pick(self.narrowest_masked, &[None, Some(1)]),
             has_ternary_logic: chooser.takes(self.has_ternary_logic),
@@ -224,5 +225,10 @@ impl Machine {
     /// The same for the second-level cache.
     pub fn l2_share(&self) -> i64 {
         self.caches.l2 / 2
+    }
+
+    /// The most bytes that stay in the third-level cache from one pass over them to the next.
+    pub fn l3_share(&self) -> i64 {
+        self.caches.l3 / 4 * 3
     }
 }

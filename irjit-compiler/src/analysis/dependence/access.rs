@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 /// The most ops, and the most accesses, in a loop that is analysed. Pairs of accesses are tested.
 const MOST_OPS: usize = 4000;
-const MOST_ACCESSES: usize = 200;
+pub(crate) const MOST_ACCESSES: usize = 200;
 
 /// A read or write.
 #[derive(Clone)]

@@ -11,7 +11,7 @@ pub(crate) mod memory;
 mod system;
 mod unwrapped;
 
-pub(crate) use access::{Access, Accesses};
+pub(crate) use access::{Access, Accesses, MOST_ACCESSES};
 
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{is_fresh, root};

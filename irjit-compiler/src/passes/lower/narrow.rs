@@ -76,7 +76,7 @@ fn demanded_bits(module: &Module, ops: &[Op]) -> FxHashMap<Value, u32> {
 
 /// How an op can be done in narrower lanes.
 struct Narrowing {
-    kind: Arith,
+    kind: OpKind,
     /// The fewest bits that will do.
     bits: u32,
     /// Whether the values are to be read as signed there.
@@ -91,9 +91,8 @@ impl Narrowing {
         demanded: &FxHashMap<Value, u32>,
     ) -> Option<Self> {
         use Arith::*;
-        let OpKind::Arith(kind) = op.kind else { return None };
         // All of `values` fit these bits.
-        let holding = |kind, values: &[Value]| {
+        let holding = |kind: OpKind, values: &[Value]| {
             let ranges: Vec<_> =
                 values.iter().map(|&it| intervals.get(module, it)).collect::<Option<_>>()?;
             let is_signed = ranges.iter().any(|it| it[0] < 0);
@@ -101,16 +100,22 @@ impl Narrowing {
             let bits = ranges.into_iter().flatten().map(size).max()? + u32::from(is_signed);
             Some(Self { kind, bits, is_signed })
         };
+        if op.is(Math::AbsI) {
+            // A spare bit lets the operand be read as signed, and the result fit.
+            let exact = holding(op.kind, &op.operands)?;
+            return Some(Self { bits: exact.bits + 1, is_signed: true, ..exact });
+        }
+        let OpKind::Arith(kind) = op.kind else { return None };
         let demanded = || demanded.get(&op.result()).copied().unwrap_or(0);
         // The low bits of the result come from the low bits of the operands.
         let modular = || {
-            let exact = holding(kind, &op.results)?;
+            let exact = holding(op.kind, &op.results)?;
             Some(Self { bits: exact.bits.min(demanded()), ..exact })
         };
         let in_order = |[signed, unsigned]: [Arith; 2], needs_unsigned: bool| {
             let exact =
-                holding(kind, &op.operands).filter(|it| !(it.is_signed && needs_unsigned))?;
-            Some(Self { kind: if exact.is_signed { signed } else { unsigned }, ..exact })
+                holding(op.kind, &op.operands).filter(|it| !(it.is_signed && needs_unsigned))?;
+            Some(Self { kind: if exact.is_signed { signed } else { unsigned }.into(), ..exact })
         };
         // Few CPUs multiply or shift bytes.
         let at_least = |bits: u32| move |it: Self| Self { bits: it.bits.max(bits).max(16), ..it };
@@ -121,7 +126,7 @@ impl Narrowing {
             ShRUI | ShRSI => {
                 let by = shift(module, op)?;
                 let bits = demanded().saturating_add(by);
-                let low = Self { kind: ShRUI, bits, is_signed: false };
+                let low = Self { kind: ShRUI.into(), bits, is_signed: false };
                 let exact = in_order([ShRSI, ShRUI], kind == ShRUI).filter(|it| it.bits <= bits);
                 Some(at_least(by + 1)(exact.unwrap_or(low)))
             }
@@ -137,14 +142,14 @@ impl Narrowing {
                     .map(at_least(0))
             }
             // Extending with the sign keeps the unsigned order as well as the signed.
-            CmpI => holding(kind, &op.operands),
+            CmpI => holding(op.kind, &op.operands),
             _ => None,
         }
     }
 
     fn apply(&self, b: &mut Builder, id: Op) -> Option<Value> {
         let op = b[id].clone();
-        let (condition, operands) = op.operands.split_at(usize::from(self.kind == Arith::Select));
+        let (condition, operands) = op.operands.split_at(usize::from(op.is(Arith::Select)));
         let sources: Vec<_> =
             operands.iter().map(|&it| Source::of(b, it)).collect::<Option<_>>()?;
         let needed = sources.iter().map(|it| it.bits(b)).fold(self.bits, u32::max);

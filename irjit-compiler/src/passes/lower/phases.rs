@@ -4,6 +4,7 @@
 //! A mask or a shift then widens a lane where it lies, so no lane moves. And the odd lanes of one load
 //! are the even lanes of the next, so a window's taps share them.
 
+use crate::analysis::effects::is_speculatable;
 use crate::analysis::linear::Linear;
 use crate::analysis::uses::Uses;
 use crate::analysis::values::uniform_constant;
@@ -100,15 +101,22 @@ impl Filter {
     fn of(module: &Module, block: Block) -> Option<Self> {
         let ops = &module[block].ops;
         let shape = ops.iter().find_map(|&op| {
-            Shape::between(module.ty(module[op].results.first().copied()?), module.ty(narrowed(module, op)?))
+            Shape::between(
+                module.ty(module[op].results.first().copied()?),
+                module.ty(narrowed(module, op)?),
+            )
         })?;
         let (taps, wide, ends, phases, widened) = Default::default();
-        let (mut this, mut rows) = (Self { shape, taps, wide, ends, phases, widened }, Rows::default());
+        let (mut this, mut rows) =
+            (Self { shape, taps, wide, ends, phases, widened }, Rows::default());
         for &op in ops {
             rows.pass(module, op);
             let &[result] = &module[op].results[..] else { continue };
-            let has_shape = |narrow, wide| Shape::between(module.ty(narrow), module.ty(wide)) == Some(shape);
-            if let Some((input, is_signed)) = widening(module, op).filter(|it| has_shape(it.0, result)) {
+            let has_shape =
+                |narrow, wide| Shape::between(module.ty(narrow), module.ty(wide)) == Some(shape);
+            if let Some((input, is_signed)) =
+                widening(module, op).filter(|it| has_shape(it.0, result))
+            {
                 this.taps.insert(result, Tap { input, place: rows.place(input), is_signed });
                 this.wide.insert(result);
             } else if this.computes(module, &module[op]) {
@@ -159,7 +167,11 @@ impl Filter {
             Some(tap) => {
                 let key = (tap.place.moved(phase), tap.is_signed);
                 let words = *self.widened.entry(key).or_insert_with(|| tap.widen(b, shape, phase));
-                if ty.element().is_float() { b.cast(Arith::SIToFP, words, ty.clone()) } else { words }
+                if ty.element().is_float() {
+                    b.cast(Arith::SIToFP, words, ty.clone())
+                } else {
+                    words
+                }
             }
             None => {
                 let old = b[op].clone();
@@ -168,7 +180,9 @@ impl Filter {
                     None => shortened(b, *it, shape),
                 };
                 let operands: Values = old.operands.iter().map(operand).collect();
-                b.value(NewOp::new(old.kind).operands(&operands).result(ty.clone()).inheriting(&old))
+                b.value(
+                    NewOp::new(old.kind).operands(&operands).result(ty.clone()).inheriting(&old),
+                )
             }
         };
         let phases = (0..shape.phases()).map(phase).collect();
@@ -185,7 +199,8 @@ impl Place {
 
 impl Tap {
     fn widen(self, b: &mut Builder, shape: Shape, phase: i64) -> Value {
-        let (words, Shape { narrow, wide, .. }) = (b.cast(Vector::BitCast, self.input, shape.words()), shape);
+        let (words, Shape { narrow, wide, .. }) =
+            (b.cast(Vector::BitCast, self.input, shape.words()), shape);
         if self.is_signed {
             let at_top = b.binary_imm(Arith::ShLI, words, wide - (phase + 1) * narrow);
             return b.binary_imm(Arith::ShRSI, at_top, wide - narrow);
@@ -207,7 +222,7 @@ struct Rows {
 impl Rows {
     fn pass(&mut self, module: &Module, op: Op) {
         if !module[op].is(Vector::Load) {
-            if module[op].def().effects != Effects::Pure || !module[op].regions.is_empty() {
+            if !module[op].is(MemRef::Load) && !is_speculatable(module, &module[op]) {
                 self.unchanged.clear();
             }
             return;
@@ -250,7 +265,8 @@ fn narrowed(module: &Module, op: Op) -> Option<Value> {
 
 fn is_uniform(module: &Module, vector: Value) -> bool {
     uniform_constant(module, vector).is_some()
-        || vector::Broadcast::defining(module, vector).is_some_and(|it| !module.ty(it.source).is_vector())
+        || vector::Broadcast::defining(module, vector)
+            .is_some_and(|it| !module.ty(it.source).is_vector())
 }
 
 /// A vector that is alike in all lanes, with as many as a phase has.

@@ -34,6 +34,16 @@ pub(super) fn known_bytes(
     })
 }
 
+/// The address of an access whose induction variables have these `values`. Its other terms must be
+/// at hand.
+pub(super) fn address_at(b: &mut Builder, access: &Access, values: &ValueMap) -> Value {
+    let indices: Values = access.subscripts().iter().map(|it| b.linear(it, values)).collect();
+    let strides = b.strides(access.memref);
+    let (position, bytes) = (b.dot(&indices, &strides), b.index(b.element_bytes(access.memref)));
+    let base = b.cast(Irjit::Address, access.memref, Type::Index);
+    b.advance(base, position, bytes)
+}
+
 /// How an access moves through memory from one iteration of a loop to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stride {

@@ -64,7 +64,7 @@ impl Scheduler {
             whole: self.wholes.get(&op).copied().unwrap_or(counted),
             accesses: &accesses,
             widest,
-            is_cancellable: context.options.cancellable,
+            has_nontemporal_stores: context.has_nontemporal_stores(),
         };
         let plan = if self.transposing.contains(&op) {
             planner.plan_transposing()
@@ -95,7 +95,10 @@ impl Scheduler {
                     );
                 }
                 if let Stores::Nontemporal(fewest) = widths.stores {
-                    context.remark(span, format!("stores past the caches from {fewest} iterations on"));
+                    context.remark(
+                        span,
+                        format!("stores past the caches from {fewest} iterations on"),
+                    );
                 }
                 return Some(vector.build(b, widths));
             }

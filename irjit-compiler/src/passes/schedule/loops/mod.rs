@@ -7,6 +7,7 @@
 mod apply;
 mod channels;
 mod conditionals;
+mod forward_stores;
 mod induction;
 mod interchange;
 mod jam;
@@ -20,6 +21,7 @@ mod share;
 mod shared_loads;
 mod sink;
 mod ssa;
+mod staging;
 mod stencil;
 mod tile;
 mod unroll;
@@ -61,6 +63,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("tile", tile::run),
     Pass::optimising("peel", peel::run),
     Pass::optimising("promote-elements", promote::elements),
+    Pass::optimising("forward-stores", forward_stores::run),
     Pass::optimising("promote-recurrences", recurrence::run),
     Pass::optimising("convert-conditionals", conditionals::run).on(|op| op == Scf::For.into()),
     Pass::optimising("drop-unused-results", unused::run),

@@ -21,16 +21,14 @@ fn is_shareable(module: &Module, accesses: &Accesses, access: &Access) -> bool {
     module[access.op].is(MemRef::Load) && !accesses.may_change(module, access)
 }
 
-/// How many of the `deep` accesses are loads that the next iteration of `outer` makes again.
-pub(super) fn repeated<'a>(
+/// How many of the `moving` accesses are loads that the next iteration of `outer` makes again.
+pub(super) fn repeated(
     module: &Module,
     outer: Loop,
     accesses: &Accesses,
-    deep: impl Iterator<Item = &'a Access>,
+    moving: &[&Access],
 ) -> usize {
-    let loads: Vec<_> = deep
-        .filter(|it| it.uses(outer.induction_var) && is_shareable(module, accesses, it))
-        .collect();
+    let loads: Vec<_> = moving.iter().filter(|it| is_shareable(module, accesses, it)).collect();
     let step = outer.constant_step(module).unwrap_or(1);
     let next: FxHashSet<_> = loads.iter().map(|it| place(it, outer, step)).collect();
     loads.iter().filter(|it| next.contains(&place(it, outer, 0))).count()
@@ -96,7 +94,8 @@ fn load_behind(module: &Module, term: Value) -> Option<Op> {
     match module[op].kind {
         OpKind::MemRef(MemRef::Load) => Some(op),
         OpKind::Arith(Arith::ExtUI | Arith::ExtSI | Arith::MulI | Arith::ShLI) => {
-            let mut factors = module[op].operands.iter().filter(|&&it| module.constant(it).is_none());
+            let mut factors =
+                module[op].operands.iter().filter(|&&it| module.constant(it).is_none());
             load_behind(module, *factors.next()?)
         }
         _ => None,

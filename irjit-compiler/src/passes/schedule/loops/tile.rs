@@ -2,7 +2,7 @@
 //! a transposition.
 
 use super::interchange::{Pair, perfect_pair};
-use crate::analysis::dependence::Loop;
+use super::staging::Staging;
 use crate::passes::schedule::nest::{Stride, is_innermost};
 use crate::prelude::*;
 
@@ -31,21 +31,22 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         }
         let height = context.chooser.pick(side, &[1, 3, 8]);
         context.remark(b.span, format!("tiled, {height} by {side}"));
-        let (rows, columns) = (b.index(height), b.index(side));
-        for_strips(b, outer, rows, |b| for_strips(b, inner, columns, |b| b.append(op)));
+        let tiled = |b: &mut Builder, columns| {
+            b.strips([outer.lower, outer.upper], height, |b, rows| {
+                b.strips(columns, side, |b, columns| {
+                    outer.set_bounds(b, rows);
+                    inner.set_bounds(b, columns);
+                    b.append(op);
+                });
+            });
+        };
+        match Staging::of(b, context, [outer, inner], &pair) {
+            Some(staging) => {
+                context.remark(b.span, "where it outgrows the caches, its stores go past them");
+                staging.build(b, context, tiled);
+            }
+            None => tiled(b, [inner.lower, inner.upper]),
+        }
         Some(Values::new())
-    });
-}
-
-/// Appends a loop over strips of the range of `counted`, which from then on runs over one strip.
-fn for_strips(b: &mut Builder, counted: Loop, size: Value, body: impl FnOnce(&mut Builder)) {
-    let range = [counted.lower, counted.upper, size];
-    b.for_op(range, &[], |b, start, _| {
-        let left = b.sub(counted.upper, start);
-        let length = b.binary(Arith::MinUI, left, size);
-        let end = b.add(start, length);
-        counted.set_bounds(b, [start, end]);
-        body(b);
-        Values::new()
     });
 }

@@ -37,7 +37,7 @@ fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
     let accesses = Accesses::of(b, nest)?;
     let (statement, distribution) = Statement::all_in(b, nest, &accesses)
         .filter(|it| it.is_rectangular(b) && it.has_separate_inputs(b))
-        .filter(|it| !is_tiny(&it.extents(b)))
+        .filter(|it| !is_tiny(&it.extents(b)) && !it.is_small_filter(b))
         .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
     context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
     distribution.build(b, &statement);

@@ -9,6 +9,11 @@ use crate::analysis::values::is_storable;
 use crate::passes::schedule::vectorise::is_lanewise;
 use crate::prelude::*;
 
+/// The most rows and columns in a window that is better unrolled.
+const WIDEST_FILTER: i64 = 3;
+/// The most ops in its two loops, with which those are sure to be unrolled.
+const LARGEST_FILTER_BODY: usize = 26;
+
 /// Where a statement keeps its accumulator.
 pub(super) enum Accumulator<'a> {
     /// In the element that this store writes.
@@ -119,6 +124,29 @@ impl<'a> Statement<'a> {
             && output_fits
             && self.inputs.iter().all(|it| is_strided(it))
             && variables.iter().all(is_bounded)
+    }
+
+    /// Whether it slides one small, static window of weights over the rows and columns of an image.
+    /// As an unrolled stencil it keeps the weights in registers, and its rows share their loads.
+    pub fn is_small_filter(&self, module: &Module) -> bool {
+        let [around @ .., columns, down, across] = &self.loops[..] else { return false };
+        let is_short = |it: &Loop| it.trips(module).is_some_and(|it| it <= WIDEST_FILTER);
+        let is_kept = |it: &Loop| match self.accumulator {
+            Accumulator::Carried { .. } => module[it.op].results.is_empty(),
+            Accumulator::Stored(store) => store.uses(it.induction_var),
+        };
+        let is_image = |access: &Access| {
+            let [.., row, column] = access.subscripts() else { return false };
+            column.coefficient(columns.induction_var) == 1
+                && column.coefficient(across.induction_var) != 0
+                && row.coefficient(down.induction_var) != 0
+                && around.iter().all(|it| access.uses(it.induction_var))
+        };
+        is_short(down)
+            && module.walk(down.op).nth(LARGEST_FILTER_BODY).is_none()
+            && is_short(across)
+            && around.iter().chain([columns]).all(is_kept)
+            && self.inputs.iter().all(|it| is_image(it) || !it.uses(columns.induction_var))
     }
 
     /// Whether the bounds of its loops are invariant in the nest.

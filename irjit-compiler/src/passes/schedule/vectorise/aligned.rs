@@ -4,10 +4,10 @@
 
 use super::exits::Exits;
 use super::{VectorLoop, Widener};
-use crate::analysis::dependence::{Access, Loop};
+use crate::analysis::dependence::Access;
 use crate::build::Lanes;
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::Stride;
+use crate::passes::schedule::nest::{Stride, address_at, has_fast_math};
 use crate::prelude::*;
 
 /// A range with fewer of the main loop's vectors gains less than the longer remainder costs.
@@ -39,15 +39,24 @@ impl<'a> VectorLoop<'a> {
                 && is_known(it.memref)
                 && terms.all(|term| is_known(term.0))
         });
-        store.filter(|_| self.can_repeat(module))
+        // With fast-math flags, the results could depend on the addresses.
+        store.filter(|_| self.can_repeat(module) && !has_fast_math(module, counted.op))
     }
 
     /// Appends the main loop, unless its stores are not to be aligned. Gives the first iteration
     /// that is left.
     pub(super) fn aligned(&self, b: &mut Builder, width: i64, stores: Stores) -> Option<Value> {
         let store = (stores != Stores::Unaligned).then(|| self.alignable_store(b))??;
+        let (lower, length) = (self.counted.lower, self.counted.length_from(b, self.counted.lower));
+        let runs = b.cmp_imm(IntPredicate::Uge, length, width);
+        let run = |b: &mut Builder| smallvec![self.aligned_for(b, store, width, stores)];
+        Some(b.if_else(runs, run, |_| smallvec![lower])[0])
+    }
+
+    fn aligned_for(&self, b: &mut Builder, store: &Access, width: i64, stores: Stores) -> Value {
         let (counted, bytes) = (self.counted, b.element_bytes(store.memref));
-        let address = first_address(b, counted, store);
+        let at_start = ValueMap::from_iter([(counted.induction_var, counted.lower)]);
+        let address = address_at(b, store, &at_start);
         let excess = b.binary_imm(Arith::AndI, address, (width * bytes).min(CACHE_LINE) - 1);
         let back = b.binary_imm(Arith::ShRUI, excess, bytes.ilog2().into());
         let (earlier, length) = (b.sub(counted.lower, back), counted.length_from(b, counted.lower));
@@ -84,16 +93,6 @@ impl<'a> VectorLoop<'a> {
         if let Some(bypasses) = bypasses {
             b.if_then(bypasses, |b| _ = b.build(NewOp::new(Irjit::StoreFence)));
         }
-        Some(range[1])
+        range[1]
     }
-}
-
-/// The address that `store` has in the first iteration.
-fn first_address(b: &mut Builder, counted: Loop, store: &Access) -> Value {
-    let at_start = ValueMap::from_iter([(counted.induction_var, counted.lower)]);
-    let indices: Values = store.subscripts().iter().map(|it| b.linear(it, &at_start)).collect();
-    let strides = b.strides(store.memref);
-    let (position, bytes) = (b.dot(&indices, &strides), b.index(b.element_bytes(store.memref)));
-    let base = b.cast(Irjit::Address, store.memref, Type::Index);
-    b.advance(base, position, bytes)
 }

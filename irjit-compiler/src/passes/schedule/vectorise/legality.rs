@@ -261,7 +261,8 @@ impl<'a> VectorLoop<'a> {
             && self.accesses.list.iter().all(|it| !varies(&module[it.op]) || is_maskable(it))
     }
 
-    /// Whether the last iterations may run twice, and give the same in a vector as by themselves.
+    /// Whether the last iterations may run twice. Those of a thread's part must also give the same
+    /// in a vector as by themselves.
     pub fn can_repeat(&self, module: &Module) -> bool {
         let Self { counted, accesses, .. } = *self;
         counted.constant_step(module) == Some(1)
@@ -269,7 +270,7 @@ impl<'a> VectorLoop<'a> {
             && counted.inits(module).is_empty()
             && !self.has_exits
             && !self.has_periods()
-            && !has_fast_math(module, counted.op)
+            && (self.whole.op == counted.op || !has_fast_math(module, counted.op))
             && accesses.list.iter().all(|it| match it.writes {
                 true => {
                     self.stride(module, it) == Stride::Unit

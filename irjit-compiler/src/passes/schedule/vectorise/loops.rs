@@ -85,6 +85,20 @@ impl VectorLoop<'_> {
     }
 
     fn with_whole_vectors(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
+        let (lower, length) = (self.counted.lower, self.counted.length_from(b, self.counted.lower));
+        // One test spares a short row all that vectors have to prepare.
+        let is_long = b.cmp_imm(IntPredicate::Uge, length, widths.narrow);
+        let joined = |from, carried: &[Value]| [&[from], carried].concat().into();
+        let in_vectors = |b: &mut Builder| {
+            let (from, carried) = self.vector_loops(b, widths, inits);
+            joined(from, &carried)
+        };
+        let ends = b.if_else(is_long, in_vectors, |_| joined(lower, inits));
+        self.one_by_one(b, ends[0], &ends[1..])
+    }
+
+    /// Gives the first iteration that is left, and what is carried into it.
+    fn vector_loops(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> (Value, Values) {
         let Widths { main, narrow, remainder, streams, stores } = widths;
         let aligned_end = self.aligned(b, main, stores);
         let mut from = aligned_end.unwrap_or(self.counted.lower);
@@ -109,7 +123,7 @@ impl VectorLoop<'_> {
             };
             from = range[1];
         }
-        self.one_by_one(b, from, &carried)
+        (from, carried)
     }
 
     fn whole_vectors(
@@ -166,11 +180,15 @@ impl VectorLoop<'_> {
             Some(end) => (end, Values::new()),
             None => {
                 let range = counted.whole_groups(b, counted.lower, main);
-                let starts = self.carried.starts(b, inits, main);
-                (range[1], self.whole_vectors(b, range, [main, streams], &starts))
+                let run = |b: &mut Builder| {
+                    let starts = self.carried.starts(b, inits, main);
+                    let state = self.whole_vectors(b, range, [main, streams], &starts);
+                    self.carried.fold(b, &state, narrow)
+                };
+                let runs = b.cmp(IntPredicate::Ne, range[0], range[1]);
+                (range[1], b.if_else(runs, run, |b| self.carried.starts(b, inits, narrow)))
             }
         };
-        let state = self.carried.fold(b, &state, narrow);
         let range = [end, counted.upper, b.mul_imm(counted.step, narrow)];
         let ends = b.scheduled_loop(range, &state, |b, first, state| {
             let lanes = self.lanes_left(b, first, narrow);
@@ -222,17 +240,15 @@ impl VectorLoop<'_> {
         self.one_by_one(b, from, &carried)
     }
 
-    /// Runs unless the whole range is shorter than a vector. Gives the first iteration that is left.
+    /// The whole range must be no shorter than a vector. Gives the first iteration that is left.
     fn overlapping(&self, b: &mut Builder, from: Value, width: i64) -> Value {
         let (upper, step) = (self.counted.upper, b.index(width));
-        let length = self.counted.length_from(b, self.counted.lower);
-        let fits = b.cmp(IntPredicate::Uge, length, step);
-        let (end, last) = (b.select(fits, upper, from), b.sub(upper, step));
-        b.each([from, end, step], |b, first| {
+        let last = b.sub(upper, step);
+        b.each([from, upper, step], |b, first| {
             let first = b.min(first, last);
             self.iterations(b, &mut Exits::default(), first, Lanes::all(width), &[]);
         });
-        end
+        upper
     }
 
     /// The iterations from `first` on, one in each of `lanes`. Gives the next `state`.

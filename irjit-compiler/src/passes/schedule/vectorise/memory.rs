@@ -210,6 +210,6 @@ pub(super) fn along_row(
 }
 
 /// Whether the type of `memref` states a stride of one in its last dimension.
-pub(super) fn has_dense_rows(module: &Module, memref: Value) -> bool {
+pub(crate) fn has_dense_rows(module: &Module, memref: Value) -> bool {
     module.ty(memref).strided().is_some_and(|it| it.strides.last() == Some(&Extent::Static(1)))
 }

@@ -36,6 +36,7 @@ mod widen;
 pub(super) use aligned::{FEWEST_ALIGNED, Stores};
 pub(super) use legality::{Refusal, VectorLoop, fits_a_lane, is_lanewise};
 pub(super) use loops::{Remainder, Widths};
+pub(super) use memory::has_dense_rows;
 pub(super) use search::Search;
 pub(super) use transpose::columns_together;
 pub(super) use widen::Widener;

@@ -65,8 +65,7 @@ pub(super) struct Planner<'m, 'a> {
     pub accesses: &'a Accesses,
     /// The most iterations that may run together.
     pub widest: i64,
-    /// Whether the loop may be left at any iteration, because the call was cancelled.
-    pub is_cancellable: bool,
+    pub has_nontemporal_stores: bool,
 }
 
 impl<'a> Planner<'_, 'a> {

@@ -1,7 +1,7 @@
 //! Plans for a loop with others inside it: to be vectorised in their place, or jammed into them.
 
-use super::{Plan, Planner};
-use crate::analysis::dependence::{Access, Accesses, Loop};
+use super::{MOST_VECTORISED, Plan, Planner};
+use crate::analysis::dependence::{Access, Accesses, Loop, MOST_ACCESSES};
 use crate::machine::Machine;
 use crate::passes::schedule::loops::jam::Jam;
 use crate::passes::schedule::loops::shared_loads;
@@ -13,8 +13,8 @@ use crate::prelude::*;
 /// The most ops in a loop that is jammed, and in a transposition.
 const MOST_JAMMED: usize = 128;
 const MOST_TRANSPOSED: usize = 64;
-/// The rows of a stencil that are computed together.
-const STENCIL_ROWS: i64 = 4;
+/// How many rows of a stencil may be computed together, the best first.
+const STENCIL_ROWS: [usize; 2] = [4, 2];
 
 impl<'a> Planner<'_, 'a> {
     /// An outer loop steps in where those inside it do badly by themselves.
@@ -65,21 +65,31 @@ impl<'a> Planner<'_, 'a> {
         if leaves == [Leaf::Streams]
             && let Some(copies) = self.stencil_rows(deep)
         {
-            return Some(Plan::Jam(jam(copies, MOST_JAMMED)?, copies));
+            return Some(Plan::Jam(jam(copies, MOST_VECTORISED)?, copies));
         }
         let updates_one_row = deep.iter().any(|(it, stride)| it.writes && *stride == Stride::Zero);
         let copies = if deep.len() <= 2 && self.widest >= 8 { 8 } else { 4 };
         let copies = self.chooser.pick(copies, &[2, 3]);
         let helps = self.chooser.takes(leaves.contains(&Leaf::Serial) || updates_one_row);
-        Some(Plan::Jam(helps.then(|| jam(copies, MOST_JAMMED))??, copies))
+        // A row that is updated must stay small enough to be vectorised.
+        let most_ops = if updates_one_row { MOST_VECTORISED / 4 } else { MOST_JAMMED };
+        Some(Plan::Jam(helps.then(|| jam(copies, most_ops))??, copies))
     }
 
     /// How many rows of a stencil to compute at once, if that saves a good part of its loads.
     fn stencil_rows(&self, deep: &[(&Access, Stride)]) -> Option<i64> {
         let Self { module, counted, accesses, .. } = *self;
-        let repeated = shared_loads::repeated(module, counted, accesses, deep.iter().map(|it| it.0));
-        (repeated > 0 && self.chooser.takes(3 * repeated >= deep.len()))
-            .then(|| self.chooser.pick(STENCIL_ROWS, &[2, 3]))
+        let moving = Vec::from_iter(deep.iter().filter(|it| it.1 != Stride::Zero).map(|it| it.0));
+        let repeated = shared_loads::repeated(module, counted, accesses, &moving);
+        // The loop inside must stay small enough to be vectorised.
+        let fits = |&copies: &usize| {
+            let saved = repeated * (copies - 1);
+            accesses.list.len() * copies <= MOST_ACCESSES
+                && self.has_at_most((MOST_VECTORISED + saved) / copies)
+        };
+        let copies = STENCIL_ROWS.into_iter().find(fits)? as i64;
+        (repeated > 0 && self.chooser.takes(3 * repeated >= moving.len()))
+            .then(|| self.chooser.pick(copies, &[2, 3]))
     }
 
     /// How many rows to reduce at once, if they may have to come from beyond the core's own caches.

@@ -37,14 +37,14 @@ impl Planner<'_, '_> {
     fn fewest_nontemporal(&self, vector: &VectorLoop, store: &Access, width: i64) -> Option<i64> {
         let Self { module, machine, accesses, .. } = *self;
         let bytes = |memref: Value| module.ty(memref).element().byte_size().unwrap_or(1) as i64;
-        let suits = machine.has_nontemporal_stores
-            && !(self.is_cancellable || accesses.can_fail)
+        let suits = self.has_nontemporal_stores
+            && !accesses.can_fail
             && accesses.list.iter().filter(|it| it.writes).count() == 1;
         let is_flat = matches!(store.subscripts(), [only] if only.terms.len() == 1);
         let fills_lines = width * bytes(store.memref) >= CACHE_LINE;
         let moving = accesses.list.iter().filter(|it| vector.stride(module, it) == Stride::Unit);
         let arrays: FxHashSet<_> = moving.map(|it| it.memref).collect();
         let each: i64 = arrays.into_iter().map(bytes).sum();
-        (suits && self.chooser.takes(is_flat && fills_lines)).then(|| machine.caches.l3 / each)
+        (suits && self.chooser.takes(is_flat && fills_lines)).then(|| machine.l3_share() / each)
     }
 }

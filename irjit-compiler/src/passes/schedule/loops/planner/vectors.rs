@@ -7,7 +7,9 @@ use crate::analysis::loops::is_loop;
 use crate::machine::cost;
 use crate::passes::lower::quotients::divides_as_floats;
 use crate::passes::schedule::nest::{Stride, is_innermost};
-use crate::passes::schedule::vectorise::{Refusal, Remainder, Stores, VectorLoop, Widths, is_lanewise};
+use crate::passes::schedule::vectorise::{
+    Refusal, Remainder, Stores, VectorLoop, Widths, is_lanewise,
+};
 use crate::prelude::*;
 
 /// What it costs to load or store the lanes of a vector one by one, in ops per lane.

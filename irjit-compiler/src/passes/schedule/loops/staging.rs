@@ -1,0 +1,193 @@
+//! A transposition that outgrows the caches goes through a small buffer, from which its rows leave
+//! as long runs of nontemporal stores.
+//!
+//! Each row's run begins where that row is aligned, so the buffer has one line more than a run. The
+//! first and the last columns are left to the plain nest, and a few elements are computed twice.
+
+use super::interchange::Pair;
+use crate::Unit;
+use crate::analysis::dependence::{Access, Loop, carries_dependence};
+use crate::analysis::loops::is_loop;
+use crate::build::Lanes;
+use crate::machine::CACHE_LINE;
+use crate::passes::schedule::nest::{Stride, address_at, has_fast_math};
+use crate::passes::schedule::threads;
+use crate::passes::schedule::vectorise::{fits_a_lane, has_dense_rows};
+use crate::prelude::*;
+
+/// Memory takes shorter runs slowly where the rows' stride is a power of two.
+const RUN_BYTES: i64 = 1024;
+
+/// A pair of loops that writes each row of its output from a column of its input.
+pub(super) struct Staging<'a> {
+    rows: Loop,
+    columns: Loop,
+    store: &'a Access,
+    /// The elements in a cache line, which is also how many rows are staged together.
+    line: i64,
+    /// The elements in a run, which is whole lines.
+    run: i64,
+    /// How many elements outgrow the caches, with those that they are made from.
+    fewest: i64,
+}
+
+impl<'a> Staging<'a> {
+    pub fn of(
+        module: &Module,
+        context: &Context,
+        [rows, columns]: [Loop; 2],
+        pair: &'a Pair,
+    ) -> Option<Self> {
+        let accesses = &pair.accesses;
+        let mut stores = accesses.list.iter().zip(&pair.strides).filter(|it| it.0.writes);
+        let (store, strides) = stores.next().filter(|_| stores.next().is_none())?;
+        let element = module.ty(store.memref).element();
+        let is_counted = |it: Value| [rows, columns].iter().any(|own| own.induction_var == it);
+        let mut terms = store.subscripts().iter().flat_map(|it| &it.terms);
+        let suits = context.has_nontemporal_stores()
+            && *strides == [Stride::Other, Stride::Unit]
+            && fits_a_lane(element)
+            // Narrower ones need a buffer too large for the first-level cache.
+            && element.width() >= Some(32)
+            && has_dense_rows(module, store.memref)
+            && module[store.op].is(MemRef::Store)
+            && module[store.op].parent == Some(columns.body)
+            && rows.is_invariant(module, store.memref)
+            && terms.all(|it| is_counted(it.0) || rows.is_invariant(module, it.0))
+            && !has_fast_math(module, rows.op)
+            && accesses.list.iter().all(|it| it.writes || !accesses.may_change(module, it))
+            // A loop around it could no longer be shared among threads.
+            && !module.ancestors(rows.op).skip(1).any(|it| is_loop(&module[it]))
+            && !carries_dependence(module, accesses);
+        let bytes = element.byte_size().filter(|_| suits)? as i64;
+        let (line, fewest) = (CACHE_LINE / bytes, context.machine.l3_share() / (2 * bytes));
+        let run = context.chooser.pick(RUN_BYTES / bytes, &[line, line, 2 * line]);
+        let trips = rows.trips(module).zip(columns.trips(module));
+        let may_pay = trips.is_none_or(|(rows, columns)| rows.saturating_mul(columns) >= fewest)
+            && context.chooser.takes(rows.trips(module).is_none_or(|it| it >= line));
+        may_pay.then_some(Self { rows, columns, store, line, run, fewest })
+    }
+
+    /// Appends the staged nest, and then lets `plain` do the ranges of columns that it leaves.
+    pub fn build(
+        &self,
+        b: &mut Builder,
+        context: &Context,
+        plain: impl FnOnce(&mut Builder, [Value; 2]),
+    ) {
+        let Self { rows, columns, store, line, .. } = *self;
+        let [height, width] = [rows, columns].map(|it| it.length_from(b, it.lower));
+        let (elements, base) =
+            (b.mul(height, width), b.cast(Irjit::Address, store.memref, Type::Index));
+        // A caller in C may pass elements that are not aligned themselves.
+        let odd = b.binary_imm(Arith::AndI, base, CACHE_LINE / line - 1);
+        let conditions = [
+            b.cmp_imm(IntPredicate::Uge, elements, self.fewest),
+            b.cmp_imm(IntPredicate::Uge, width, self.run + line),
+            b.cmp_imm(IntPredicate::Eq, odd, 0),
+        ];
+        let is_staged = b.all(&conditions);
+        let room = b.add_imm(width, -line);
+        let length = b.round_down(room, line);
+        let end = b.add(columns.lower, length);
+        b.if_then(is_staged, |b| self.share(b, context, [height, width], end));
+
+        let ([one, two], head_end) = ([1, 2].map(|it| b.index(it)), b.add_imm(columns.lower, line));
+        let (bands, first_end) =
+            (b.select(is_staged, two, one), b.select(is_staged, head_end, columns.upper));
+        let range = b.up_to(bands, 1);
+        b.for_op(range, &[], |b, band, _| {
+            let is_first = b.cmp_imm(IntPredicate::Eq, band, 0);
+            let bounds = [
+                b.select(is_first, columns.lower, end),
+                b.select(is_first, first_end, columns.upper),
+            ];
+            plain(b, bounds);
+            Values::new()
+        });
+    }
+
+    /// A task is one group of rows.
+    fn share(&self, b: &mut Builder, context: &Context, [height, width]: [Value; 2], end: Value) {
+        let line = b.index(self.line);
+        let (groups, cost) = (b.div_up(height, line), b.mul(width, line));
+        let run = |b: &mut Builder, groups: [Value; 2]| {
+            let bounds = groups.map(|group| {
+                let distance = b.mul(group, line);
+                let distance = b.binary(Arith::MinUI, distance, height);
+                b.add(self.rows.lower, distance)
+            });
+            self.groups(b, bounds, end);
+        };
+        if matches!(context.unit, Unit::Entry(_)) {
+            threads::share(b, &context.machine, groups, cost, run);
+        } else {
+            let all = [b.index(0), groups];
+            run(b, all);
+        }
+    }
+
+    /// Does these rows, up to the column `end` and as far beyond as each one's alignment says.
+    fn groups(&self, b: &mut Builder, [top, bottom]: [Value; 2], end: Value) {
+        let element = b.ty(self.store.memref).element().clone();
+        let ty = Type::memref(&[self.line.into(), (self.run + self.line).into()], element);
+        let buffer = b.value(NewOp::new(MemRef::Alloca).result(ty).fact(Fact::Uninitialised));
+        b.strips([self.columns.lower, end], self.run, |b, run| {
+            b.strips([top, bottom], self.line, |b, group| {
+                self.fill(b, buffer, group, run);
+                self.drain(b, buffer, group, run);
+            });
+        });
+        b.build(NewOp::new(Irjit::StoreFence));
+    }
+
+    /// A copy of the nest, which stores to the buffer.
+    fn fill(&self, b: &mut Builder, buffer: Value, group: [Value; 2], [left, right]: [Value; 2]) {
+        let (right, position) = (b.add_imm(right, self.line), |op: Op| self.position(b, op));
+        let [columns_at, store_at] = [self.columns.op, self.store.op].map(position);
+        let copy = self.rows.copy_over(b, group, &[]);
+        let ops: Vec<_> = b.walk(copy).collect();
+        let [rows, columns] = [copy, ops[columns_at]].map(|it| scf::For::of(b, it).induction_var);
+        Loop { op: ops[columns_at], ..self.columns }.set_bounds(b, [left, right]);
+        rewrite(b, copy, |b, op| {
+            let value = memref::Store::cast(b, op).filter(|_| op == ops[store_at])?.value;
+            let indices = [b.sub(rows, group[0]), b.sub(columns, left)];
+            b.store_proven(value, buffer, &indices);
+            Some(Values::new())
+        });
+    }
+
+    /// Where `op` comes in a walk of the nest, and so of a copy.
+    fn position(&self, module: &Module, op: Op) -> usize {
+        module.walk(self.rows.op).take_while(|&it| it != op).count()
+    }
+
+    fn drain(
+        &self,
+        b: &mut Builder,
+        buffer: Value,
+        [top, bottom]: [Value; 2],
+        [left, right]: [Value; 2],
+    ) {
+        let Self { rows, columns, store, line, .. } = *self;
+        let at = |row, column| {
+            ValueMap::from_iter([(rows.induction_var, row), (columns.induction_var, column)])
+        };
+        let (each_row, length) = ([top, bottom, b.index(1)], b.sub(right, left));
+        b.each(each_row, |b, row| {
+            let address = address_at(b, store, &at(row, left));
+            let negated = b.mul_imm(address, -1);
+            let padding = b.binary_imm(Arith::AndI, negated, CACHE_LINE - 1);
+            let skipped = b.binary_imm(Arith::ShRUI, padding, (CACHE_LINE / line).ilog2().into());
+            let each_line = b.up_to(length, line);
+            b.each(each_line, |b, done| {
+                let from = [b.sub(row, top), b.add(skipped, done)];
+                let value = b.load_lanes(buffer, &from, Lanes::all(line));
+                let place = at(row, b.add(left, from[1]));
+                let indices: Values =
+                    store.subscripts().iter().map(|it| b.linear(it, &place)).collect();
+                b.store_nontemporal(value, store.memref, &indices);
+            });
+        });
+    }
+}
