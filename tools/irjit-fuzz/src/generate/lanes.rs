@@ -78,26 +78,34 @@ fn windows(w: &mut Writer) -> Array {
 fn orbits(w: &mut Writer) -> Array {
     let element = w.pick(&["i16", "i32", "i64", "f32", "f64"]);
     map(w, [1, 1], element, |w, values| {
-        let [zero, one, most] = [0, 1, 5].map(|it| scalars::constant(w, it, "i32"));
-        let (limit, types) = (scalars::constant(w, 20, element), format!("{element}, i32"));
-        let [results, x, count, y, done] = [0; 5].map(|_| w.fresh());
-        let starts = format!("{x} = {}, {count} = {zero}", values[0]);
+        let (counter, step) = (w.pick(&["i8", "i32", "i32", "i64"]), w.pick(&[1, 1, 3, -2]));
+        let [start, rise, end] =
+            [7, step, 7 + 5 * step].map(|it| scalars::constant(w, it, counter));
+        let (limit, types) = (scalars::constant(w, 20, element), format!("{element}, {counter}"));
+        let [results, x, mut count, y, mut done] = [0; 5].map(|_| w.fresh());
+        let starts = format!("{x} = {}, {count} = {start}", values[0]);
         w.line(&format!("{results}:2 = scf.while ({starts}) : ({types}) -> ({types}) {{"));
         let less = if scalars::is_float(element) { "cmpf olt" } else { "cmpi slt" };
         let is_small = op!(w, "arith.{less}, {x}, {limit} : {element}");
-        let is_early = op!(w, "arith.cmpi slt, {count}, {most} : i32");
+        let counts_first = w.one_in(3);
+        if counts_first {
+            count = op!(w, "arith.addi {count}, {rise} : {counter}");
+        }
+        let is_early = op!(w, "arith.cmpi ne, {count}, {end} : {counter}");
         let goes_on = op!(w, "arith.andi {is_small}, {is_early} : i1");
         w.line(&format!("scf.condition({goes_on}) {x}, {count} : {types}"));
         w.line("} do {");
-        w.line(&format!("^again({y}: {element}, {done}: i32):"));
+        w.line(&format!("^again({y}: {element}, {done}: {counter}):"));
         let square = scalars::binary_of(w, MUL, &y, &y, element);
         let next = scalars::binary_of(w, ADD, &square, &values[0], element);
-        let more = op!(w, "arith.addi {done}, {one} : i32");
-        w.line(&format!("scf.yield {next}, {more} : {types}"));
+        if !counts_first {
+            done = op!(w, "arith.addi {done}, {rise} : {counter}");
+        }
+        w.line(&format!("scf.yield {next}, {done} : {types}"));
         w.line("}");
         match w.one_in(2) {
             true => format!("{results}#0"),
-            false => scalars::convert(w, &format!("{results}#1"), ["i32", element], true),
+            false => scalars::convert(w, &format!("{results}#1"), [counter, element], true),
         }
     })
 }

@@ -8,6 +8,7 @@ mod apply;
 mod channels;
 mod conditionals;
 mod forward_stores;
+mod histogram;
 mod induction;
 mod interchange;
 mod jam;
@@ -68,6 +69,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("convert-conditionals", conditionals::run).on(|op| op == Scf::For.into()),
     Pass::optimising("drop-unused-results", unused::run),
     SIMPLIFY,
+    Pass::optimising("privatise-histograms", histogram::run),
     Pass::optimising("prefetch", prefetch::rows),
     Pass::optimising("schedule-loops", apply::run),
 ];

@@ -10,7 +10,7 @@ use crate::analysis::dependence::{Access, Loop, carries_dependence};
 use crate::analysis::loops::is_loop;
 use crate::build::Lanes;
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::{Stride, address_at, has_fast_math};
+use crate::passes::schedule::nest::{Stride, address_at, counterpart, has_fast_math};
 use crate::passes::schedule::threads;
 use crate::passes::schedule::vectorise::{fits_a_lane, has_dense_rows};
 use crate::prelude::*;
@@ -143,23 +143,17 @@ impl<'a> Staging<'a> {
 
     /// A copy of the nest, which stores to the buffer.
     fn fill(&self, b: &mut Builder, buffer: Value, group: [Value; 2], [left, right]: [Value; 2]) {
-        let (right, position) = (b.add_imm(right, self.line), |op: Op| self.position(b, op));
-        let [columns_at, store_at] = [self.columns.op, self.store.op].map(position);
-        let copy = self.rows.copy_over(b, group, &[]);
-        let ops: Vec<_> = b.walk(copy).collect();
-        let [rows, columns] = [copy, ops[columns_at]].map(|it| scf::For::of(b, it).induction_var);
-        Loop { op: ops[columns_at], ..self.columns }.set_bounds(b, [left, right]);
+        let (right, copy) = (b.add_imm(right, self.line), self.rows.copy_over(b, group, &[]));
+        let [inner, store] =
+            [self.columns.op, self.store.op].map(|op| counterpart(b, op, [self.rows.op, copy]));
+        let [rows, columns] = [copy, inner].map(|it| scf::For::of(b, it).induction_var);
+        Loop { op: inner, ..self.columns }.set_bounds(b, [left, right]);
         rewrite(b, copy, |b, op| {
-            let value = memref::Store::cast(b, op).filter(|_| op == ops[store_at])?.value;
+            let value = memref::Store::cast(b, op).filter(|_| op == store)?.value;
             let indices = [b.sub(rows, group[0]), b.sub(columns, left)];
             b.store_proven(value, buffer, &indices);
             Some(Values::new())
         });
-    }
-
-    /// Where `op` comes in a walk of the nest, and so of a copy.
-    fn position(&self, module: &Module, op: Op) -> usize {
-        module.walk(self.rows.op).take_while(|&it| it != op).count()
     }
 
     fn drain(

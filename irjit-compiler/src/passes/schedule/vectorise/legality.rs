@@ -6,7 +6,9 @@ use super::partial_sums::NarrowTerm;
 use super::periodic::Periodic;
 use super::{scan, serial};
 use crate::analysis::dependence::memory::may_overlap;
-use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
+use crate::analysis::dependence::{
+    Access, Accesses, Loop, carries_dependence, may_meet, may_overtake,
+};
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
 use crate::machine::Machine;
@@ -280,7 +282,16 @@ impl<'a> VectorLoop<'a> {
             })
     }
 
-    /// Whether the iterations may run in any order.
+    /// Whether it updates arrays in place, and its iterations may run in any order.
+    pub fn can_spread_updates(&self, module: &Module) -> bool {
+        let accesses = self.accesses;
+        self.counted.inits(module).is_empty()
+            && !(accesses.can_fail || self.has_periods())
+            && accesses.list.iter().any(|it| !it.writes && accesses.may_change(module, it))
+            && !carries_dependence(module, accesses)
+    }
+
+    /// Whether it only reads, and its iterations may run in any order.
     pub fn can_spread(&self) -> bool {
         self.serial.is_none()
             && !self.accesses.can_fail

@@ -145,13 +145,20 @@ impl VectorLoop<'_> {
     fn spread(
         &self,
         b: &mut Builder,
-        [from, to, _]: [Value; 3],
+        [from, to, stride]: [Value; 3],
         [width, parts]: [i64; 2],
         starts: &[Value],
     ) -> Values {
         let (length, divisor) = (b.sub(to, from), b.index(parts));
-        let distance = b.divide(Arith::DivUI, length, divisor);
-        let range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
+        let mut distance = b.divide(Arith::DivUI, length, divisor);
+        let mut range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
+        if starts.is_empty() {
+            // Within the caches, a load may wait for a store that lies a multiple of a page before it.
+            let whole = self.whole.length_from(b, self.whole.lower);
+            let is_far = b.cmp_imm(IntPredicate::Uge, whole, self.iterations_beyond_caches(b));
+            distance = b.select(is_far, distance, range[2]);
+            range = [from, b.select(is_far, range[1], to), b.select(is_far, range[2], stride)];
+        }
         b.scheduled_loop(range, starts, |b, first, whole| {
             let (mut state, mut done) = (Values::from(whole), Vec::<Values>::new());
             for part in 0..parts {

@@ -88,7 +88,7 @@ impl<'a> Planner<'_, 'a> {
                 && self.has_at_most((MOST_VECTORISED + saved) / copies)
         };
         let copies = STENCIL_ROWS.into_iter().find(fits)? as i64;
-        (repeated > 0 && self.chooser.takes(3 * repeated >= moving.len()))
+        (repeated > 0 && self.chooser.takes(2 * repeated >= moving.len()))
             .then(|| self.chooser.pick(copies, &[2, 3]))
     }
 

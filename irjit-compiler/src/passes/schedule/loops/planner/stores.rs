@@ -5,9 +5,7 @@ use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{is_fresh, root};
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::Stride;
 use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
-use crate::prelude::*;
 
 impl Planner<'_, '_> {
     /// For a main loop with `width` lanes.
@@ -35,16 +33,13 @@ impl Planner<'_, '_> {
     /// Rows are left out. Their ends take plain stores, and one of those among nontemporal ones
     /// costs as much as storing tens of kilobytes.
     fn fewest_nontemporal(&self, vector: &VectorLoop, store: &Access, width: i64) -> Option<i64> {
-        let Self { module, machine, accesses, .. } = *self;
-        let bytes = |memref: Value| module.ty(memref).element().byte_size().unwrap_or(1) as i64;
+        let Self { module, accesses, .. } = *self;
         let suits = self.has_nontemporal_stores
             && !accesses.can_fail
             && accesses.list.iter().filter(|it| it.writes).count() == 1;
         let is_flat = matches!(store.subscripts(), [only] if only.terms.len() == 1);
-        let fills_lines = width * bytes(store.memref) >= CACHE_LINE;
-        let moving = accesses.list.iter().filter(|it| vector.stride(module, it) == Stride::Unit);
-        let arrays: FxHashSet<_> = moving.map(|it| it.memref).collect();
-        let each: i64 = arrays.into_iter().map(bytes).sum();
-        (suits && self.chooser.takes(is_flat && fills_lines)).then(|| machine.l3_share() / each)
+        let bytes = module.ty(store.memref).element().byte_size()? as i64;
+        (suits && self.chooser.takes(is_flat && width * bytes >= CACHE_LINE))
+            .then(|| vector.iterations_beyond_caches(module))
     }
 }
