@@ -49,9 +49,10 @@ macro_rules! facts {
 
 facts! {
     flags {
-        /// Of an op that could fail: it is already guarded, or cannot fail, so it needs no check. Of
-        /// a float's conversion to an integer: its value is in range.
+        /// Of an op that could fail: it is already guarded, or cannot fail, so it needs no check.
         Proven "irjit.proven",
+        /// Of a float's conversion to an integer: its value is in range, so it need not saturate.
+        InRange "irjit.in_range",
         /// Of a vector's store: it goes past the caches, and a `store_fence` follows. Its address is
         /// a multiple of the vector's size, or of a cache line's.
         Nontemporal "irjit.nontemporal",

@@ -210,3 +210,35 @@ func.func @wide_constant(%out: memref<4xi8>) {
   vector.store %low, %out[%c0] : memref<4xi8>, vector<4xi8>
   return
 }
+
+// -----
+
+// A count that is alike in all running lanes is kept as a scalar, and each lane still gets its own.
+// run: --input 24xi32=1,2,3,7,100,999,1000,5000,1,2,3,7,100,999,1000,5000,1,2,3,7,100,999,1000,5000 --input 24xi32=0 --expect 24xi32=4,4,4,4,4,8,10,10,4,4,4,4,4,8,10,10,4,4,4,4,4,8,10,10
+// explain:
+// expect: vectorised
+func.func @countdown(%starts: memref<?xi32>, %out: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %two = arith.constant 2 : i32
+  %three = arith.constant 3 : i32
+  %four = arith.constant 4 : i32
+  %ten = arith.constant 10 : i32
+  %limit = arith.constant 1000 : i32
+  %n = memref.dim %starts, %c0 : memref<?xi32>
+  affine.for %i = 0 to %n {
+    %start = affine.load %starts[%i] : memref<?xi32>
+    %last:2 = scf.while (%x = %start, %left = %ten) : (i32, i32) -> (i32, i32) {
+      %is_small = arith.cmpi slt, %x, %limit : i32
+      %has_time = arith.cmpi sgt, %left, %four : i32
+      %goes_on = arith.andi %is_small, %has_time : i1
+      scf.condition(%goes_on) %x, %left : i32, i32
+    } do {
+    ^bb0(%x: i32, %left: i32):
+      %larger = arith.muli %x, %three : i32
+      %fewer = arith.subi %left, %two : i32
+      scf.yield %larger, %fewer : i32, i32
+    }
+    affine.store %last#1, %out[%i] : memref<?xi32>
+  }
+  return
+}

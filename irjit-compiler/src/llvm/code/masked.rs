@@ -70,9 +70,8 @@ impl<'c> Code<'c> {
         if !self.module.get_functions().any(is_masked_load) {
             return;
         }
-        let blocks = self.module.get_functions().flat_map(|it| it.get_basic_block_iter());
-        let instructions = blocks.flat_map(|block| block.get_instructions());
-        let calls: Vec<_> = instructions.filter(|&it| has_opcode(it, Opcode::Call)).collect();
+        let calls: Vec<_> =
+            self.instructions().filter(|&it| has_opcode(it, Opcode::Call)).collect();
         let pin = |load: InstructionValue<'c>| {
             let call = CallSiteValue::try_from(load).ok()?;
             call.get_called_fn_value().filter(|&it| is_masked_load(it))?;

@@ -30,7 +30,7 @@ use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AggregateValueEnum, BasicValue, BasicValueEnum};
+use inkwell::values::{AggregateValueEnum, BasicValue, BasicValueEnum, InstructionValue};
 use rustc_hash::FxHashMap;
 use std::ffi::CString;
 
@@ -228,6 +228,12 @@ impl<'c> Code<'c> {
         raw::set_alignment(Some(store), alignment);
         let one = self.context.metadata_node(&[self.context.i32_type().const_int(1, false).into()]);
         _ = store.set_metadata(one, self.context.get_kind_id("nontemporal"));
+    }
+
+    /// All that the module's functions have so far.
+    fn instructions(&self) -> impl Iterator<Item = InstructionValue<'c>> {
+        let blocks = self.module.get_functions().flat_map(|it| it.get_basic_block_iter());
+        blocks.flat_map(|block| block.get_instructions())
     }
 
     /// The address `bytes` after `base`, within the same object.

@@ -8,9 +8,7 @@ use inkwell::values::{BasicValue, CallSiteValue, InstructionValue};
 impl<'c> Code<'c> {
     /// Must run after the optimiser, which makes these forms of others.
     pub fn avoid_odd_width_faults(&self) -> Result<(), Error> {
-        let blocks = self.module.get_functions().flat_map(|it| it.get_basic_block_iter());
-        let instructions = blocks.flat_map(|block| block.get_instructions());
-        let odd: Vec<_> = instructions.filter_map(|it| Some((it, odd_type(it)?))).collect();
+        let odd: Vec<_> = self.instructions().filter_map(|it| Some((it, odd_type(it)?))).collect();
         // It ends the process on a rotation of more than a word, which it also makes of shifts.
         for &(old, ty) in odd.iter().filter(|(_, ty)| width(*ty) > 64) {
             self.builder.position_before(&old);

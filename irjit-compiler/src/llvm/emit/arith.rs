@@ -49,8 +49,8 @@ impl<'c> Emitter<'c> {
             Arith::ExtF => self.convert_float(from, to, args[0]),
             Arith::TruncF => self.truncate_float(from, to, args[0], op),
             Arith::SIToFP | Arith::UIToFP => self.int_to_float(to, args[0], kind == Arith::SIToFP),
-            Arith::FPToSI | Arith::FPToUI if op.facts.has(Fact::Proven) => {
-                self.fitting_float_to_int(from, args[0], bits, kind == Arith::FPToSI)
+            Arith::FPToSI | Arith::FPToUI if op.facts.has(Fact::InRange) => {
+                self.fitting_float_to_int(self.widen(from, args[0]), bits, kind == Arith::FPToSI)
             }
             Arith::FPToSI | Arith::FPToUI => {
                 self.float_to_int(from, args[0], bits, kind == Arith::FPToSI)

@@ -203,15 +203,8 @@ impl<'c> Emitter<'c> {
         self.round_f64(to, self.select(negative, self.negate_float(size), size))
     }
 
-    /// Rounds toward zero. What is out of range gives some integer.
-    pub(super) fn fitting_float_to_int(
-        &self,
-        from: &Type,
-        value: Val<'c>,
-        bits: u32,
-        signed: bool,
-    ) -> Val<'c> {
-        let value = self.widen(from, value);
+    /// Rounds a float that has been widened toward zero. What is out of range gives some integer.
+    pub(super) fn fitting_float_to_int(&self, value: Val<'c>, bits: u32, signed: bool) -> Val<'c> {
         if bits <= 64 {
             let opcode = if signed || bits < 32 { Opcode::FPToSI } else { Opcode::FPToUI };
             let whole = self.cast(opcode, value, self.int_type(if bits <= 32 { 32 } else { 64 }));
@@ -230,8 +223,8 @@ impl<'c> Emitter<'c> {
         bits: u32,
         signed: bool,
     ) -> Val<'c> {
-        let within = self.fitting_float_to_int(from, value, bits, signed);
         let value = self.widen(from, value);
+        let within = self.fitting_float_to_int(value, bits, signed);
         let ty = within.get_type();
         let largest = self.binary_imm(LShr, self.int(ty, -1), i64::from(signed && bits > 1));
         let largest = if signed && bits == 1 { ty.const_zero() } else { largest };

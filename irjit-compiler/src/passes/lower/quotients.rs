@@ -39,7 +39,7 @@ fn run(module: &mut Module, _: &Context) {
         let [dividend, divisor] = [lhs, rhs].map(|it| b.cast(to_float, it, float.clone()));
         let exact = b.binary(Arith::DivF, dividend, divisor);
         let to_int = if is_natural { Arith::FPToSI } else { Arith::FPToUI };
-        let quotient = b.value(NewOp::new(to_int).operand(exact).result(ty).fact(Fact::Proven));
+        let quotient = b.value(NewOp::new(to_int).operand(exact).result(ty).fact(Fact::InRange));
         if b[op].is(Arith::DivSI) || b[op].is(Arith::DivUI) {
             return Some(smallvec![quotient]);
         }

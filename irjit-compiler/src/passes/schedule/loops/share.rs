@@ -85,15 +85,10 @@ impl Shareable {
         let (chunks, cost) = (Chunks::of(b, counted, iterations), b.mul_imm(cost, unit));
         let mut inner = None;
         let parallel = threads::share(b, machine, chunks.count, cost, |b, ends| {
-            if !is_fixed {
-                inner = Some(chunks.copy_loop(b, ends, &[]));
-                return;
-            }
-            let range = [ends[0], ends[1], b.index(1)];
-            b.each(range, |b, chunk| {
-                let next = b.add_imm(chunk, 1);
-                inner = Some(chunks.copy_loop(b, [chunk, next], &[]));
-            });
+            inner = match is_fixed {
+                true => chunks.one_by_one(b, ends, &[], |_, _, _| ()),
+                false => Some(chunks.copy_loop(b, ends, &[])),
+            };
         });
         Some(Shared { results: Values::new(), parallel, inner: inner?, whole: None })
     }
@@ -126,14 +121,9 @@ impl Shareable {
             let pairs = || self.combiners.iter().zip(&inits);
             let starts: Values = pairs().map(|(combiner, &it)| combiner.start(b, it)).collect();
             let (cost, mut inner) = (b.index(machine.wake_cost), None);
-            let parallel = threads::share(b, machine, chunks.count, cost, |b, [begin, end]| {
-                let range = [begin, end, b.index(1)];
-                b.each(range, |b, chunk| {
-                    let next = b.add_imm(chunk, 1);
-                    let copy = *inner.insert(chunks.copy_loop(b, [chunk, next], &starts));
-                    for (&part, result) in parts.iter().zip(b[copy].results.clone()) {
-                        b.write(result, part, chunk);
-                    }
+            let parallel = threads::share(b, machine, chunks.count, cost, |b, ends| {
+                inner = chunks.one_by_one(b, ends, &starts, |b, chunk, results| {
+                    parts.iter().zip(results).for_each(|(&part, &it)| b.write(it, part, chunk));
                 });
             });
             made = inner.map(|inner| (parallel, inner));
@@ -171,6 +161,24 @@ impl Chunks {
         let (length, stride) =
             (counted.length_from(b, counted.lower), b.mul(counted.step, iterations));
         Self { counted, count: b.divide(Arith::CeilDivUI, length, stride), length, stride }
+    }
+
+    /// Runs each of the chunks `begin..end` as a loop of its own, and gives that loop. `keep` gets
+    /// the number of each, and its results.
+    fn one_by_one(
+        &self,
+        b: &mut Builder,
+        [begin, end]: [Value; 2],
+        inits: &[Value],
+        keep: impl FnOnce(&mut Builder, Value, &[Value]),
+    ) -> Option<Op> {
+        let (range, mut inner) = ([begin, end, b.index(1)], None);
+        b.each(range, |b, chunk| {
+            let next = b.add_imm(chunk, 1);
+            let copy = *inner.insert(self.copy_loop(b, [chunk, next], inits));
+            keep(b, chunk, &b[copy].results.clone());
+        });
+        inner
     }
 
     /// Appends a copy of the loop over the chunks `begin..end`.

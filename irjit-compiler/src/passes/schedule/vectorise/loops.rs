@@ -153,7 +153,8 @@ impl VectorLoop<'_> {
         let mut distance = b.divide(Arith::DivUI, length, divisor);
         let mut range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
         if starts.is_empty() {
-            // Within the caches, a load may wait for a store that lies a multiple of a page before it.
+            // Updates within the caches stay neighbours, as a load may wait for a store that lies a
+            // multiple of a page before it.
             let whole = self.whole.length_from(b, self.whole.lower);
             let is_far = b.cmp_imm(IntPredicate::Uge, whole, self.iterations_beyond_caches(b));
             distance = b.select(is_far, distance, range[2]);
