@@ -5,7 +5,7 @@ mod costs;
 mod dot;
 
 pub use caches::Caches;
-pub(crate) use costs::cost;
+pub(crate) use costs::{cost, latency};
 pub(crate) use dot::{DotInstruction, Narrow, NeighbourSums};
 
 use crate::Target;
@@ -66,6 +66,8 @@ pub(crate) struct Machine {
     tiles: &'static [(i64, i64)],
     /// How many independent additions hide the latency of one.
     pub chains: i64,
+    /// From this [`latency`] on, a core no longer overlaps one iteration's formula with the next.
+    pub longest_chain: i64,
     pub caches: Caches,
     /// How many rows may be read side by side before the prefetchers lose track.
     pub streams: i64,
@@ -99,6 +101,7 @@ impl Machine {
         neighbour_sums: None,
         tiles: &[(1, 1)],
         chains: 1,
+        longest_chain: i64::MAX,
         caches: Caches::kib(128, 4096),
         streams: 1,
         prefetch_bytes: 0,
@@ -147,6 +150,7 @@ impl Machine {
             neighbour_sums: NeighbourSums::of(target, integer_vector_bytes),
             tiles,
             chains: 8,
+            longest_chain: 60,
             caches: target.caches,
             streams: 8,
             prefetch_bytes: 1024,

@@ -80,6 +80,8 @@ facts! {
         /// Of a loop: within one run of it, no iteration touches memory that another writes. A pass
         /// that moves work into the loop, or an allocation out of it, must drop this.
         Independent "irjit.independent",
+        /// Of a loop with its final form: no iteration reads what the one before it writes.
+        MayLoadAhead "irjit.may_load_ahead",
         /// Of a loop: it goes over the threads of one thread block between two barriers, which is
         /// too little work for a routine.
         BetweenBarriers "irjit.between_barriers",

@@ -242,3 +242,23 @@ func.func @countdown(%starts: memref<?xi32>, %out: memref<?xi32>) {
   }
   return
 }
+
+// -----
+
+// A long formula begins one iteration ahead. In place, each element still gets it once.
+// run: --input 333xf32=0.5 --expect 333xf32=0.4318082
+// run: --input 32xf32=0.5 --expect 32xf32=0.4318082
+// run: --input 3xf32=0.5 --expect 3xf32=0.4318082
+// lower: -e twice --emit mlir --after pipeline-loops --target x86_64-unknown-linux-gnu --cpu x86-64-v3
+// expect: scf.while
+func.func @twice(%x: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  affine.for %i = 0 to %n {
+    %v = affine.load %x[%i] : memref<?xf32>
+    %once = math.tanh %v : f32
+    %again = math.tanh %once : f32
+    affine.store %again, %x[%i] : memref<?xf32>
+  }
+  return
+}

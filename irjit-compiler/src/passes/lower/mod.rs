@@ -10,6 +10,7 @@ mod narrow;
 mod outline;
 mod permute;
 mod phases;
+mod pipeline;
 mod profile;
 pub(crate) mod quotients;
 mod splats;
@@ -27,7 +28,8 @@ pub(crate) const STAGE: Stage = Stage {
         math::PASSES,
         &[deinterleave::PASS],
         memory::PASSES,
-        &[SIMPLIFY, splats::PASS, DROP_DEAD_OPS.on(|op| op == Irjit::Parallel.into())],
+        &[SIMPLIFY, splats::PASS, pipeline::PASS],
+        &[DROP_DEAD_OPS.on(|op| op == Irjit::Parallel.into() || op == Scf::While.into())],
         &[profile::PASS, Pass::optimising("outline", outline::run).from(OptLevel::O1)],
     ],
     is_legal,

@@ -83,6 +83,7 @@ impl<'a> VectorLoop<'a> {
             let never = b.index(i64::MAX);
             b.select(it, counted.lower, never)
         });
+        let before = b[b.block].ops.len();
         b.each(range, |b, index| {
             let (first, mut widener) =
                 (b.max(index, counted.lower), Widener::in_loop(self, Lanes::all(width)));
@@ -90,6 +91,7 @@ impl<'a> VectorLoop<'a> {
                 bypasses_from.map(|from| (store.op, b.cmp(IntPredicate::Sge, index, from)));
             self.run(b, widener, &mut Exits::default(), first, &[]);
         });
+        self.allow_pipelining(b, before, width);
         if let Some(bypasses) = bypasses {
             b.if_then(bypasses, |b| _ = b.build(NewOp::new(Irjit::StoreFence)));
         }

@@ -3,9 +3,9 @@
 use super::carried::Role;
 use super::exits::{Exits, repeat};
 use super::{Stores, VectorLoop, Widener, selection};
-use crate::analysis::dependence::Loop;
+use crate::analysis::dependence::{Loop, carries_dependence};
 use crate::build::Lanes;
-use crate::passes::schedule::nest::Stride;
+use crate::passes::schedule::nest::{Stride, is_innermost};
 use crate::prelude::*;
 use arith::FloatPredicate;
 
@@ -133,12 +133,30 @@ impl VectorLoop<'_> {
         [width, streams]: [i64; 2],
         starts: &[Value],
     ) -> Values {
-        if streams > 1 {
-            return self.spread(b, range, [width / streams, streams], starts);
+        let before = b[b.block].ops.len();
+        let ends = match streams {
+            1 => b.scheduled_loop(range, starts, |b, first, state| {
+                self.iterations(b, &mut Exits::default(), first, Lanes::all(width), state)
+            }),
+            _ => self.spread(b, range, [width / streams, streams], starts),
+        };
+        self.allow_pipelining(b, before, width);
+        ends
+    }
+
+    /// Marks a main loop that `b` has appended since its block had so many ops, if it may load ahead.
+    pub(super) fn allow_pipelining(&self, b: &mut Builder, since: usize, width: i64) {
+        let Self { counted, accesses, .. } = *self;
+        let Some(&op) = b[b.block].ops[since..].last().filter(|&&op| b[op].is(Scf::For)) else {
+            return;
+        };
+        if width > self.per_register(b)
+            && is_innermost(b, counted.op)
+            && !accesses.can_fail
+            && !carries_dependence(b, accesses)
+        {
+            b[op].facts.add(Fact::MayLoadAhead);
         }
-        b.scheduled_loop(range, starts, |b, first, state| {
-            self.iterations(b, &mut Exits::default(), first, Lanes::all(width), state)
-        })
     }
 
     /// Gives each of the equal parts of a range `width` lanes of the state's vectors.
