@@ -1,7 +1,7 @@
 //! Chooses the final form of one loop, by the strides of its accesses and the loops inside it.
 
+mod memory;
 mod outer;
-mod stores;
 mod vectors;
 
 use super::jam::Jam;

@@ -70,24 +70,7 @@ impl<'a> Planner<'_, 'a> {
         if main < 2 || !self.chooser.takes(is_wide) {
             return Err(Refusal::new("it has too few iterations", true, accesses));
         }
-        let moving = accesses.list.iter().filter(|it| it.uses(counted.induction_var));
-        let is_flat =
-            |it: &Access| it.subscripts().len() == 1 && it.subscripts()[0].terms.len() == 1;
-        let may_leave_caches = vector
-            .whole
-            .trips(module)
-            .is_none_or(|it| it >= vector.iterations_beyond_caches(module));
-        let spreads = (vector.can_spread()
-            || may_leave_caches && vector.can_spread_updates(module))
-            && is_innermost(module, counted.op)
-            && self.chooser.takes(moving.clone().all(is_flat));
-        let streams = if spreads {
-            self.streams_for(FxHashSet::from_iter(moving.map(|it| (it.memref, &it.indices))).len())
-                .min(main / narrow.max(unit))
-                .max(1)
-        } else {
-            1
-        };
+        let streams = self.streams(&vector, work).min(main / narrow.max(unit)).max(1);
         vector.compress_where(module, |it| {
             [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
         });

@@ -1,13 +1,37 @@
-//! Whether a vectorised loop aligns its stores, and whether they go past the caches.
+//! How a vectorised loop meets memory: in how many streams, and whether its stores are aligned and go
+//! past the caches.
 
 use super::Planner;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{is_fresh, root};
 use crate::machine::CACHE_LINE;
+use crate::passes::schedule::nest::is_innermost;
 use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
+use crate::prelude::*;
+
+/// A body that costs more than this does not wait for memory.
+const MEMORY_BOUND: i64 = 4;
 
 impl Planner<'_, '_> {
+    /// In how many parts of its range a loop should work at once, where each iteration costs `work`.
+    pub(super) fn streams(&self, vector: &VectorLoop, work: i64) -> i64 {
+        let Self { module, counted, accesses, .. } = *self;
+        let moving = accesses.list.iter().filter(|it| it.uses(counted.induction_var));
+        let updates_pay = || {
+            let fewest = vector.iterations_beyond_caches(module);
+            work <= MEMORY_BOUND && vector.whole.trips(module).is_none_or(|it| it >= fewest)
+        };
+        let spreads = is_innermost(module, counted.op)
+            && self.chooser.takes(moving.clone().all(is_flat))
+            && (vector.can_spread()
+                || self.chooser.takes(updates_pay()) && vector.can_spread_updates(module));
+        if !spreads {
+            return 1;
+        }
+        self.streams_for(FxHashSet::from_iter(moving.map(|it| (it.memref, &it.indices))).len())
+    }
+
     /// For a main loop with `width` lanes.
     pub(super) fn stores(&self, vector: &VectorLoop, width: i64) -> Stores {
         let module = self.module;
@@ -37,9 +61,13 @@ impl Planner<'_, '_> {
         let suits = self.has_nontemporal_stores
             && !accesses.can_fail
             && accesses.list.iter().filter(|it| it.writes).count() == 1;
-        let is_flat = matches!(store.subscripts(), [only] if only.terms.len() == 1);
         let bytes = module.ty(store.memref).element().byte_size()? as i64;
-        (suits && self.chooser.takes(is_flat && width * bytes >= CACHE_LINE))
+        (suits && self.chooser.takes(is_flat(store) && width * bytes >= CACHE_LINE))
             .then(|| vector.iterations_beyond_caches(module))
     }
+}
+
+/// Whether an access goes along a vector, and not along one row of many.
+fn is_flat(access: &Access) -> bool {
+    matches!(access.subscripts(), [only] if only.terms.len() == 1)
 }
