@@ -34,3 +34,32 @@ fn a_split_reduction_does_not_depend_on_the_number_of_threads() {
         }
     }
 }
+
+const TWO_NANS: &str = "
+func.func @mix(%a: memref<?xf32>, %b: memref<?xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  affine.for %i = 0 to %n {
+    %x = affine.load %a[%i] : memref<?xf32>
+    %y = affine.load %b[%i] : memref<?xf32>
+    %least = arith.minimumf %y, %x : f32
+    %sum = arith.addf %least, %x : f32
+    affine.store %sum, %out[%i + 3] : memref<?xf32>
+  }
+  return
+}";
+
+#[test]
+fn aligned_stores_pass_on_the_same_nans_on_any_number_of_threads() {
+    let sandbox = Sandbox::with(&[("k.mlir", TWO_NANS)]);
+    let inputs = "--input 1000000xf32=nan --input 1000000xf32=-nan --input 1000003xf32=0";
+    let bits = |threads| {
+        let args = format!("run k.mlir {inputs} --output @out.npy");
+        sandbox.irjit_with(&[("RAYON_NUM_THREADS", threads)], &args).exits(0);
+        std::fs::read(sandbox.path("out.npy")).unwrap()
+    };
+    let alone = bits("1");
+    for threads in ["2", "3"] {
+        assert!(alone == bits(threads), "on {threads} threads");
+    }
+}

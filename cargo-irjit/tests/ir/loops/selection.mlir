@@ -285,3 +285,28 @@ func.func @f(%x: memref<?xi32>) -> (index, i32, index) {
   }
   return %r#0, %r#1, %r#2 : index, i32, index
 }
+
+// -----
+
+// An element that is loaded again under its own test is still the key.
+// run: --input 5xf32=1,7,3,7,2
+// prints: 1
+// explain:
+// expect: each lane keeps its best iteration
+func.func @reloaded(%x: memref<?xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %lowest = arith.constant 0xFF800000 : f32
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  %best:2 = affine.for %i = 0 to %n iter_args(%most = %lowest, %at = %c0) -> (f32, index) {
+    %key = affine.load %x[%i] : memref<?xf32>
+    %wins = arith.cmpf ogt, %key, %most : f32
+    %next:2 = scf.if %wins -> (f32, index) {
+      %again = memref.load %x[%i] : memref<?xf32>
+      scf.yield %again, %i : f32, index
+    } else {
+      scf.yield %most, %at : f32, index
+    }
+    affine.yield %next#0, %next#1 : f32, index
+  }
+  return %best#1 : index
+}

@@ -41,14 +41,33 @@ func.func @count_up(%from: index, %to: index, %blank: memref<?xi32>) -> i32 {
 
 // -----
 
-// An update in place happens once for each element, in two streams if the arrays are large.
+// Each element is updated once, also where large arrays go in two streams of equal or unequal length.
 // run: --input 1003xi32=2 --input 1003xi32=1 --expect 1003xi32=3
 // run: --input 5000003xi32=2 --input 5000003xi32=1 --expect 5000003xi32=3
+// run: --input 5000035xi32=2 --input 5000035xi32=1 --expect 5000035xi32=3
 // explain:
-// expect: 2 parts of its range at once
 // expect-not: past the caches
 func.func @accumulate(%x: memref<?xi32>, %y: memref<?xi32>) {
   linalg.add ins(%x, %y : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+  return
+}
+
+// -----
+
+// The sign of a NaN must not come to depend on an address, so these stores stay where they fall.
+// lower: -e signs --emit mlir --after schedule-loops
+// expect-not: irjit.address
+func.func @signs(%x: memref<?xf32>, %y: memref<?xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  %n = memref.dim %out, %c0 : memref<?xf32>
+  affine.for %i = 0 to %n {
+    %a = affine.load %x[%i] : memref<?xf32>
+    %b = affine.load %y[%i] : memref<?xf32>
+    %sum = arith.addf %a, %b : f32
+    %sign = math.copysign %one, %sum : f32
+    affine.store %sign, %out[%i] : memref<?xf32>
+  }
   return
 }
 

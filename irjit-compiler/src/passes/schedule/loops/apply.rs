@@ -1,6 +1,6 @@
 //! Gives each loop the final form that the planner chooses, from the outside in.
 
-use super::planner::{Plan, Planner};
+use super::planner::{Plan, Planner, shows_nan_bits};
 use super::share::{Chunking, Shareable};
 use super::shared_loads;
 use crate::Unit;
@@ -16,12 +16,14 @@ const INNER_CHUNK: i64 = 1024;
 const MOST_UNROLLED: i64 = 128;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let mut scheduler = Scheduler::default();
+    let mut scheduler =
+        Scheduler { shows_nan_bits: shows_nan_bits(module), ..Scheduler::default() };
     rewrite(module, module.root, |b, op| scheduler.schedule(b, context, op));
 }
 
 #[derive(Default)]
 struct Scheduler {
+    shows_nan_bits: bool,
     /// The ops with a final form that this pass has made, in which loops are still open.
     open: FxHashSet<Op>,
     /// The loops whose threads are settled. For one over chunks, it has their size.
@@ -64,6 +66,7 @@ impl Scheduler {
             whole: self.wholes.get(&op).copied().unwrap_or(counted),
             accesses: &accesses,
             widest,
+            shows_nan_bits: self.shows_nan_bits,
             has_nontemporal_stores: context.has_nontemporal_stores(),
         };
         let plan = if self.transposing.contains(&op) {
@@ -117,7 +120,7 @@ impl Scheduler {
                     context.remark(span, format!("reads {width} parts of its range at once"));
                 }
                 let loops = jam.build(b, width);
-                shared_loads::merge(b, loops[0]);
+                shared_loads::among_rows(b, loops[0]);
                 loops
             }
             Plan::Transpose(jam, _) => {

@@ -65,6 +65,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("peel", peel::run),
     Pass::optimising("promote-elements", promote::elements),
     Pass::optimising("forward-stores", forward_stores::run),
+    Pass::optimising("share-loads", shared_loads::run),
     Pass::optimising("promote-recurrences", recurrence::run),
     Pass::optimising("convert-conditionals", conditionals::run).on(|op| op == Scf::For.into()),
     Pass::optimising("drop-unused-results", unused::run),

@@ -1,10 +1,10 @@
-//! Neighbouring rows of a stencil read mostly the same elements. Once they are jammed, each is
-//! loaded once, and the integers of one row are added up once.
+//! Loads of one element in one iteration are made once. A source may spell one twice, and the rows of
+//! a stencil read mostly the same elements once they are jammed. Those also share their sums of integers.
 
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::linear::Linear;
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::inner_loops;
+use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
 use crate::prelude::*;
 
 /// The memref and the subscripts of a load, some iterations of `outer` later.
@@ -18,7 +18,9 @@ fn place(load: &Access, outer: Loop, later: i64) -> (Value, Vec<Linear>) {
 
 /// Whether an access is a plain load from memory that the loop does not write.
 fn is_shareable(module: &Module, accesses: &Accesses, access: &Access) -> bool {
-    module[access.op].is(MemRef::Load) && !accesses.may_change(module, access)
+    module[access.op].is(MemRef::Load)
+        && module.ty(access.memref).element().width().is_some()
+        && !accesses.may_change(module, access)
 }
 
 /// How many of the `moving` accesses are loads that the next iteration of `outer` makes again.
@@ -34,23 +36,53 @@ pub(super) fn repeated(
     loads.iter().filter(|it| next.contains(&place(it, outer, 0))).count()
 }
 
-/// In each loop inside `jammed`, keeps the first of the loads that read one element, and groups the
-/// terms of its sums by their rows.
-pub(super) fn merge(module: &mut Module, jammed: Op) {
+pub(super) fn run(module: &mut Module, _: &Context) {
+    let mut loops: Vec<_> =
+        module.walk(module.root).filter_map(|op| open_loop(module, op)).collect();
+    loops.retain(|it| is_innermost(module, it.op) && loads_an_array_twice(module, it.op));
+    for counted in loops {
+        if let Some(accesses) = Accesses::of(module, counted) {
+            merge(module, counted, &earlier_loads(module, counted, &accesses));
+        }
+    }
+}
+
+fn loads_an_array_twice(module: &Module, op: Op) -> bool {
+    let (mut loads, mut seen) =
+        (module.walk(op).filter_map(|it| memref::Load::cast(module, it)), FxHashSet::default());
+    loads.any(|it| !seen.insert(it.memref))
+}
+
+/// Merges the loads in each loop inside `jammed`, and groups the terms of its sums by their rows.
+pub(super) fn among_rows(module: &mut Module, jammed: Op) {
     let loops: Vec<_> = inner_loops(module, jammed).filter_map(|it| Loop::of(module, it)).collect();
     for inner in loops {
         let Some(accesses) = Accesses::of(module, inner) else { continue };
-        let (mut firsts, mut earlier) = (FxHashMap::default(), FxHashMap::default());
-        for load in accesses.list.iter().filter(|it| module[it.op].parent == Some(inner.body)) {
-            if is_shareable(module, &accesses, load) {
-                let first = *firsts.entry(place(load, inner, 0)).or_insert(load.op);
-                earlier.extend((first != load.op).then_some((load.op, first)));
-            }
-        }
+        let earlier = earlier_loads(module, inner, &accesses);
         if !earlier.is_empty() {
             regroup_sums(module, inner, &accesses);
-            rewrite(module, inner.op, |b, op| Some(b[*earlier.get(&op)?].results.clone()));
+            merge(module, inner, &earlier);
         }
+    }
+}
+
+/// For each load that is sure to follow one of the same element, that one.
+fn earlier_loads(module: &Module, counted: Loop, accesses: &Accesses) -> FxHashMap<Op, Op> {
+    let (mut firsts, mut earlier) = (FxHashMap::default(), FxHashMap::default());
+    for load in accesses.list.iter().filter(|it| is_shareable(module, accesses, it)) {
+        let place = place(load, counted, 0);
+        if let Some(&first) = firsts.get(&place) {
+            earlier.insert(load.op, first);
+        } else if module[load.op].parent == Some(counted.body) {
+            firsts.insert(place, load.op);
+        }
+    }
+    earlier
+}
+
+fn merge(module: &mut Module, counted: Loop, earlier: &FxHashMap<Op, Op>) {
+    if !earlier.is_empty() {
+        rewrite(module, counted.op, |b, op| Some(b[*earlier.get(&op)?].results.clone()));
     }
 }
 

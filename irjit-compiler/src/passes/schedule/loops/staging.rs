@@ -60,11 +60,11 @@ impl<'a> Staging<'a> {
             && !module.ancestors(rows.op).skip(1).any(|it| is_loop(&module[it]))
             && !carries_dependence(module, accesses);
         let bytes = element.byte_size().filter(|_| suits)? as i64;
-        let (line, fewest) = (CACHE_LINE / bytes, context.machine.l3_share() / (2 * bytes));
+        let (line, fewest) = (CACHE_LINE / bytes, context.machine.caches.l3 / (2 * bytes));
         let run = context.chooser.pick(RUN_BYTES / bytes, &[line, line, 2 * line]);
         let trips = rows.trips(module).zip(columns.trips(module));
         let may_pay = trips.is_none_or(|(rows, columns)| rows.saturating_mul(columns) >= fewest)
-            && context.chooser.takes(rows.trips(module).is_none_or(|it| it >= line));
+            && context.chooser.takes(rows.trips(module).is_none_or(|it| it >= 2 * (run - line)));
         may_pay.then_some(Self { rows, columns, store, line, run, fewest })
     }
 
@@ -84,6 +84,8 @@ impl<'a> Staging<'a> {
         let conditions = [
             b.cmp_imm(IntPredicate::Uge, elements, self.fewest),
             b.cmp_imm(IntPredicate::Uge, width, self.run + line),
+            // Fewer rows are streams that the plain nest writes well, and too few tasks.
+            b.cmp_imm(IntPredicate::Uge, height, 2 * (self.run - line)),
             b.cmp_imm(IntPredicate::Eq, odd, 0),
         ];
         let is_staged = b.all(&conditions);

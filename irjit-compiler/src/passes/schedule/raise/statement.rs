@@ -11,6 +11,8 @@ use crate::prelude::*;
 
 /// The most rows and columns in a window that is better unrolled.
 const WIDEST_FILTER: i64 = 3;
+/// Shorter rows fill no vectors by themselves.
+const NARROWEST_IMAGE: i64 = 16;
 /// The most ops in its two loops, with which those are sure to be unrolled.
 const LARGEST_FILTER_BODY: usize = 26;
 
@@ -135,14 +137,20 @@ impl<'a> Statement<'a> {
             Accumulator::Carried { .. } => module[it.op].results.is_empty(),
             Accumulator::Stored(store) => store.uses(it.induction_var),
         };
+        // The innermost loop that is kept goes along a row, or over the channels of a pixel.
         let is_image = |access: &Access| {
-            let [.., row, column] = access.subscripts() else { return false };
-            column.coefficient(columns.induction_var) == 1
-                && column.coefficient(across.induction_var) != 0
-                && row.coefficient(down.induction_var) != 0
-                && around.iter().all(|it| access.uses(it.induction_var))
+            let Some(last) = access.subscripts().last() else { return false };
+            let is_row = last.coefficient(across.induction_var) != 0;
+            last.coefficient(columns.induction_var) == 1
+                && last.coefficient(down.induction_var) == 0
+                && around.iter().chain([down, across]).all(|it| access.uses(it.induction_var))
+                && (!is_row || columns.trips(module).is_none_or(|it| it >= NARROWEST_IMAGE))
+        };
+        let writes_row = |store: &Access| {
+            store.subscripts().last().is_some_and(|it| it.coefficient(columns.induction_var) == 1)
         };
         is_short(down)
+            && self.accesses.list.iter().filter(|it| it.writes).all(writes_row)
             && module.walk(down.op).nth(LARGEST_FILTER_BODY).is_none()
             && is_short(across)
             && around.iter().chain([columns]).all(is_kept)

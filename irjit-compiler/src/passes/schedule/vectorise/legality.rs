@@ -282,12 +282,17 @@ impl<'a> VectorLoop<'a> {
             })
     }
 
-    /// Whether it updates arrays in place, and its iterations may run in any order.
-    pub fn can_spread_updates(&self, module: &Module) -> bool {
-        let accesses = self.accesses;
-        self.counted.inits(module).is_empty()
-            && !(accesses.can_fail || self.has_periods())
-            && accesses.list.iter().any(|it| !it.writes && accesses.may_change(module, it))
+    /// Whether it writes memory that it also reads.
+    pub fn updates_in_place(&self, module: &Module) -> bool {
+        self.accesses.list.iter().any(|it| !it.writes && self.accesses.may_change(module, it))
+    }
+
+    /// Whether its vectors may run in any order, though it writes.
+    pub fn can_alternate(&self, module: &Module) -> bool {
+        let Self { counted, accesses, .. } = *self;
+        counted.constant_step(module) == Some(1)
+            && counted.inits(module).is_empty()
+            && !accesses.can_fail
             && !carries_dependence(module, accesses)
     }
 

@@ -36,6 +36,7 @@ pub(crate) struct Widths {
 impl VectorLoop<'_> {
     /// Appends the loops, and gives the results.
     pub fn build(mut self, b: &mut Builder, widths: Widths) -> Values {
+        self.align_part(b, widths.main, widths.stores);
         let whole = self.counted;
         let Some([lower, upper]) = self.vector_range(b, widths.main) else {
             return self.in_range(b, widths);
@@ -99,12 +100,14 @@ impl VectorLoop<'_> {
 
     /// Gives the first iteration that is left, and what is carried into it.
     fn vector_loops(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> (Value, Values) {
-        let Widths { main, narrow, remainder, streams, stores } = widths;
+        let Widths { main, narrow, remainder, stores, .. } = widths;
         let aligned_end = self.aligned(b, main, stores);
         let mut from = aligned_end.unwrap_or(self.counted.lower);
         let mut carried = Values::from(inits);
-        let first = aligned_end.is_none().then_some((main, streams));
-        for (width, streams) in first.into_iter().chain((narrow < main).then_some((narrow, 1))) {
+        let rest = Widths { main: narrow, streams: 1, stores: Stores::Unaligned, ..widths };
+        let first = aligned_end.is_none().then_some(widths);
+        for widths in first.into_iter().chain((narrow < main).then_some(rest)) {
+            let width = widths.main;
             if width == narrow && remainder == Remainder::Overlapping {
                 from = self.overlapping(b, from, width);
                 break;
@@ -112,7 +115,7 @@ impl VectorLoop<'_> {
             let range = self.counted.whole_groups(b, from, width);
             let run = |b: &mut Builder| {
                 let starts = self.carried.starts(b, &carried, width);
-                let ends = self.whole_vectors(b, range, [width, streams], &starts);
+                let ends = self.whole_vectors(b, range, widths, &starts);
                 self.carried.results(b, self.counted, &carried, &ends)
             };
             carried = if carried.is_empty() {
@@ -130,9 +133,13 @@ impl VectorLoop<'_> {
         &self,
         b: &mut Builder,
         range: [Value; 3],
-        [width, streams]: [i64; 2],
+        Widths { main: width, streams, stores, .. }: Widths,
         starts: &[Value],
     ) -> Values {
+        if let Stores::Alternating(fewest) = stores {
+            self.alternating(b, range, width, fewest);
+            return Values::new();
+        }
         let before = b[b.block].ops.len();
         let ends = match streams {
             1 => b.scheduled_loop(range, starts, |b, first, state| {
@@ -142,6 +149,29 @@ impl VectorLoop<'_> {
         };
         self.allow_pipelining(b, before, width);
         ends
+    }
+
+    /// Memory gives two streams faster than one. The same ops serve both, so that no result can depend
+    /// on where a thread's part is halved.
+    fn alternating(
+        &self,
+        b: &mut Builder,
+        range @ [from, to, step]: [Value; 3],
+        width: i64,
+        fewest: i64,
+    ) {
+        let (length, whole) = (b.sub(to, from), self.whole.length_from(b, self.whole.lower));
+        let (is_large, padded) = (b.cmp_imm(IntPredicate::Uge, whole, fewest), b.add(length, step));
+        // The first half has the odd vector.
+        let half = b.binary_imm(Arith::ShRUI, padded, 1);
+        let (half, two_steps) = (b.round_down(half, width), b.add(step, step));
+        let (jump, two_jumps) =
+            (b.select(is_large, half, step), b.select(is_large, step, two_steps));
+        b.scheduled_loop(range, &[from, jump], |b, _, carried| {
+            let (first, jump) = (carried[0], carried[1]);
+            self.iterations(b, &mut Exits::default(), first, Lanes::all(width), &[]);
+            smallvec![b.add(first, jump), b.sub(two_jumps, jump)]
+        });
     }
 
     /// Marks a main loop that `b` has appended since its block had so many ops, if it may load ahead.
@@ -163,21 +193,13 @@ impl VectorLoop<'_> {
     fn spread(
         &self,
         b: &mut Builder,
-        [from, to, stride]: [Value; 3],
+        [from, to, _]: [Value; 3],
         [width, parts]: [i64; 2],
         starts: &[Value],
     ) -> Values {
         let (length, divisor) = (b.sub(to, from), b.index(parts));
-        let mut distance = b.divide(Arith::DivUI, length, divisor);
-        let mut range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
-        if starts.is_empty() {
-            // Updates within the caches stay neighbours, as a load may wait for a store that lies a
-            // multiple of a page before it.
-            let whole = self.whole.length_from(b, self.whole.lower);
-            let is_far = b.cmp_imm(IntPredicate::Uge, whole, self.iterations_beyond_caches(b));
-            distance = b.select(is_far, distance, range[2]);
-            range = [from, b.select(is_far, range[1], to), b.select(is_far, range[2], stride)];
-        }
+        let distance = b.divide(Arith::DivUI, length, divisor);
+        let range = [from, b.add(from, distance), b.mul_imm(self.counted.step, width)];
         b.scheduled_loop(range, starts, |b, first, whole| {
             let (mut state, mut done) = (Values::from(whole), Vec::<Values>::new());
             for part in 0..parts {
@@ -201,14 +223,14 @@ impl VectorLoop<'_> {
     }
 
     fn with_masked_remainder(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
-        let (counted, Widths { main, narrow, streams, stores, .. }) = (self.counted, widths);
+        let (counted, Widths { main, narrow, stores, .. }) = (self.counted, widths);
         let (end, state) = match self.aligned(b, main, stores) {
             Some(end) => (end, Values::new()),
             None => {
                 let range = counted.whole_groups(b, counted.lower, main);
                 let run = |b: &mut Builder| {
                     let starts = self.carried.starts(b, inits, main);
-                    let state = self.whole_vectors(b, range, [main, streams], &starts);
+                    let state = self.whole_vectors(b, range, widths, &starts);
                     self.carried.fold(b, &state, narrow)
                 };
                 let runs = b.cmp(IntPredicate::Ne, range[0], range[1]);

@@ -3,7 +3,6 @@
 use super::VectorLoop;
 use super::carried::Role;
 use crate::analysis::effects::is_speculatable;
-use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
 
 impl VectorLoop<'_> {
@@ -37,15 +36,6 @@ impl VectorLoop<'_> {
             (self.has_exits && self.accesses.can_fail, "its checks test all lanes at once"),
         ];
         all.into_iter().filter_map(|(has, words)| has.then_some(words))
-    }
-
-    /// From how many iterations on its arrays do not stay in the caches.
-    pub fn iterations_beyond_caches(&self, module: &Module) -> i64 {
-        let moving = self.accesses.list.iter().filter(|it| self.stride(module, it) != Stride::Zero);
-        let arrays: FxHashSet<_> = moving.map(|it| it.memref).collect();
-        let bytes: u64 =
-            arrays.into_iter().filter_map(|it| module.ty(it).element().byte_size()).sum();
-        self.machine.l3_share() / bytes.max(1) as i64
     }
 
     /// The values that need vectors. Payloads and the terms of counts do not.

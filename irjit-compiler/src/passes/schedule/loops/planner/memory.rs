@@ -6,7 +6,7 @@ use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::{is_fresh, root};
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::is_innermost;
+use crate::passes::schedule::nest::{Stride, is_innermost};
 use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
 use crate::prelude::*;
 
@@ -14,29 +14,31 @@ use crate::prelude::*;
 const MEMORY_BOUND: i64 = 4;
 
 impl Planner<'_, '_> {
-    /// In how many parts of its range a loop should work at once, where each iteration costs `work`.
-    pub(super) fn streams(&self, vector: &VectorLoop, work: i64) -> i64 {
+    /// In how many parts of its range a loop should read at once.
+    pub(super) fn streams(&self, vector: &VectorLoop) -> i64 {
         let Self { module, counted, accesses, .. } = *self;
         let moving = accesses.list.iter().filter(|it| it.uses(counted.induction_var));
-        let updates_pay = || {
-            let fewest = vector.iterations_beyond_caches(module);
-            work <= MEMORY_BOUND && vector.whole.trips(module).is_none_or(|it| it >= fewest)
-        };
-        let spreads = is_innermost(module, counted.op)
-            && self.chooser.takes(moving.clone().all(is_flat))
-            && (vector.can_spread()
-                || self.chooser.takes(updates_pay()) && vector.can_spread_updates(module));
-        if !spreads {
-            return 1;
-        }
-        self.streams_for(FxHashSet::from_iter(moving.map(|it| (it.memref, &it.indices))).len())
+        let spreads = vector.can_spread()
+            && is_innermost(module, counted.op)
+            && self.chooser.takes(moving.clone().all(is_flat));
+        if spreads { self.streams_for(moving.count()) } else { 1 }
     }
 
-    /// For a main loop with `width` lanes.
-    pub(super) fn stores(&self, vector: &VectorLoop, width: i64) -> Stores {
+    /// For a main loop with `width` lanes, each of which costs `work`.
+    pub(super) fn stores(&self, vector: &VectorLoop, width: i64, work: i64) -> Stores {
         let module = self.module;
-        let Some(store) = vector.alignable_store(module) else { return Stores::Unaligned };
         let trips = vector.whole.trips(module);
+        if vector.updates_in_place(module) {
+            let fewest = self.machine.l3_share() / self.bytes_per_iteration(vector);
+            let pays = work <= MEMORY_BOUND
+                && self.accesses.list.iter().filter(|it| it.writes).all(is_flat)
+                && trips.is_none_or(|it| it >= fewest);
+            let alternates = self.chooser.takes(pays) && vector.can_alternate(module);
+            return if alternates { Stores::Alternating(fewest) } else { Stores::Unaligned };
+        }
+        let Some(store) = vector.alignable_store(module).filter(|_| !self.shows_nan_bits) else {
+            return Stores::Unaligned;
+        };
         let fewest = self.fewest_nontemporal(vector, store, width);
         if let Some(fewest) = fewest.filter(|&it| trips.is_none_or(|trips| trips >= it)) {
             return Stores::Nontemporal(fewest);
@@ -47,7 +49,8 @@ impl Planner<'_, '_> {
         let pays = match trips {
             Some(_) if begins_row && is_fresh(module, root(module, store.memref)) => false,
             Some(trips) => trips >= 2 * FEWEST_ALIGNED * width,
-            None => true,
+            // An array of more dimensions mostly has short rows, which would only pay for the test.
+            None => store.subscripts().len() <= 2,
         };
         if self.chooser.takes(pays) { Stores::Aligned } else { Stores::Unaligned }
     }
@@ -63,11 +66,41 @@ impl Planner<'_, '_> {
             && accesses.list.iter().filter(|it| it.writes).count() == 1;
         let bytes = module.ty(store.memref).element().byte_size()? as i64;
         (suits && self.chooser.takes(is_flat(store) && width * bytes >= CACHE_LINE))
-            .then(|| vector.iterations_beyond_caches(module))
+            .then(|| self.machine.l3_share() / self.bytes_per_iteration(vector))
+    }
+
+    fn bytes_per_iteration(&self, vector: &VectorLoop) -> i64 {
+        let module = self.module;
+        let moving =
+            self.accesses.list.iter().filter(|it| vector.stride(module, it) == Stride::Unit);
+        let arrays: FxHashSet<_> = moving.map(|it| root(module, it.memref)).collect();
+        arrays
+            .into_iter()
+            .map(|it| module.ty(it).element().byte_size().unwrap_or(1) as i64)
+            .sum::<i64>()
+            .max(1)
     }
 }
 
 /// Whether an access goes along a vector, and not along one row of many.
 fn is_flat(access: &Access) -> bool {
     matches!(access.subscripts(), [only] if only.terms.len() == 1)
+}
+
+/// Whether a NaN's sign or payload could become part of a number. Which of two NaNs an op passes on
+/// may differ among a vector's registers, and so with the address of an aligned store.
+pub(crate) fn shows_nan_bits(module: &Module) -> bool {
+    module.walk(module.root).map(|op| &module[op]).any(|op| {
+        let is_float = |it: &Value| module.ty(*it).element().is_float();
+        match op.kind {
+            OpKind::Math(Math::CopySign) => true,
+            OpKind::Arith(Arith::Bitcast) | OpKind::Vector(Vector::BitCast) => {
+                op.operands.iter().any(is_float)
+            }
+            OpKind::Irjit(Irjit::View) => {
+                is_float(&op.result()) != is_float(&irjit::View::of(module, op).source)
+            }
+            _ => false,
+        }
+    })
 }

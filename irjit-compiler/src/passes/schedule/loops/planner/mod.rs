@@ -4,6 +4,8 @@ mod memory;
 mod outer;
 mod vectors;
 
+pub(super) use memory::shows_nan_bits;
+
 use super::jam::Jam;
 use super::prefetch;
 use crate::analysis::dependence::{Access, Accesses, Loop};
@@ -66,6 +68,8 @@ pub(super) struct Planner<'m, 'a> {
     /// The most iterations that may run together.
     pub widest: i64,
     pub has_nontemporal_stores: bool,
+    /// What [`shows_nan_bits`] says of the module.
+    pub shows_nan_bits: bool,
 }
 
 impl<'a> Planner<'_, 'a> {

@@ -70,11 +70,12 @@ impl<'a> Planner<'_, 'a> {
         if main < 2 || !self.chooser.takes(is_wide) {
             return Err(Refusal::new("it has too few iterations", true, accesses));
         }
-        let streams = self.streams(&vector, work).min(main / narrow.max(unit)).max(1);
+        let streams = self.streams(&vector).min(main / narrow.max(unit)).max(1);
         vector.compress_where(module, |it| {
             [main, narrow].iter().all(|&lanes| self.machine.can_compress(it, lanes))
         });
-        let stores = if narrow < main { self.stores(&vector, main) } else { Stores::Unaligned };
+        let stores =
+            if narrow < main { self.stores(&vector, main, work) } else { Stores::Unaligned };
         Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams, stores }))
     }
 
@@ -142,7 +143,15 @@ impl<'a> Planner<'_, 'a> {
         let scalar = Some(Remainder::Scalar);
         // A masked store may cost more than the few short iterations that it stands for.
         let work: i64 = self.module.walk(self.counted.op).map(|op| cost(&self.module[op])).sum();
-        let order = match work <= LIGHT_BODY && self.accesses.list.iter().any(|it| it.writes) {
+        // It costs the most where the next row loads what it wrote.
+        let is_row =
+            self.module.ancestors(self.counted.op).skip(1).any(|it| is_loop(&self.module[it]));
+        let light = if is_row && vector.updates_in_place(self.module) {
+            4 * LIGHT_BODY
+        } else {
+            LIGHT_BODY
+        };
+        let order = match work <= light && self.accesses.list.iter().any(|it| it.writes) {
             _ if has_free_masks => [masked, overlapping, scalar],
             true => [overlapping, scalar, masked],
             false => [overlapping, masked, scalar],
