@@ -36,14 +36,17 @@ fn a_split_reduction_does_not_depend_on_the_number_of_threads() {
 }
 
 const TWO_NANS: &str = "
-func.func @mix(%a: memref<?xf32>, %b: memref<?xf32>, %out: memref<?xf32>) {
+func.func @mix(%a: memref<?xf32>, %out: memref<?xf32>) {
   %c0 = arith.constant 0 : index
   %n = memref.dim %a, %c0 : memref<?xf32>
   affine.for %i = 0 to %n {
     %x = affine.load %a[%i] : memref<?xf32>
-    %y = affine.load %b[%i] : memref<?xf32>
-    %least = arith.minimumf %y, %x : f32
-    %sum = arith.addf %least, %x : f32
+    %y = arith.negf %x : f32
+    %both = arith.addf %x, %y : f32
+    %product = arith.mulf %both, %x : f32
+    %more = arith.addf %product, %both : f32
+    %most = arith.maximumf %more, %both : f32
+    %sum = arith.addf %most, %product : f32
     affine.store %sum, %out[%i + 3] : memref<?xf32>
   }
   return
@@ -52,7 +55,7 @@ func.func @mix(%a: memref<?xf32>, %b: memref<?xf32>, %out: memref<?xf32>) {
 #[test]
 fn aligned_stores_pass_on_the_same_nans_on_any_number_of_threads() {
     let sandbox = Sandbox::with(&[("k.mlir", TWO_NANS)]);
-    let inputs = "--input 1000000xf32=nan --input 1000000xf32=-nan --input 1000003xf32=0";
+    let inputs = "--input 1000000xf32=-nan --input 1000003xf32=0";
     let bits = |threads| {
         let args = format!("run k.mlir {inputs} --output @out.npy");
         sandbox.irjit_with(&[("RAYON_NUM_THREADS", threads)], &args).exits(0);
