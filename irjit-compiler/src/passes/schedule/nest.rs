@@ -18,11 +18,6 @@ pub(super) fn is_innermost(module: &Module, op: Op) -> bool {
     inner_loops(module, op).next().is_none()
 }
 
-/// What `op`, which lies in `original`, has become in its `copy`.
-pub(super) fn counterpart(module: &Module, op: Op, [original, copy]: [Op; 2]) -> Op {
-    module.walk(original).zip(module.walk(copy)).find(|it| it.0 == op).map_or(op, |it| it.1)
-}
-
 /// Whether flags inside `op` let a vector give other bits than scalar code does.
 pub(super) fn has_fast_math(module: &Module, op: Op) -> bool {
     module.walk(op).any(|inner| !arith::fastmath(&module[inner]).is_empty())

@@ -6,7 +6,7 @@ use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::interval;
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::{counterpart, is_innermost, open_loop};
+use crate::passes::schedule::nest::{is_innermost, open_loop};
 use crate::passes::schedule::reduction::Combiner;
 use crate::passes::schedule::vectorise::fits_a_lane;
 use crate::prelude::*;
@@ -104,9 +104,13 @@ impl Histogram {
             self.unroll(b, self.inner, private, copies);
         } else {
             let nest = b.copy(self.nest.op, &mut ValueMap::default());
-            let inner = counterpart(b, self.inner.op, [self.nest.op, nest]);
+            let inner = b
+                .walk(self.nest.op)
+                .zip(b.walk(nest))
+                .find(|it| it.0 == self.inner.op)
+                .map(|it| it.1);
             rewrite_inner_first(b, nest, |b, op| {
-                self.unroll(b, Loop::of(b, op).filter(|_| op == inner)?, private, copies);
+                self.unroll(b, Loop::of(b, op).filter(|_| Some(op) == inner)?, private, copies);
                 Some(Values::new())
             });
         }

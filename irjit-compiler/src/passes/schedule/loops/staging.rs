@@ -2,7 +2,7 @@
 //! as long runs of nontemporal stores.
 //!
 //! Each row's run begins where that row is aligned, so the buffer has one line more than a run. The
-//! first and the last columns are left to the plain nest, and a few elements are computed twice.
+//! first and last columns and the last rows are left to the plain nest, and a few elements are computed twice.
 
 use super::interchange::Pair;
 use crate::Unit;
@@ -10,7 +10,7 @@ use crate::analysis::dependence::{Access, Loop, carries_dependence};
 use crate::analysis::loops::is_loop;
 use crate::build::Lanes;
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::{Stride, address_at, counterpart, has_fast_math};
+use crate::passes::schedule::nest::{Stride, address_at, has_fast_math};
 use crate::passes::schedule::threads;
 use crate::passes::schedule::vectorise::{fits_a_lane, has_dense_rows};
 use crate::prelude::*;
@@ -68,12 +68,12 @@ impl<'a> Staging<'a> {
         may_pay.then_some(Self { rows, columns, store, line, run, fewest })
     }
 
-    /// Appends the staged nest, and then lets `plain` do the ranges of columns that it leaves.
+    /// Appends the staged nest, and then lets `plain` do the rows and columns that it leaves.
     pub fn build(
         &self,
         b: &mut Builder,
         context: &Context,
-        plain: impl FnOnce(&mut Builder, [Value; 2]),
+        plain: impl FnOnce(&mut Builder, [Value; 2], [Value; 2]),
     ) {
         let Self { rows, columns, store, line, .. } = *self;
         let [height, width] = [rows, columns].map(|it| it.length_from(b, it.lower));
@@ -92,19 +92,22 @@ impl<'a> Staging<'a> {
         let room = b.add_imm(width, -line);
         let length = b.round_down(room, line);
         let end = b.add(columns.lower, length);
+        let whole_groups = b.round_down(height, line);
+        let bottom = b.add(rows.lower, whole_groups);
         b.if_then(is_staged, |b| self.share(b, context, [height, width], end));
 
-        let ([one, two], head_end) = ([1, 2].map(|it| b.index(it)), b.add_imm(columns.lower, line));
-        let (bands, first_end) =
-            (b.select(is_staged, two, one), b.select(is_staged, head_end, columns.upper));
-        let range = b.up_to(bands, 1);
-        b.for_op(range, &[], |b, band, _| {
-            let is_first = b.cmp_imm(IntPredicate::Eq, band, 0);
-            let bounds = [
-                b.select(is_first, columns.lower, end),
-                b.select(is_first, first_end, columns.upper),
-            ];
-            plain(b, bounds);
+        let head = b.add_imm(columns.lower, line);
+        let first = [rows.lower, columns.lower, b.select(is_staged, head, columns.upper)];
+        let margins = [[rows.lower, end, columns.upper], [bottom, head, end]];
+        let [one, three] = [1, 3].map(|it| b.index(it));
+        let count = b.select(is_staged, three, one);
+        let range = b.up_to(count, 1);
+        b.for_op(range, &[], |b, part, _| {
+            let [top, left, right] = (1..).zip(margins).fold(first, |others, (number, margin)| {
+                let is_this = b.cmp_imm(IntPredicate::Eq, part, number);
+                [0, 1, 2].map(|at| b.select(is_this, margin[at], others[at]))
+            });
+            plain(b, [top, rows.upper], [left, right]);
             Values::new()
         });
     }
@@ -112,13 +115,9 @@ impl<'a> Staging<'a> {
     /// A task is one group of rows.
     fn share(&self, b: &mut Builder, context: &Context, [height, width]: [Value; 2], end: Value) {
         let line = b.index(self.line);
-        let (groups, cost) = (b.div_up(height, line), b.mul(width, line));
+        let (groups, cost) = (b.divide(Arith::DivUI, height, line), b.mul(width, line));
         let run = |b: &mut Builder, groups: [Value; 2]| {
-            let bounds = groups.map(|group| {
-                let distance = b.mul(group, line);
-                let distance = b.binary(Arith::MinUI, distance, height);
-                b.add(self.rows.lower, distance)
-            });
+            let bounds = groups.map(|group| b.advance(self.rows.lower, group, line));
             self.groups(b, bounds, end);
         };
         if matches!(context.unit, Unit::Entry(_)) {
@@ -129,57 +128,59 @@ impl<'a> Staging<'a> {
         }
     }
 
-    /// Does these rows, up to the column `end` and as far beyond as each one's alignment says.
+    /// Does these rows, up to the column `end` and as far beyond as each one's alignment says. The last
+    /// run steps back, so that all have one length.
     fn groups(&self, b: &mut Builder, [top, bottom]: [Value; 2], end: Value) {
         let element = b.ty(self.store.memref).element().clone();
         let ty = Type::memref(&[self.line.into(), (self.run + self.line).into()], element);
         let buffer = b.value(NewOp::new(MemRef::Alloca).result(ty).fact(Fact::Uninitialised));
-        b.strips([self.columns.lower, end], self.run, |b, run| {
-            b.strips([top, bottom], self.line, |b, group| {
-                self.fill(b, buffer, group, run);
-                self.drain(b, buffer, group, run);
+        let last = b.add_imm(end, -self.run);
+        b.strips([self.columns.lower, end], self.run, |b, [new, _]| {
+            let left = b.min(new, last);
+            b.strips([top, bottom], self.line, |b, [top, _]| {
+                self.fill(b, buffer, [top, left]);
+                self.drain(b, buffer, [top, left], new);
             });
         });
         b.build(NewOp::new(Irjit::StoreFence));
     }
 
-    /// A copy of the nest, which stores to the buffer.
-    fn fill(&self, b: &mut Builder, buffer: Value, group: [Value; 2], [left, right]: [Value; 2]) {
-        let (right, copy) = (b.add_imm(right, self.line), self.rows.copy_over(b, group, &[]));
-        let [inner, store] =
-            [self.columns.op, self.store.op].map(|op| counterpart(b, op, [self.rows.op, copy]));
-        let [rows, columns] = [copy, inner].map(|it| scf::For::of(b, it).induction_var);
-        Loop { op: inner, ..self.columns }.set_bounds(b, [left, right]);
-        rewrite(b, copy, |b, op| {
-            let value = memref::Store::cast(b, op).filter(|_| op == store)?.value;
-            let indices = [b.sub(rows, group[0]), b.sub(columns, left)];
-            b.store_proven(value, buffer, &indices);
-            Some(Values::new())
+    /// A copy of the nest from this row and column on, which stores to the buffer.
+    fn fill(&self, b: &mut Builder, buffer: Value, corner: [Value; 2]) {
+        let (loops, sizes) = ([self.rows, self.columns], b.sizes(buffer));
+        b.nest(&sizes, &mut |b, indices| {
+            let moved = [0, 1].map(|at| (loops[at].induction_var, b.add(corner[at], indices[at])));
+            let mut map = ValueMap::from_iter(moved);
+            let all =
+                loops.iter().flat_map(|it| b[it.body].ops.split_last().map_or(&[][..], |it| it.1));
+            for op in Vec::from_iter(all.copied()) {
+                if op != self.columns.op && op != self.store.op {
+                    b.copy(op, &mut map);
+                }
+            }
+            let value = memref::Store::of(b, self.store.op).value;
+            b.store_proven(*map.get(&value).unwrap_or(&value), buffer, indices);
         });
     }
 
-    fn drain(
-        &self,
-        b: &mut Builder,
-        buffer: Value,
-        [top, bottom]: [Value; 2],
-        [left, right]: [Value; 2],
-    ) {
-        let Self { rows, columns, store, line, .. } = *self;
+    /// Stores the buffer's rows, from the column `new` on.
+    fn drain(&self, b: &mut Builder, buffer: Value, [top, left]: [Value; 2], new: Value) {
+        let Self { rows, columns, store, line, run, .. } = *self;
         let at = |row, column| {
             ValueMap::from_iter([(rows.induction_var, row), (columns.induction_var, column)])
         };
-        let (each_row, length) = ([top, bottom, b.index(1)], b.sub(right, left));
-        b.each(each_row, |b, row| {
+        let count = b.index(line);
+        let (each_row, each_line) = (b.up_to(count, 1), [b.sub(new, left), b.index(run), count]);
+        b.each(each_row, |b, number| {
+            let row = b.add(top, number);
             let address = address_at(b, store, &at(row, left));
             let negated = b.mul_imm(address, -1);
             let padding = b.binary_imm(Arith::AndI, negated, CACHE_LINE - 1);
             let skipped = b.binary_imm(Arith::ShRUI, padding, (CACHE_LINE / line).ilog2().into());
-            let each_line = b.up_to(length, line);
             b.each(each_line, |b, done| {
-                let from = [b.sub(row, top), b.add(skipped, done)];
-                let value = b.load_lanes(buffer, &from, Lanes::all(line));
-                let place = at(row, b.add(left, from[1]));
+                let from = b.add(skipped, done);
+                let value = b.load_lanes(buffer, &[number, from], Lanes::all(line));
+                let place = at(row, b.add(left, from));
                 let indices: Values =
                     store.subscripts().iter().map(|it| b.linear(it, &place)).collect();
                 b.store_nontemporal(value, store.memref, &indices);

@@ -31,8 +31,8 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         }
         let height = context.chooser.pick(side, &[1, 3, 8]);
         context.remark(b.span, format!("tiled, {height} by {side}"));
-        let tiled = |b: &mut Builder, columns| {
-            b.strips([outer.lower, outer.upper], height, |b, rows| {
+        let tiled = |b: &mut Builder, rows, columns| {
+            b.strips(rows, height, |b, rows| {
                 b.strips(columns, side, |b, columns| {
                     outer.set_bounds(b, rows);
                     inner.set_bounds(b, columns);
@@ -45,7 +45,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 context.remark(b.span, "where it outgrows the caches, its stores go past them");
                 staging.build(b, context, tiled);
             }
-            None => tiled(b, [inner.lower, inner.upper]),
+            None => tiled(b, [outer.lower, outer.upper], [inner.lower, inner.upper]),
         }
         Some(Values::new())
     });

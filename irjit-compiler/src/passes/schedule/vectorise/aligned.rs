@@ -17,8 +17,9 @@ pub(crate) const FEWEST_ALIGNED: i64 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stores {
     Unaligned,
-    /// Unaligned, and to both halves of the range in turn if the loop has at least so many iterations.
-    Alternating(i64),
+    /// Unaligned, and each right after its load. They go in two streams if the loop has at least so
+    /// many iterations.
+    Updates(Option<i64>),
     Aligned,
     /// Aligned, and nontemporal if the loop has at least so many iterations.
     Nontemporal(i64),

@@ -6,9 +6,7 @@ use super::partial_sums::NarrowTerm;
 use super::periodic::Periodic;
 use super::{scan, serial};
 use crate::analysis::dependence::memory::may_overlap;
-use crate::analysis::dependence::{
-    Access, Accesses, Loop, carries_dependence, may_meet, may_overtake,
-};
+use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
 use crate::analysis::uses::backward_slice;
 use crate::machine::Machine;
@@ -280,20 +278,6 @@ impl<'a> VectorLoop<'a> {
                 }
                 false => !accesses.may_change(module, it),
             })
-    }
-
-    /// Whether it writes memory that it also reads.
-    pub fn updates_in_place(&self, module: &Module) -> bool {
-        self.accesses.list.iter().any(|it| !it.writes && self.accesses.may_change(module, it))
-    }
-
-    /// Whether its vectors may run in any order, though it writes.
-    pub fn can_alternate(&self, module: &Module) -> bool {
-        let Self { counted, accesses, .. } = *self;
-        counted.constant_step(module) == Some(1)
-            && counted.inits(module).is_empty()
-            && !accesses.can_fail
-            && !carries_dependence(module, accesses)
     }
 
     /// Whether it only reads, and its iterations may run in any order.

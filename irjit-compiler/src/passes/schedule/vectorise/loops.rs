@@ -133,11 +133,11 @@ impl VectorLoop<'_> {
         &self,
         b: &mut Builder,
         range: [Value; 3],
-        Widths { main: width, streams, stores, .. }: Widths,
+        Widths { main: width, narrow, streams, stores, .. }: Widths,
         starts: &[Value],
     ) -> Values {
-        if let Stores::Alternating(fewest) = stores {
-            self.alternating(b, range, width, fewest);
+        if let Stores::Updates(fewest) = stores {
+            self.updates(b, range, [width, narrow], fewest);
             return Values::new();
         }
         let before = b[b.block].ops.len();
@@ -149,29 +149,6 @@ impl VectorLoop<'_> {
         };
         self.allow_pipelining(b, before, width);
         ends
-    }
-
-    /// Memory gives two streams faster than one. The same ops serve both, so that no result can depend
-    /// on where a thread's part is halved.
-    fn alternating(
-        &self,
-        b: &mut Builder,
-        range @ [from, to, step]: [Value; 3],
-        width: i64,
-        fewest: i64,
-    ) {
-        let (length, whole) = (b.sub(to, from), self.whole.length_from(b, self.whole.lower));
-        let (is_large, padded) = (b.cmp_imm(IntPredicate::Uge, whole, fewest), b.add(length, step));
-        // The first half has the odd vector.
-        let half = b.binary_imm(Arith::ShRUI, padded, 1);
-        let (half, two_steps) = (b.round_down(half, width), b.add(step, step));
-        let (jump, two_jumps) =
-            (b.select(is_large, half, step), b.select(is_large, step, two_steps));
-        b.scheduled_loop(range, &[from, jump], |b, _, carried| {
-            let (first, jump) = (carried[0], carried[1]);
-            self.iterations(b, &mut Exits::default(), first, Lanes::all(width), &[]);
-            smallvec![b.add(first, jump), b.sub(two_jumps, jump)]
-        });
     }
 
     /// Marks a main loop that `b` has appended since its block had so many ops, if it may load ahead.
@@ -300,7 +277,7 @@ impl VectorLoop<'_> {
     }
 
     /// The iterations from `first` on, one in each of `lanes`. Gives the next `state`.
-    fn iterations(
+    pub(super) fn iterations(
         &self,
         b: &mut Builder,
         exits: &mut Exits,

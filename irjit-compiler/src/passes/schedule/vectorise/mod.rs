@@ -9,7 +9,8 @@
 //! What a loop carries is a reduction, a `selection` such as an argmax, or a `scan`, which may be the
 //! cursor of a `filter`. A check whose outcome differs among lanes is one of the loop's `exits` to
 //! scalar code. Accesses do without masks by `speculation`, and without gathers where they are
-//! `periodic`; both hold only in a part of the `range`. [`Search`] serves the loops that may stop early.
+//! `periodic`; both hold only in a part of the `range`. The main loop may be `aligned`, or one of light
+//! `updates`. [`Search`] serves the loops that may stop early.
 
 mod aligned;
 mod carried;
@@ -31,6 +32,7 @@ mod speculation;
 mod strides;
 mod summary;
 mod transpose;
+mod updates;
 mod widen;
 
 pub(super) use aligned::{FEWEST_ALIGNED, Stores};

@@ -11,7 +11,7 @@ use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
 use crate::prelude::*;
 
 /// A body that costs more than this does not wait for memory.
-const MEMORY_BOUND: i64 = 4;
+pub(super) const MEMORY_BOUND: i64 = 4;
 
 impl Planner<'_, '_> {
     /// In how many parts of its range a loop should read at once.
@@ -30,11 +30,12 @@ impl Planner<'_, '_> {
         let trips = vector.whole.trips(module);
         if vector.updates_in_place(module) {
             let fewest = self.machine.l3_share() / self.bytes_per_iteration(vector);
-            let pays = work <= MEMORY_BOUND
-                && self.accesses.list.iter().filter(|it| it.writes).all(is_flat)
+            let may_be_large = self.accesses.list.iter().filter(|it| it.writes).all(is_flat)
                 && trips.is_none_or(|it| it >= fewest);
-            let alternates = self.chooser.takes(pays) && vector.can_alternate(module);
-            return if alternates { Stores::Alternating(fewest) } else { Stores::Unaligned };
+            if !self.chooser.takes(work <= MEMORY_BOUND) || !vector.can_reorder_updates(module) {
+                return Stores::Unaligned;
+            }
+            return Stores::Updates(self.chooser.takes(may_be_large).then_some(fewest));
         }
         let Some(store) = vector.alignable_store(module).filter(|_| !self.shows_nan_bits) else {
             return Stores::Unaligned;

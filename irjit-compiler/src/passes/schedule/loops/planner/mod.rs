@@ -120,6 +120,11 @@ impl<'a> Planner<'_, 'a> {
         Ok(vector)
     }
 
+    /// Whether it lies inside another loop.
+    fn is_row(&self) -> bool {
+        self.module.ancestors(self.counted.op).skip(1).any(|op| is_loop(&self.module[op]))
+    }
+
     fn has_at_most(&self, ops: usize) -> bool {
         self.module.walk(self.counted.op).nth(ops).is_none()
     }
@@ -171,8 +176,7 @@ impl<'a> Planner<'_, 'a> {
         let is_plain = |it: &Access| {
             module[it.op].parent == Some(counted.body) && vector.stride(module, it) == Stride::Unit
         };
-        let is_row = module.ancestors(counted.op).skip(1).any(|op| is_loop(&module[op]));
-        (is_move && !is_row && accesses.list.iter().all(is_plain))
+        (is_move && !self.is_row() && accesses.list.iter().all(is_plain))
             .then_some("it only copies or clears memory, as the C library does best")
     }
 }
