@@ -115,3 +115,22 @@ func.func @wrong_elements(%rows: index, %columns: index) -> index {
   }
   return %wrong : index
 }
+
+// -----
+
+// An update with a loop inside it keeps all its registers in that one loop, to hide their latency.
+// lower: -e powers --emit mlir --after schedule-loops --target x86_64-unknown-linux-gnu --cpu x86-64-v3
+// expect: -> (vector<32xf32>)
+func.func @powers(%times: index, %factor: f32, %x: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  affine.for %i = 0 to %n {
+    %first = affine.load %x[%i] : memref<?xf32>
+    %last = affine.for %k = 0 to %times iter_args(%so_far = %first) -> f32 {
+      %next = arith.mulf %so_far, %factor : f32
+      affine.yield %next : f32
+    }
+    affine.store %last, %x[%i] : memref<?xf32>
+  }
+  return
+}

@@ -19,7 +19,11 @@ fn run(module: &mut Module, context: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
         let counted = Loop::of(b, op).filter(|_| b[op].facts.has(Fact::MayLoadAhead))?;
         let pipeline = Pipeline::of(b, counted)?;
-        let pays = pipeline.latency >= context.machine.longest_chain
+        let machine = &context.machine;
+        let registers = |ty: &Type| ty.element_count().unwrap_or(1) / machine.lanes(ty.element());
+        let waiting: i64 = pipeline.handed.iter().map(|&it| registers(b.ty(it))).sum();
+        let pays = pipeline.latency >= machine.longest_chain
+            && waiting < machine.vector_registers
             && counted.trips(b).is_none_or(|it| it >= FEWEST_TRIPS);
         context.chooser.takes(pays).then(|| pipeline.build(b))
     });

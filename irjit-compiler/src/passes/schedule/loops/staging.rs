@@ -9,7 +9,7 @@ use crate::Unit;
 use crate::analysis::dependence::{Access, Loop, carries_dependence};
 use crate::analysis::loops::is_loop;
 use crate::build::Lanes;
-use crate::machine::CACHE_LINE;
+use crate::machine::{CACHE_LINE, cost};
 use crate::passes::schedule::nest::{Stride, address_at, has_fast_math};
 use crate::passes::schedule::threads;
 use crate::passes::schedule::vectorise::{fits_a_lane, has_dense_rows};
@@ -17,6 +17,11 @@ use crate::prelude::*;
 
 /// Memory takes shorter runs slowly where the rows' stride is a power of two.
 const RUN_BYTES: i64 = 1024;
+
+/// The last run is computed whole, however little of it is new.
+const FEWEST_RUNS: i64 = 3;
+/// A nest whose ops cost more than this does not wait for memory.
+const MOST_WORK: i64 = 12;
 
 /// A pair of loops that writes each row of its output from a column of its input.
 pub(super) struct Staging<'a> {
@@ -63,8 +68,11 @@ impl<'a> Staging<'a> {
         let (line, fewest) = (CACHE_LINE / bytes, context.machine.caches.l3 / (2 * bytes));
         let run = context.chooser.pick(RUN_BYTES / bytes, &[line, line, 2 * line]);
         let trips = rows.trips(module).zip(columns.trips(module));
+        let work: i64 = module.walk(rows.op).map(|op| cost(&module[op])).sum();
         let may_pay = trips.is_none_or(|(rows, columns)| rows.saturating_mul(columns) >= fewest)
-            && context.chooser.takes(rows.trips(module).is_none_or(|it| it >= 2 * (run - line)));
+            && context.chooser.takes(
+                work <= MOST_WORK && rows.trips(module).is_none_or(|it| it >= 2 * (run - line)),
+            );
         may_pay.then_some(Self { rows, columns, store, line, run, fewest })
     }
 
@@ -83,7 +91,7 @@ impl<'a> Staging<'a> {
         let odd = b.binary_imm(Arith::AndI, base, CACHE_LINE / line - 1);
         let conditions = [
             b.cmp_imm(IntPredicate::Uge, elements, self.fewest),
-            b.cmp_imm(IntPredicate::Uge, width, self.run + line),
+            b.cmp_imm(IntPredicate::Uge, width, FEWEST_RUNS * self.run + line),
             // Fewer rows are streams that the plain nest writes well, and too few tasks.
             b.cmp_imm(IntPredicate::Uge, height, 2 * (self.run - line)),
             b.cmp_imm(IntPredicate::Eq, odd, 0),

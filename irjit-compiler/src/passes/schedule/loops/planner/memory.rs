@@ -4,6 +4,7 @@
 use super::Planner;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::is_loop;
 use crate::analysis::roots::{is_fresh, root};
 use crate::machine::CACHE_LINE;
 use crate::passes::schedule::nest::{Stride, is_innermost};
@@ -11,7 +12,7 @@ use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
 use crate::prelude::*;
 
 /// A body that costs more than this does not wait for memory.
-pub(super) const MEMORY_BOUND: i64 = 4;
+const MEMORY_BOUND: i64 = 4;
 
 impl Planner<'_, '_> {
     /// In how many parts of its range a loop should read at once.
@@ -24,6 +25,29 @@ impl Planner<'_, '_> {
         if spreads { self.streams_for(moving.count()) } else { 1 }
     }
 
+    /// Whether the loop does little but load elements and store them again.
+    pub(super) fn is_light_update(&self, vector: &VectorLoop, work: i64) -> bool {
+        work <= MEMORY_BOUND
+            && is_innermost(self.module, self.counted.op)
+            && vector.updates_in_place(self.module)
+    }
+
+    /// Whether the loop around this one has it update the same row each time.
+    pub(super) fn revisits_its_row(&self, vector: &VectorLoop) -> bool {
+        let Self { module, counted, accesses, .. } = *self;
+        let Some(around) = module.ancestors(counted.op).skip(1).find(|&it| is_loop(&module[it]))
+        else {
+            return false;
+        };
+        let stays = |it: Value| it == counted.induction_var || !module.is_defined_in(it, around);
+        let is_same_row = |store: &Access| {
+            stays(store.memref)
+                && store.subscripts().iter().flat_map(|it| &it.terms).all(|it| stays(it.0))
+        };
+        vector.updates_in_place(module)
+            && accesses.list.iter().filter(|it| it.writes).any(is_same_row)
+    }
+
     /// For a main loop with `width` lanes, each of which costs `work`.
     pub(super) fn stores(&self, vector: &VectorLoop, width: i64, work: i64) -> Stores {
         let module = self.module;
@@ -32,7 +56,9 @@ impl Planner<'_, '_> {
             let fewest = self.machine.l3_share() / self.bytes_per_iteration(vector);
             let may_be_large = self.accesses.list.iter().filter(|it| it.writes).all(is_flat)
                 && trips.is_none_or(|it| it >= fewest);
-            if !self.chooser.takes(work <= MEMORY_BOUND) || !vector.can_reorder_updates(module) {
+            if !self.chooser.takes(self.is_light_update(vector, work))
+                || !vector.can_reorder_updates(module)
+            {
                 return Stores::Unaligned;
             }
             return Stores::Updates(self.chooser.takes(may_be_large).then_some(fewest));

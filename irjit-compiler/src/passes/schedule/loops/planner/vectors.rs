@@ -1,6 +1,5 @@
 //! Whether vectors pay for a loop that may have them, how wide they are, and what does the remainder.
 
-use super::memory::MEMORY_BOUND;
 use super::{Plan, Planner};
 use crate::analysis::dependence::Access;
 use crate::analysis::effects::is_speculatable;
@@ -145,8 +144,7 @@ impl<'a> Planner<'_, 'a> {
         // A masked store may cost more than the few short iterations that it stands for.
         let work: i64 = self.module.walk(self.counted.op).map(|op| cost(&self.module[op])).sum();
         // It costs the most where the next row loads what it wrote.
-        let rereads = self.is_row() && vector.updates_in_place(self.module);
-        let light = if rereads { 4 * LIGHT_BODY } else { LIGHT_BODY };
+        let light = if self.revisits_its_row(vector) { 4 * LIGHT_BODY } else { LIGHT_BODY };
         let order = match work <= light && self.accesses.list.iter().any(|it| it.writes) {
             _ if has_free_masks => [masked, overlapping, scalar],
             true => [overlapping, scalar, masked],
@@ -183,7 +181,7 @@ impl<'a> Planner<'_, 'a> {
             _ if work > 150 || vector.has_prefixes() => 1,
             _ if has_gathers => 2,
             1..=2 if work <= 4 && vector.only_reduces() && is_innermost(module, counted.op) => 8,
-            0 if work <= MEMORY_BOUND && vector.updates_in_place(module) && !self.is_row() => 8,
+            0 if self.is_light_update(vector, work) && !self.is_row() => 8,
             ..=4 if work <= 64 => 4,
             // A long formula is one chain, and few of its values are live at once.
             0 if self.machine.vector_registers >= 32 => 4,
