@@ -123,3 +123,35 @@ func.func @quarters(%data: memref<?xi8>, %bins: memref<4xi32>) {
   }
   return
 }
+
+// -----
+
+// Rows are shared under clamps too, of which only those at a group's two ends stay.
+// run: --input 9x21xi32=79,32,94,45,88,94,83,67,3,59,99,31,83,6,20,14,47,60,31,48,69,13,73,31,1,93,27,52,35,23,98,49,20,97,9,17,79,79,56,16,16,0,0,26,99,27,21,21,37,40,25,69,86,80,26,23,88,25,49,38,2,46,53,21,18,33,8,42,38,77,75,0,76,86,90,43,8,39,45,39,61,89,40,23,61,60,90,22,7,32,2,95,45,51,2,70,53,46,48,74,1,57,5,90,23,79,25,15,96,31,59,44,65,45,67,32,99,59,13,75,95,99,47,37,4,55,11,26,43,65,78,46,18,43,35,89,69,11,39,87,40,39,22,10,80,19,92,88,39,61,20,92,6,10,76,68,51,4,30,94,76,44,32,58,83,53,18,7,81,4,63,42,26,16,93,72,16,80,52,13,21,55,47,19,7,53,37,18,58 --input 9x21xi32=0 --expect 9x21xi32=137,219,91,269,215,218,169,29,216,247,82,263,21,57,107,173,176,78,112,138,138,131,224,73,202,142,172,142,51,226,234,131,206,38,125,118,175,154,49,110,122,122,117,163,36,156,86,166,150,48,243,221,190,166,40,144,149,167,155,107,102,76,76,104,222,57,70,91,116,210,70,196,174,240,122,77,175,144,89,156,96,176,99,99,103,138,126,80,129,123,235,90,194,120,259,155,67,162,214,139,165,131,134,101,101,111,148,183,116,137,64,203,125,207,103,180,151,146,163,208,122,114,122,113,170,170,90,119,181,201,111,72,184,148,207,105,140,192,176,159,166,179,140,170,41,154,154,69,167,127,196,68,121,191,119,220,125,54,154,218,131,90,87,146,170,55,157,157,47,187,104,144,38,196,220,100,211,108,56,136,186,138,70,72,189,127,54,123,123
+// explain:
+// expect: jammed into the loops inside it
+func.func @clamped(%image: memref<?x?xi32>, %out: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %height = memref.dim %image, %c0 : memref<?x?xi32>
+  %width = memref.dim %image, %c1 : memref<?x?xi32>
+  %bottom = arith.subi %height, %c1 : index
+  %right = arith.subi %width, %c1 : index
+  affine.for %y = 0 to %height {
+    %before = arith.subi %y, %c1 : index
+    %after = arith.addi %y, %c1 : index
+    %up = arith.maxsi %before, %c0 : index
+    %down = arith.minsi %after, %bottom : index
+    affine.for %x = 0 to %width {
+      %next = arith.addi %x, %c1 : index
+      %column = arith.minsi %next, %right : index
+      %a = memref.load %image[%up, %column] : memref<?x?xi32>
+      %b = memref.load %image[%y, %column] : memref<?x?xi32>
+      %c = memref.load %image[%down, %column] : memref<?x?xi32>
+      %two = arith.addi %a, %b : i32
+      %sum = arith.addi %two, %c : i32
+      affine.store %sum, %out[%y, %x] : memref<?x?xi32>
+    }
+  }
+  return
+}

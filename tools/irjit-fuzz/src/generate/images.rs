@@ -45,12 +45,22 @@ fn filter(w: &mut Writer) -> Array {
     let (sizes, source) = with_margin(w, narrow);
     let result = if w.one_in(6) { source.clone() } else { image(w, &source.sizes, narrow) };
     let (at, is_signed, is_box) = (open_nest(w, &sizes), w.one_in(3), w.one_in(2));
-    let mut sum = scalars::constant(w, 1, wide);
+    let (mut sum, is_clamped) = (scalars::constant(w, 1, wide), w.one_in(3));
     for tap in 0..9 {
         if !is_box && w.one_in(3) {
             continue;
         }
-        let indices = [w.index_op("addi", &at[0], tap / 3), w.index_op("addi", &at[1], tap % 3)];
+        let indices = [(0, tap / 3), (1, tap % 3)].map(|(dim, offset)| {
+            if !is_clamped {
+                return w.index_op("addi", &at[dim], offset);
+            }
+            let (moved, last) = (
+                w.index_op("addi", &at[dim], offset - 1),
+                w.index_op("subi", &sizes[dim].value, 1),
+            );
+            let not_negative = w.index_op("maxsi", &moved, 0);
+            op!(w, "arith.minsi {not_negative}, {last} : index")
+        });
         let pixel = load(w, &source, &indices);
         let reads_signed = is_signed != w.one_in(20);
         let mut term = scalars::convert(w, &pixel, [narrow, wide], reads_signed);

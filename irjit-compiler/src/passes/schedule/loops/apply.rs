@@ -48,7 +48,7 @@ impl Scheduler {
                 true => Plan::search(b, machine, chooser, op).map_err(Refusal::Scalar),
                 false => Err(Refusal::ForLlvm("it counts in another type than a signed `index`")),
             };
-            return self.apply(b, context, plan.unwrap_or_else(|it| Plan::Keep(Some(it))));
+            return self.apply(b, context, plan.unwrap_or_else(|it| Plan::Keep(Some(it))), None);
         };
         let Some(accesses) = Accesses::of(b, counted) else {
             if is_innermost(b, op) {
@@ -58,12 +58,13 @@ impl Scheduler {
         };
         let chunk = self.settled.get(&op).copied().flatten();
         let widest = chunk.or(counted.trips(b)).unwrap_or(i64::MAX);
+        let whole = self.wholes.get(&op).copied().unwrap_or(counted);
         let planner = Planner {
             module: b,
             machine,
             chooser,
             counted,
-            whole: self.wholes.get(&op).copied().unwrap_or(counted),
+            whole,
             accesses: &accesses,
             widest,
             shows_nan_bits: self.shows_nan_bits,
@@ -78,10 +79,17 @@ impl Scheduler {
             if is_innermost(b, op) { chooser.pick(INNER_CHUNK, &[8, 8, 32]) } else { plan.width() };
         let chunking = Chunking { unit, is_fixed: depends_on_range(b, op, &plan) };
         self.share(b, context, counted, &accesses, chunking)
-            .or_else(|| self.apply(b, context, plan))
+            .or_else(|| self.apply(b, context, plan, Some(whole)))
     }
 
-    fn apply(&mut self, b: &mut Builder, context: &Context, plan: Plan) -> Option<Values> {
+    /// `whole` is the counted loop of which this one is a part, or the same.
+    fn apply(
+        &mut self,
+        b: &mut Builder,
+        context: &Context,
+        plan: Plan,
+        whole: Option<Loop>,
+    ) -> Option<Values> {
         let (span, width) = (b.span, plan.width());
         let loops = match plan {
             Plan::Keep(reason) => {
@@ -120,6 +128,11 @@ impl Scheduler {
                     context.remark(span, format!("reads {width} parts of its range at once"));
                 }
                 let loops = jam.build(b, width);
+                if let Some(whole) =
+                    whole.filter(|it| !jam.is_spread && it.constant_step(b) == Some(1))
+                {
+                    shared_loads::drop_clamps(b, loops[0], whole, width);
+                }
                 shared_loads::among_rows(b, loops[0]);
                 loops
             }

@@ -3,6 +3,9 @@
 //! Between those loops, each stretch of ops runs for one iteration after another.
 
 use crate::analysis::dependence::{Access, Accesses, Loop, carries_dependence, may_overtake};
+use crate::analysis::effects::is_speculatable;
+use crate::analysis::loops::is_final;
+use crate::analysis::uses::{backward_slice, inputs};
 use crate::passes::schedule::nest::{is_innermost, varying_values};
 use crate::prelude::*;
 
@@ -97,11 +100,40 @@ impl Jam {
                     b.copy(op, map);
                 }
             }
-            if let Some(&op) = shared {
-                self.share(b, op, maps);
+            match shared {
+                Some(&op) if self.is_border(b, op) => self.one_after_another(b, op, maps),
+                Some(&op) => self.share(b, op, maps),
+                None => {}
             }
         }
         gather(&b[end].operands, maps)
+    }
+
+    /// Whether `op` is a loop that stays as it is, and needs nothing but arithmetic before it.
+    fn is_border(&self, module: &Module, op: Op) -> bool {
+        let is_arithmetic = |&it: &Op| is_speculatable(module, &module[it]);
+        is_final(&module[op])
+            && !self.is_spread
+            && module[op].parent == Some(self.outer.body)
+            && module[op].results.is_empty()
+            && self.needed_by(module, op).iter().all(is_arithmetic)
+    }
+
+    fn needed_by(&self, module: &Module, op: Op) -> Vec<Op> {
+        backward_slice(module, self.outer.body, &inputs(module, op)).0
+    }
+
+    /// Runs `op` for each iteration in a loop, which keeps the code small.
+    fn one_after_another(&self, b: &mut Builder, op: Op, maps: &[ValueMap]) {
+        let (outer, copies) = (self.outer, b.index(maps.len() as i64));
+        let range = b.up_to(copies, 1);
+        b.each(range, |b, copy| {
+            let index = b.advance(maps[0][&outer.induction_var], copy, outer.step);
+            let mut map = ValueMap::from_iter([(outer.induction_var, index)]);
+            for op in self.needed_by(b, op).into_iter().chain([op]) {
+                b.copy(op, &mut map);
+            }
+        });
     }
 
     fn share(&self, b: &mut Builder, id: Op, maps: &mut [ValueMap]) {

@@ -1,20 +1,11 @@
 //! Loads of one element in one iteration are made once. A source may spell one twice, and the rows of
 //! a stencil read mostly the same elements once they are jammed. Those also share their sums of integers.
 
-use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::dependence::{Access, Accesses, Loop, lone};
 use crate::analysis::linear::Linear;
 use crate::analysis::uses::Uses;
 use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
 use crate::prelude::*;
-
-/// The memref and the subscripts of a load, some iterations of `outer` later.
-fn place(load: &Access, outer: Loop, later: i64) -> (Value, Vec<Linear>) {
-    let moved = |it: &Linear| {
-        let distance = it.coefficient(outer.induction_var).wrapping_mul(later);
-        Linear { constant: it.constant.wrapping_add(distance), ..it.clone() }
-    };
-    (load.memref, load.subscripts().iter().map(moved).collect())
-}
 
 /// Whether an access is a plain load from memory that the loop does not write.
 fn is_shareable(module: &Module, accesses: &Accesses, access: &Access) -> bool {
@@ -32,8 +23,55 @@ pub(super) fn repeated(
 ) -> usize {
     let loads: Vec<_> = moving.iter().filter(|it| is_shareable(module, accesses, it)).collect();
     let step = outer.constant_step(module).unwrap_or(1);
-    let next: FxHashSet<_> = loads.iter().map(|it| place(it, outer, step)).collect();
-    loads.iter().filter(|it| next.contains(&place(it, outer, 0))).count()
+    let unclamp = |sum: &Linear| {
+        let constant = Linear { constant: sum.constant, ..Linear::default() };
+        sum.terms.iter().fold(constant, |all, &(mut value, factor)| {
+            while let Some(inner) =
+                module.defining_op(value).and_then(|it| clamped(module, it, outer))
+            {
+                value = inner;
+            }
+            all.plus(factor, &Linear::of(module, value))
+        })
+    };
+    let rows = |load: &Access| Vec::from_iter(load.subscripts().iter().map(unclamp));
+    let later = |mut sum: Linear| {
+        sum.constant =
+            sum.constant.wrapping_add(sum.coefficient(outer.induction_var).wrapping_mul(step));
+        sum
+    };
+    let next: FxHashSet<_> = loads
+        .iter()
+        .map(|it| (it.memref, Vec::from_iter(rows(it).into_iter().map(later))))
+        .collect();
+    loads.iter().filter(|it| next.contains(&(it.memref, rows(it)))).count()
+}
+
+/// What `op` clamps, if it keeps that from going before the first or beyond the last iteration of `rows`.
+fn clamped(module: &Module, op: Op, rows: Loop) -> Option<Value> {
+    let (bound, shift) = match module[op].kind {
+        OpKind::Arith(Arith::MaxSI) => (rows.lower, 0),
+        OpKind::Arith(Arith::MinSI) => (rows.upper, -1),
+        _ => return None,
+    };
+    let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+    let is_limit = |it: Value| {
+        *module.ty(it) == Type::Index
+            && Linear::of(module, it).plus(-1, &Linear::of(module, bound)).as_constant()
+                == Some(shift)
+    };
+    [[lhs, rhs], [rhs, lhs]].into_iter().find(|it| is_limit(it[1])).map(|it| it[0])
+}
+
+/// A row that is itself one of the `copies` neighbours that `jammed` runs together lies within `whole`,
+/// and needs no clamp.
+pub(super) fn drop_clamps(module: &mut Module, jammed: Op, whole: Loop, copies: i64) {
+    let first = lone(scf::For::of(module, jammed).induction_var);
+    rewrite(module, jammed, |b, op| {
+        let row = clamped(b, op, whole)?;
+        let copy = Linear::of(b, row).plus(-1, &first).as_constant()?;
+        (0..copies).contains(&copy).then(|| smallvec![row])
+    });
 }
 
 pub(super) fn run(module: &mut Module, _: &Context) {
@@ -70,7 +108,7 @@ pub(super) fn among_rows(module: &mut Module, jammed: Op) {
 fn earlier_loads(module: &Module, counted: Loop, accesses: &Accesses) -> FxHashMap<Op, Op> {
     let (mut firsts, mut earlier) = (FxHashMap::default(), FxHashMap::default());
     for load in accesses.list.iter().filter(|it| is_shareable(module, accesses, it)) {
-        let place = place(load, counted, 0);
+        let place = (load.memref, load.subscripts());
         if let Some(&first) = firsts.get(&place) {
             earlier.insert(load.op, first);
         } else if module[load.op].parent == Some(counted.body) {

@@ -6,7 +6,7 @@ use crate::machine::Machine;
 use crate::passes::schedule::loops::jam::Jam;
 use crate::passes::schedule::loops::shared_loads;
 use crate::passes::schedule::loops::unroll::is_window;
-use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, varying_values};
+use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
 use crate::passes::schedule::vectorise::{Search, VectorLoop, columns_together};
 use crate::prelude::*;
 
@@ -38,6 +38,14 @@ impl<'a> Planner<'_, 'a> {
         {
             return Some(plan);
         }
+        // Beside a stencil's interior there may be borders, which have their final form.
+        let open = inner_loops(module, counted.op).filter(|&it| open_loop(module, it).is_some());
+        if let [row] = Vec::from_iter(open)[..]
+            && leaves.iter().zip(&kinds).any(|it| it == (&row, &Leaf::Streams))
+            && let Some(plan) = self.stencil(row, &deep)
+        {
+            return Some(plan);
+        }
         is_parent.then(|| self.jam(&kinds, &deep))?
     }
 
@@ -62,11 +70,6 @@ impl<'a> Planner<'_, 'a> {
                 copies,
             ));
         }
-        if leaves == [Leaf::Streams]
-            && let Some(copies) = self.stencil_rows(deep)
-        {
-            return Some(Plan::Jam(jam(copies, MOST_VECTORISED)?, copies));
-        }
         let updates_one_row = deep.iter().any(|(it, stride)| it.writes && *stride == Stride::Zero);
         let copies = if deep.len() <= 2 && self.widest >= 8 { 8 } else { 4 };
         let copies = self.chooser.pick(copies, &[2, 3]);
@@ -76,20 +79,24 @@ impl<'a> Planner<'_, 'a> {
         Some(Plan::Jam(helps.then(|| jam(copies, most_ops))??, copies))
     }
 
-    /// How many rows of a stencil to compute at once, if that saves a good part of its loads.
-    fn stencil_rows(&self, deep: &[(&Access, Stride)]) -> Option<i64> {
+    /// Computes several rows of a stencil at once, if that saves a good part of the loads in `row`.
+    fn stencil(&self, row: Op, deep: &[(&Access, Stride)]) -> Option<Plan<'a>> {
         let Self { module, counted, accesses, .. } = *self;
-        let moving = Vec::from_iter(deep.iter().filter(|it| it.1 != Stride::Zero).map(|it| it.0));
-        let repeated = shared_loads::repeated(module, counted, accesses, &moving);
-        // The loop inside must stay small enough to be vectorised.
+        let own = || deep.iter().filter(|it| module.ancestors(it.0.op).any(|op| op == row));
+        let moving = Vec::from_iter(own().filter(|it| it.1 != Stride::Zero).map(|it| it.0));
+        let rows = Loop { lower: self.whole.lower, upper: self.whole.upper, ..counted };
+        let repeated = shared_loads::repeated(module, rows, accesses, &moving);
+        if repeated == 0 || !self.chooser.takes(2 * repeated >= moving.len()) {
+            return None;
+        }
+        // The row must stay small enough to be vectorised.
         let fits = |&copies: &usize| {
-            let saved = repeated * (copies - 1);
-            accesses.list.len() * copies <= MOST_ACCESSES
-                && self.has_at_most((MOST_VECTORISED + saved) / copies)
+            own().count() * copies <= MOST_ACCESSES
+                && module.walk(row).count() * copies <= MOST_VECTORISED + repeated * (copies - 1)
         };
-        let copies = STENCIL_ROWS.into_iter().find(fits)? as i64;
-        (repeated > 0 && self.chooser.takes(2 * repeated >= moving.len()))
-            .then(|| self.chooser.pick(copies, &[2, 3]))
+        let copies = self.chooser.pick(STENCIL_ROWS.into_iter().find(fits)? as i64, &[2, 3]);
+        let jam = Jam::of(module, counted, accesses).filter(|_| copies <= self.widest)?;
+        Some(Plan::Jam(jam, copies))
     }
 
     /// How many rows to reduce at once, if they may have to come from beyond the core's own caches.
