@@ -71,7 +71,9 @@ fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
     let (mut interior, mut reads_neighbours) = (Interior::new(counted), false);
     for access in module.walk(counted.op).filter_map(|op| memref::Access::cast(module, op)) {
         // Clamps in earlier dimensions cost a vector nothing, or else it gathers in any case.
-        for &index in access.indices.iter().rev().take(2) {
+        // A row that is fixed stays as it is, and so the interior is the same in all rows.
+        let last = access.indices.iter().rev().take(2);
+        for &index in last.filter(|&&it| !counted.is_invariant(module, it)) {
             let sum = interior.sum(module, index, 0);
             reads_neighbours |= access.value.is_none()
                 && sum.is_some_and(|it| {
