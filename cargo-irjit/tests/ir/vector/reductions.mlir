@@ -126,3 +126,32 @@ func.func @f(%a: memref<4xi32>, %b: memref<4xf32>, %flag: memref<i1>, %out: memr
   vector.maskedstore %out[%c0], %both, %v : memref<4xi32>, vector<4xi1>, vector<4xi32>
   return
 }
+
+// -----
+
+// A sum by halves takes in all lanes, also where LLVM has an instruction for its terms.
+// run: --input=16xi8=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16 --input=16xi8=-1 --expect 3944 --expect=-136
+// lower: --emit asm --target x86_64-unknown-linux-gnu --cpu znver4
+// expect-not: vpsadbw
+// expect-not: vpdpbusd
+func.func @f(%a: memref<16xi8>, %b: memref<16xi8>) -> (i32, i32) {
+  %c0 = arith.constant 0 : index
+  %x = vector.load %a[%c0] : memref<16xi8>, vector<16xi8>
+  %y = vector.load %b[%c0] : memref<16xi8>, vector<16xi8>
+  %wide = arith.extui %x : vector<16xi8> to vector<16xi32>
+  %unsigned = arith.extui %y : vector<16xi8> to vector<16xi32>
+  %signed = arith.extsi %y : vector<16xi8> to vector<16xi32>
+  %differences = arith.subi %wide, %unsigned : vector<16xi32>
+  %distances = math.absi %differences : vector<16xi32>
+  %low = vector.shuffle %distances, %distances [0, 1, 2, 3, 4, 5, 6, 7] : vector<16xi32>, vector<16xi32>
+  %high = vector.shuffle %distances, %distances [8, 9, 10, 11, 12, 13, 14, 15] : vector<16xi32>, vector<16xi32>
+  %pairs = arith.addi %low, %high : vector<8xi32>
+  %distance = vector.reduction <add>, %pairs : vector<8xi32> into i32
+  %products = arith.muli %wide, %signed : vector<16xi32>
+  %rows = vector.shape_cast %products : vector<16xi32> to vector<2x8xi32>
+  %first = vector.extract %rows[0] : vector<8xi32> from vector<2x8xi32>
+  %second = vector.extract %rows[1] : vector<8xi32> from vector<2x8xi32>
+  %columns = arith.addi %first, %second : vector<8xi32>
+  %dot = vector.reduction <add>, %columns : vector<8xi32> into i32
+  return %distance, %dot : i32, i32
+}

@@ -8,6 +8,7 @@ mod flow;
 mod functions;
 mod inspect;
 mod intrinsics;
+mod lane_sums;
 mod lines;
 mod mask_registers;
 mod masked;

@@ -159,6 +159,11 @@ impl Combiner {
 
     /// As [`Builder::fold_lanes`].
     pub fn fold(self, b: &mut Builder, vector: Value, groups: i64, width: i64) -> Value {
+        // LLVM finds the instructions that sum narrow numbers only in a whole reduction.
+        if self.kind == Arith::AddI && (groups, width) == (1, 1) && b.ty(vector).is_vector() {
+            let sum = b.reduce_lanes(vector::CombiningKind::Add, vector);
+            return b.cast(Vector::Broadcast, sum, Type::vector(&[1], b.ty(sum).clone()));
+        }
         b.fold_lanes(vector, groups, width, &|b, low, high| self.apply(b, low, high))
     }
 }

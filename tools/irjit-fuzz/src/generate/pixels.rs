@@ -222,6 +222,7 @@ fn narrow_sum(w: &mut Writer, length: &Size) -> Array {
     w.line(&format!("{sum} = scf.for {range} iter_args({partial} = {start}) -> {total} {{"));
     let [x, y] = arrays.map(|array| {
         let value = load(w, &array, &index);
+        let is_signed = is_signed != w.one_in(4);
         scalars::convert(w, &value, [narrow, wide], is_signed)
     });
     let difference = scalars::binary_of(w, SUB, &x, &y, wide);

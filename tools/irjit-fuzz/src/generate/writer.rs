@@ -99,17 +99,24 @@ impl Writer {
         self.pick(&self.sizes.clone())
     }
 
-    /// A new size, whose value the compiler knows only if types state it.
+    /// A new size, which is mostly hidden from the compiler. One that types state may be a constant too.
     pub fn size(&mut self, actual: usize) -> Size {
-        let first = self.sizes[0].clone();
-        let value = self.index_op("xori", &first.value, (first.actual ^ actual) as i64);
-        Size { value, actual, is_stated: self.one_in(4) }
+        let (first, is_stated) = (self.sizes[0].clone(), self.one_in(3));
+        let value = match is_stated && !self.one_in(3) {
+            true => self.index(actual as i64),
+            false => self.index_op("xori", &first.value, (first.actual ^ actual) as i64),
+        };
+        Size { value, actual, is_stated }
     }
 
-    /// A new size of up to `most`, which is often 0 or 1.
+    /// A new size of up to `most`, which is often 0, 1 or just the length of a vector.
     pub fn size_up_to(&mut self, most: usize) -> Size {
         let any = self.rng.usize(..=most);
-        let actual = if self.one_in(8) { self.rng.usize(..2) } else { any };
+        let actual = match self.rng.u8(..8) {
+            0 => self.rng.usize(..2),
+            1 | 2 => most.min(4 << self.rng.u8(..5)),
+            _ => any,
+        };
         self.size(actual.min(self.largest))
     }
 
