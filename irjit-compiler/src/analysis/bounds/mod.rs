@@ -53,13 +53,32 @@ impl Order {
 /// Under which guard a check passes each time that it runs. The guard names only values from
 /// outside the scope of `order`, so for a whole function it is [`Guard::ALWAYS`] or nothing.
 pub(crate) fn guard_for(module: &Module, order: &Order, check: Op) -> Option<Guard> {
-    let mut prover = Prover { module, order, facts: Vec::new(), fuel: FUEL.into() };
-    for (inner, outer) in module.ancestors(check).zip(module.ancestors(check).skip(1)) {
-        if let Some(scf::If { condition, then_block, .. }) = scf::If::cast(module, outer) {
-            prover.assume(condition, module[inner].parent == Some(then_block));
+    guard_at(module, order, check, irjit::Check::of(module, check).condition)
+}
+
+/// The same for any `condition`, each time that the op `place` runs.
+pub(crate) fn guard_at(
+    module: &Module,
+    order: &Order,
+    place: Op,
+    condition: Value,
+) -> Option<Guard> {
+    let prover = Prover::at(module, order, place, Expansion::OneOp);
+    match prover.condition(condition) {
+        None if prover.fuel.get() == 0 => {
+            Prover::at(module, order, place, Expansion::Whole).condition(condition)
         }
+        guard => guard,
     }
-    prover.condition(irjit::Check::of(module, check).condition)
+}
+
+/// How much of a formula replaces its result in one step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expansion {
+    /// What is known of the values on the way stays of use, but each doubles the goals.
+    OneOp,
+    /// All its sums and products. They agree with it modulo its width, so only the whole must not wrap.
+    Whole,
 }
 
 /// `known ≥ 0` wherever the check runs, provided that all of `given` are not negative.
@@ -73,6 +92,7 @@ struct Prover<'a> {
     order: &'a Order,
     facts: Vec<Assumption>,
     fuel: std::cell::Cell<u32>,
+    expansion: Expansion,
 }
 
 /// A goal, `factor · variable + rest ≥ 0`, in which the sign of `factor` is known.
@@ -87,7 +107,18 @@ struct Step {
     outright: bool,
 }
 
-impl Prover<'_> {
+impl<'a> Prover<'a> {
+    /// One that knows the conditions under which `place` runs.
+    fn at(module: &'a Module, order: &'a Order, place: Op, expansion: Expansion) -> Self {
+        let mut prover = Self { module, order, facts: Vec::new(), fuel: FUEL.into(), expansion };
+        for (inner, outer) in module.ancestors(place).zip(module.ancestors(place).skip(1)) {
+            if let Some(scf::If { condition, then_block, .. }) = scf::If::cast(module, outer) {
+                prover.assume(condition, module[inner].parent == Some(then_block));
+            }
+        }
+        prover
+    }
+
     fn poly(&self, value: Value) -> Option<Polynomial> {
         range::of_type(self.module.ty(value)).map(|_| Polynomial::of(self.module, value))
     }
@@ -250,12 +281,24 @@ impl Prover<'_> {
         if let Arith::ExtSI | Arith::TruncI | Arith::IndexCast = kind {
             return self.poly(arith::Cast::of(self.module, op).input);
         }
+        self.formula(kind, op)
+    }
+
+    /// A polynomial that equals the result of a sum or a product, modulo its width.
+    fn formula(&self, kind: Arith, op: &Operation) -> Option<Polynomial> {
+        let expand = |value| {
+            let is_wanted = self.expansion == Expansion::Whole && self.order.contains(value);
+            let (kind, op) = self.arith(value).filter(|_| is_wanted)?;
+            self.spend()?;
+            self.formula(kind, op)
+        };
+        let operand = |value| expand(value).or_else(|| self.poly(value));
         let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
         match kind {
-            Arith::AddI => self.poly(lhs)?.plus(1, &self.poly(rhs)?),
-            Arith::SubI => self.poly(lhs)?.plus(-1, &self.poly(rhs)?),
-            Arith::MulI => Polynomial::default().plus_product(&self.poly(lhs)?, &self.poly(rhs)?),
-            Arith::ShLI => self.poly(lhs)?.affine(1 << self.shift(op)?, 0),
+            Arith::AddI => operand(lhs)?.plus(1, &operand(rhs)?),
+            Arith::SubI => operand(lhs)?.plus(-1, &operand(rhs)?),
+            Arith::MulI => Polynomial::default().plus_product(&operand(lhs)?, &operand(rhs)?),
+            Arith::ShLI => operand(lhs)?.affine(1 << self.shift(op)?, 0),
             _ => None,
         }
     }

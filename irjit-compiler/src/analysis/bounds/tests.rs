@@ -1,6 +1,6 @@
 //! Wherever the guard of a check holds, the check passes.
 
-use super::{Guard, Order, guard_for};
+use super::{Expansion, Guard, Order, Prover};
 use crate::analysis::brute_force::{Interpreter, View, Writer, seeds};
 use crate::prelude::*;
 
@@ -175,9 +175,12 @@ fn a_check_passes_wherever_its_guard_holds() {
             for check in
                 Vec::from_iter(module.walk(scope).filter(|&op| module[op].is(Irjit::Check)))
             {
-                let Some(guard) = guard_for(&module, &order, check) else { continue };
-                if scope != function || guard == Guard::ALWAYS {
-                    proved += usize::from(scope == function);
+                let condition = irjit::Check::of(&module, check).condition;
+                let guards = [Expansion::OneOp, Expansion::Whole]
+                    .map(|it| Prover::at(&module, &order, check, it).condition(condition));
+                proved += usize::from(scope == function && guards[0] == Some(Guard::ALWAYS));
+                let is_of_use = |it: &Guard| scope != function || *it == Guard::ALWAYS;
+                for guard in guards.into_iter().flatten().filter(is_of_use) {
                     tests.entry(check).or_default().push(Test::build(&mut module, &order, &guard));
                 }
             }
@@ -207,6 +210,6 @@ fn a_check_passes_wherever_its_guard_holds() {
     }
     // A prover that knew nothing would be right too.
     assert!(proved > count / 2, "only {proved} checks were proved");
-    assert!(guards_held > 2 * count, "guards held only {guards_held} times");
-    assert!(guarded_failures > 20 * count, "guarded checks failed only {guarded_failures} times");
+    assert!(guards_held > 4 * count, "guards held only {guards_held} times");
+    assert!(guarded_failures > 40 * count, "guarded checks failed only {guarded_failures} times");
 }
