@@ -155,3 +155,46 @@ func.func @clamped(%image: memref<?x?xi32>, %out: memref<?x?xi32>) {
   }
   return
 }
+
+// -----
+
+// The distance of two rows that are just one vector long.
+// run: --input 16xi8=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16 --input 16xi8=-1
+// prints: 3944
+// lower: --emit asm --target x86_64-unknown-linux-gnu --cpu x86-64-v3
+// expect: vpsadbw
+func.func @distance(%a: memref<16xi8>, %b: memref<16xi8>) -> i32 {
+  %zero = arith.constant 0 : i32
+  %total = affine.for %i = 0 to 16 iter_args(%sum = %zero) -> i32 {
+    %x = affine.load %a[%i] : memref<16xi8>
+    %y = affine.load %b[%i] : memref<16xi8>
+    %wide_x = arith.extui %x : i8 to i32
+    %wide_y = arith.extui %y : i8 to i32
+    %difference = arith.subi %wide_x, %wide_y : i32
+    %term = math.absi %difference : i32
+    %next = arith.addi %sum, %term : i32
+    affine.yield %next : i32
+  }
+  return %total : i32
+}
+
+// -----
+
+// A quarter turn is a transposition, once the loop that goes backwards along the output is reversed.
+// run: --input 2x3xi32=1,2,3,4,5,6 --input 3x2xi32=0 --expect 3x2xi32=4,1,5,2,6,3
+// explain:
+// expect: reversed, so that it goes along rows
+// expect: transposes them in registers
+func.func @turn(%in: memref<?x?xi32>, %out: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %h = memref.dim %in, %c0 : memref<?x?xi32>
+  %w = memref.dim %in, %c1 : memref<?x?xi32>
+  affine.for %y = 0 to %h {
+    affine.for %x = 0 to %w {
+      %pixel = affine.load %in[%y, %x] : memref<?x?xi32>
+      affine.store %pixel, %out[%x, symbol(%h) - 1 - %y] : memref<?x?xi32>
+    }
+  }
+  return
+}

@@ -3,6 +3,7 @@
 mod access;
 mod allocation;
 mod arithmetic;
+pub(crate) mod guards;
 mod hoist;
 mod layout;
 mod narrow;

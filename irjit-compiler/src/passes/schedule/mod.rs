@@ -1,10 +1,12 @@
 //! Schedule: structured ops and loop nests are tiled, fused, vectorised and threaded.
 //!
-//! `raise` makes structured ops of the nests that are contractions. `structured` plans those and
-//! applies the plans. `fuse` turns all other structured ops into loops, and `loops` plans each loop
-//! under dependence analysis. The modules beside them are the transforms that these share.
+//! `canonical` leaves one way to count and to subscript, and `raise` makes structured ops of the nests
+//! that are contractions. `structured` plans those and applies the plans. `fuse` turns all other
+//! structured ops into loops, and `loops` plans each loop under dependence analysis. The modules
+//! beside them are the transforms that these share.
 
 mod assumptions;
+mod canonical;
 mod comparison;
 mod forward;
 mod fuse;
@@ -26,6 +28,7 @@ pub(crate) const STAGE: Stage = Stage {
     name: "schedule",
     passes: &[
         loops::SCALARS,
+        canonical::PASSES,
         &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],
         &[Pass::optimising("forward-copies", forward::run).on(|op| op == MemRef::Copy.into())],
         &[Pass::optimising("tile-rows", rows::run)],

@@ -105,16 +105,27 @@ fn weighted_window(w: &mut Writer) -> Array {
     result
 }
 
-/// The result's rows may be longer than what is written, and begin anywhere in a cache line.
+/// The result's rows may be longer than what is written, and begin anywhere in a cache line. Any
+/// subscript may be mirrored, which turns the image, and all rows may be written to the first.
 fn transposition(w: &mut Writer) -> Array {
     let element = w.pick(&["i16", "i32", "f32", "i64", "f64"]);
     let ([rows, columns], shift) = ([w.size_up_to(40), w.size_up_to(150)], w.rng.usize(..4));
     let source = image(w, &[columns.clone(), rows.clone()], element);
     let padded = [rows.clone(), w.size(columns.actual + shift)];
-    let (result, at) = (image(w, &padded, element), open_nest(w, &[rows, columns]));
-    let value = load(w, &source, &[at[1].clone(), at[0].clone()]);
+    let sizes = [rows, columns];
+    let (result, at) = (image(w, &padded, element), open_nest(w, &sizes));
+    let subscript = |w: &mut Writer, dim: usize| {
+        if !w.one_in(3) {
+            return at[dim].clone();
+        }
+        let last = w.index_op("subi", &sizes[dim].value, 1);
+        op!(w, "arith.subi {last}, {} : index", at[dim])
+    };
+    let [x, y, row, column] = [1, 0, 0, 1].map(|dim| subscript(w, dim));
+    let value = load(w, &source, &[x, y]);
     let doubled = scalars::binary_of(w, ADD, &value, &value, element);
-    let indices = [at[0].clone(), w.index_op("addi", &at[1], shift as i64)];
+    let row = if w.one_in(8) { w.index(0) } else { row };
+    let indices = [row, w.index_op("addi", &column, shift as i64)];
     store(w, &doubled, &result, &indices);
     close(w, 2);
     result

@@ -9,7 +9,6 @@ mod channels;
 mod conditionals;
 mod forward_stores;
 mod histogram;
-mod induction;
 mod interchange;
 mod jam;
 mod join;
@@ -18,6 +17,7 @@ mod planner;
 mod prefetch;
 mod promote;
 mod recurrence;
+mod reverse;
 mod share;
 mod shared_loads;
 mod sink;
@@ -48,7 +48,6 @@ pub(crate) const SCALARS: &[Pass] =
 
 pub(crate) const PASSES: &[Pass] = &[
     Pass::optimising("promote-scalars", promote::scalars),
-    Pass::optimising("widen-induction-variables", induction::run),
     Pass::optimising("fuse-rows", stencil::pipeline::run),
     Pass::optimising("tile-time-steps", stencil::time_steps::run),
     Pass::optimising("split-borders", stencil::borders::run),
@@ -60,6 +59,7 @@ pub(crate) const PASSES: &[Pass] = &[
     SIMPLIFY,
     Pass::optimising("version-channels", channels::run),
     Pass::optimising("version-loops", version::run),
+    Pass::optimising("reverse", reverse::run),
     Pass::optimising("interchange", interchange::run),
     Pass::optimising("tile", tile::run),
     Pass::optimising("peel", peel::run),

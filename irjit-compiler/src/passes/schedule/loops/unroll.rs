@@ -4,6 +4,7 @@
 use crate::analysis::dependence::Loop;
 use crate::analysis::linear::Linear;
 use crate::analysis::loops::is_loop;
+use crate::build::LONGEST_SHORT_STRIDE;
 use crate::passes::schedule::nest::{is_innermost, open_loop};
 use crate::prelude::*;
 
@@ -35,13 +36,17 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     });
 }
 
-/// Whether a loop reduces, and its induction variable is added to that of a loop around it.
+/// Whether a loop reduces, and its induction variable is added to that of a loop around it. If that
+/// one takes long steps, it goes over blocks, and no window slides.
 pub(super) fn is_window(module: &Module, counted: Loop) -> bool {
     let around = || module.ancestors(counted.op).skip(1).filter_map(|it| Loop::of(module, it));
     let slides = |op: Op| {
         let sum = Linear::of(module, module[op].result());
         sum.coefficient(counted.induction_var) != 0
-            && around().any(|it| sum.coefficient(it.induction_var) != 0)
+            && around().any(|it| {
+                (1..=LONGEST_SHORT_STRIDE)
+                    .contains(&sum.coefficient(it.induction_var).saturating_abs())
+            })
     };
     let is_sum = |&op: &Op| module[op].is(Arith::AddI) || module[op].is(Arith::SubI);
     !counted.inits(module).is_empty() && module.walk(counted.op).filter(is_sum).any(slides)

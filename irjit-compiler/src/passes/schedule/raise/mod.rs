@@ -1,8 +1,9 @@
 //! Finds contractions in loop nests, and makes each a `linalg.generic` between the rest of its nest.
-//! A nest whose bounds depend on each other is cut into blocks first.
+//! A nest over flat arrays gets views of them first, and one whose bounds depend on each other is cut into blocks.
 //!
 //! The generic keeps the order of the reduction and the arithmetic as written, so results do not change.
 
+mod delinearise;
 mod distribute;
 mod generic;
 mod statement;
@@ -11,7 +12,9 @@ mod triangular;
 use super::nest::is_innermost;
 use super::structured::is_tiny;
 use crate::analysis::dependence::{Accesses, Loop};
+use crate::passes::check::guards::mark_cold;
 use crate::prelude::*;
+use delinearise::Delinearisation;
 use distribute::Distribution;
 use statement::Statement;
 
@@ -24,7 +27,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         rewrite(module, function, |b, op| {
             let nest =
                 candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
-            if raise(b, context, nest).is_none() {
+            if raise(b, context, nest).or_else(|| raise_flat(b, context, nest)).is_none() {
                 blocked.insert(triangular::block(b, context, nest)?);
             }
             Some(Values::new())
@@ -41,6 +44,26 @@ fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
         .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
     context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
     distribution.build(b, &statement);
+    Some(())
+}
+
+/// The same for a nest that computes its places in flat arrays.
+fn raise_flat(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
+    let accesses = Accesses::of(b, nest)?;
+    let (flat, mut raised) = (Delinearisation::of(b, nest, &accesses)?, None);
+    let parts = b.yielding_region(&[], |b, _| {
+        let copy = flat.through_views(b);
+        raised = Loop::of(b, copy).and_then(|it| raise(b, context, it));
+        Values::new()
+    });
+    raised?;
+    let has_views = flat.has_views(b, &accesses);
+    let as_written = b.yielding_region(&[], |b, _| {
+        let copy = b.copy(nest.op, &mut ValueMap::default());
+        mark_cold(b, copy);
+        Values::new()
+    });
+    b.build(NewOp::new(Scf::If).operand(has_views).region(parts).region(as_written));
     Some(())
 }
 

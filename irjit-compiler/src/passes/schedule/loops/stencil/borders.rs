@@ -5,8 +5,9 @@
 
 use super::interior::{Interior, Outcome, evaluate};
 use crate::analysis::dependence::{Access, Accesses, Loop, lone};
-use crate::passes::schedule::loops::unroll::WIDEST_WINDOW;
-use crate::passes::schedule::nest::{inner_loops, open_loop};
+use crate::passes::schedule::canonical::windows::count_from_zero;
+use crate::passes::schedule::loops::unroll::{WIDEST_WINDOW, is_window};
+use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
 use crate::prelude::*;
 
 /// The most ops in a loop that is worth having three times.
@@ -69,6 +70,11 @@ fn is_over_channels(module: &Module, counted: Loop) -> bool {
 /// Gives `None` for a loop that has no borders.
 fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
     let (mut interior, mut reads_neighbours) = (Interior::new(counted), false);
+    for inner in inner_loops(module, counted.op).filter_map(|it| Loop::of(module, it)) {
+        if let Some(narrowed) = with_window(module, &interior, inner) {
+            interior = narrowed;
+        }
+    }
     for access in module.walk(counted.op).filter_map(|op| memref::Access::cast(module, op)) {
         // Clamps in earlier dimensions cost a vector nothing, or else it gathers in any case.
         // A row that is fixed stays as it is, and so the interior is the same in all rows.
@@ -89,7 +95,9 @@ fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
     }
     // The threads of a launch are masked as they are.
     let is_launch = module[counted.op].facts.has(Fact::BetweenBarriers);
-    let has_borders = interior.has_clamps || has_tests && reads_neighbours && !is_launch;
+    let has_borders = interior.has_clamps
+        || !interior.windows.is_empty()
+        || has_tests && reads_neighbours && !is_launch;
     // That is a triangle, or the window of a loop that has not been split.
     if !has_borders || interior.moves_with_outer_loop(module) {
         return None;
@@ -98,6 +106,18 @@ fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
         interior.settle(module, check.condition, 0);
     }
     Some(interior)
+}
+
+/// The interior in which `inner` goes over a whole window, if it reduces one that a border cuts off.
+fn with_window(module: &Module, interior: &Interior, inner: Loop) -> Option<Interior> {
+    if module[inner.op].results.is_empty() || !is_innermost(module, inner.op) {
+        return None;
+    }
+    // A loop that counts a filter's taps stays where it is, and one that counts places moves.
+    let counts_taps = is_window(module, inner);
+    [!counts_taps, counts_taps]
+        .into_iter()
+        .find_map(|moves| interior.with_window(module, inner, moves))
 }
 
 fn copy_interior(
@@ -112,8 +132,13 @@ fn copy_interior(
     Loop { op: copy, ..counted }.set_bounds(b, range);
     b[copy].set(scf::For::inits, inits);
     let originals: FxHashMap<Op, Op> = b.walk(copy).zip(b.walk(counted.op)).collect();
-    rewrite(b, copy, |b, op| {
-        Some(smallvec![match interior.outcomes.get(originals.get(&op)?)? {
+    rewrite_inner_first(b, copy, |b, op| {
+        let original = originals.get(&op)?;
+        if let Some(length) = interior.windows.get(original) {
+            let (window, length) = (Loop::of(b, op)?, evaluate(b, length, &map));
+            return Some(count_from_zero(b, window, length));
+        }
+        Some(smallvec![match interior.outcomes.get(original)? {
             Outcome::Truth(truth) => b.bool(*truth),
             Outcome::Sum(sum) => {
                 let (index, ty) = (evaluate(b, sum, &map), b.ty(b[op].result()).clone());

@@ -5,6 +5,7 @@
 
 use crate::analysis::dependence::{Loop, lone};
 use crate::analysis::linear::Linear;
+use crate::passes::schedule::loops::unroll::WIDEST_WINDOW;
 use crate::prelude::*;
 use std::cmp::Ordering;
 
@@ -22,6 +23,7 @@ pub(super) enum Outcome {
     Truth(bool),
 }
 
+#[derive(Clone)]
 pub(super) struct Interior {
     counted: Loop,
     /// The ops that the interior does without.
@@ -30,19 +32,64 @@ pub(super) struct Interior {
     limits: Vec<Linear>,
     /// Whether a subscript is clamped, mirrored or wrapped around.
     pub has_clamps: bool,
+    /// The inner loops whose windows are cut off at a border, each with the length that it has here.
+    pub windows: FxHashMap<Op, Linear>,
     seen: FxHashMap<Value, Option<Linear>>,
 }
 
 impl Interior {
     pub fn new(counted: Loop) -> Self {
-        let (outcomes, seen) = Default::default();
-        Self { counted, outcomes, limits: Vec::new(), has_clamps: false, seen }
+        let (outcomes, windows, seen) = Default::default();
+        Self { counted, outcomes, limits: Vec::new(), has_clamps: false, windows, seen }
     }
 
     /// Whether a limit depends on the induction variable of a loop around this one.
     pub fn moves_with_outer_loop(&self, module: &Module) -> bool {
         let mut terms = self.limits.iter().flat_map(|it| &it.terms).map(|it| it.0);
         terms.any(|it| self.counted.is_invariant(module, it) && loop_of(module, it).is_some())
+    }
+
+    /// The interior in which the bounds of `inner` lie a fixed distance apart, if only a border keeps
+    /// them from that. Either both move with the loop there, or else neither does.
+    pub fn with_window(&self, module: &Module, inner: Loop, moves: bool) -> Option<Self> {
+        let mut narrowed = self.clone();
+        let mut bound = |value| match moves {
+            true => narrowed.growing(module, value, 0),
+            false => narrowed.saturated(module, value),
+        };
+        let (lower, upper) = (bound(inner.lower)?, bound(inner.upper)?);
+        let length = upper.plus(-1, &lower);
+        let is_fixed = length.terms.iter().all(|it| self.counted.is_invariant(module, it.0));
+        let is_cut = |it: Value| {
+            module.defining_op(it).is_some_and(|op| narrowed.outcomes.contains_key(&op))
+        };
+        if !is_fixed || !(is_cut(inner.lower) || is_cut(inner.upper)) {
+            return None;
+        }
+        // A long window may leave most of the work to the borders.
+        narrowed.has_clamps =
+            self.has_clamps || length.as_constant().is_some_and(|it| it <= WIDEST_WINDOW);
+        narrowed.windows.insert(inner.op, length);
+        Some(narrowed)
+    }
+
+    /// Narrows the interior to where `value` stays at the edge that it is clamped to, and gives that.
+    fn saturated(&mut self, module: &Module, value: Value) -> Option<Linear> {
+        if self.counted.is_invariant(module, value) {
+            return self.sum(module, value, 0);
+        }
+        let id = module.defining_op(value).filter(|it| !self.outcomes.contains_key(it))?;
+        let side = match module[id].kind {
+            OpKind::Arith(Arith::MinSI) => Ordering::Greater,
+            OpKind::Arith(Arith::MaxSI) => Ordering::Less,
+            _ => return None,
+        };
+        let arith::Binary { lhs, rhs } = arith::Binary::of(module, id);
+        let (sum, edge) = self.against_edge(module, [lhs, rhs], 0)?;
+        self.keep(module.ty(value), &sum, side, (&edge, 0), false);
+        self.outcomes.insert(id, Outcome::Sum(edge.clone()));
+        self.seen.insert(value, Some(edge.clone()));
+        Some(edge)
     }
 
     /// Narrows the interior to where the comparisons in `condition` do not change.
@@ -79,7 +126,7 @@ impl Interior {
         let is_below = is_unsigned && !matches!(edge.as_constant(), Some(0..=2))
             || self.is_far_edge(module, &edge.clone().plus(-1, &sum));
         let side = if is_below { Ordering::Less } else { Ordering::Greater };
-        let order = if self.counted.is_invariant(module, lhs) { side.reverse() } else { side };
+        let order = if self.is_edge(module, lhs) { side.reverse() } else { side };
         let holds = |order: Ordering| match predicate {
             Eq => order.is_eq(),
             Ne => order.is_ne(),
@@ -111,15 +158,24 @@ impl Interior {
                 .is_some_and(|it| slope.saturating_mul(it).saturating_add(distance.constant) > 0)
     }
 
-    /// Of two values, the sum for one that grows with the loop, and the other, which must be fixed.
+    /// Whether `value` is fixed, or counts an inner loop.
+    fn is_edge(&self, module: &Module, value: Value) -> bool {
+        self.counted.is_invariant(module, value)
+            || loop_of(module, value).is_some_and(|it| it != self.counted)
+    }
+
+    /// Of two values, the sum for one that grows with the loop, and the other, which must be an edge.
     fn against_edge(
         &mut self,
         module: &Module,
         mut pair: [Value; 2],
         depth: u32,
     ) -> Option<(Linear, Linear)> {
-        pair.sort_by_key(|&it| self.counted.is_invariant(module, it));
-        let edge = self.counted.is_invariant(module, pair[1]).then(|| exactly(module, pair[1]))?;
+        pair.sort_by_key(|&it| self.is_edge(module, it));
+        let edge = self.is_edge(module, pair[1]).then(|| exactly(module, pair[1]))?;
+        if !self.counted.is_invariant(module, pair[1]) {
+            self.sum(module, pair[1], depth + 1)?;
+        }
         Some((self.growing(module, pair[0], depth)?, edge)).filter(|it| is_small(&it.1))
     }
 

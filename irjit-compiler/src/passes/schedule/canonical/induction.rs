@@ -8,15 +8,17 @@ pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
         let view = scf::For::cast(b, op).filter(|it| !it.is_unsigned)?;
         let (narrow, ty) = (view.induction_var, b.ty(view.induction_var).clone());
-        if ty == Type::Index || !matches!(ty.width(), Some(8..=64)) || !is_innermost(b, op) {
+        if ty == Type::Index || !matches!(ty.width(), Some(8..=64)) {
             return None;
         }
-        // A subscript that is computed in the narrow type may wrap, and would look like a gather.
+        // A subscript that is still computed in the narrow type may wrap, and would look like a gather.
         // LLVM knows better what to do with those.
         let uses = Uses::within(b, op);
         let is_arithmetic =
             |&it: &Op| arith::Binary::cast(b, it).is_some() && !b[it].is(Arith::CmpI);
-        if uses.of(narrow).iter().any(is_arithmetic) || b[op].facts != Facts::default() {
+        if is_innermost(b, op) && uses.of(narrow).iter().any(is_arithmetic)
+            || b[op].facts != Facts::default()
+        {
             return None;
         }
         let is_widening = |&&it: &&Op| b[it].is(Arith::IndexCast);
