@@ -123,7 +123,7 @@ impl Round<'_> {
         code.keep_mask_registers(&self.job.target);
         if self.job.target.arch == Arch::X86_64 {
             code.keep_prologues_first();
-            code.fence_sums_of_parts();
+            code.fence_sums_of_parts(level);
         }
         code.align_frames(self.job.machine.vector_bytes as u64);
         code.separate_copies_of_lines();

@@ -155,3 +155,30 @@ func.func @f(%a: memref<16xi8>, %b: memref<16xi8>) -> (i32, i32) {
   %dot = vector.reduction <add>, %columns : vector<8xi32> into i32
   return %distance, %dot : i32, i32
 }
+
+// -----
+
+// The same in lanes of 16 bits, and behind the addition of a zero.
+// run: --input=16xi8=1 --input=16xi8=0 --expect 16 --expect 16
+func.func @f(%a: memref<16xi8>, %b: memref<16xi8>) -> (i16, i32) {
+  %c0 = arith.constant 0 : index
+  %x = vector.load %a[%c0] : memref<16xi8>, vector<16xi8>
+  %y = vector.load %b[%c0] : memref<16xi8>, vector<16xi8>
+  %short_x = arith.extui %x : vector<16xi8> to vector<16xi16>
+  %short_y = arith.extui %y : vector<16xi8> to vector<16xi16>
+  %short_differences = arith.subi %short_x, %short_y : vector<16xi16>
+  %short_distances = math.absi %short_differences : vector<16xi16>
+  %short_rows = vector.shape_cast %short_distances : vector<16xi16> to vector<2x8xi16>
+  %short_zeros = arith.constant dense<0> : vector<8xi16>
+  %short_columns = vector.multi_reduction <add>, %short_rows, %short_zeros [0] : vector<2x8xi16> to vector<8xi16>
+  %short = vector.reduction <add>, %short_columns : vector<8xi16> into i16
+  %wide_x = arith.extui %x : vector<16xi8> to vector<16xi32>
+  %wide_y = arith.extui %y : vector<16xi8> to vector<16xi32>
+  %differences = arith.subi %wide_x, %wide_y : vector<16xi32>
+  %distances = math.absi %differences : vector<16xi32>
+  %rows = vector.shape_cast %distances : vector<16xi32> to vector<2x8xi32>
+  %zeros = arith.constant dense<0> : vector<8xi32>
+  %columns = vector.multi_reduction <add>, %rows, %zeros [0] : vector<2x8xi32> to vector<8xi32>
+  %wide = vector.reduction <add>, %columns : vector<8xi32> into i32
+  return %short, %wide : i16, i32
+}
