@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub(crate) enum Guard {
     /// This `i1` is true.
     Holds(Value),
-    /// This is not negative. An induction variable in it stands for its last value.
+    /// This is not negative. An induction variable in it, or a quotient of one, stands for its last value.
     NotNegative(Polynomial),
     /// All of these hold: always, if there are none.
     All(Vec<Guard>),
@@ -53,7 +53,7 @@ impl Guard {
         }
     }
 
-    /// Builds the test. `stands_for` gives the value of each variable.
+    /// Builds the test. `stands_for` gives the value of each variable that is no such quotient.
     pub fn build(
         &self,
         b: &mut Builder,
@@ -75,6 +75,37 @@ impl Guard {
             }
         }
     }
+}
+
+/// The loop whose induction variable, divided by a constant, is `value`. The quotient rises with it,
+/// unless the division is unsigned and the loop begins below zero.
+pub(super) fn quotient_of_loop(module: &Module, value: Value) -> Option<scf::For> {
+    use Arith::*;
+    let op = module.defining_op(value)?;
+    let arith::Binary { lhs, rhs } = arith::Binary::cast(module, op)?;
+    let constant = module.constant_int(rhs)?;
+    let is_division = match module[op].kind {
+        OpKind::Arith(DivSI | DivUI | FloorDivSI) => constant > 0,
+        OpKind::Arith(ShRSI | ShRUI) => (0..module.ty(lhs).width()?.into()).contains(&constant),
+        _ => false,
+    };
+    let counting = scf::For::cast(module, module.owner(module.defining_block(lhs)?)?)?;
+    Some(counting).filter(|it| is_division && it.induction_var == lhs && !it.is_unsigned)
+}
+
+fn value_of(
+    b: &mut Builder,
+    variable: Value,
+    stands_for: &mut dyn FnMut(&mut Builder, Value) -> Value,
+) -> Value {
+    let Some(op) = quotient_of_loop(b, variable).and(b.defining_op(variable)) else {
+        return stands_for(b, variable);
+    };
+    let arith::Binary { lhs, rhs } = arith::Binary::of(b, op);
+    let (constant, ty) = (b.constant_int(rhs).unwrap_or(1), b.ty(rhs).clone());
+    let mut map = ValueMap::from_iter([(lhs, stands_for(b, lhs)), (rhs, b.int(constant, &ty))]);
+    let copy = b.copy(op, &mut map);
+    b[copy].result()
 }
 
 /// Leaves out each part that another implies by having a smaller constant.
@@ -108,7 +139,7 @@ fn build_comparison(
     let constant = i64::try_from(constant).ok().filter(|&it| it != i64::MIN)?;
     terms.iter().all(|(monomial, _)| monomial.len() == 1).then_some(())?;
     let mut value = |b: &mut Builder, monomial: &[Value]| {
-        let value = stands_for(b, monomial[0]);
+        let value = value_of(b, monomial[0], stands_for);
         b.resize_int(value, &Type::Index, true)
     };
     let (larger, smaller) = match (terms, constant) {
@@ -133,7 +164,7 @@ fn build_sign_test(
     for (monomial, coefficient) in polynomial.terms() {
         let mut term = b.int(*coefficient, &Type::I128);
         for &variable in monomial {
-            let value = stands_for(b, variable);
+            let value = value_of(b, variable, stands_for);
             let value = b.resize_int(value, &Type::I64, true);
             if monomial.len() > 1 {
                 let half = 1 << (MONOMIAL_BITS / monomial.len());

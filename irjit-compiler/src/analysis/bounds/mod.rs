@@ -12,10 +12,11 @@ pub(crate) mod range;
 pub(crate) use guard::Guard;
 
 use crate::prelude::*;
+use guard::quotient_of_loop;
 use polynomial::Polynomial;
 
 /// Steps that one check may take.
-const FUEL: u32 = 400;
+const FUEL: u32 = 800;
 /// The largest constant bound that a guard may rest on, that of a byte. Memory is seldom as large
 /// as a wider type's range, and a guard that seldom holds would keep its loop on the slow path.
 const USEFUL_BOUND: i128 = 255;
@@ -82,6 +83,7 @@ enum Expansion {
 }
 
 /// `known ≥ 0` wherever the check runs, provided that all of `given` are not negative.
+#[derive(Clone)]
 struct Assumption {
     known: Polynomial,
     given: Vec<Polynomial>,
@@ -213,8 +215,8 @@ impl<'a> Prover<'a> {
         placed.filter(|&(position, _)| position < before).max()
     }
 
-    /// When `goal ≥ 0`. Variables from position `before` on are induction variables that
-    /// stand for their last value.
+    /// When `goal ≥ 0`. Variables from position `before` on are induction variables, or quotients
+    /// of those, that stand for their last value.
     fn goal(&self, goal: &Polynomial, before: usize, outright: bool) -> Option<Guard> {
         self.spend()?;
         if range::least_of(self.module, goal).is_some_and(|least| least >= 0) {
@@ -246,18 +248,26 @@ impl<'a> Prover<'a> {
         fact: &Assumption,
     ) -> Option<Guard> {
         self.last_variable(&fact.known, usize::MAX).filter(|&(_, last)| last == variable)?;
-        let (ours, theirs) =
-            (step.factor.as_constant()?, fact.known.split(variable)?.0.as_constant()?);
-        let scale = (ours % theirs == 0 && ours / theirs > 0).then(|| ours / theirs)?;
-        let rest = self.goal(&goal.plus(-scale, &fact.known)?, step.position, step.outright)?;
+        let theirs = fact.known.split(variable)?.0.as_constant()?;
+        let scale = step.factor.divided_by(theirs).filter(|_| (theirs > 0) == step.wants_lower)?;
+        let rest = self.side_goal(step, &goal.plus_product(&scale.affine(-1, 0)?, &fact.known)?)?;
         // Without the facts, lest one be used to prove what it rests on.
-        let bare = Prover { facts: Vec::new(), fuel: self.fuel.clone(), ..*self };
-        let all = fact
-            .given
-            .iter()
-            .try_fold(rest, |all, it| Some(all.and(bare.goal(it, usize::MAX, step.outright)?)));
-        self.fuel.set(bare.fuel.get());
-        all
+        self.with_facts(Vec::new(), |bare| {
+            let prove = |all: Guard, it| Some(all.and(bare.goal(it, usize::MAX, step.outright)?));
+            fact.given.iter().try_fold(rest, prove)
+        })
+    }
+
+    /// Lets a prover that knows other `facts` work, on this one's fuel.
+    fn with_facts(
+        &self,
+        facts: Vec<Assumption>,
+        prove: impl FnOnce(&mut Self) -> Option<Guard>,
+    ) -> Option<Guard> {
+        let mut other = Prover { facts, fuel: self.fuel.clone(), ..*self };
+        let guard = prove(&mut other);
+        self.fuel.set(other.fuel.get());
+        guard
     }
 
     fn by_range(&self, variable: Value, step: &Step) -> Option<Guard> {
@@ -330,7 +340,13 @@ impl<'a> Prover<'a> {
         let at_least =
             |value, least: i128| self.side_goal(step, &self.poly(value)?.affine(1, -least)?);
         if let Some(select) = arith::Select::cast(self.module, op) {
-            return Some(with(select.if_true)?.and(with(select.if_false)?));
+            let side = |value, is_taken| {
+                self.with_facts(self.facts.clone(), |prover| {
+                    prover.assume(select.condition, is_taken);
+                    prover.replacing(step, &prover.poly(value)?)
+                })
+            };
+            return Some(side(select.if_true, true)?.and(side(select.if_false, false)?));
         }
         if let Arith::ExtUI | Arith::IndexCastUI = kind {
             let input = arith::Cast::of(self.module, op).input;
@@ -387,10 +403,31 @@ impl<'a> Prover<'a> {
             _ => 0,
         };
         let multiple = self.poly(dividend)?.affine(1, slack)?;
-        self.side_goal(
-            step,
-            &step.rest.affine(divisor, divisor - 1)?.plus_product(&step.factor, &multiple)?,
-        )
+        let scaled =
+            step.rest.affine(divisor, divisor - 1)?.plus_product(&step.factor, &multiple)?;
+        let guard = self.side_goal(step, &scaled);
+        // That is exact for a factor of one. Another would multiply what the division drops.
+        if matches!(step.factor.as_constant(), Some(-1 | 1)) {
+            return guard;
+        }
+        Guard::either(guard, || match step.wants_lower {
+            true => self.by_first_value(op.result(), divisor, step),
+            false => self.by_last_value(op.result(), step),
+        })
+    }
+
+    fn by_first_value(&self, quotient: Value, divisor: i128, step: &Step) -> Option<Guard> {
+        let lower = quotient_of_loop(self.module, quotient)?.lower;
+        let first = self.module.constant_int(lower).filter(|&it| it >= 0)?;
+        self.replacing(step, &Polynomial::constant(i128::from(first) / divisor))
+    }
+
+    /// Leaves `quotient` in the goal, for the guard to compute at the end of its loop.
+    fn by_last_value(&self, quotient: Value, step: &Step) -> Option<Guard> {
+        let counting = quotient_of_loop(self.module, quotient)?;
+        let has_last_value = self.order.contains(counting.induction_var)
+            && !counting.range().iter().any(|&it| self.order.contains(it));
+        self.replacing(step, &self.poly(quotient).filter(|_| has_last_value)?)
     }
 
     fn by_loop(&self, induction_var: Value, body: Block, step: &Step) -> Option<Guard> {

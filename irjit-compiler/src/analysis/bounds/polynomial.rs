@@ -79,6 +79,15 @@ impl Polynomial {
         Self::constant(offset).plus(scale, self)
     }
 
+    /// Gives `None` unless `divisor` goes into each coefficient.
+    pub fn divided_by(&self, divisor: i128) -> Option<Self> {
+        let divide = |(monomial, coefficient): &(Monomial, i128)| {
+            (coefficient.checked_rem(divisor)? == 0)
+                .then(|| (monomial.clone(), coefficient / divisor))
+        };
+        self.0.iter().map(divide).collect::<Option<_>>().map(Self)
+    }
+
     /// `(factor, rest)` such that this is `factor · variable + rest`, with `variable` in neither.
     pub fn split(&self, variable: Value) -> Option<(Self, Self)> {
         let (mut factor, mut rest) = (Self::default(), Self::default());

@@ -25,21 +25,7 @@ fn arithmetic(w: &mut Writer, ty: &'static str) -> String {
             let rhs = w.operand(ty);
             w.binary(name, &lhs, &rhs, ty)
         }
-        7..=9 => {
-            let name = w.pick(&[
-                "divsi",
-                "divui",
-                "floordivsi",
-                "ceildivsi",
-                "ceildivui",
-                "shli",
-                "shrsi",
-                "shrui",
-            ]);
-            let number = w.pick(&[1, 2, 3, 4, 7]);
-            let rhs = w.constant(number, ty);
-            w.binary(name, &lhs, &rhs, ty)
-        }
+        7..=9 => by_constant(w, &lhs, ty),
         10 => {
             let (name, from) =
                 (w.pick(&["index_cast", "index_castui"]), if ty == "i8" { "index" } else { "i8" });
@@ -47,7 +33,8 @@ fn arithmetic(w: &mut Writer, ty: &'static str) -> String {
             w.integer(ty, &format!("arith.{name} {source} : {from} to {ty}"))
         }
         11 => {
-            let (pick, rhs) = (condition(w), w.operand(ty));
+            let pick = if w.one_in(2) { condition(w) } else { comparison(w, &lhs, ty) };
+            let rhs = w.operand(ty);
             w.integer(ty, &format!("arith.select {pick}, {lhs}, {rhs} : {ty}"))
         }
         // An affine `mod`, as it is lowered.
@@ -58,6 +45,30 @@ fn arithmetic(w: &mut Writer, ty: &'static str) -> String {
             w.binary("minui", &remainder, &corrected, ty)
         }
     }
+}
+
+fn by_constant(w: &mut Writer, lhs: &str, ty: &'static str) -> String {
+    let name = w.pick(&[
+        "divsi",
+        "divui",
+        "floordivsi",
+        "ceildivsi",
+        "ceildivui",
+        "shli",
+        "shrsi",
+        "shrui",
+    ]);
+    let number = w.pick(&[1, 2, 3, 4, 7]);
+    let rhs = w.constant(number, ty);
+    w.binary(name, lhs, &rhs, ty)
+}
+
+/// Checks a multiple of `row`, as the subscript of a flat array is.
+fn check_multiple(w: &mut Writer, row: &str, ty: &'static str) {
+    let stride = w.operand(ty);
+    let product = w.binary("muli", row, &stride, ty);
+    let passes = comparison(w, &product, ty);
+    check(w, &passes);
 }
 
 fn comparison(w: &mut Writer, lhs: &str, ty: &str) -> String {
@@ -107,6 +118,7 @@ fn block(w: &mut Writer, depth: u32) {
             let body = |w: &mut Writer| {
                 let passes = compare(w, &lhs, &rhs, ty);
                 check(w, &passes);
+                check_multiple(w, &lhs, ty);
                 block(w, depth - 1);
             };
             w.region(|_| header, body);
@@ -116,6 +128,8 @@ fn block(w: &mut Writer, depth: u32) {
         w.for_loop(ty, |w, variable| {
             let passes = comparison(w, &variable, ty);
             check(w, &passes);
+            let quotient = by_constant(w, &variable, ty);
+            check_multiple(w, &quotient, ty);
             block(w, depth - 1);
         });
     }

@@ -55,8 +55,9 @@ pub(super) fn stays_within_a_turn(module: &Module, terms: &[(Value, i128)], slac
 
 /// The terms of each sum in `outer` that may wrap and that a comparison depends on.
 ///
-/// Every access that runs is in bounds. Where a proof from definitions shows that, its subscripts
-/// have not wrapped. But a check or a condition sees the wrapped value, and may let it through.
+/// Every access that runs is in bounds. Where a proof from definitions shows that, no subscript
+/// has wrapped as a whole. A product in it may have, but nothing is assumed of its range.
+/// A check or a condition, however, sees the wrapped value, and may let it through.
 pub(super) fn suspects(module: &Module, outer: Loop) -> FxHashSet<Value> {
     let comparisons = module.walk(outer.op).filter(|&op| module[op].is(Arith::CmpI));
     let mut pending: Vec<_> = comparisons.map(|op| module[op].result()).collect();
