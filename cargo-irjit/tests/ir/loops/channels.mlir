@@ -124,3 +124,28 @@ func.func @f(%x: memref<?xi8>, %out: memref<?xi8>) {
   }
   return
 }
+
+// -----
+
+// Each of two rows has its own pair of interleaved stores.
+// run: --input 1x9xi8=1,2,3,4,5,6,7,8,9 --input 2x18xi8=0 --expect 2x18xi8=1,1,2,2,3,3,4,4,5,5,6,6,7,7,8,8,9,9,1,1,2,2,3,3,4,4,5,5,6,6,7,7,8,8,9,9
+// explain:
+// expect: vectorised
+// expect-not: left to LLVM
+func.func @enlarge(%in: memref<?x?xi8>, %out: memref<?x?xi8>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %h = memref.dim %in, %c0 : memref<?x?xi8>
+  %w = memref.dim %in, %c1 : memref<?x?xi8>
+  affine.for %y = 0 to %h {
+    affine.for %x = 0 to %w {
+      %pixel = affine.load %in[%y, %x] : memref<?x?xi8>
+      affine.for %v = 0 to 2 {
+        affine.for %u = 0 to 2 {
+          affine.store %pixel, %out[2 * %y + %v, 2 * %x + %u] : memref<?x?xi8>
+        }
+      }
+    }
+  }
+  return
+}

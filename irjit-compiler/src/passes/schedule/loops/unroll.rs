@@ -4,8 +4,10 @@
 use crate::analysis::dependence::Loop;
 use crate::analysis::linear::Linear;
 use crate::analysis::loops::is_loop;
+use crate::analysis::uses::Uses;
 use crate::build::LONGEST_SHORT_STRIDE;
 use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::reduction::{Combiner, Reduction};
 use crate::prelude::*;
 
 const MOST_TRIPS: i64 = 7;
@@ -29,11 +31,31 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             return None;
         }
         context.remark(b.span, format!("unrolled: it runs {trips} times"));
-        Some((0..trips).fold(counted.inits(b), |mut args, trip| {
-            args.insert(0, b.index(lower + trip * step));
-            b.copy_body(counted.body, &args)
-        }))
+        // A sum that starts from zero may fit in narrower lanes than the one that it is added to.
+        let (inits, sums) = (counted.inits(b), integer_sums(b, op));
+        let mut carried = inits.clone();
+        for &at in &sums {
+            carried[at] = b.int(0, &b.ty(inits[at]).clone());
+        }
+        for trip in 0..trips {
+            carried.insert(0, b.index(lower + trip * step));
+            carried = b.copy_body(counted.body, &carried);
+        }
+        for &at in &sums {
+            carried[at] = b.add(inits[at], carried[at]);
+        }
+        Some(carried)
     });
+}
+
+/// The positions of the integers that the loop `op` carries, and only adds to.
+fn integer_sums(module: &Module, op: Op) -> Vec<usize> {
+    let (view, uses) = (scf::For::of(module, op), Uses::within(module, op));
+    let is_sum = |&at: &usize| {
+        Reduction::at(module, &uses, &view, at)
+            .is_some_and(|it| it.combiner == Combiner::of(Arith::AddI))
+    };
+    (0..view.carried.len()).filter(is_sum).collect()
 }
 
 /// Whether a loop reduces, and its induction variable is added to that of a loop around it. If that

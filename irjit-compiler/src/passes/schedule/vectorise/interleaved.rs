@@ -68,9 +68,13 @@ impl<'a> VectorLoop<'a> {
             (first..first + stride).map(at).collect::<Option<Vec<_>>>()
         };
         let (phase, channels) = (0..stride).find_map(|phase| Some((phase, from(-phase)?)))?;
+        // With another store that near, the channels would not all find the same group.
+        let near = -phase - stride..2 * stride - phase;
+        let is_near = |it: &&Access| offset(it).is_some_and(|it| near.contains(&it));
         let is_legal = match access.writes {
             true => {
-                beside().count() == channels.len() && self.can_store_together(module, &channels)
+                beside().filter(is_near).count() == channels.len()
+                    && self.can_store_together(module, &channels)
             }
             // The check of a later load may be yet to come.
             false => !self.accesses.can_fail,

@@ -27,6 +27,8 @@ pub(crate) struct Widths {
     /// In what the main loop leaves. It is at most `main`.
     pub narrow: i64,
     pub remainder: Remainder,
+    /// Whether a masked remainder first takes its whole vectors without a mask.
+    pub spares_masks: bool,
     /// In how many parts of the range the main loop works at once, if it [can](VectorLoop::can_spread).
     /// Memory gives several streams faster than one. It is a power of two below `main`.
     pub streams: i64,
@@ -214,6 +216,12 @@ impl VectorLoop<'_> {
                 (range[1], b.if_else(runs, run, |b| self.carried.starts(b, inits, narrow)))
             }
         };
+        let (mut end, mut state) = (end, state);
+        if widths.spares_masks && narrow < main {
+            let range = counted.whole_groups(b, end, narrow);
+            let rest = Widths { main: narrow, streams: 1, stores: Stores::Unaligned, ..widths };
+            (end, state) = (range[1], self.whole_vectors(b, range, rest, &state));
+        }
         let range = [end, counted.upper, b.mul_imm(counted.step, narrow)];
         let ends = b.scheduled_loop(range, &state, |b, first, state| {
             let lanes = self.lanes_left(b, first, narrow);

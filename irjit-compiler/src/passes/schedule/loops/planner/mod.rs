@@ -108,7 +108,14 @@ impl<'a> Planner<'_, 'a> {
                 // Each row that is written gets a whole cache line, as far as the registers allow.
                 let main = width * (CACHE_LINE / self.machine.vector_bytes).clamp(1, 2);
                 let stores = Stores::Unaligned;
-                let widths = Widths { main, narrow: width, remainder, streams: 1, stores };
+                let widths = Widths {
+                    main,
+                    narrow: width,
+                    remainder,
+                    spares_masks: false,
+                    streams: 1,
+                    stores,
+                };
                 Plan::Vectorise(vector.into(), widths)
             }
         }
@@ -158,7 +165,8 @@ impl<'a> Planner<'_, 'a> {
             counted.is_invariant(module, it) || module.defined_by(it, MemRef::Load).is_some()
         };
         let stores = || accesses.list.iter().filter(|it| it.writes);
-        if stores().any(|it| vector.interleaved(module, it).is_some())
+        let count = stores().count() as i64;
+        if stores().any(|it| vector.interleaved(module, it).is_some_and(|it| it.count == count))
             && stores().filter_map(stored).all(is_moved)
             && !vector.has_periods()
         {

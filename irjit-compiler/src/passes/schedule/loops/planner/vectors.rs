@@ -76,7 +76,15 @@ impl<'a> Planner<'_, 'a> {
         });
         let stores =
             if narrow < main { self.stores(&vector, main, work) } else { Stores::Unaligned };
-        Ok(Plan::Vectorise(vector.into(), Widths { main, narrow, remainder, streams, stores }))
+        // A row may be shorter than the main loop is wide, and then all its time is in the remainder.
+        let spares_masks = self.chooser.takes(
+            self.is_row()
+                && is_innermost(module, counted.op)
+                && main >= 4 * narrow
+                && !self.machine.can_mask(&Type::I8),
+        );
+        let widths = Widths { main, narrow, remainder, spares_masks, streams, stores };
+        Ok(Plan::Vectorise(vector.into(), widths))
     }
 
     /// How many iterations the main loop should run together, where each costs `work`.
