@@ -121,3 +121,97 @@ func.func @convolution(%a: memref<?xi32>, %filter: memref<?xi32>, %out: memref<?
   }
   return
 }
+
+// -----
+
+// Each pixel becomes four. The guard knows the last row's number exactly, so the source need be no longer.
+// run: --input 4xi8=1,2,3,4 --input 16xi8=0 --input 4 --input 4 --expect 16xi8=1,1,2,2,1,1,2,2,3,3,4,4,3,3,4,4
+// explain:
+// expect: quotients and remainders of its index repeat across the lanes
+func.func @enlarge(%in: memref<?xi8>, %out: memref<?xi8>, %h: i32, %w: i32) {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %half = arith.shrsi %w, %one : i32
+  scf.for %y = %zero to %h step %one : i32 {
+    scf.for %x = %zero to %w step %one : i32 {
+      %row = arith.shrsi %y, %one : i32
+      %column = arith.shrsi %x, %one : i32
+      %in_row = arith.muli %row, %half : i32
+      %out_row = arith.muli %y, %w : i32
+      %in_place = arith.addi %in_row, %column : i32
+      %out_place = arith.addi %out_row, %x : i32
+      %in_index = arith.index_cast %in_place : i32 to index
+      %out_index = arith.index_cast %out_place : i32 to index
+      %pixel = memref.load %in[%in_index] : memref<?xi8>
+      memref.store %pixel, %out[%out_index] : memref<?xi8>
+    }
+  }
+  return
+}
+
+// -----
+
+// One border is periodic, and a select keeps to the other.
+// run: --input 6xi32=1,2,4,8,16,32 --input 6xi32=0 --input 6 --expect 6xi32=1,3,6,12,24,-15
+// run: --input 1xi32=5 --input 1xi32=9 --input 1 --expect 1xi32=0
+// explain:
+// expect: its borders are split from its interior
+// expect: vectorised
+func.func @differences(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32) {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  scf.for %x = %zero to %n step %one : i32 {
+    %next = arith.addi %x, %one : i32
+    %right = arith.remsi %next, %n : i32
+    %previous = arith.subi %x, %one : i32
+    %has_previous = arith.cmpi sgt, %x, %zero : i32
+    %left = arith.select %has_previous, %previous, %x : i32
+    %right_index = arith.index_cast %right : i32 to index
+    %left_index = arith.index_cast %left : i32 to index
+    %index = arith.index_cast %x : i32 to index
+    %after = memref.load %in[%right_index] : memref<?xi32>
+    %before = memref.load %in[%left_index] : memref<?xi32>
+    %difference = arith.subi %after, %before : i32
+    memref.store %difference, %out[%index] : memref<?xi32>
+  }
+  return
+}
+
+// -----
+
+// A hash is meant to wrap, so no guard asks that it does not.
+// run: --input 4xi32=10,11,12,13 --input 3xi32=0 --input=-1640531535 --expect 3xi32=10,12,10
+// explain:
+// expect-not: computed as an `index`
+func.func @hashed(%table: memref<4xi32>, %out: memref<?xi32>, %factor: i32) {
+  %c0 = arith.constant 0 : index
+  %shift = arith.constant 30 : i32
+  %n = memref.dim %out, %c0 : memref<?xi32>
+  affine.for %i = 0 to %n {
+    %key = arith.index_cast %i : index to i32
+    %hash = arith.muli %key, %factor : i32
+    %slot = arith.shrui %hash, %shift : i32
+    %index = arith.index_castui %slot : i32 to index
+    %entry = memref.load %table[%index] : memref<4xi32>
+    affine.store %entry, %out[%i] : memref<?xi32>
+  }
+  return
+}
+
+// -----
+
+// With a dimension for each stride, the rows are seen to be apart. Where they overlap, the last store stays.
+// run: --input 6xi32=1,2,3,4,5,6 --input 6xi32=0 --input 2 --input 3 --input 2 --expect 6xi32=1,4,2,5,3,6
+// run: --input 6xi32=1,2,3,4,5,6 --input 6xi32=0 --input 2 --input 3 --input 1 --expect 6xi32=1,4,5,6,0,0
+// explain:
+// expect: its flat arrays get a dimension for each stride
+// expect: transposes them in registers
+func.func @transpose(%in: memref<?xi32>, %out: memref<?xi32>, %h: index, %w: index, %stride: index) {
+  affine.for %y = 0 to %h {
+    affine.for %x = 0 to %w {
+      %value = affine.load %in[%y * symbol(%w) + %x] : memref<?xi32>
+      affine.store %value, %out[%x * symbol(%stride) + %y] : memref<?xi32>
+    }
+  }
+  return
+}

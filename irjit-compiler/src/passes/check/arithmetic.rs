@@ -93,3 +93,16 @@ fn check_lanes(b: &mut Builder, mut holds: Value, message: &str) {
     }
     b.check(holds, Hazard::Arithmetic, message, &[]);
 }
+
+/// A remainder's `divisor` before its check replaced -1 by 1. The two are equal unless it is negative.
+pub(crate) fn written_divisor(module: &Module, divisor: Value) -> Value {
+    let written = || {
+        let select = arith::Select::cast(module, module.defining_op(divisor)?)?;
+        let test = module.defining_op(select.condition)?;
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(module, test)?;
+        let is_equality = arith::CmpI::cast(module, test)?.predicate == IntPredicate::Eq;
+        (is_equality && lhs == select.if_false && module.constant_int(rhs) == Some(-1))
+            .then_some(lhs)
+    };
+    written().unwrap_or(divisor)
+}

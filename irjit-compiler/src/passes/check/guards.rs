@@ -14,10 +14,11 @@ const MOST_VERSIONS: usize = 3;
 
 /// What a pass would like to be sure of.
 pub(crate) trait Conditions {
-    /// The ops in `scope` that still have a condition, each with that condition.
-    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Value)>;
+    /// The ops in `scope` that still have conditions, each with those.
+    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Values)>;
 
-    /// Those of `ops` hold throughout the loop `guarded`, of which the cold copy has been made.
+    /// Tells that a guard now stands for all the conditions of `ops`, which lie in the loop `guarded`.
+    /// Its cold copy has been made, so they may be changed.
     fn grant(&mut self, module: &mut Module, guarded: Op, ops: FxHashSet<Op>);
 }
 
@@ -59,8 +60,9 @@ fn version(module: &mut Module, conditions: &mut impl Conditions, id: Op) -> Opt
     }
     let order = Order::of(module, id);
     let (mut guard, mut guarded) = (Guard::ALWAYS, FxHashSet::default());
-    for (op, condition) in wanted {
-        if let Some(more) = guard_at(module, &order, op, condition) {
+    for (op, own) in wanted {
+        let prove = |all: Guard, &it| Some(all.and(guard_at(module, &order, op, it)?));
+        if let Some(more) = own.iter().try_fold(Guard::ALWAYS, prove) {
             guard = guard.and(more);
             guarded.insert(op);
         }
@@ -97,7 +99,7 @@ fn version(module: &mut Module, conditions: &mut impl Conditions, id: Op) -> Opt
 }
 
 /// Marks each loop of a nest as one that seldom runs.
-pub(crate) fn mark_cold(module: &mut Module, nest: Op) {
+fn mark_cold(module: &mut Module, nest: Op) {
     for op in module.walk(nest).collect::<Vec<_>>() {
         if is_loop(&module[op]) {
             module[op].facts.add(Fact::Cold);

@@ -15,9 +15,9 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 struct Checks<'a>(&'a Context<'a>);
 
 impl Conditions for Checks<'_> {
-    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Value)> {
+    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Values)> {
         let checks = live_checks(module, scope).into_iter();
-        checks.map(|it| (it, irjit::Check::of(module, it).condition)).collect()
+        checks.map(|it| (it, smallvec![irjit::Check::of(module, it).condition])).collect()
     }
 
     fn grant(&mut self, module: &mut Module, guarded: Op, checks: FxHashSet<Op>) {

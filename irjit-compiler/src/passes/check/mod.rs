@@ -13,6 +13,8 @@ mod views;
 pub(crate) use access::check_same_shape;
 pub(crate) use layout::padded;
 
+pub(crate) use arithmetic::written_divisor;
+
 use crate::analysis::loops::is_loop;
 use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};
 use crate::passes::simplify::{SIMPLIFY, UNROLL_SWAPS};

@@ -1,6 +1,7 @@
 //! Removes the checks that can never fail.
 
 use crate::analysis::bounds::{Guard, Order, guard_for};
+use crate::analysis::loops::is_cold;
 use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
@@ -16,8 +17,7 @@ pub(super) fn run(module: &mut Module, _: &Context) {
 
 /// The checks in `scope`, but for those in cold loops.
 pub(super) fn live_checks(module: &Module, scope: Op) -> Vec<Op> {
-    let is_cold = |op| module.ancestors(op).any(|outer| module[outer].facts.has(Fact::Cold));
-    module.walk(scope).filter(|&op| module[op].is(Irjit::Check) && !is_cold(op)).collect()
+    module.walk(scope).filter(|&op| module[op].is(Irjit::Check) && !is_cold(module, op)).collect()
 }
 
 pub(super) fn remove(module: &mut Module, checks: &FxHashSet<Op>) {

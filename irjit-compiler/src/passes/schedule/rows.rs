@@ -5,6 +5,7 @@
 use super::structured::is_bystander;
 use super::threads;
 use crate::analysis::distinct::has_distinct_elements;
+use crate::analysis::loops::is_cold;
 use crate::analysis::roots::may_alias;
 use crate::analysis::uses::Uses;
 use crate::prelude::*;
@@ -23,8 +24,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     }
     let (uses, mut taken) = (Uses::within(module, module.root), FxHashSet::default());
     for seed in seeds {
-        let is_open = !taken.contains(&seed)
-            && !module.ancestors(seed).any(|it| module[it].facts.has(Fact::Cold));
+        let is_open = !taken.contains(&seed) && !is_cold(module, seed);
         let Some(chain) = is_open.then(|| Chain::of(module, context, &uses, seed)).flatten() else {
             continue;
         };

@@ -21,7 +21,12 @@ struct Matrix {
 pub fn statement(w: &mut Writer) {
     let subscript = w.pick(&["index", "index", "i32", "i32", "i64"]);
     let spelling = Spelling { counter: w.pick(&["index", subscript]), subscript };
-    let result = if w.one_in(3) { copy(w, spelling) } else { product(w, spelling) };
+    let result = match w.rng.u8(..8) {
+        0 => copy(w, spelling),
+        1 => enlargement(w, spelling),
+        2..=4 => resampling(w, spelling),
+        _ => product(w, spelling),
+    };
     show(w, &result);
 }
 
@@ -35,6 +40,10 @@ fn product(w: &mut Writer, spelling: Spelling) -> Array {
     let mut result = Matrix::new(w, spelling, [rows, columns], element);
     if w.one_in(8) && lhs.array.sizes[0].actual >= result.array.sizes[0].actual {
         result.array = lhs.array.clone();
+    }
+    let memory = result.array.clone();
+    if w.one_in(10) {
+        result.array = first_element_repeated(w, &memory, element);
     }
     let mut order = [0, 1, 2];
     w.rng.shuffle(&mut order);
@@ -52,6 +61,57 @@ fn product(w: &mut Writer, spelling: Spelling) -> Array {
     let new = scalars::binary_of(w, plus, &old, &term, element);
     w.line(&format!("memref.store {new}, {place}"));
     (0..3).for_each(|_| w.line("}"));
+    memory
+}
+
+fn first_element_repeated(w: &mut Writer, array: &Array, element: &str) -> Array {
+    let (zero, ty) = (w.size(0).value, format!("memref<?x{element}, strided<[?], offset: ?>>"));
+    let slice = format!("[{zero}] [{}] [{zero}]", array.sizes[0].value);
+    let value = op!(w, "memref.subview {}{slice} : {} to {ty}", array.value, array.ty);
+    Array { value, ty, is_strided: true, ..array.clone() }
+}
+
+/// Each element goes to a few places in each of two rows.
+fn enlargement(w: &mut Writer, spelling: Spelling) -> Array {
+    let (element, times) = (w.pick(&["i8", "i16", "f32", "f64"]), w.rng.usize(2..=3));
+    let sizes = [w.size_up_to(10), w.size_up_to(80)];
+    let [rows, columns] = sizes.each_ref().map(|it| it.actual);
+    let source = Matrix::new(w, spelling, [rows, columns], element);
+    let result = Matrix::new(w, spelling, [2 * rows, times * columns], element);
+    let [i, j] = sizes.each_ref().map(|it| spelling.open_loop(w, it));
+    let mut value = source.load(w, spelling, [&i, &j]);
+    let top = spelling.with_constant(w, "muli", &i, 2);
+    let left = spelling.with_constant(w, "muli", &j, times as i64);
+    let mut parts = Vec::from_iter(0..2 * times as i64);
+    w.rng.shuffle(&mut parts);
+    for part in parts {
+        let row = spelling.with_constant(w, "addi", &top, part % 2);
+        let column = spelling.with_constant(w, "addi", &left, part / 2);
+        let place = result.place(w, spelling, [&row, &column]);
+        w.line(&format!("memref.store {value}, {place}"));
+        value = scalars::binary_of(w, ADD, &value, &value, element);
+    }
+    (0..2).for_each(|_| w.line("}"));
+    result.array
+}
+
+/// A sum of elements whose subscripts are clamped, wrapped around or divided.
+fn resampling(w: &mut Writer, spelling: Spelling) -> Array {
+    let element = w.pick(&["i8", "i16", "i32", "i64"]);
+    let sizes = [w.size_up_to(12), w.size_up_to(150)];
+    let shape = sizes.each_ref().map(|it| it.actual);
+    let [source, result] = [0; 2].map(|_| Matrix::new(w, spelling, shape, element));
+    let limits = sizes.each_ref().map(|it| cast(w, &it.value, ["index", spelling.subscript]));
+    let at = sizes.each_ref().map(|it| spelling.open_loop(w, it));
+    let mut sum = scalars::constant(w, 1, element);
+    for _ in 0..w.rng.u8(1..4) {
+        let [y, x] = [0, 1].map(|dim| spelling.moved(w, &at[dim], &limits[dim]));
+        let value = source.load(w, spelling, [&y, &x]);
+        sum = scalars::binary_of(w, SUB, &value, &sum, element);
+    }
+    let place = result.place(w, spelling, at.each_ref());
+    w.line(&format!("memref.store {sum}, {place}"));
+    (0..2).for_each(|_| w.line("}"));
     result.array
 }
 
@@ -89,6 +149,42 @@ impl Spelling {
 
     fn binary(self, w: &mut Writer, name: &str, lhs: &str, rhs: &str) -> String {
         op!(w, "arith.{name} {lhs}, {rhs} : {}", self.subscript)
+    }
+
+    fn with_constant(self, w: &mut Writer, name: &str, lhs: &str, constant: i64) -> String {
+        let rhs = scalars::constant(w, constant, self.subscript);
+        self.binary(w, name, lhs, &rhs)
+    }
+
+    /// Another place than `at` that is below `size`.
+    fn moved(self, w: &mut Writer, at: &str, size: &str) -> String {
+        let (ty, shift, constant) = (self.subscript, w.rng.i64(-1..=2), w.rng.i64(1..=4));
+        let next = self.with_constant(w, "addi", at, shift);
+        match w.rng.u8(..5) {
+            0 => {
+                let (low, last) = (
+                    self.with_constant(w, "maxsi", &next, 0),
+                    self.with_constant(w, "subi", size, 1),
+                );
+                self.binary(w, "minsi", &low, &last)
+            }
+            1 => {
+                let zero = scalars::constant(w, 0, ty);
+                let (test, edge) = if shift < 0 { ("sge", &*zero) } else { ("slt", size) };
+                let is_inside = op!(w, "arith.cmpi {test}, {next}, {edge} : {ty}");
+                op!(w, "arith.select {is_inside}, {next}, {at} : {ty}")
+            }
+            2 => {
+                let (raised, name) =
+                    (self.binary(w, "addi", &next, size), w.pick(&["remsi", "remui"]));
+                self.binary(w, name, if shift < 0 { &raised } else { &next }, size)
+            }
+            3 => {
+                let name = w.pick(&["divsi", "divui", "shrsi", "shrui", "remsi", "andi"]);
+                self.with_constant(w, name, at, constant)
+            }
+            _ => at.to_owned(),
+        }
     }
 
     /// A number of which twice is zero.

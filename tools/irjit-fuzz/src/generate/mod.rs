@@ -189,7 +189,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 53 } else { 47 }) {
+    match w.rng.u8(..if depth < 2 { 55 } else { 49 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -208,8 +208,8 @@ fn statement(w: &mut Writer, depth: u32) {
         29..=31 => lanes::special(w),
         32..=36 => pixels::statement(w),
         37..=41 => images::statement(w),
-        42..=44 => flat::statement(w),
-        45 | 46 => windows::statement(w),
+        42..=46 => flat::statement(w),
+        47 | 48 => windows::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -13,14 +13,12 @@ pub(super) fn run(module: &mut Module, _: &Context) {
         }
         // A subscript that is still computed in the narrow type may wrap, and would look like a gather.
         // LLVM knows better what to do with those.
-        let uses = Uses::within(b, op);
-        let is_arithmetic =
-            |&it: &Op| arith::Binary::cast(b, it).is_some() && !b[it].is(Arith::CmpI);
-        if is_innermost(b, op) && uses.of(narrow).iter().any(is_arithmetic)
+        if is_innermost(b, op) && has_narrow_subscript(b, op, narrow)
             || b[op].facts != Facts::default()
         {
             return None;
         }
+        let uses = Uses::within(b, op);
         let is_widening = |&&it: &&Op| b[it].is(Arith::IndexCast);
         let casts: Values =
             uses.of(narrow).iter().filter(is_widening).map(|&it| b[it].result()).collect();
@@ -31,4 +29,21 @@ pub(super) fn run(module: &mut Module, _: &Context) {
             b.move_body(view.body, &[&[narrow], carried].concat())
         }))
     });
+}
+
+/// Whether the loop `op` makes an `index` of some arithmetic on its `induction_var`.
+fn has_narrow_subscript(module: &Module, op: Op, induction_var: Value) -> bool {
+    let mut computed = FxHashSet::default();
+    for op in module.walk(op).map(|it| &module[it]) {
+        let is_computed = op.operands.iter().any(|it| computed.contains(it));
+        match op.kind {
+            OpKind::Arith(Arith::IndexCast | Arith::IndexCastUI) if is_computed => return true,
+            OpKind::Arith(Arith::IndexCast | Arith::IndexCastUI | Arith::CmpI) => {}
+            OpKind::Arith(_) if is_computed || op.operands.contains(&induction_var) => {
+                computed.extend(op.results.iter().copied());
+            }
+            _ => {}
+        }
+    }
+    false
 }

@@ -21,7 +21,7 @@ pub(super) const PASSES: &[Pass] = &[
     SIMPLIFY,
 ];
 
-/// For each of some ops, a value that may serve it where a condition holds.
+/// For each of some ops, a value that may serve it where some conditions hold.
 #[derive(Default)]
 struct Speculations {
     open: FxHashMap<Op, Speculation>,
@@ -30,7 +30,7 @@ struct Speculations {
 
 struct Speculation {
     value: Value,
-    condition: Value,
+    conditions: Values,
 }
 
 impl Speculations {
@@ -53,9 +53,9 @@ impl Speculations {
 }
 
 impl Conditions for Speculations {
-    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Value)> {
+    fn within(&self, module: &Module, scope: Op) -> Vec<(Op, Values)> {
         let inside = module.walk(scope).skip(1);
-        inside.filter_map(|op| Some((op, self.open.get(&op)?.condition))).collect()
+        inside.filter_map(|op| Some((op, self.open.get(&op)?.conditions.clone()))).collect()
     }
 
     fn grant(&mut self, _: &mut Module, _: Op, ops: FxHashSet<Op>) {
@@ -68,8 +68,4 @@ impl Conditions for Speculations {
 fn counting_loop(module: &Module, value: Value) -> Option<scf::For> {
     let Def::Argument(block) = module[value].def else { return None };
     scf::For::cast(module, module.owner(block)?).filter(|it| it.induction_var == value)
-}
-
-fn is_cold(module: &Module, op: Op) -> bool {
-    module.ancestors(op).any(|it| module[it].facts.has(Fact::Cold))
 }

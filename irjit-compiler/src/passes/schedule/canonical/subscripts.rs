@@ -1,13 +1,18 @@
 //! A subscript that is computed in `i32` or `i64`, as C's are, is computed in `index` instead.
 
-use super::{Speculation, Speculations, counting_loop, is_cold};
+use super::{Speculation, Speculations, counting_loop};
+use crate::analysis::loops::is_cold;
+use crate::passes::check::written_divisor;
 use crate::prelude::*;
 
-/// How many definitions deep a subscript is followed.
-const DEPTH: u32 = 12;
+/// The most values of a subscript that are followed.
+const MOST_VALUES: usize = 64;
+/// A greater factor is no stride.
+const LARGEST_STRIDE: u64 = 1 << 24;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let widened = Speculations::guarded(module, propose);
+    let positions = positions(module);
+    let widened = Speculations::guarded(module, |b, op| propose(b, op, &positions));
     if widened.is_empty() {
         return;
     }
@@ -21,66 +26,145 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     });
 }
 
-fn propose(b: &mut Builder, op: Op) -> Option<Speculation> {
+/// The subscripts and the loops' bounds, and the terms of those. What is masked or divided on its way
+/// there may be a hash, which is meant to wrap, and whose guard would not hold.
+fn positions(module: &Module) -> FxHashSet<Value> {
+    use Arith::*;
+    let mut positions = FxHashSet::default();
+    for op in Vec::from_iter(module.walk(module.root)).into_iter().rev().map(|it| &module[it]) {
+        let is_needed = match op.kind {
+            OpKind::Arith(AddI | SubI | MulI | ShLI | MinSI | MaxSI | Select) => {
+                positions.contains(&op.result())
+            }
+            OpKind::Arith(_) => false,
+            _ => true,
+        };
+        if is_needed {
+            positions.extend(op.operands.iter().filter(|&&it| *module.ty(it) == Type::Index));
+        }
+    }
+    positions
+}
+
+fn propose(b: &mut Builder, op: Op, positions: &FxHashSet<Value>) -> Option<Speculation> {
     let is_signed = b[op].is(Arith::IndexCast);
     if !is_signed && !b[op].is(Arith::IndexCastUI) {
         return None;
     }
     let input = arith::Cast::of(b, op).input;
-    let width = b.ty(input).width().filter(|it| matches!(it, 32 | 64))?;
+    b.ty(input).width().filter(|it| matches!(it, 32 | 64))?;
     // An induction variable by itself is widened with its loop.
-    if *b.ty(b[op].result()) != Type::Index || b.defining_op(input).is_none() || is_cold(b, op) {
+    if !positions.contains(&b[op].result()) || b.defining_op(input).is_none() || is_cold(b, op) {
         return None;
     }
-    let value = Widening::default().moving(b, input, DEPTH)?;
-    // Dependence analysis relies on a sum that has not wrapped, so 64 bits need the test too.
-    let limit = 1 << (width - 1).min(62);
-    let is_above = b.cmp_imm(IntPredicate::Sge, value, if is_signed { -limit } else { 0 });
-    let is_below = b.cmp_imm(IntPredicate::Slt, value, limit);
-    Some(Speculation { value, condition: b.and(is_above, is_below) })
+    let mut widening = Widening::default();
+    widening.moving(b, input)?;
+    let value = widening.exact(b, input, is_signed);
+    Some(Speculation { value, conditions: widening.conditions })
 }
 
-/// Builds `index` values that equal others modulo the width of those.
+/// Builds `index` values that equal others modulo the width of those, if its conditions hold.
 #[derive(Default)]
-struct Widening(FxHashMap<Value, Option<Value>>);
+struct Widening {
+    known: FxHashMap<Value, Option<Value>>,
+    /// The values that have a product in them which may be that of a hash.
+    products: FxHashSet<Value>,
+    conditions: Values,
+}
 
 impl Widening {
-    /// Gives `None` unless `value` is made from an induction variable by sums and products.
-    fn moving(&mut self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
-        if let Some(&known) = self.0.get(&value) {
+    /// Gives `None` unless `value` is made from an induction variable by ops that can be widened.
+    fn moving(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        if let Some(&known) = self.known.get(&value) {
             return known;
         }
-        let wide = self.work_out(b, value, depth.checked_sub(1)?);
-        self.0.insert(value, wide);
+        (self.known.len() < MOST_VALUES).then(|| self.known.insert(value, None))?;
+        let wide = self.work_out(b, value);
+        self.known.insert(value, wide);
         wide
     }
 
-    fn work_out(&mut self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
-        use Arith::*;
+    /// The operands of an op, if one of them is [moving](Self::moving).
+    fn any_moving(&mut self, b: &mut Builder, pair: [Value; 2]) -> Option<[Value; 2]> {
+        let [lhs, rhs] = pair.map(|it| self.moving(b, it));
+        lhs.or(rhs).map(|_| pair)
+    }
+
+    /// An `index` that equals `value` modulo its width.
+    fn congruent(&self, b: &mut Builder, value: Value) -> Value {
+        let wide = self.known.get(&value).copied().flatten();
+        wide.unwrap_or_else(|| b.resize_int(value, &Type::Index, true))
+    }
+
+    /// The `index` that equals `value`. One that is read as unsigned must have no sign.
+    fn exact(&mut self, b: &mut Builder, value: Value, is_signed: bool) -> Value {
+        // Dependence analysis relies on a sum that has not wrapped, so 64 bits need the test too.
+        let limit = 1 << b.ty(value).width().map_or(62, |it| (it - 1).min(62));
+        let wide = self.congruent(b, value);
+        let is_above = b.cmp_imm(IntPredicate::Sge, wide, if is_signed { -limit } else { 0 });
+        self.conditions.extend([is_above, b.cmp_imm(IntPredicate::Slt, wide, limit)]);
+        wide
+    }
+
+    fn work_out(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
         if counting_loop(b, value).is_some() {
             return Some(b.resize_int(value, &Type::Index, true));
         }
         let op = b.defining_op(value)?;
-        match b[op].kind {
-            OpKind::Arith(IndexCast | IndexCastUI | TruncI) => {
-                let input = arith::Cast::of(b, op).input;
-                let narrows = b.ty(input).width() >= b.ty(value).width();
-                (narrows && b.ty(input).width() <= Some(64))
-                    .then(|| self.moving(b, input, depth))?
+        let OpKind::Arith(kind) = b[op].kind else { return None };
+        let wide = self.widen(b, op, kind)?;
+        let is_stride =
+            |&it: &Value| b.constant_int(it).is_some_and(|it| it.unsigned_abs() <= LARGEST_STRIDE);
+        let has_product = b[op].operands.iter().any(|it| self.products.contains(it));
+        if has_product || kind == Arith::MulI && !b[op].operands.iter().any(is_stride) {
+            self.products.insert(value);
+        }
+        Some(wide)
+    }
+
+    fn widen(&mut self, b: &mut Builder, op: Op, kind: Arith) -> Option<Value> {
+        use Arith::*;
+        if let IndexCast | IndexCastUI | TruncI = kind {
+            let input = arith::Cast::of(b, op).input;
+            let narrows = b.ty(input).width() >= b.ty(b[op].result()).width();
+            return (narrows && b.ty(input).width() <= Some(64)).then(|| self.moving(b, input))?;
+        }
+        if let Some(arith::Select { condition, if_true, if_false }) = arith::Select::cast(b, op) {
+            let sides = self.any_moving(b, [if_true, if_false])?;
+            let [if_true, if_false] = sides.map(|it| self.congruent(b, it));
+            return Some(b.select(condition, if_true, if_false));
+        }
+        let arith::Binary { lhs, rhs } = arith::Binary::cast(b, op)?;
+        let shift = b.constant_int(rhs).filter(|it| (0..31).contains(it));
+        match kind {
+            AndI | ShRSI | ShRUI | DivSI | DivUI | RemSI | RemUI
+                if self.moving(b, lhs).is_none() || self.products.contains(&lhs) =>
+            {
+                None
             }
-            OpKind::Arith(kind @ (AddI | SubI | MulI)) => {
-                let arith::Binary { lhs, rhs } = arith::Binary::of(b, op);
-                let moving = [lhs, rhs].map(|it| self.moving(b, it, depth));
-                moving[0].or(moving[1])?;
-                let lhs = moving[0].unwrap_or_else(|| b.resize_int(lhs, &Type::Index, true));
-                let rhs = moving[1].unwrap_or_else(|| b.resize_int(rhs, &Type::Index, true));
+            AddI | SubI | MulI | AndI => {
+                let pair = self.any_moving(b, [lhs, rhs])?;
+                let [lhs, rhs] = pair.map(|it| self.congruent(b, it));
                 Some(b.binary(kind, lhs, rhs))
             }
-            OpKind::Arith(ShLI) => {
-                let arith::Binary { lhs, rhs } = arith::Binary::of(b, op);
-                let shift = b.constant_int(rhs).filter(|it| (0..31).contains(it))?;
-                let wide = self.moving(b, lhs, depth)?;
+            MinSI | MaxSI => {
+                let pair = self.any_moving(b, [lhs, rhs])?;
+                let [lhs, rhs] = pair.map(|it| self.exact(b, it, true));
+                Some(b.binary(kind, lhs, rhs))
+            }
+            ShLI => {
+                let (shift, wide) = (shift?, self.moving(b, lhs)?);
                 Some(b.mul_imm(wide, 1 << shift))
+            }
+            ShRSI | ShRUI => {
+                let (shift, wide) = (shift?, self.exact(b, lhs, kind == ShRSI));
+                Some(b.binary_imm(kind, wide, shift))
+            }
+            DivSI | DivUI | RemSI | RemUI => {
+                let dividend = self.exact(b, lhs, matches!(kind, DivSI | RemSI));
+                let divisor = b.resize_int(written_divisor(b, rhs), &Type::Index, true);
+                self.conditions.push(b.cmp_imm(IntPredicate::Sgt, divisor, 0));
+                Some(b.divide(kind, dividend, divisor))
             }
             _ => None,
         }

@@ -37,7 +37,7 @@ fn propose(b: &mut Builder, op: Op) -> Option<Speculation> {
     let value = b.linear(&length, &ValueMap::default());
     let is_in_order = b.cmp(IntPredicate::Sle, window.lower, window.upper);
     let is_natural = b.cmp_imm(IntPredicate::Sge, value, 0);
-    Some(Speculation { value, condition: b.and(is_in_order, is_natural) })
+    Some(Speculation { value, conditions: smallvec![is_in_order, is_natural] })
 }
 
 /// Appends a loop in place of `window`, whose bounds lie `length` apart with no wrapping.

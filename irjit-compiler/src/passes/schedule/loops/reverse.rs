@@ -32,6 +32,7 @@ fn backward_loops(module: &Module, op: Op) -> Option<Vec<Loop>> {
             && pair.accesses.list.iter().zip(&pair.strides).any(crosses)
     };
     let is_carried = |&own: &usize| {
+        // An order has an entry for each loop from the outer one to this one.
         let order = &[Ordering::Equal, Ordering::Less][1 - own..];
         pair.accesses.conflicts().any(|(a, b)| may_meet(module, a, b, order))
     };

@@ -6,12 +6,13 @@
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::linear::Linear;
+use crate::analysis::roots::root;
 use crate::prelude::*;
 use std::cmp::Reverse;
 
-/// The most products in a subscript, and the most factors in each.
+/// The most products in a subscript that is multiplied out, and the most sums that go into it.
 const MOST_PRODUCTS: usize = 16;
-const MOST_FACTORS: usize = 6;
+const MOST_SUMS: usize = 16;
 
 /// A constant times some values, which are sorted.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,18 +52,33 @@ impl Delinearisation {
         (!accesses.is_empty()).then_some(Self { nest, accesses })
     }
 
+    /// Keeps to the arrays whose accesses would all share a view, if one of those is written. Two views
+    /// of an array would hide how its accesses lie to each other.
+    pub fn with_one_view_each(mut self, module: &Module, all: &Accesses) -> Option<Self> {
+        let layouts: FxHashMap<_, _> =
+            self.accesses.iter().map(|it| (it.op, it.layout.clone())).collect();
+        self.accesses.retain(|flat| {
+            let array = root(module, flat.layout.memref);
+            let mut others = all.list.iter().filter(|it| root(module, it.memref) == array);
+            others.all(|it| layouts.get(&it.op) == Some(&flat.layout))
+        });
+        self.accesses.iter().any(|it| it.writes).then_some(self)
+    }
+
     /// Appends a test that the views may be used. Each access must run, for only then have its checks
-    /// been made, and no stride may be zero, so that no size is greater than the array's. The elements
+    /// been made, and no stride that is taken may be zero, so that no size is greater than the array's. The elements
     /// of a view that is written must be distinct.
-    pub fn has_views(&self, b: &mut Builder, all: &Accesses) -> Value {
+    pub fn build_test(&self, b: &mut Builder, all: &Accesses) -> Value {
         let mut conditions = Vec::new();
         for flat in &self.accesses {
             for counted in all.of_op(flat.op).iter().flat_map(|it| &it.loops) {
                 conditions.push(b.cmp(IntPredicate::Slt, counted.lower, counted.upper));
             }
             let dimensions = flat.layout.dimensions(b);
-            for &(_, stride) in &dimensions {
-                conditions.push(b.cmp_imm(IntPredicate::Ne, stride, 0));
+            for &(size, stride) in &dimensions {
+                let moves = b.cmp_imm(IntPredicate::Ne, stride, 0);
+                let is_single = b.cmp_imm(IntPredicate::Eq, size, 1);
+                conditions.push(b.or(moves, is_single));
             }
             conditions.extend(flat.writes.then(|| b.elements_are_distinct(&dimensions)));
         }
@@ -120,7 +136,8 @@ impl Flat {
         }
         module.ty(access.memref).strided()?;
         let (mut origin, mut strides) = (Vec::new(), vec![Vec::new(); access.loops.len()]);
-        for mut product in expand(module, nest, subscript, MOST_FACTORS)? {
+        let mut fuel = MOST_SUMS;
+        for mut product in expand(module, nest, subscript, &mut fuel)? {
             let moving =
                 Vec::from_iter(product.factors.iter().copied().filter(|&it| !is_fixed(it)));
             product.factors.retain(|it| is_fixed(*it));
@@ -180,7 +197,8 @@ impl Layout {
 }
 
 /// `sum`, multiplied out as far as the nest computes it.
-fn expand(module: &Module, nest: Loop, sum: &Linear, depth: usize) -> Option<Vec<Product>> {
+fn expand(module: &Module, nest: Loop, sum: &Linear, fuel: &mut usize) -> Option<Vec<Product>> {
+    *fuel = fuel.checked_sub(1)?;
     let mut all = vec![Product { constant: sum.constant, factors: Values::new() }];
     for &(value, constant) in &sum.terms {
         let product =
@@ -190,9 +208,9 @@ fn expand(module: &Module, nest: Loop, sum: &Linear, depth: usize) -> Option<Vec
             all.push(Product { constant, factors: smallvec![value] });
             continue;
         };
-        let side = |it: Value| match nest.is_invariant(module, it) {
+        let mut side = |it: Value| match nest.is_invariant(module, it) {
             true => Some(vec![Product { constant: 1, factors: smallvec![it] }]),
-            false => expand(module, nest, &Linear::of(module, it), depth.checked_sub(1)?),
+            false => expand(module, nest, &Linear::of(module, it), fuel),
         };
         let (lhs, rhs) = (side(lhs)?, side(rhs)?);
         for (lhs, rhs) in lhs.iter().flat_map(|lhs| rhs.iter().map(move |rhs| (lhs, rhs))) {

@@ -12,7 +12,7 @@ mod triangular;
 use super::nest::is_innermost;
 use super::structured::is_tiny;
 use crate::analysis::dependence::{Accesses, Loop};
-use crate::passes::check::guards::mark_cold;
+use crate::analysis::loops::is_cold;
 use crate::prelude::*;
 use delinearise::Delinearisation;
 use distribute::Distribution;
@@ -27,8 +27,9 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         rewrite(module, function, |b, op| {
             let nest =
                 candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
-            if raise(b, context, nest).or_else(|| raise_flat(b, context, nest)).is_none() {
-                blocked.insert(triangular::block(b, context, nest)?);
+            if raise(b, context, nest).is_none() {
+                let done = delinearise(b, context, nest);
+                blocked.insert(done.or_else(|| triangular::block(b, context, nest))?);
             }
             Some(Values::new())
         });
@@ -47,32 +48,44 @@ fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
     Some(())
 }
 
-/// The same for a nest that computes its places in flat arrays.
-fn raise_flat(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
+/// Appends a version of `nest` that has views for its flat arrays, if that shows a contraction, or
+/// shows which elements it writes. Gives the copy that runs where there can be no views, which is
+/// legal and may be common, as for a stride of zero.
+fn delinearise(b: &mut Builder, context: &Context, nest: Loop) -> Option<Op> {
     let accesses = Accesses::of(b, nest)?;
-    let (flat, mut raised) = (Delinearisation::of(b, nest, &accesses)?, None);
-    let parts = b.yielding_region(&[], |b, _| {
+    let (mut flat, mut raised) = (Delinearisation::of(b, nest, &accesses)?, None);
+    let mut parts = b.yielding_region(&[], |b, _| {
         let copy = flat.through_views(b);
         raised = Loop::of(b, copy).and_then(|it| raise(b, context, it));
         Values::new()
     });
-    raised?;
-    let has_views = flat.has_views(b, &accesses);
+    if raised.is_none() {
+        flat = flat.with_one_view_each(b, &accesses)?;
+        context.remark(b.span, "its flat arrays get a dimension for each stride");
+        parts = b.yielding_region(&[], |b, _| {
+            let copy = flat.through_views(b);
+            b.append(copy);
+            Values::new()
+        });
+    }
+    let has_views = flat.build_test(b, &accesses);
+    let copy = b.copy_op(nest.op, &mut ValueMap::default());
     let as_written = b.yielding_region(&[], |b, _| {
-        let copy = b.copy(nest.op, &mut ValueMap::default());
-        mark_cold(b, copy);
+        b.append(copy);
         Values::new()
     });
     b.build(NewOp::new(Scf::If).operand(has_views).region(parts).region(as_written));
-    Some(())
+    Some(copy)
 }
 
 /// The loop `op`, if it is a nest that may be taken apart.
 fn candidate(module: &Module, op: Op) -> Option<Loop> {
     let nest = Loop::of(module, op).filter(|&it| is_counted(module, it))?;
-    let is_cold = module.ancestors(op).any(|op| module[op].facts.has(Fact::Cold));
-    (!is_cold && module[op].results.is_empty() && !is_innermost(module, op) && is_quiet(module, op))
-        .then_some(nest)
+    (!is_cold(module, op)
+        && module[op].results.is_empty()
+        && !is_innermost(module, op)
+        && is_quiet(module, op))
+    .then_some(nest)
 }
 
 /// Whether a loop has a step of one, and is neither cold nor a stage of a launch.

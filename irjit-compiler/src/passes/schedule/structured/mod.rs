@@ -18,6 +18,7 @@ pub(super) use neighbours::is_bystander;
 
 use super::assumptions::Assumptions;
 use super::fuse::build_loops;
+use crate::analysis::loops::is_cold;
 use crate::analysis::uses::Uses;
 use crate::build::LONGEST_SHORT_STRIDE;
 use crate::prelude::*;
@@ -56,7 +57,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 return Some(Values::new());
             }
             let generic = Generic::of(b, op).filter(|it| is_contraction(b, it))?;
-            if b.ancestors(op).any(|it| b[it].facts.has(Fact::Cold)) {
+            if is_cold(b, op) {
                 return None;
             }
             if let Some(reason) = obstacle(b, context, &generic) {

@@ -5,6 +5,7 @@
 
 use super::interior::{Interior, Outcome, evaluate};
 use crate::analysis::dependence::{Access, Accesses, Loop, lone};
+use crate::analysis::linear::Linear;
 use crate::passes::schedule::canonical::windows::count_from_zero;
 use crate::passes::schedule::loops::unroll::{WIDEST_WINDOW, is_window};
 use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
@@ -71,7 +72,7 @@ fn is_over_channels(module: &Module, counted: Loop) -> bool {
 fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
     let (mut interior, mut reads_neighbours) = (Interior::new(counted), false);
     for inner in inner_loops(module, counted.op).filter_map(|it| Loop::of(module, it)) {
-        if let Some(narrowed) = with_window(module, &interior, inner) {
+        if let Some(narrowed) = with_whole_window(module, &interior, inner) {
             interior = narrowed;
         }
     }
@@ -80,18 +81,18 @@ fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
         // A row that is fixed stays as it is, and so the interior is the same in all rows.
         let last = access.indices.iter().rev().take(2);
         for &index in last.filter(|&&it| !counted.is_invariant(module, it)) {
-            let sum = interior.sum(module, index, 0);
+            // In a flat array, the start of a window's row is a product, and no sum.
+            let sum = interior.sum(module, index, 0).unwrap_or_else(|| Linear::of(module, index));
             reads_neighbours |= access.value.is_none()
-                && sum.is_some_and(|it| {
-                    it.coefficient(counted.induction_var) != 0 && it != lone(counted.induction_var)
-                });
+                && sum.coefficient(counted.induction_var) != 0
+                && sum != lone(counted.induction_var);
         }
     }
     let mut has_tests = false;
     for choice in module.walk(counted.op).filter_map(|op| scf::If::cast(module, op)) {
-        let before = interior.outcomes.len();
+        let before = interior.settled_tests();
         interior.settle(module, choice.condition, 0);
-        has_tests |= interior.outcomes.len() > before;
+        has_tests |= interior.settled_tests() > before;
     }
     // The threads of a launch are masked as they are.
     let is_launch = module[counted.op].facts.has(Fact::BetweenBarriers);
@@ -109,15 +110,15 @@ fn interior_of(module: &Module, counted: Loop) -> Option<Interior> {
 }
 
 /// The interior in which `inner` goes over a whole window, if it reduces one that a border cuts off.
-fn with_window(module: &Module, interior: &Interior, inner: Loop) -> Option<Interior> {
-    if module[inner.op].results.is_empty() || !is_innermost(module, inner.op) {
+fn with_whole_window(module: &Module, interior: &Interior, inner: Loop) -> Option<Interior> {
+    let op = &module[inner.op];
+    if op.results.is_empty() || op.facts != Facts::default() || !is_innermost(module, inner.op) {
         return None;
     }
     // A loop that counts a filter's taps stays where it is, and one that counts places moves.
-    let counts_taps = is_window(module, inner);
-    [!counts_taps, counts_taps]
-        .into_iter()
-        .find_map(|moves| interior.with_window(module, inner, moves))
+    let likely_moves = !is_window(module, inner);
+    let narrowed = interior.with_window(module, inner, likely_moves);
+    narrowed.or_else(|| interior.with_window(module, inner, !likely_moves))
 }
 
 fn copy_interior(

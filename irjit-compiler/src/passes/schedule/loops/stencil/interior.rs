@@ -5,6 +5,7 @@
 
 use crate::analysis::dependence::{Loop, lone};
 use crate::analysis::linear::Linear;
+use crate::passes::check::written_divisor;
 use crate::passes::schedule::loops::unroll::WIDEST_WINDOW;
 use crate::prelude::*;
 use std::cmp::Ordering;
@@ -30,7 +31,8 @@ pub(super) struct Interior {
     pub outcomes: FxHashMap<Op, Outcome>,
     /// Sums that are not negative there.
     limits: Vec<Linear>,
-    /// Whether a subscript is clamped, mirrored or wrapped around.
+    /// Whether a subscript is clamped, mirrored or wrapped around, or a short window is cut off. The
+    /// borders are then narrow.
     pub has_clamps: bool,
     /// The inner loops whose windows are cut off at a border, each with the length that it has here.
     pub windows: FxHashMap<Op, Linear>,
@@ -41,6 +43,11 @@ impl Interior {
     pub fn new(counted: Loop) -> Self {
         let (outcomes, windows, seen) = Default::default();
         Self { counted, outcomes, limits: Vec::new(), has_clamps: false, windows, seen }
+    }
+
+    /// How many comparisons it does without.
+    pub fn settled_tests(&self) -> usize {
+        self.outcomes.values().filter(|it| matches!(it, Outcome::Truth(_))).count()
     }
 
     /// Whether a limit depends on the induction variable of a loop around this one.
@@ -79,14 +86,20 @@ impl Interior {
             return self.sum(module, value, 0);
         }
         let id = module.defining_op(value).filter(|it| !self.outcomes.contains_key(it))?;
-        let side = match module[id].kind {
-            OpKind::Arith(Arith::MinSI) => Ordering::Greater,
-            OpKind::Arith(Arith::MaxSI) => Ordering::Less,
+        let edge = match module[id].kind {
+            OpKind::Arith(Arith::IndexCast) if *module.ty(value) == Type::Index => {
+                let input = arith::Cast::of(module, id).input;
+                (module.ty(input).width() <= Some(64)).then(|| self.saturated(module, input))??
+            }
+            OpKind::Arith(kind @ (Arith::MinSI | Arith::MaxSI)) => {
+                let side = if kind == Arith::MinSI { Ordering::Greater } else { Ordering::Less };
+                let arith::Binary { lhs, rhs } = arith::Binary::of(module, id);
+                let (sum, edge) = self.against_edge(module, [lhs, rhs], 0)?;
+                self.keep(module.ty(value), &sum, side, (&edge, 0), false);
+                edge
+            }
             _ => return None,
         };
-        let arith::Binary { lhs, rhs } = arith::Binary::of(module, id);
-        let (sum, edge) = self.against_edge(module, [lhs, rhs], 0)?;
-        self.keep(module.ty(value), &sum, side, (&edge, 0), false);
         self.outcomes.insert(id, Outcome::Sum(edge.clone()));
         self.seen.insert(value, Some(edge.clone()));
         Some(edge)
@@ -145,8 +158,11 @@ impl Interior {
     fn is_far_edge(&self, module: &Module, distance: &Linear) -> bool {
         let [lower, upper] =
             [self.counted.lower, self.counted.upper].map(|it| Linear::of(module, it));
-        let is_size =
-            |value| upper.coefficient(value) > 0 || module.defined_by(value, MemRef::Dim).is_some();
+        let is_size = |value| {
+            let size = size_behind(module, value);
+            upper.terms.iter().any(|it| it.1 > 0 && size_behind(module, it.0) == size)
+                || module.defined_by(size, MemRef::Dim).is_some()
+        };
         let middle = lower.as_constant().zip(upper.as_constant()).map(|(a, b)| a.midpoint(b));
         let slope = distance.coefficient(self.counted.induction_var);
         let is_sized = |&(value, factor): &(Value, i64)| {
@@ -268,17 +284,20 @@ impl Interior {
                 sum
             }
             // A periodic border: `(x + n - 1) % n` or `(x + 1) % n`, in a loop up to `n`.
-            (OpKind::Arith(RemSI | RemUI), Some(pair)) if pair.rhs == counted.upper => {
-                let (mut sum, period) = self.against_edge(module, [pair.lhs, pair.rhs], depth)?;
+            (OpKind::Arith(RemSI | RemUI), Some(pair))
+                if written_divisor(module, pair.rhs) == counted.upper =>
+            {
+                let (mut sum, period) =
+                    self.against_edge(module, [pair.lhs, counted.upper], depth)?;
                 let is_raised = match period.as_constant() {
                     Some(period) => sum.constant > period / 2,
-                    None => Linear::of(module, pair.rhs)
+                    None => Linear::of(module, counted.upper)
                         .terms
                         .iter()
                         .all(|it| sum.coefficient(it.0) == it.1),
                 };
                 if is_raised {
-                    sum = sum.plus(-1, &Linear::of(module, pair.rhs));
+                    sum = sum.plus(-1, &Linear::of(module, counted.upper));
                 }
                 self.keep(ty, &sum, Ordering::Less, (&period, 1), true);
                 sum
@@ -369,6 +388,24 @@ pub(super) fn evaluate(b: &mut Builder, sum: &Linear, map: &ValueMap) -> Value {
     };
     let indices = sum.terms.iter().map(widen).collect();
     b.linear(sum, &indices)
+}
+
+/// The number that `value` is near, but for casts and constants.
+fn size_behind(module: &Module, value: Value) -> Value {
+    let source = |value: &Value| {
+        let op = module.defining_op(*value)?;
+        match module[op].kind {
+            OpKind::Arith(Arith::IndexCast | Arith::ExtSI | Arith::TruncI) => {
+                Some(arith::Cast::of(module, op).input)
+            }
+            OpKind::Arith(Arith::AddI | Arith::SubI) => {
+                let arith::Binary { lhs, rhs } = arith::Binary::of(module, op);
+                module.constant_int(rhs).map(|_| lhs)
+            }
+            _ => None,
+        }
+    };
+    std::iter::successors(Some(value), source).take(DEPTH as usize).last().unwrap_or(value)
 }
 
 /// The loop whose induction variable `value` is.
