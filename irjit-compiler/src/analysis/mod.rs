@@ -16,5 +16,6 @@ pub(crate) mod loops;
 #[cfg(feature = "cuda")]
 pub(crate) mod races;
 pub(crate) mod roots;
+pub(crate) mod subscripts;
 pub(crate) mod uses;
 pub(crate) mod values;

@@ -152,6 +152,14 @@ impl<'a> Prover<'a> {
             self.learn(self.difference(lhs, rhs, 0)?, Vec::new());
             return self.learn(self.difference(rhs, lhs, 0)?, Vec::new());
         }
+        // A value that is not its own bound, as in `x != 0`, is past it.
+        if let IntPredicate::Eq | IntPredicate::Ne = predicate {
+            for (smaller, larger) in [(lhs, rhs), (rhs, lhs)] {
+                let [is_past, is_within] = [1, 0].map(|gap| self.difference(smaller, larger, gap));
+                self.learn(is_past?, vec![is_within?]);
+            }
+            return Some(());
+        }
         let (mut smaller, mut larger, mut gap, unsigned) = ordering(predicate, lhs, rhs)?;
         if !holds {
             (smaller, larger, gap) = (larger, smaller, 1 - gap);

@@ -11,13 +11,12 @@ mod prove;
 mod views;
 
 pub(crate) use access::check_same_shape;
-pub(crate) use layout::padded;
-
 pub(crate) use arithmetic::written_divisor;
+pub(crate) use layout::padded;
 
 use crate::analysis::loops::is_loop;
 use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};
-use crate::passes::simplify::{SIMPLIFY, UNROLL_SWAPS};
+use crate::passes::simplify::{SHOW_SUBSCRIPTS, SIMPLIFY, UNROLL_SWAPS};
 use crate::prelude::*;
 use irjit_ir::interface::attributes::UNCHECKED;
 
@@ -28,7 +27,9 @@ pub(crate) const STAGE: Stage = Stage {
         // While slices are still `subview`s, whose bounds can be read.
         &[SKIP_ZEROING],
         INSERT,
-        &[UNROLL_SWAPS, SIMPLIFY, REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY],
+        &[UNROLL_SWAPS, SIMPLIFY],
+        SHOW_SUBSCRIPTS,
+        &[REUSE, SKIP_ZEROING, SIMPLIFY, PROVE, HOIST, SIMPLIFY],
     ],
     is_legal,
 };

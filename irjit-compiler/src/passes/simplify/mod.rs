@@ -1,5 +1,8 @@
 //! Passes that make the IR smaller or flatter, whatever its dialects.
 
+mod choices;
+mod counted;
+mod counters;
 mod dead_code;
 mod empty_nests;
 mod inline;
@@ -22,6 +25,12 @@ pub(crate) const GUARD_NESTS: Pass =
     Pass::required("guard-nests", empty_nests::guard_loops).on(|op| op == Scf::For.into());
 pub(crate) const UNROLL_SWAPS: Pass =
     Pass::optimising("unroll-swaps", swaps::run).on(|op| op == Scf::For.into());
+/// Leaves loops and subscripts that the bounds prover can follow.
+pub(crate) const SHOW_SUBSCRIPTS: &[Pass] = &[
+    Pass::optimising("count-while-loops", counted::run).on(|op| op == Scf::While.into()),
+    Pass::optimising("select-subscripts", choices::run).on(|op| op == Scf::If.into()),
+    Pass::optimising("substitute-counters", counters::run).on(|op| op == Scf::For.into()),
+];
 pub(crate) const INLINE: Pass =
     Pass::optimising("inline", inline::run).from(OptLevel::O1).on(|op| op == Func::Call.into());
 pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {

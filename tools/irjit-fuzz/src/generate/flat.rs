@@ -170,9 +170,18 @@ impl Spelling {
             }
             1 => {
                 let zero = scalars::constant(w, 0, ty);
-                let (test, edge) = if shift < 0 { ("sge", &*zero) } else { ("slt", size) };
-                let is_inside = op!(w, "arith.cmpi {test}, {next}, {edge} : {ty}");
-                op!(w, "arith.select {is_inside}, {next}, {at} : {ty}")
+                let test = match shift {
+                    -1 if w.one_in(2) => format!("ne, {at}, {zero}"),
+                    -1 => format!("sge, {next}, {zero}"),
+                    1 if w.one_in(2) => format!("ne, {next}, {size}"),
+                    _ => format!("slt, {next}, {size}"),
+                };
+                let is_inside = op!(w, "arith.cmpi {test} : {ty}");
+                if w.one_in(2) {
+                    return op!(w, "arith.select {is_inside}, {next}, {at} : {ty}");
+                }
+                let [yes, no] = [&*next, at].map(|it| format!("{{ scf.yield {it} : {ty} }}"));
+                op!(w, "scf.if {is_inside} -> {ty} {yes} else {no}")
             }
             2 => {
                 let (raised, name) =
@@ -193,7 +202,7 @@ impl Spelling {
     }
 }
 
-fn cast(w: &mut Writer, value: &str, [from, to]: [&str; 2]) -> String {
+pub fn cast(w: &mut Writer, value: &str, [from, to]: [&str; 2]) -> String {
     if from == to { value.to_owned() } else { op!(w, "arith.index_cast {value} : {from} to {to}") }
 }
 

@@ -6,6 +6,7 @@
 //! reductions give the same answer in any order.
 
 mod contractions;
+mod counters;
 mod flat;
 mod images;
 mod lanes;
@@ -189,7 +190,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 55 } else { 49 }) {
+    match w.rng.u8(..if depth < 2 { 57 } else { 51 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -210,6 +211,7 @@ fn statement(w: &mut Writer, depth: u32) {
         37..=41 => images::statement(w),
         42..=46 => flat::statement(w),
         47 | 48 => windows::statement(w),
+        49 | 50 => counters::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

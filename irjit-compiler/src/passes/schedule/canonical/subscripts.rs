@@ -161,12 +161,27 @@ impl Widening {
                 Some(b.binary_imm(kind, wide, shift))
             }
             DivSI | DivUI | RemSI | RemUI => {
+                // A wide division is slower, unless it is by a constant or goes with a periodic border.
+                let divisor = Some(written_divisor(b, rhs))
+                    .filter(|&it| b.constant_int(it).is_some() || is_loop_bound(b, op, it))?;
                 let dividend = self.exact(b, lhs, matches!(kind, DivSI | RemSI));
-                let divisor = b.resize_int(written_divisor(b, rhs), &Type::Index, true);
+                let divisor = b.resize_int(divisor, &Type::Index, true);
                 self.conditions.push(b.cmp_imm(IntPredicate::Sgt, divisor, 0));
                 Some(b.divide(kind, dividend, divisor))
             }
             _ => None,
         }
     }
+}
+
+/// Whether a loop around `op` ends at `value`, in that type or in `index`.
+fn is_loop_bound(module: &Module, op: Op, value: Value) -> bool {
+    let uncast = |it| {
+        module
+            .defined_by(it, Arith::IndexCast)
+            .map_or(it, |cast| arith::Cast::of(module, cast).input)
+    };
+    let mut loops = module.ancestors(op).filter_map(|it| scf::For::cast(module, it));
+    loops
+        .any(|it| [it.upper, uncast(it.upper)].iter().any(|&it| it == value || it == uncast(value)))
 }

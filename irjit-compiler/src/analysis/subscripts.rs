@@ -1,0 +1,34 @@
+//! The values that subscripts are made of.
+
+use crate::prelude::*;
+
+/// Follows arithmetic, the results of an `scf.if`, and what an `scf.for` carries.
+pub(crate) fn behind_subscripts(module: &Module) -> FxHashSet<Value> {
+    let accesses = module.walk(module.root).filter_map(|op| memref::Access::cast(module, op));
+    let (mut pending, mut seen) =
+        (Vec::from_iter(accesses.flat_map(|it| it.indices)), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        if seen.insert(value) {
+            pending.extend(sources(module, value).unwrap_or_default());
+        }
+    }
+    seen
+}
+
+fn sources(module: &Module, value: Value) -> Option<Values> {
+    let position = |among: &[Value]| among.iter().position(|&it| it == value);
+    let op = module.defining_op(value).or_else(|| module.owner(module.defining_block(value)?))?;
+    match module[op].kind {
+        OpKind::Arith(_) => Some(module[op].operands.clone()),
+        OpKind::Scf(Scf::If) => {
+            let at = position(&module[op].results)?;
+            Some(module.blocks(op).map(|it| module.yielded(it)[at]).collect())
+        }
+        OpKind::Scf(Scf::For) => {
+            let view = scf::For::of(module, op);
+            let at = position(&view.carried).or_else(|| position(&module[op].results))?;
+            Some(smallvec![view.inits[at], view.carried[at], view.yielded(module)[at]])
+        }
+        _ => None,
+    }
+}
