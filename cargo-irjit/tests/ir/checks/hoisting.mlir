@@ -336,3 +336,24 @@ func.func @f(%at: memref<?xindex>, %x: memref<?xf32>) -> f32 {
   }
   return %sum : f32
 }
+
+// -----
+
+// An array that is read only under a flag may be empty without it. The guard then holds too.
+// run: --input 0xi32=0 --input 3xi32=7 --input 0 --expect 3xi32=7
+// run: --input 3xi32=1,2,3 --input 3xi32=7 --input 1 --expect 3xi32=1,2,3
+// lower: --emit mlir --after hoist-checks
+// expect: arith.xori %is_given
+// expect: arith.ori
+// expect: scf.for
+func.func @optional(%bias: memref<?xi32>, %out: memref<?xi32>, %is_given: i1) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %out, %c0 : memref<?xi32>
+  affine.for %i = 0 to %n {
+    scf.if %is_given {
+      %x = memref.load %bias[%i] : memref<?xi32>
+      memref.store %x, %out[%i] : memref<?xi32>
+    }
+  }
+  return
+}

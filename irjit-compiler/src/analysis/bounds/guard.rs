@@ -6,8 +6,8 @@ use crate::prelude::*;
 /// A condition on values that are known before a loop starts. "Never" is `None` wherever one is given.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Guard {
-    /// This `i1` is true.
-    Holds(Value),
+    /// This `i1` has that value.
+    Is(Value, bool),
     /// This is not negative. An induction variable in it, or a quotient of one, stands for its last value.
     NotNegative(Polynomial),
     /// All of these hold: always, if there are none.
@@ -60,7 +60,8 @@ impl Guard {
         stands_for: &mut dyn FnMut(&mut Builder, Value) -> Value,
     ) -> Value {
         match self {
-            Self::Holds(condition) => *condition,
+            Self::Is(condition, true) => *condition,
+            Self::Is(condition, false) => b.not(*condition),
             Self::NotNegative(polynomial) => build_comparison(b, polynomial, stands_for)
                 .unwrap_or_else(|| build_sign_test(b, polynomial, stands_for)),
             Self::All(parts) => {

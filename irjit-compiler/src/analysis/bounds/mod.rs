@@ -21,12 +21,15 @@ const FUEL: u32 = 800;
 /// as a wider type's range, and a guard that seldom holds would keep its loop on the slow path.
 const USEFUL_BOUND: i128 = 255;
 
-/// The order in which a function defines its values.
-pub(crate) struct Order(FxHashMap<Value, usize>);
+/// The order in which a function or a loop defines its values.
+pub(crate) struct Order {
+    scope: Op,
+    positions: FxHashMap<Value, usize>,
+}
 
 impl Order {
     pub fn of(module: &Module, scope: Op) -> Self {
-        let mut order = Self(FxHashMap::default());
+        let mut order = Self { scope, positions: FxHashMap::default() };
         order.visit(module, scope);
         order
     }
@@ -41,13 +44,13 @@ impl Order {
 
     fn number(&mut self, values: &[Value]) {
         for &value in values {
-            self.0.insert(value, self.0.len());
+            self.positions.insert(value, self.positions.len());
         }
     }
 
     /// Whether `value` is defined in the scope.
     pub fn contains(&self, value: Value) -> bool {
-        self.0.contains_key(&value)
+        self.positions.contains_key(&value)
     }
 }
 
@@ -65,12 +68,26 @@ pub(crate) fn guard_at(
     condition: Value,
 ) -> Option<Guard> {
     let prover = Prover::at(module, order, place, Expansion::OneOp);
-    match prover.condition(condition) {
+    let guard = match prover.condition(condition) {
         None if prover.fuel.get() == 0 => {
-            Prover::at(module, order, place, Expansion::Whole).condition(condition)
+            Prover::at(module, order, place, Expansion::Whole).condition(condition)?
         }
-        guard => guard,
-    }
+        guard => guard?,
+    };
+    // An array that is read only if a flag is set may well be empty otherwise.
+    let mut flags = branches(module, place, order.scope).filter(|it| !order.contains(it.0));
+    flags.try_fold(guard, |guard, (flag, holds)| {
+        Guard::either(Some(guard), || Some(Guard::Is(flag, !holds)))
+    })
+}
+
+/// The condition of each `scf.if` between `place` and `scope`, and whether it holds where `place` runs.
+fn branches(module: &Module, place: Op, scope: Op) -> impl Iterator<Item = (Value, bool)> {
+    let pairs = module.ancestors(place).zip(module.ancestors(place).skip(1));
+    pairs.take_while(move |it| it.1 != scope).filter_map(|(inner, outer)| {
+        let scf::If { condition, then_block, .. } = scf::If::cast(module, outer)?;
+        Some((condition, module[inner].parent == Some(then_block)))
+    })
 }
 
 /// How much of a formula replaces its result in one step.
@@ -113,10 +130,8 @@ impl<'a> Prover<'a> {
     /// One that knows the conditions under which `place` runs.
     fn at(module: &'a Module, order: &'a Order, place: Op, expansion: Expansion) -> Self {
         let mut prover = Self { module, order, facts: Vec::new(), fuel: FUEL.into(), expansion };
-        for (inner, outer) in module.ancestors(place).zip(module.ancestors(place).skip(1)) {
-            if let Some(scf::If { condition, then_block, .. }) = scf::If::cast(module, outer) {
-                prover.assume(condition, module[inner].parent == Some(then_block));
-            }
+        for (condition, holds) in branches(module, place, module.root) {
+            prover.assume(condition, holds);
         }
         prover
     }
@@ -189,7 +204,7 @@ impl<'a> Prover<'a> {
             return constant.then_some(Guard::ALWAYS);
         }
         if !self.order.contains(value) {
-            return Some(Guard::Holds(value));
+            return Some(Guard::Is(value, true));
         }
         let (kind, op) = self.arith(value)?;
         let arith::Binary { lhs, rhs } = arith::Binary::cast(self.module, op)?;
@@ -219,7 +234,8 @@ impl<'a> Prover<'a> {
     }
 
     fn last_variable(&self, polynomial: &Polynomial, before: usize) -> Option<(usize, Value)> {
-        let placed = polynomial.variables().filter_map(|it| Some((*self.order.0.get(&it)?, it)));
+        let placed =
+            polynomial.variables().filter_map(|it| Some((*self.order.positions.get(&it)?, it)));
         placed.filter(|&(position, _)| position < before).max()
     }
 
@@ -240,8 +256,11 @@ impl<'a> Prover<'a> {
             self.goal(&factor.affine(if wants_lower { 1 } else { -1 }, 0)?, position, outright)?;
         let step = Step { factor, rest, wants_lower, position, outright };
 
-        let mut guard =
-            self.by_definition(variable, &step).or_else(|| self.by_range(variable, &step));
+        let (mut guard, ty) = (self.by_definition(variable, &step), self.module.ty(variable));
+        // The top bits of a hash have their range even where its definition wraps.
+        if guard.is_none() || range::of_value(self.module, variable) != range::of_type(ty) {
+            guard = Guard::either(guard, || self.by_range(variable, &step));
+        }
         for fact in &self.facts {
             guard = Guard::either(guard, || self.by_fact(goal, variable, &step, fact));
         }

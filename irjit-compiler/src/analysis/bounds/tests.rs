@@ -1,10 +1,12 @@
 //! Wherever the guard of a check holds, the check passes.
 
-use super::{Expansion, Guard, Order, Prover};
+use super::{Expansion, Guard, Order, Prover, guard_for};
 use crate::analysis::brute_force::{Interpreter, View, Writer, seeds};
 use crate::prelude::*;
 
 const PARAMS: [&str; 4] = ["index", "index", "i8", "i8"];
+/// A condition from before all loops.
+const FLAG: &str = "%flag";
 const RUNS: usize = 16;
 
 fn any_type(w: &mut Writer) -> &'static str {
@@ -113,7 +115,11 @@ fn block(w: &mut Writer, depth: u32) {
         // What a branch teaches shows best in a check that compares the same two values.
         let ty = any_type(w);
         let (lhs, rhs) = (w.variable(ty), w.operand(ty));
-        let holds = if w.one_in(3) { condition(w) } else { compare(w, &lhs, &rhs, ty) };
+        let holds = match w.rng.u8(..6) {
+            0 | 1 => condition(w),
+            2 => FLAG.to_owned(),
+            _ => compare(w, &lhs, &rhs, ty),
+        };
         for header in [format!("scf.if {holds}"), "else".into()] {
             let body = |w: &mut Writer| {
                 let passes = compare(w, &lhs, &rhs, ty);
@@ -178,6 +184,8 @@ fn a_check_passes_wherever_its_guard_holds() {
         let mut w = Writer::new(seed, &PARAMS, "%m: memref<?xi8>");
         let zero = w.constant(0, "index");
         w.integer("index", &format!("memref.dim %m, {zero} : memref<?xi8>"));
+        let flag = condition(&mut w);
+        w.line(&format!("{FLAG} = arith.andi {flag}, {flag} : i1"));
         block(&mut w, 2);
         let (mut module, function) = w.finish();
 
@@ -190,8 +198,9 @@ fn a_check_passes_wherever_its_guard_holds() {
                 Vec::from_iter(module.walk(scope).filter(|&op| module[op].is(Irjit::Check)))
             {
                 let condition = irjit::Check::of(&module, check).condition;
-                let guards = [Expansion::OneOp, Expansion::Whole]
-                    .map(|it| Prover::at(&module, &order, check, it).condition(condition));
+                let whole =
+                    Prover::at(&module, &order, check, Expansion::Whole).condition(condition);
+                let guards = [guard_for(&module, &order, check), whole];
                 proved += usize::from(scope == function && guards[0] == Some(Guard::ALWAYS));
                 let is_of_use = |it: &Guard| scope != function || *it == Guard::ALWAYS;
                 for guard in guards.into_iter().flatten().filter(is_of_use) {

@@ -94,7 +94,7 @@ fn check_lanes(b: &mut Builder, mut holds: Value, message: &str) {
     b.check(holds, Hazard::Arithmetic, message, &[]);
 }
 
-/// A remainder's `divisor` before its check replaced -1 by 1. The two are equal unless it is negative.
+/// Looks through a select that replaces only -1, as a remainder's check puts before its `divisor`.
 pub(crate) fn written_divisor(module: &Module, divisor: Value) -> Value {
     let written = || {
         let select = arith::Select::cast(module, module.defining_op(divisor)?)?;

@@ -7,8 +7,6 @@ use crate::prelude::*;
 
 /// The most values of a subscript that are followed.
 const MOST_VALUES: usize = 64;
-/// A greater factor is no stride.
-const LARGEST_STRIDE: u64 = 1 << 24;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let positions = positions(module);
@@ -67,8 +65,6 @@ fn propose(b: &mut Builder, op: Op, positions: &FxHashSet<Value>) -> Option<Spec
 #[derive(Default)]
 struct Widening {
     known: FxHashMap<Value, Option<Value>>,
-    /// The values that have a product in them which may be that of a hash.
-    products: FxHashSet<Value>,
     conditions: Values,
 }
 
@@ -98,6 +94,9 @@ impl Widening {
 
     /// The `index` that equals `value`. One that is read as unsigned must have no sign.
     fn exact(&mut self, b: &mut Builder, value: Value, is_signed: bool) -> Value {
+        if is_signed && self.known.get(&value).is_none_or(Option::is_none) {
+            return self.congruent(b, value);
+        }
         // Dependence analysis relies on a sum that has not wrapped, so 64 bits need the test too.
         let limit = 1 << b.ty(value).width().map_or(62, |it| (it - 1).min(62));
         let wide = self.congruent(b, value);
@@ -107,26 +106,15 @@ impl Widening {
     }
 
     fn work_out(&mut self, b: &mut Builder, value: Value) -> Option<Value> {
+        use Arith::*;
         if counting_loop(b, value).is_some() {
             return Some(b.resize_int(value, &Type::Index, true));
         }
         let op = b.defining_op(value)?;
         let OpKind::Arith(kind) = b[op].kind else { return None };
-        let wide = self.widen(b, op, kind)?;
-        let is_stride =
-            |&it: &Value| b.constant_int(it).is_some_and(|it| it.unsigned_abs() <= LARGEST_STRIDE);
-        let has_product = b[op].operands.iter().any(|it| self.products.contains(it));
-        if has_product || kind == Arith::MulI && !b[op].operands.iter().any(is_stride) {
-            self.products.insert(value);
-        }
-        Some(wide)
-    }
-
-    fn widen(&mut self, b: &mut Builder, op: Op, kind: Arith) -> Option<Value> {
-        use Arith::*;
         if let IndexCast | IndexCastUI | TruncI = kind {
             let input = arith::Cast::of(b, op).input;
-            let narrows = b.ty(input).width() >= b.ty(b[op].result()).width();
+            let narrows = b.ty(input).width() >= b.ty(value).width();
             return (narrows && b.ty(input).width() <= Some(64)).then(|| self.moving(b, input))?;
         }
         if let Some(arith::Select { condition, if_true, if_false }) = arith::Select::cast(b, op) {
@@ -136,12 +124,14 @@ impl Widening {
         }
         let arith::Binary { lhs, rhs } = arith::Binary::cast(b, op)?;
         let shift = b.constant_int(rhs).filter(|it| (0..31).contains(it));
+        // Any other number that is masked or divided may be a hash or a ring's counter, which are meant
+        // to wrap. And nothing would gain from its being wide.
+        let divides_counter =
+            counting_loop(b, uncast(b, lhs)).is_some() && b.constant_int(rhs).is_some();
+        let is_periodic =
+            matches!(kind, RemSI | RemUI) && is_loop_bound(b, op, written_divisor(b, rhs));
         match kind {
-            AndI | ShRSI | ShRUI | DivSI | DivUI | RemSI | RemUI
-                if self.moving(b, lhs).is_none() || self.products.contains(&lhs) =>
-            {
-                None
-            }
+            AndI if !divides_counter => None,
             AddI | SubI | MulI | AndI => {
                 let pair = self.any_moving(b, [lhs, rhs])?;
                 let [lhs, rhs] = pair.map(|it| self.congruent(b, it));
@@ -156,16 +146,16 @@ impl Widening {
                 let (shift, wide) = (shift?, self.moving(b, lhs)?);
                 Some(b.mul_imm(wide, 1 << shift))
             }
-            ShRSI | ShRUI => {
-                let (shift, wide) = (shift?, self.exact(b, lhs, kind == ShRSI));
+            ShRSI | ShRUI if divides_counter => {
+                let shift = self.moving(b, lhs).and(shift)?;
+                let wide = self.exact(b, lhs, kind == ShRSI);
                 Some(b.binary_imm(kind, wide, shift))
             }
-            DivSI | DivUI | RemSI | RemUI => {
-                // A wide division is slower, unless it is by a constant or goes with a periodic border.
-                let divisor = Some(written_divisor(b, rhs))
-                    .filter(|&it| b.constant_int(it).is_some() || is_loop_bound(b, op, it))?;
+            DivSI | DivUI | RemSI | RemUI if divides_counter || is_periodic => {
+                self.moving(b, lhs)?;
                 let dividend = self.exact(b, lhs, matches!(kind, DivSI | RemSI));
-                let divisor = b.resize_int(divisor, &Type::Index, true);
+                let divisor = b.resize_int(written_divisor(b, rhs), &Type::Index, true);
+                // Where no guard comes to stand for this, the division is dead, and goes before it can run.
                 self.conditions.push(b.cmp_imm(IntPredicate::Sgt, divisor, 0));
                 Some(b.divide(kind, dividend, divisor))
             }
@@ -174,14 +164,13 @@ impl Widening {
     }
 }
 
-/// Whether a loop around `op` ends at `value`, in that type or in `index`.
+/// Whether a loop around `op` ends at `value`, in that type or in another.
 fn is_loop_bound(module: &Module, op: Op, value: Value) -> bool {
-    let uncast = |it| {
-        module
-            .defined_by(it, Arith::IndexCast)
-            .map_or(it, |cast| arith::Cast::of(module, cast).input)
-    };
     let mut loops = module.ancestors(op).filter_map(|it| scf::For::cast(module, it));
-    loops
-        .any(|it| [it.upper, uncast(it.upper)].iter().any(|&it| it == value || it == uncast(value)))
+    loops.any(|it| uncast(module, it.upper) == uncast(module, value))
+}
+
+/// What `value` is an `index_cast` of, or else itself.
+fn uncast(module: &Module, value: Value) -> Value {
+    module.defined_by(value, Arith::IndexCast).map_or(value, |it| arith::Cast::of(module, it).input)
 }

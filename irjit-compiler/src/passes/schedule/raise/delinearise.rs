@@ -66,8 +66,8 @@ impl Delinearisation {
     }
 
     /// Appends a test that the views may be used. Each access must run, for only then have its checks
-    /// been made, and no stride that is taken may be zero, so that no size is greater than the array's. The elements
-    /// of a view that is written must be distinct.
+    /// been made. No stride that is taken may be zero, so that no size is greater than the array's.
+    /// The elements of a view that is written must be distinct.
     pub fn build_test(&self, b: &mut Builder, all: &Accesses) -> Value {
         let mut conditions = Vec::new();
         for flat in &self.accesses {

@@ -22,14 +22,18 @@ use statement::Statement;
 const LARGEST_NEST: usize = 300;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let mut blocked = FxHashSet::default();
+    let (mut blocked, mut left_flat) = (FxHashSet::default(), FxHashSet::default());
     for function in module.functions() {
         rewrite(module, function, |b, op| {
-            let nest =
-                candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
+            let is_within =
+                |b: &Builder, nests: &FxHashSet<Op>| b.ancestors(op).any(|it| nests.contains(&it));
+            let nest = candidate(b, op).filter(|_| !is_within(b, &blocked))?;
             if raise(b, context, nest).is_none() {
-                let done = delinearise(b, context, nest);
-                blocked.insert(done.or_else(|| triangular::block(b, context, nest))?);
+                // Both versions of a flat nest come here again, and may be triangular.
+                match (!is_within(b, &left_flat)).then(|| delinearise(b, context, nest)).flatten() {
+                    Some(as_written) => left_flat.insert(as_written),
+                    None => blocked.insert(triangular::block(b, context, nest)?),
+                };
             }
             Some(Values::new())
         });

@@ -165,8 +165,14 @@ impl<'a> Planner<'_, 'a> {
             counted.is_invariant(module, it) || module.defined_by(it, MemRef::Load).is_some()
         };
         let stores = || accesses.list.iter().filter(|it| it.writes);
-        let count = stores().count() as i64;
-        if stores().any(|it| vector.interleaved(module, it).is_some_and(|it| it.count == count))
+        let is_only_group = |it: &Access| {
+            vector.interleaved(module, it).is_some_and(|it| it.count == stores().count() as i64)
+        };
+        let is_rgb = |it: &Access| {
+            vector.interleaved(module, it).is_some_and(|it| it.count == 3)
+                && *module.ty(it.memref).element() == Type::I8
+        };
+        if (stores().any(is_only_group) || accesses.list.iter().any(|it| !it.writes && is_rgb(it)))
             && stores().filter_map(stored).all(is_moved)
             && !vector.has_periods()
         {

@@ -77,6 +77,7 @@ impl<'a> Planner<'_, 'a> {
         let stores =
             if narrow < main { self.stores(&vector, main, work) } else { Stores::Unaligned };
         // A row may be shorter than the main loop is wide, and then all its time is in the remainder.
+        // Masks cost nothing on a machine that has them for bytes.
         let spares_masks = self.chooser.takes(
             self.is_row()
                 && is_innermost(module, counted.op)
