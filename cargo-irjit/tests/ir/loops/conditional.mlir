@@ -191,3 +191,30 @@ func.func @main(%n: index) -> i32 {
   }
   return %sum : i32
 }
+
+// -----
+
+// A view lies within its memory only in its branch, so no lane outside that may go by its sizes.
+// run: --input 4000000xf32=2 --input 0xf32=0
+// prints: 0
+// run: --input 40xf32=2 --input 41xf32=0
+// prints: 1
+func.func @view_in_a_branch(%a: memref<?xf32>, %memory: memref<?xf32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %room = memref.dim %memory, %c0 : memref<?xf32>
+  %fits = arith.cmpi slt, %n, %room : index
+  affine.for %i = 0 to %n {
+    %x = memref.load %a[%i] : memref<?xf32>
+    %is_positive = arith.cmpf ogt, %x, %zero : f32
+    scf.if %is_positive {
+      scf.if %fits {
+        %view = memref.subview %memory[1] [%n] [1] : memref<?xf32> to memref<?xf32, strided<[1], offset: 1>>
+        memref.store %x, %view[%i] : memref<?xf32, strided<[1], offset: 1>>
+      }
+    }
+  }
+  %result = arith.extui %fits : i1 to i32
+  return %result : i32
+}

@@ -19,9 +19,14 @@ struct Key<'m> {
 pub(super) fn simplify(module: &mut Module, function: Op) {
     // The latest op with each hash of a key. Whole keys would soon outgrow the CPU's caches.
     let mut known = FxHashMap::<u64, Op>::default();
+    // The regions in which a check has been passed so far.
+    let mut checked = FxHashSet::default();
     rewrite(module, function, |b, id| {
         if let Some(values) = fold_op(b, id) {
             return Some(values);
+        }
+        if b[id].is(Irjit::Check) {
+            enclosing_blocks(b).all(|block| checked.insert(b[block].parent));
         }
         if !is_shareable(b, &b[id]) {
             return None;
@@ -32,7 +37,7 @@ pub(super) fn simplify(module: &mut Module, function: Op) {
             return Some(b[earlier].results.clone());
         }
         known.insert(hash, id);
-        let target = hoisting_target(b, &b[id])?;
+        let target = hoisting_target(b, &b[id], &checked)?;
         b.push(target, id);
         Some(b[id].results.clone())
     });
@@ -103,7 +108,9 @@ fn is_visible(b: &Builder, earlier: Op) -> bool {
 }
 
 /// The block before the outermost loop that `op` does not depend on. A constant leaves any region.
-fn hoisting_target(b: &Builder, op: &Operation) -> Option<Block> {
+///
+/// A view stays behind every check and in every branch, since one of them may be why it lies within its memory.
+fn hoisting_target(b: &Builder, op: &Operation, checked: &FxHashSet<Region>) -> Option<Block> {
     if !is_speculatable(b, op) {
         return None;
     }
@@ -111,9 +118,13 @@ fn hoisting_target(b: &Builder, op: &Operation) -> Option<Block> {
         let home = |&value: &Value| b.defining_block(value).map(|home| b[home].parent);
         op.operands.iter().any(|value| home(value) == Some(b[block].parent))
     };
+    let is_view = op.results.iter().any(|&it| b.ty(it).is_memref());
+    let may_justify = |block: Block| {
+        checked.contains(&b[block].parent) || b.owner(block).is_some_and(|it| b[it].is(Scf::If))
+    };
     let mut target = None;
     for (inner, outer) in enclosing_blocks(b).zip(enclosing_blocks(b).skip(1)) {
-        if defines_operand(inner) {
+        if defines_operand(inner) || is_view && may_justify(inner) {
             break;
         }
         let repeats =

@@ -9,12 +9,13 @@ const ELEMENTS: [&str; 7] = ["i8", "i8", "i16", "i32", "i64", "f32", "f64"];
 
 pub fn statement(w: &mut Writer) {
     let length = w.size_up_to(300);
-    let result = match w.rng.u8(..7) {
+    let result = match w.rng.u8(..8) {
         0 | 1 => conditionals(w, &length),
         2 => channels(w, &length),
         3 => repeats(w, &length),
         5 => pixels(w, &length),
         4 => divisions(w, &length),
+        6 => optional_view(w, &length),
         _ => narrow_sum(w, &length),
     };
     show(w, &result);
@@ -90,6 +91,29 @@ fn conditionals(w: &mut Writer, length: &Size) -> Array {
         show(w, &short);
     }
     result
+}
+
+/// A view that is made under a test of the data, and only where it fits.
+fn optional_view(w: &mut Writer, length: &Size) -> Array {
+    let (element, missing) = (w.pick(&ELEMENTS), w.pick(&[0, 1, 1000]));
+    let keys = vector(w, length.actual, element);
+    let whole = vector(w, (length.actual + 1).saturating_sub(missing), element);
+    let fits = op!(w, "arith.cmpi slt, {}, {} : index", length.value, whole.sizes[0].value);
+    let (one, index) = (w.size(1).value, open_loop(w, 0, length));
+    let key = load(w, &keys, &index);
+    let test = is_negative(w, &key, element);
+    w.line(&format!("scf.if {test} {{"));
+    w.line(&format!("scf.if {fits} {{"));
+    let ty = format!("memref<?x{element}, strided<[1], offset: ?>>");
+    let slice = format!("{}[{one}] [{}] [1]", whole.value, length.value);
+    let value = op!(w, "memref.subview {slice} : {} to {ty}", whole.ty);
+    let view = Array { value, ty, ..keys.clone() };
+    let old = load(w, &view, &index);
+    store(w, &key, &view, &index);
+    store(w, &old, &keys, &index);
+    (0..3).for_each(|_| w.line("}"));
+    show(w, &keys);
+    whole
 }
 
 /// Each channel comes from two others, of the same array or of another, in any order.

@@ -35,7 +35,7 @@ impl<'a> VectorLoop<'a> {
             memref::Access::cast(module, access.op).is_some()
                 && self.is_conditional(module, access)
                 && !(self.machine.has_mask_registers && self.stride(module, access) == Stride::Unit)
-                // No view is moved above its check, so one from before the loop has true sizes.
+                // No view is moved above its check or out of its branch, so one from before the loop has true sizes.
                 && counted.is_invariant(module, access.memref)
                 && access.indices.is_some()
                 && access.subscripts().iter().flat_map(|it| &it.terms).all(is_plain)
