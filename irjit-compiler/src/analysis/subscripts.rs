@@ -2,6 +2,9 @@
 
 use crate::prelude::*;
 
+/// The most values that a loop or a branch may give, for each of them to be looked into.
+pub(crate) const MOST_CARRIED: usize = 16;
+
 /// Follows arithmetic, the results of an `scf.if`, and what an `scf.for` carries.
 pub(crate) fn behind_subscripts(module: &Module) -> FxHashSet<Value> {
     let accesses = module.walk(module.root).filter_map(|op| memref::Access::cast(module, op));
@@ -19,6 +22,7 @@ fn sources(module: &Module, value: Value) -> Option<Values> {
     let position = |among: &[Value]| among.iter().position(|&it| it == value);
     let op = module.defining_op(value).or_else(|| module.owner(module.defining_block(value)?))?;
     match module[op].kind {
+        _ if module[op].results.len() > MOST_CARRIED => None,
         OpKind::Arith(_) => Some(module[op].operands.clone()),
         OpKind::Scf(Scf::If) => {
             let at = position(&module[op].results)?;

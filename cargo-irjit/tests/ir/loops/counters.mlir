@@ -46,7 +46,7 @@ func.func @trips(%from: i8, %to: i8) -> i32 {
 // -----
 
 // A position goes through both loops, and skips an element after each row.
-// run: --input 8xi32=0 --input 2 --input 5
+// run: --input 8xi32=0 --input 2 --input 3
 // prints: 8
 // run: --input 8xi32=0 --input 2 --input=-4
 // prints: 2
@@ -60,9 +60,8 @@ func.func @rows(%out: memref<?xi32>, %h: i32, %w: i32) -> index {
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
-  %two = arith.constant 2 : i32
   %end = scf.for %y = %zero to %h step %one iter_args(%row = %c0) -> index : i32 {
-    %row_end = scf.for %x = %zero to %w step %two iter_args(%place = %row) -> index : i32 {
+    %row_end = scf.for %x = %zero to %w step %one iter_args(%place = %row) -> index : i32 {
       memref.store %x, %out[%place] : memref<?xi32>
       %next = arith.addi %place, %c1 : index
       scf.yield %next : index

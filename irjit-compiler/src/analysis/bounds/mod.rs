@@ -11,6 +11,7 @@ pub(crate) mod range;
 
 pub(crate) use guard::Guard;
 
+use crate::analysis::loops::is_loop;
 use crate::prelude::*;
 use guard::quotient_of_loop;
 use polynomial::Polynomial;
@@ -24,12 +25,16 @@ const USEFUL_BOUND: i128 = 255;
 /// The order in which a function or a loop defines its values.
 pub(crate) struct Order {
     scope: Op,
+    /// Whether the scope is a loop with none inside it.
+    is_one_loop: bool,
     positions: FxHashMap<Value, usize>,
 }
 
 impl Order {
     pub fn of(module: &Module, scope: Op) -> Self {
-        let mut order = Self { scope, positions: FxHashMap::default() };
+        let is_one_loop =
+            is_loop(&module[scope]) && !module.walk(scope).skip(1).any(|it| is_loop(&module[it]));
+        let mut order = Self { scope, is_one_loop, positions: FxHashMap::default() };
         order.visit(module, scope);
         order
     }
@@ -251,11 +256,26 @@ impl<'a> Prover<'a> {
                 .filter(|_| !outright && goal.as_constant().is_none());
         };
         let (factor, rest) = goal.split(variable)?;
-        let wants_lower = factor.terms().last()?.1 > 0;
-        let sign =
-            self.goal(&factor.affine(if wants_lower { 1 } else { -1 }, 0)?, position, outright)?;
-        let step = Step { factor, rest, wants_lower, position, outright };
+        let likely = factor.terms().last()?.1 > 0;
+        // A stride that comes from the caller may be negative. With more loops, the cases would multiply.
+        let has_either_sign = self.order.is_one_loop && !outright && factor.as_constant().is_none();
+        let step = |wants_lower| Step {
+            factor: factor.clone(),
+            rest: rest.clone(),
+            wants_lower,
+            position,
+            outright,
+        };
+        let guard = self.eliminate(goal, variable, step(likely))?;
+        Guard::either(Some(guard), || {
+            has_either_sign.then(|| self.eliminate(goal, variable, step(!likely)))?
+        })
+    }
 
+    /// When `goal ≥ 0`, and the factor of `variable` has the sign that `step` takes it to have.
+    fn eliminate(&self, goal: &Polynomial, variable: Value, step: Step) -> Option<Guard> {
+        let sign =
+            self.side_goal(&step, &step.factor.affine(if step.wants_lower { 1 } else { -1 }, 0)?)?;
         let (mut guard, ty) = (self.by_definition(variable, &step), self.module.ty(variable));
         // The top bits of a hash have their range even where its definition wraps.
         if guard.is_none() || range::of_value(self.module, variable) != range::of_type(ty) {
@@ -367,10 +387,14 @@ impl<'a> Prover<'a> {
         let at_least =
             |value, least: i128| self.side_goal(step, &self.poly(value)?.affine(1, -least)?);
         if let Some(select) = arith::Select::cast(self.module, op) {
-            let side = |value, is_taken| {
-                self.with_facts(self.facts.clone(), |prover| {
+            let is_flag = !self.order.contains(select.condition) && !step.outright;
+            let side = |value, is_taken: bool| {
+                let guard = self.with_facts(self.facts.clone(), |prover| {
                     prover.assume(select.condition, is_taken);
                     prover.replacing(step, &prover.poly(value)?)
+                })?;
+                Guard::either(Some(guard), || {
+                    is_flag.then_some(Guard::Is(select.condition, !is_taken))
                 })
             };
             return Some(side(select.if_true, true)?.and(side(select.if_false, false)?));

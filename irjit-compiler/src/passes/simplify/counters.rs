@@ -2,14 +2,14 @@
 //! is computed from the loop's own induction variable instead.
 
 use crate::analysis::effects::is_speculatable;
-use crate::analysis::subscripts::behind_subscripts;
+use crate::analysis::subscripts::{MOST_CARRIED, behind_subscripts};
 use crate::analysis::uses::backward_slice;
 use crate::prelude::*;
 
 /// The most additions in one iteration that are followed.
 const MOST_STEPS: usize = 16;
-/// The most values that a loop may carry, since each takes a walk of its body.
-const MOST_CARRIED: usize = 16;
+/// The most ops that compute a stride. Each loop around would copy them again.
+const LONGEST_STRIDE: usize = 32;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let carries_integers = |op: Op| {
@@ -22,7 +22,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
     let wanted = behind_subscripts(module);
     rewrite_inner_first(module, module.root, |b, op| {
         let view = scf::For::cast(b, op).filter(|it| it.carried.len() <= MOST_CARRIED)?;
-        let step = b.constant_int(view.step).filter(|&it| it > 0 && !view.is_unsigned)?;
+        b.constant_int(view.step).filter(|&it| it == 1 && !view.is_unsigned)?;
         let stride = |b: &mut Builder, at: usize| {
             let is_wanted = wanted.contains(&view.carried[at]) && b[op].facts == Facts::default();
             is_wanted.then(|| stride_of(b, &view, at))?
@@ -30,14 +30,16 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         let strides = Vec::from_iter((0..view.carried.len()).map(|at| stride(b, at)));
         strides.iter().flatten().next()?;
         context.remark(b.span, "the subscripts that it carries are computed from its index");
-        Some(substitute(b, &view, step, &strides))
+        Some(substitute(b, &view, &strides))
     });
 }
 
 /// Appends what each iteration adds to the carried value numbered `at`, if that is always the same.
 fn stride_of(b: &mut Builder, view: &scf::For, at: usize) -> Option<Value> {
     let (counter, mut value) = (view.carried[at], view.yielded(b)[at]);
-    let ty = Some(b.ty(counter).clone()).filter(Type::is_int_or_index)?;
+    // A narrower one is meant to wrap.
+    let ty =
+        Some(b.ty(counter).clone()).filter(|it| it.is_int_or_index() && it.width() >= Some(32))?;
     let (mut kinds, mut terms) = (Vec::new(), Values::new());
     while value != counter {
         let op = b.defining_op(value).filter(|_| terms.len() < MOST_STEPS)?;
@@ -50,7 +52,8 @@ fn stride_of(b: &mut Builder, view: &scf::For, at: usize) -> Option<Value> {
         value = next;
     }
     let (slice, arguments) = backward_slice(b, view.body, &terms);
-    if !arguments.is_empty() || !slice.iter().all(|&it| is_speculatable(b, &b[it])) {
+    let is_fixed = arguments.is_empty() && slice.iter().all(|&it| is_speculatable(b, &b[it]));
+    if !is_fixed || slice.len() > LONGEST_STRIDE {
         return None;
     }
     let mut map = ValueMap::default();
@@ -60,7 +63,7 @@ fn stride_of(b: &mut Builder, view: &scf::For, at: usize) -> Option<Value> {
 }
 
 /// Appends the loop without the values that have `strides`, and gives all its results.
-fn substitute(b: &mut Builder, view: &scf::For, step: i64, strides: &[Option<Value>]) -> Values {
+fn substitute(b: &mut Builder, view: &scf::For, strides: &[Option<Value>]) -> Values {
     let others = |all: &[Value]| {
         Values::from_iter(all.iter().zip(strides).filter(|it| it.1.is_none()).map(|it| *it.0))
     };
@@ -77,14 +80,12 @@ fn substitute(b: &mut Builder, view: &scf::For, step: i64, strides: &[Option<Val
         Values::from_iter(view.inits.iter().zip(strides).filter_map(value))
     };
     let results = b.for_loop(view.range(), &others(&view.inits), |b, index, carried| {
-        let distance = b.sub(index, view.lower);
-        let done = b.binary_imm(Arith::DivUI, distance, step);
+        let done = b.sub(index, view.lower);
         let mut arguments = after(b, done, carried);
         arguments.insert(0, index);
         others(&b.move_body(view.body, &arguments))
     });
     let end = b.max(view.lower, view.upper);
-    let length = b.sub(end, view.lower);
-    let trips = b.binary_imm(Arith::CeilDivUI, length, step);
+    let trips = b.sub(end, view.lower);
     after(b, trips, &results)
 }

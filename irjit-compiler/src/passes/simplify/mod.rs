@@ -1,7 +1,6 @@
 //! Passes that make the IR smaller or flatter, whatever its dialects.
 
 mod choices;
-mod counted;
 mod counters;
 mod dead_code;
 mod empty_nests;
@@ -9,6 +8,7 @@ mod inline;
 mod local;
 mod same_shape;
 mod swaps;
+mod while_loops;
 
 #[cfg(feature = "cuda")]
 pub(crate) use inline::inline as inline_call;
@@ -27,7 +27,7 @@ pub(crate) const UNROLL_SWAPS: Pass =
     Pass::optimising("unroll-swaps", swaps::run).on(|op| op == Scf::For.into());
 /// Leaves loops and subscripts that the bounds prover can follow.
 pub(crate) const SHOW_SUBSCRIPTS: &[Pass] = &[
-    Pass::optimising("count-while-loops", counted::run).on(|op| op == Scf::While.into()),
+    Pass::optimising("count-while-loops", while_loops::run).on(|op| op == Scf::While.into()),
     Pass::optimising("select-subscripts", choices::run).on(|op| op == Scf::If.into()),
     Pass::optimising("substitute-counters", counters::run).on(|op| op == Scf::For.into()),
 ];

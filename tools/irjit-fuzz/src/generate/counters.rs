@@ -60,7 +60,7 @@ impl Stepping {
         let (lower, upper) =
             (scalars::constant(w, first, counting), cast(w, &size.value, ["index", counting]));
         if w.one_in(2) {
-            let step = w.pick(&[1, 1, 3]);
+            let step = w.pick(&[1, 1, 1, 3]);
             let step = scalars::constant(w, step, counting);
             let range = format!("{counter} = {lower} to {upper} step {step}");
             let carried = format!("iter_args({position} = {start}) -> ({ty})");

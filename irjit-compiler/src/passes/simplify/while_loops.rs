@@ -1,11 +1,13 @@
 //! An `scf.while` that only counts up to a bound becomes an `scf.for`.
 
 use crate::analysis::bounds::range;
+use crate::analysis::subscripts::MOST_CARRIED;
 use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
     rewrite_inner_first(module, module.root, |b, op| {
         let view = scf::While::cast(b, op).filter(|_| b[op].facts == Facts::default())?;
+        (view.inits.len() <= MOST_CARRIED).then_some(())?;
         let &[test, end] = &b[view.before].ops[..] else { return None };
         let (state, passed) = (b[view.before].args.clone(), scf::Condition::of(b, end));
         let (at, upper) = counter(b, &view, test)?;
