@@ -11,6 +11,12 @@ pub(crate) fn is_final(op: &Operation) -> bool {
     op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled)
 }
 
+/// The `scf.for` whose induction variable `value` is.
+pub(crate) fn counting_loop(module: &Module, value: Value) -> Option<scf::For> {
+    let Def::Argument(block) = module[value].def else { return None };
+    scf::For::cast(module, module.owner(block)?).filter(|it| it.induction_var == value)
+}
+
 /// Whether `op` is, or lies in, a loop that seldom runs.
 pub(crate) fn is_cold(module: &Module, op: Op) -> bool {
     module.ancestors(op).any(|it| module[it].facts.has(Fact::Cold))

@@ -1,6 +1,7 @@
 //! Conditions under which a check is sure to pass, and the code that tests them.
 
 use super::polynomial::Polynomial;
+use crate::analysis::loops::counting_loop;
 use crate::prelude::*;
 
 /// A condition on values that are known before a loop starts. "Never" is `None` wherever one is given.
@@ -90,8 +91,7 @@ pub(super) fn quotient_of_loop(module: &Module, value: Value) -> Option<scf::For
         OpKind::Arith(ShRSI | ShRUI) => (0..module.ty(lhs).width()?.into()).contains(&constant),
         _ => false,
     };
-    let counting = scf::For::cast(module, module.owner(module.defining_block(lhs)?)?)?;
-    Some(counting).filter(|it| is_division && it.induction_var == lhs && !it.is_unsigned)
+    counting_loop(module, lhs).filter(|it| is_division && !it.is_unsigned)
 }
 
 fn value_of(

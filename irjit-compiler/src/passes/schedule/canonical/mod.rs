@@ -63,9 +63,3 @@ impl Conditions for Speculations {
         self.granted.extend(granted);
     }
 }
-
-/// The `scf.for` whose induction variable `value` is.
-fn counting_loop(module: &Module, value: Value) -> Option<scf::For> {
-    let Def::Argument(block) = module[value].def else { return None };
-    scf::For::cast(module, module.owner(block)?).filter(|it| it.induction_var == value)
-}

@@ -1,7 +1,7 @@
 //! A subscript that is computed in `i32` or `i64`, as C's are, is computed in `index` instead.
 
-use super::{Speculation, Speculations, counting_loop};
-use crate::analysis::loops::is_cold;
+use super::{Speculation, Speculations};
+use crate::analysis::loops::{counting_loop, is_cold};
 use crate::passes::check::written_divisor;
 use crate::prelude::*;
 

@@ -1,9 +1,10 @@
 //! A loop over a window, such as that from `x` to `x + 5`, counts from zero instead. Its bounds then
 //! stay the same while the window moves.
 
-use super::{Speculation, Speculations, counting_loop};
+use super::{Speculation, Speculations};
 use crate::analysis::dependence::Loop;
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::counting_loop;
 use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
