@@ -6,7 +6,10 @@ use crate::prelude::*;
 pub(crate) const MOST_CARRIED: usize = 16;
 
 /// Follows arithmetic, the results of an `scf.if`, and what an `scf.for` carries.
-pub(crate) fn behind_subscripts(module: &Module) -> FxHashSet<Value> {
+/// Gives `None`, without looking, if no op of `kind` gives an integer.
+pub(crate) fn behind_subscripts(module: &Module, kind: Scf) -> Option<FxHashSet<Value>> {
+    let ops = module.walk(module.root).filter(|&op| module[op].is(kind));
+    ops.flat_map(|op| &module[op].results).find(|&&it| module.ty(it).is_int_or_index())?;
     let accesses = module.walk(module.root).filter_map(|op| memref::Access::cast(module, op));
     let (mut pending, mut seen) =
         (Vec::from_iter(accesses.flat_map(|it| it.indices)), FxHashSet::default());
@@ -15,7 +18,7 @@ pub(crate) fn behind_subscripts(module: &Module) -> FxHashSet<Value> {
             pending.extend(sources(module, value).unwrap_or_default());
         }
     }
-    seen
+    Some(seen)
 }
 
 fn sources(module: &Module, value: Value) -> Option<Values> {

@@ -10,14 +10,7 @@ use crate::prelude::*;
 const MOST_SPECULATED: i64 = 8;
 
 pub(super) fn run(module: &mut Module, _: &Context) {
-    let gives_integers = |op: Op| {
-        module[op].is(Scf::If)
-            && module[op].results.iter().any(|&it| module.ty(it).is_int_or_index())
-    };
-    if !module.walk(module.root).any(gives_integers) {
-        return;
-    }
-    let wanted = behind_subscripts(module);
+    let Some(wanted) = behind_subscripts(module, Scf::If) else { return };
     rewrite_inner_first(module, module.root, |b, op| {
         let scf::If { condition, then_block, else_block } = scf::If::cast(b, op)?;
         if !b[op].results.iter().any(|it| wanted.contains(it)) || !is_cheap(b, op) {

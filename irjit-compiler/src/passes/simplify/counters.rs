@@ -12,14 +12,7 @@ const MOST_STEPS: usize = 16;
 const LONGEST_STRIDE: usize = 32;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let carries_integers = |op: Op| {
-        module[op].is(Scf::For)
-            && module[op].results.iter().any(|&it| module.ty(it).is_int_or_index())
-    };
-    if !module.walk(module.root).any(carries_integers) {
-        return;
-    }
-    let wanted = behind_subscripts(module);
+    let Some(wanted) = behind_subscripts(module, Scf::For) else { return };
     rewrite_inner_first(module, module.root, |b, op| {
         let view = scf::For::cast(b, op).filter(|it| it.carried.len() <= MOST_CARRIED)?;
         b.constant_int(view.step).filter(|&it| it == 1 && !view.is_unsigned)?;

@@ -28,9 +28,11 @@ pub(super) fn run(module: &mut Module, context: &Context) {
             let is_within =
                 |b: &Builder, nests: &FxHashSet<Op>| b.ancestors(op).any(|it| nests.contains(&it));
             let nest = candidate(b, op).filter(|_| !is_within(b, &blocked))?;
-            if raise(b, context, nest).is_none() {
+            let accesses = Accesses::of(b, nest);
+            if accesses.as_ref().and_then(|it| raise(b, context, nest, it)).is_none() {
+                let flat = accesses.filter(|_| !is_within(b, &left_flat));
                 // Both versions of a flat nest come here again, and may be triangular.
-                match (!is_within(b, &left_flat)).then(|| delinearise(b, context, nest)).flatten() {
+                match flat.and_then(|it| delinearise(b, context, nest, &it)) {
                     Some(as_written) => left_flat.insert(as_written),
                     None => blocked.insert(triangular::block(b, context, nest)?),
                 };
@@ -41,9 +43,8 @@ pub(super) fn run(module: &mut Module, context: &Context) {
 }
 
 /// Appends the parts of `nest`, if it has a rectangular contraction that can be taken out of it.
-fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
-    let accesses = Accesses::of(b, nest)?;
-    let (statement, distribution) = Statement::all_in(b, nest, &accesses)
+fn raise(b: &mut Builder, context: &Context, nest: Loop, accesses: &Accesses) -> Option<()> {
+    let (statement, distribution) = Statement::all_in(b, nest, accesses)
         .filter(|it| it.is_rectangular(b) && it.has_separate_inputs(b))
         .filter(|it| !is_tiny(&it.extents(b)) && !it.is_small_filter(b))
         .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
@@ -55,16 +56,15 @@ fn raise(b: &mut Builder, context: &Context, nest: Loop) -> Option<()> {
 /// Appends a version of `nest` that has views for its flat arrays, if that shows a contraction, or
 /// shows which elements it writes. Gives the copy that runs where there can be no views, which is
 /// legal and may be common, as for a stride of zero.
-fn delinearise(b: &mut Builder, context: &Context, nest: Loop) -> Option<Op> {
-    let accesses = Accesses::of(b, nest)?;
-    let (mut flat, mut raised) = (Delinearisation::of(b, nest, &accesses)?, None);
+fn delinearise(b: &mut Builder, context: &Context, nest: Loop, accesses: &Accesses) -> Option<Op> {
+    let (mut flat, mut raised) = (Delinearisation::of(b, nest, accesses)?, None);
     let mut parts = b.yielding_region(&[], |b, _| {
         let copy = flat.through_views(b);
-        raised = Loop::of(b, copy).and_then(|it| raise(b, context, it));
+        raised = Loop::of(b, copy).and_then(|it| raise(b, context, it, &Accesses::of(b, it)?));
         Values::new()
     });
     if raised.is_none() {
-        flat = flat.with_one_view_each(b, &accesses)?;
+        flat = flat.with_one_view_each(b, accesses)?;
         context.remark(b.span, "its flat arrays get a dimension for each stride");
         parts = b.yielding_region(&[], |b, _| {
             let copy = flat.through_views(b);
@@ -72,7 +72,7 @@ fn delinearise(b: &mut Builder, context: &Context, nest: Loop) -> Option<Op> {
             Values::new()
         });
     }
-    let has_views = flat.build_test(b, &accesses);
+    let has_views = flat.build_test(b, accesses);
     let copy = b.copy_op(nest.op, &mut ValueMap::default());
     let as_written = b.yielding_region(&[], |b, _| {
         b.append(copy);

@@ -203,7 +203,7 @@ impl VectorLoop<'_> {
 
     fn with_masked_remainder(&self, b: &mut Builder, widths: Widths, inits: &[Value]) -> Values {
         let (counted, Widths { main, narrow, stores, .. }) = (self.counted, widths);
-        let (end, state) = match self.aligned(b, main, stores) {
+        let (mut end, mut state) = match self.aligned(b, main, stores) {
             Some(end) => (end, Values::new()),
             None => {
                 let range = counted.whole_groups(b, counted.lower, main);
@@ -216,7 +216,6 @@ impl VectorLoop<'_> {
                 (range[1], b.if_else(runs, run, |b| self.carried.starts(b, inits, narrow)))
             }
         };
-        let (mut end, mut state) = (end, state);
         if widths.spares_masks && narrow < main {
             let range = counted.whole_groups(b, end, narrow);
             let rest = Widths { main: narrow, streams: 1, stores: Stores::Unaligned, ..widths };
