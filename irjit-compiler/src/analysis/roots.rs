@@ -1,5 +1,6 @@
 //! Which memory a memref views, as far as its definition shows.
 
+use super::effects::is_speculatable;
 use crate::prelude::*;
 
 /// The memref that `view` is directly a view of.
@@ -16,6 +17,22 @@ pub(crate) fn root(module: &Module, mut view: Value) -> Value {
         view = source;
     }
     view
+}
+
+/// Whether all elements of `memref` exist wherever it is defined, even if no access to it runs.
+pub(crate) fn has_true_sizes(module: &Module, memref: Value) -> bool {
+    let views = std::iter::successors(Some(memref), |&it| viewed(module, it));
+    !views.filter_map(|it| module.defining_op(it)).any(|op| module[op].facts.has(Fact::Lifted))
+}
+
+/// Notes that `op` now stands for one that was written further in. That matters if it makes one
+/// memref of another, and may be moved: a cast keeps to its check.
+pub(crate) fn mark_lifted(module: &mut Module, op: Op) {
+    let has_memref = |values: &[Value]| values.iter().any(|&it| module.ty(it).is_memref());
+    let it = &module[op];
+    if has_memref(&it.results) && has_memref(&it.operands) && is_speculatable(module, it) {
+        module[op].facts.add(Fact::Lifted);
+    }
 }
 
 /// The memref that `memref` comes from through any number of casts.

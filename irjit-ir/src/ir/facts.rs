@@ -58,6 +58,9 @@ facts! {
         Nontemporal "irjit.nontemporal",
         /// Of a view: different indices mean different elements.
         Distinct "irjit.distinct",
+        /// Of an op that gives a memref: it stands above a check, a branch or a loop that it was written
+        /// behind. So the memref is known to lie within its memory only where it is accessed.
+        Lifted "irjit.lifted",
 
         /// Of an allocation: every element is written before it is read, so it need not be zeroed.
         Uninitialised "irjit.uninitialised",

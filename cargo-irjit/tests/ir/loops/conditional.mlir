@@ -218,3 +218,59 @@ func.func @view_in_a_branch(%a: memref<?xf32>, %memory: memref<?xf32>) -> i32 {
   %result = arith.extui %fits : i1 to i32
   return %result : i32
 }
+
+// -----
+
+// The first view is proved by its loop's bound, and leaves that loop. The second is then merged with it.
+// run: --input 4000000xf32=2 --input 0xf32=0
+// prints: 0
+// run: --input 40xf32=2 --input 41xf32=0
+// prints: 1
+func.func @view_from_an_empty_loop(%a: memref<?xf32>, %memory: memref<?xf32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %room = memref.dim %memory, %c0 : memref<?xf32>
+  %fits = arith.cmpi slt, %n, %room : index
+  scf.for %j = %c0 to %room step %c1 {
+    %length = arith.minsi %j, %n : index
+    %window = memref.subview %memory[0] [%length] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+    %sum = scf.for %t = %c0 to %length step %c1 iter_args(%so_far = %zero) -> f32 {
+      %term = memref.load %window[%t] : memref<?xf32, strided<[1]>>
+      %next = arith.addf %so_far, %term : f32
+      scf.yield %next : f32
+    }
+    memref.store %sum, %memory[%j] : memref<?xf32>
+  }
+  affine.for %i = 0 to %n {
+    %x = memref.load %a[%i] : memref<?xf32>
+    %is_positive = arith.cmpf ogt, %x, %zero : f32
+    scf.if %is_positive {
+      scf.if %fits {
+        %view = memref.subview %memory[0] [%n] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+        memref.store %x, %view[%i] : memref<?xf32, strided<[1]>>
+      }
+    }
+  }
+  %result = arith.extui %fits : i1 to i32
+  return %result : i32
+}
+
+// -----
+
+// Whatever has made the outer view, a use that is merged into it may not go by its sizes.
+// lower: --emit mlir --only simplify
+// expect: irjit.lifted
+// expect: scf.if
+func.func @merged_views(%memory: memref<?xf32>, %n: index, %fits: i1, %x: f32) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %outer = irjit.view %memory + %c0 offset %c0 sizes[%n] strides[%c1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+  %address = irjit.address %outer : memref<?xf32, strided<[1]>>
+  scf.if %fits {
+    %inner = irjit.view %memory + %c0 offset %c0 sizes[%n] strides[%c1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+    memref.store %x, %inner[%c0] : memref<?xf32, strided<[1]>>
+  }
+  return %address : index
+}

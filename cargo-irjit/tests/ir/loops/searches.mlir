@@ -198,3 +198,43 @@ func.func @hands_on_a_vector(%a: memref<?xi32>, %wanted: i32) -> index {
   }
   return %r#0 : index
 }
+
+// -----
+
+// The view leaves the first loop, which never runs, and then serves the second. No probe may go by its sizes.
+// run: --input 0xf32=0 --input 0 --input 4000000
+// prints: 4000000
+// run: --input 4000001xf32=0 --input 0 --input 100
+// prints: 100
+// explain:
+// expect: not vectorised: it reads a view that is made inside a loop
+func.func @lifted_view(%memory: memref<?xf32>, %k: index, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %length = arith.constant 4000000 : index
+  %zero = arith.constant 0.0 : f32
+  %room = memref.dim %memory, %c0 : memref<?xf32>
+  %fits = arith.cmpi slt, %length, %room : index
+  scf.for %j = %c0 to %k step %c1 {
+    %early = memref.reinterpret_cast %memory to offset: [1], sizes: [4000000], strides: [1] : memref<?xf32> to memref<4000000xf32, strided<[1], offset: 1>>
+    memref.store %zero, %early[%j] : memref<4000000xf32, strided<[1], offset: 1>>
+  }
+  %end = scf.while (%i = %c0) : (index) -> index {
+    %is_inside = arith.cmpi slt, %i, %n : index
+    %x = scf.if %fits -> f32 {
+      %view = memref.subview %memory[1] [4000000] [1] : memref<?xf32> to memref<4000000xf32, strided<[1], offset: 1>>
+      %element = memref.load %view[%i] : memref<4000000xf32, strided<[1], offset: 1>>
+      scf.yield %element : f32
+    } else {
+      scf.yield %zero : f32
+    }
+    %is_zero = arith.cmpf oeq, %x, %zero : f32
+    %goes_on = arith.andi %is_inside, %is_zero : i1
+    scf.condition(%goes_on) %i : index
+  } do {
+  ^bb0(%i: index):
+    %next = arith.addi %i, %c1 : index
+    scf.yield %next : index
+  }
+  return %end : index
+}

@@ -1,6 +1,7 @@
 //! One walk that folds ops, merges equal ones, and moves invariant ones out of loops.
 
 use crate::analysis::effects::{is_computation, is_speculatable};
+use crate::analysis::roots::mark_lifted;
 use crate::build::fold::fold;
 use crate::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -12,21 +13,17 @@ use std::hash::BuildHasher;
 struct Key<'m> {
     kind: OpKind,
     operands: &'m [Value],
-    attrs: Option<(&'m Attrs, &'m Facts)>,
+    attrs: Option<&'m Attrs>,
+    facts: SmallVec<[&'m Fact; 2]>,
     types: SmallVec<[&'m Type; 2]>,
 }
 
 pub(super) fn simplify(module: &mut Module, function: Op) {
     // The latest op with each hash of a key. Whole keys would soon outgrow the CPU's caches.
     let mut known = FxHashMap::<u64, Op>::default();
-    // The regions in which a check has been passed so far.
-    let mut checked = FxHashSet::default();
     rewrite(module, function, |b, id| {
         if let Some(values) = fold_op(b, id) {
             return Some(values);
-        }
-        if b[id].is(Irjit::Check) {
-            enclosing_blocks(b).all(|block| checked.insert(b[block].parent));
         }
         if !is_shareable(b, &b[id]) {
             return None;
@@ -34,10 +31,14 @@ pub(super) fn simplify(module: &mut Module, function: Op) {
         let hash = FxBuildHasher.hash_one(key_of(b, id));
         let earlier = *known.entry(hash).or_insert(id);
         if earlier != id && key_of(b, earlier) == key_of(b, id) && is_visible(b, earlier) {
+            if b[earlier].parent != Some(b.block) {
+                mark_lifted(b, earlier);
+            }
             return Some(b[earlier].results.clone());
         }
         known.insert(hash, id);
-        let target = hoisting_target(b, &b[id], &checked)?;
+        let target = hoisting_target(b, &b[id])?;
+        mark_lifted(b, id);
         b.push(target, id);
         Some(b[id].results.clone())
     });
@@ -88,10 +89,11 @@ fn key_of(module: &Module, id: Op) -> Key<'_> {
     let (operands, attrs) = match op.kind {
         // Once a condition is checked, no later check of it can fail, whatever its message.
         OpKind::Irjit(Irjit::Check) => (&op.operands[irjit::Check::condition.range(op)], None),
-        _ => (&op.operands[..], Some((&op.attrs, &op.facts))),
+        _ => (&op.operands[..], Some(&op.attrs)),
     };
     let types = op.results.iter().map(|&result| module.ty(result)).collect();
-    Key { kind: op.kind, operands, attrs, types }
+    let facts = op.facts.iter().filter(|it| attrs.is_some() && **it != Fact::Lifted).collect();
+    Key { kind: op.kind, operands, attrs, facts, types }
 }
 
 /// The builder's block, then each block around it within its function.
@@ -109,8 +111,8 @@ fn is_visible(b: &Builder, earlier: Op) -> bool {
 
 /// The block before the outermost loop that `op` does not depend on. A constant leaves any region.
 ///
-/// A view stays behind every check and in every branch, since one of them may be why it lies within its memory.
-fn hoisting_target(b: &Builder, op: &Operation, checked: &FxHashSet<Region>) -> Option<Block> {
+/// A view stays in its branch, where the vectoriser can still go by its sizes.
+fn hoisting_target(b: &Builder, op: &Operation) -> Option<Block> {
     if !is_speculatable(b, op) {
         return None;
     }
@@ -119,12 +121,10 @@ fn hoisting_target(b: &Builder, op: &Operation, checked: &FxHashSet<Region>) -> 
         op.operands.iter().any(|value| home(value) == Some(b[block].parent))
     };
     let is_view = op.results.iter().any(|&it| b.ty(it).is_memref());
-    let may_justify = |block: Block| {
-        checked.contains(&b[block].parent) || b.owner(block).is_some_and(|it| b[it].is(Scf::If))
-    };
+    let is_branch = |block: Block| b.owner(block).is_some_and(|it| b[it].is(Scf::If));
     let mut target = None;
     for (inner, outer) in enclosing_blocks(b).zip(enclosing_blocks(b).skip(1)) {
-        if defines_operand(inner) || is_view && may_justify(inner) {
+        if defines_operand(inner) || is_view && is_branch(inner) {
             break;
         }
         let repeats =

@@ -7,7 +7,7 @@
 use super::VectorLoop;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
-use crate::analysis::roots::{argument_has, is_fresh, root};
+use crate::analysis::roots::{argument_has, has_true_sizes, is_fresh, root};
 use crate::passes::schedule::nest::{Stride, is_innermost};
 use crate::prelude::*;
 
@@ -35,8 +35,8 @@ impl<'a> VectorLoop<'a> {
             memref::Access::cast(module, access.op).is_some()
                 && self.is_conditional(module, access)
                 && !(self.machine.has_mask_registers && self.stride(module, access) == Stride::Unit)
-                // No view is moved above its check or out of its branch, so one from before the loop has true sizes.
                 && counted.is_invariant(module, access.memref)
+                && has_true_sizes(module, access.memref)
                 && access.indices.is_some()
                 && access.subscripts().iter().flat_map(|it| &it.terms).all(is_plain)
                 && (!access.writes || self.can_write_back(module, access))

@@ -8,6 +8,7 @@
 use super::pipeline::{Pipeline, Stage};
 use super::sweep::Sweep;
 use crate::analysis::dependence::{Access, Loop};
+use crate::analysis::roots::mark_lifted;
 use crate::machine::CACHE_LINE;
 use crate::prelude::*;
 
@@ -22,6 +23,7 @@ type Rows = [Value; 2];
 pub(super) fn build(b: &mut Builder, context: &Context, pipeline: &Pipeline) {
     let Some(sink) = pipeline.sweeps().last() else { return };
     for &op in pipeline.sweeps().flat_map(|it| &it.wrapping.prelude) {
+        mark_lifted(b, op);
         b.append(op);
     }
     let runs = sink.wrapping.holds(b, &ValueMap::default());

@@ -11,6 +11,7 @@ use super::exits::{Exits, repeat};
 use super::{fits_a_lane, is_lanewise};
 use crate::analysis::dependence::Loop;
 use crate::analysis::effects::is_speculatable;
+use crate::analysis::roots::has_true_sizes;
 use crate::prelude::*;
 use probe::Probe;
 
@@ -152,6 +153,9 @@ impl Search {
                     Motion::Varies
                 }
                 OpKind::MemRef(MemRef::Load) => {
+                    if !has_true_sizes(module, memref::Access::of(module, op).memref) {
+                        return Err("it reads a view that is made inside a loop");
+                    }
                     self.follow_load(module, id).ok_or("it reads other than along a row")?
                 }
                 OpKind::MemRef(MemRef::Store) => return Err("it writes, and may stop at any time"),
