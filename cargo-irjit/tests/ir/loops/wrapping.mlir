@@ -113,3 +113,40 @@ func.func @main(%a: memref<?xi32>, %rows: index, %length: index, %some: index) {
   }
   return
 }
+
+// -----
+
+// Only the inner loops get guards for their wide subscripts. The outer loop's `MIN % -1` must not use theirs.
+// run: --input 1xi64=-9223372036854775806 --input=-2 --input=-1 --input 3 --input 8xi64=0 --expect 8xi64=6,2,5,0,3,0,0,0
+func.func @remainder_without_a_guard(%start: memref<1xi64>, %lower: i64, %n: i64, %m: i64, %out: memref<?xi64>) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %two = arith.constant 2 : i64
+  %three = arith.constant 3 : i64
+  scf.for %i = %lower to %n step %one : i64 {
+    %first = memref.load %start[%c0] : memref<1xi64>
+    %position = arith.addi %first, %i : i64
+    %r = arith.remsi %position, %n : i64
+    %at = arith.index_cast %r : i64 to index
+    %old = memref.load %out[%at] : memref<?xi64>
+    %new = arith.addi %old, %one : i64
+    memref.store %new, %out[%at] : memref<?xi64>
+    scf.for %j = %zero to %m step %one : i64 {
+      %place = arith.addi %r, %j : i64
+      %index = arith.index_cast %place : i64 to index
+      %before = memref.load %out[%index] : memref<?xi64>
+      %after = arith.addi %before, %two : i64
+      memref.store %after, %out[%index] : memref<?xi64>
+    }
+    scf.for %j = %zero to %m step %one : i64 {
+      %half = arith.addi %r, %j : i64
+      %place = arith.addi %half, %j : i64
+      %index = arith.index_cast %place : i64 to index
+      %before = memref.load %out[%index] : memref<?xi64>
+      %after = arith.addi %before, %three : i64
+      memref.store %after, %out[%index] : memref<?xi64>
+    }
+  }
+  return
+}

@@ -43,10 +43,13 @@ pub(crate) const SIMPLIFY: Pass = Pass::optimising("simplify", |module, _| {
 });
 
 /// For use after a pass that has made copies of ops on purpose, which [`SIMPLIFY`] would join again.
-pub(crate) const DROP_DEAD_OPS: Pass = Pass::optimising("drop-dead-ops", |module, _| {
+pub(crate) const DROP_DEAD_OPS: Pass =
+    Pass::optimising("drop-dead-ops", |module, _| drop_dead_ops(module));
+
+pub(crate) fn drop_dead_ops(module: &mut Module) {
     let mut used = Vec::new();
     module.functions().into_iter().for_each(|it| dead_code::remove(module, it, &mut used));
-});
+}
 
 /// Drops the symbols that the entry point does not reach.
 fn prune(module: &mut Module, context: &Context) {

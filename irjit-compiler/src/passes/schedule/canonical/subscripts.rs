@@ -3,15 +3,16 @@
 use super::{Speculation, Speculations};
 use crate::analysis::loops::{counting_loop, is_cold};
 use crate::passes::check::written_divisor;
+use crate::passes::simplify::drop_dead_ops;
 use crate::prelude::*;
 
 /// The most values of a subscript that are followed.
 const MOST_VALUES: usize = 64;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let positions = positions(module);
+    let (positions, edits) = (positions(module), module.edits());
     let widened = Speculations::guarded(module, |b, op| propose(b, op, &positions));
-    if widened.is_empty() {
+    if module.edits() == edits {
         return;
     }
     rewrite_inner_first(module, module.root, |b, op| {
@@ -22,6 +23,8 @@ pub(super) fn run(module: &mut Module, context: &Context) {
         );
         Some(smallvec![wide])
     });
+    // A division that got no guard may trap. It must go before it can be merged with one that did.
+    drop_dead_ops(module);
 }
 
 /// The subscripts and the loops' bounds, and the terms of those. What is masked or divided on its way
@@ -155,7 +158,6 @@ impl Widening {
                 self.moving(b, lhs)?;
                 let dividend = self.exact(b, lhs, matches!(kind, DivSI | RemSI));
                 let divisor = b.resize_int(written_divisor(b, rhs), &Type::Index, true);
-                // Where no guard comes to stand for this, the division is dead, and goes before it can run.
                 self.conditions.push(b.cmp_imm(IntPredicate::Sgt, divisor, 0));
                 Some(b.divide(kind, dividend, divisor))
             }
