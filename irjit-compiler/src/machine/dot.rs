@@ -46,6 +46,9 @@ pub(crate) struct DotInstruction {
     pub is_approximate: bool,
     /// The instruction that must follow, where this one only sums pairs into 16 bits and saturates.
     pub widening: Option<&'static str>,
+    /// Whether it sums distances and not products. Two groups then go into one lane, and none into the
+    /// next.
+    pub is_distance: bool,
 }
 
 impl DotInstruction {
@@ -77,6 +80,19 @@ impl NeighbourSums {
         let products =
             instructions(target, bytes).into_iter().find(|it| it.mnemonic == "pmaddwd")?;
         Some(Self { bytes, of_bytes, of_products: products.intrinsic })
+    }
+
+    /// The one for bytes, as a reduction that is spread over the lanes can use it.
+    pub fn distances(self) -> DotInstruction {
+        DotInstruction {
+            mnemonic: "psadbw",
+            intrinsic: self.of_bytes,
+            factors: [Narrow::U8; 2],
+            accumulates: false,
+            is_approximate: false,
+            widening: None,
+            is_distance: true,
+        }
     }
 }
 
@@ -116,6 +132,7 @@ pub(super) fn instructions(target: &Target, bytes: i64) -> Vec<DotInstruction> {
             accumulates: !mnemonic.starts_with("pmadd"),
             is_approximate: mnemonic == "bfdot",
             widening: pmaddwd.filter(|_| mnemonic == "pmaddubsw"),
+            is_distance: false,
         })
         .collect()
 }

@@ -8,6 +8,7 @@
 mod assumptions;
 mod canonical;
 mod comparison;
+mod distance;
 mod forward;
 mod fuse;
 mod loops;

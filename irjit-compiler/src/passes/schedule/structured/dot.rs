@@ -8,6 +8,7 @@ use super::space::OUTPUT;
 use crate::analysis::interval;
 use crate::build::lanes_of;
 use crate::machine::{DotInstruction, Narrow};
+use crate::passes::schedule::distance::ByteDistance;
 use crate::prelude::*;
 
 /// A body `accumulator + x · y`, matched to an instruction.
@@ -22,7 +23,7 @@ pub(super) struct DotProduct {
 /// A factor is `value - zero_point`, and a word holds `value + bias`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Factor {
-    /// Of the body. Without one, the factor is 1.
+    /// Of the body. Without one, the factor is 1, and 0 in a distance.
     pub value: Option<Value>,
     zero_point: Option<Value>,
     bias: i64,
@@ -124,6 +125,14 @@ impl DotProduct {
         all
     }
 
+    /// The sum of `term` by an `instruction` for distances, in which the biases cancel.
+    pub fn of_distances(module: &Module, instruction: DotInstruction, term: Value) -> Option<Self> {
+        let ByteDistance { x, y, bias } = ByteDistance::of(module, term)?;
+        let factor =
+            |value| Factor { value, zero_point: None, bias, magnitude: 255, narrow: Narrow::U8 };
+        Some(Self { instruction, factors: [Some(x), y].map(factor), is_swapped: false })
+    }
+
     /// Factors in a word.
     pub fn group(&self) -> i64 {
         self.instruction.group()
@@ -148,7 +157,7 @@ impl DotProduct {
         read: &mut Reader,
     ) -> Value {
         let (factor, ty) = (self.factors[side], lanes_of(&self.narrow_type(), width));
-        let Some(value) = factor.value else { return b.int(1, &ty) };
+        let Some(value) = factor.value else { return b.int(!self.instruction.is_distance, &ty) };
         let value = problem.body.evaluate(b, value, width, &[], read);
         if self.flushes() {
             return b.cast(Arith::Bitcast, value, ty);
@@ -182,9 +191,14 @@ impl DotProduct {
         let narrow = lanes_of(&element, ty.element_count().unwrap_or(1) * self.group());
         words.rotate_left(self.is_swapped.into());
         let [x, y] = words.map(|it| b.cast(Vector::BitCast, it, narrow.clone()));
-        let DotInstruction { intrinsic, accumulates, widening, .. } = self.instruction;
+        let DotInstruction { intrinsic, accumulates, widening, is_distance, .. } = self.instruction;
         let products = match widening {
             _ if accumulates => return b.intrinsic(intrinsic, &[sums, x, y], ty),
+            _ if is_distance => {
+                let wide = lanes_of(&Type::I64, ty.element_count().unwrap_or(2) / 2);
+                let distances = b.intrinsic(intrinsic, &[x, y], wide);
+                b.cast(Vector::BitCast, distances, ty)
+            }
             Some(widening) => {
                 let halves = lanes_of(&Type::int(16), 2 * ty.element_count().unwrap_or(1));
                 let args = [b.intrinsic(intrinsic, &[x, y], halves.clone()), b.int(1, &halves)];

@@ -142,6 +142,12 @@ impl<'a> Planner<'a> {
         self.chooser.pick(all.first().copied(), &others)
     }
 
+    /// The way to sum a term that is no product as a distance between bytes.
+    fn distances(&self, values: [Option<Value>; 2]) -> Option<DotProduct> {
+        let [Some(term), None] = values else { return None };
+        DotProduct::of_distances(self.module, self.machine.neighbour_sums?.distances(), term)
+    }
+
     fn packed(&self) -> Option<Plan> {
         let Self { module, problem, .. } = *self;
         // These, such as a zero point, may go into either factor.
@@ -247,7 +253,7 @@ impl<'a> Planner<'a> {
             && self.column_side.iter().any(is_matrix)
     }
 
-    fn along_reduction(&self) -> Option<Plan> {
+    pub fn along_reduction(&self) -> Option<Plan> {
         let Self { module, problem, machine, columns, .. } = *self;
         let others = self.others();
         problem.combiner?;
@@ -261,8 +267,15 @@ impl<'a> Planner<'a> {
         let is_plain = |it: &DotProduct| {
             !it.factors.iter().any(|it| it.is_offset()) && length >= lanes * it.group()
         };
-        let dot =
-            dot::factors(module, problem).and_then(|values| self.dot_product(values, is_plain));
+        let dot = dot::factors(module, problem).and_then(|values| {
+            let product = self.dot_product(values, is_plain);
+            let is_better = |it: &DotProduct| {
+                let is_one_step = product.is_some_and(|it| it.instruction.accumulates);
+                length >= lanes * it.group()
+                    && self.chooser.takes(it.factors[1].value.is_some() || !is_one_step)
+            };
+            self.distances(values).filter(is_better).or(product)
+        });
 
         // Each register that is loaded serves a row or a column of the tile.
         let row_axis = others.iter().rposition(|it| self.is_row(it));

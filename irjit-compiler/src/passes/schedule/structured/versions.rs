@@ -11,6 +11,9 @@ use super::space::OUTPUT;
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
+/// How many terms must go through a dot instruction to make up for one that is taken alone.
+const COST_OF_A_SCALAR_TERM: i64 = 16;
+
 struct Version {
     /// When it runs, for the user.
     case: &'static str,
@@ -33,6 +36,7 @@ pub(super) fn call(
     if let (Tiling::Packed(_), None) = (plan.tiling, problem.panels) {
         versions.extend(few_rows(b, context, problem, plan));
         versions.extend(one_column(b, context, problem));
+        versions.extend(many_narrow_terms(b, context, problem, plan));
         versions.extend(no_subnormals(b, context, generic, problem, plan));
     }
     let mut is_open = b.bool(true);
@@ -68,11 +72,44 @@ fn few_rows(
     let (case, most) = if is_plain { ("with one row", 1) } else { ("with few rows", FEW_ROWS) };
     planner.rows = Some(most);
     let plan = Some(planner.plan()).filter(|it| reads_in_rows(b, problem, *it))?;
+    let terms = terms_in_lanes(problem, plan);
     let test = move |b: &mut Builder| {
         let rows = b.product(&sizes);
-        b.cmp_imm(IntPredicate::Ule, rows, most)
+        let mut conditions = vec![b.cmp_imm(IntPredicate::Ule, rows, most)];
+        conditions.extend(terms.map(|it| b.cmp_imm(IntPredicate::Uge, it, plan.lanes)));
+        b.all(&conditions)
     };
     Some(Version { case, problem: problem.clone(), plan, test: Box::new(test) })
+}
+
+/// A distance between bytes is no product of a row's factor and a column's, so only lanes along the
+/// reduction can give it a dot instruction. Its terms must fill those, with few left over.
+fn many_narrow_terms(
+    b: &mut Builder,
+    context: &Context,
+    problem: &Problem,
+    general: Plan,
+) -> Option<Version> {
+    let plan = Planner::new(b, context, problem)?.along_reduction();
+    let plan = plan.filter(|_| general.dot.is_none())?;
+    let (terms, per_register) = (terms_in_lanes(problem, plan)?, plan.lanes * plan.dot?.group());
+    let test = move |b: &mut Builder| {
+        let whole = b.round_down(terms, per_register);
+        let left = b.sub(terms, whole);
+        let cost = b.mul_imm(left, COST_OF_A_SCALAR_TERM);
+        b.cmp(IntPredicate::Ult, cost, whole)
+    };
+    Some(Version { case: "with many terms", problem: problem.clone(), plan, test: Box::new(test) })
+}
+
+/// The size of the reduction's axis that a plan's lanes run along, if they do.
+fn terms_in_lanes(problem: &Problem, plan: Plan) -> Option<Value> {
+    match plan.tiling {
+        Tiling::InPlace(InPlace { vector_axis: VectorAxis::Reduction(axis), .. }) => {
+            Some(problem.space.reduction[axis].size)
+        }
+        _ => None,
+    }
 }
 
 /// The one unknown size, as a model's batch is, may be that of the columns and turn out to be 1. A

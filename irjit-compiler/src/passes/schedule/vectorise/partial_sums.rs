@@ -4,13 +4,13 @@
 use super::{VectorLoop, Widener};
 use crate::analysis::interval;
 use crate::build::lanes_of;
+use crate::passes::schedule::distance::ByteDistance;
 use crate::prelude::*;
 
 /// A term whose lanes an instruction can sum.
 #[derive(Clone, Copy)]
 pub(super) enum NarrowTerm {
-    /// It lies between 0 and 255.
-    Byte(Value),
+    Byte(ByteDistance),
     /// It is the product of these, which fit 16 bits with their signs.
     Product([Value; 2]),
 }
@@ -18,8 +18,8 @@ pub(super) enum NarrowTerm {
 impl NarrowTerm {
     fn of(module: &Module, term: Value) -> Option<Self> {
         let bits = module.ty(term).width().filter(|it| matches!(it, 32 | 64))?;
-        if interval::of(module, term).is_some_and(|[least, most]| least >= 0 && most <= 255) {
-            return Some(Self::Byte(term));
+        if let Some(distance) = ByteDistance::of(module, term) {
+            return Some(Self::Byte(distance));
         }
         let extension = module.defined_by(term, Arith::ExtSI);
         let product = extension.map_or(term, |it| arith::Cast::of(module, it).input);
@@ -89,8 +89,10 @@ impl Widener<'_> {
             b.resize_int(vector, &narrow, true)
         };
         let (name, operands, result) = match term {
-            NarrowTerm::Byte(byte) => {
-                let operands = [narrowed(byte), b.int(0, &narrow)];
+            NarrowTerm::Byte(ByteDistance { x, y, bias }) => {
+                let (x, y) = (narrowed(x), y.map(narrowed));
+                let operands = [x, y.unwrap_or_else(|| b.int(0, &narrow))];
+                let operands = operands.map(|it| b.add_imm(it, bias));
                 (instructions.of_bytes, operands, lanes_of(&Type::I64, register / 8))
             }
             NarrowTerm::Product(factors) => (
