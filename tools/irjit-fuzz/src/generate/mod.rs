@@ -13,6 +13,7 @@ mod lanes;
 mod loops;
 mod memory;
 mod networks;
+mod pairs;
 mod pixels;
 mod prepared;
 mod ranges;
@@ -190,7 +191,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 57 } else { 51 }) {
+    match w.rng.u8(..if depth < 2 { 61 } else { 55 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -212,6 +213,7 @@ fn statement(w: &mut Writer, depth: u32) {
         42..=46 => flat::statement(w),
         47 | 48 => windows::statement(w),
         49 | 50 => counters::statement(w),
+        51..=54 => pairs::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

@@ -32,7 +32,8 @@ mod work;
 
 use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
-pub(super) use unroll::WIDEST_WINDOW;
+pub(super) use share::Shareable;
+pub(super) use unroll::{MOST_TRIPS, WIDEST_WINDOW};
 
 pub(super) const FOLD_SLICES: Pass = Pass::optimising("fold-slices", stencil::slices::run);
 

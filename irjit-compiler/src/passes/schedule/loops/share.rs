@@ -16,7 +16,7 @@ use crate::prelude::*;
 const MOST_PARTS: i64 = 128;
 
 /// A loop whose iterations may run on several threads.
-pub(super) struct Shareable {
+pub(crate) struct Shareable {
     counted: Loop,
     /// One for each value that it carries.
     combiners: Vec<Combiner>,
@@ -66,7 +66,12 @@ impl Shareable {
     }
 
     /// Appends the shared loop. One that is known to do little is not worth it.
-    pub fn build(&self, b: &mut Builder, machine: &Machine, chunking: Chunking) -> Option<Shared> {
+    pub(super) fn build(
+        &self,
+        b: &mut Builder,
+        machine: &Machine,
+        chunking: Chunking,
+    ) -> Option<Shared> {
         let Chunking { unit, is_fixed } = chunking;
         let (counted, cost) = (self.counted, iteration_cost(b, self.counted));
         let is_split = !self.combiners.is_empty();

@@ -10,7 +10,8 @@ use crate::passes::schedule::nest::{is_innermost, open_loop};
 use crate::passes::schedule::reduction::{Combiner, Reduction};
 use crate::prelude::*;
 
-const MOST_TRIPS: i64 = 7;
+/// The most iterations of a loop that is unrolled.
+pub(crate) const MOST_TRIPS: i64 = 7;
 /// The same for a loop over a window, which would otherwise be vectorised in place of the row.
 pub(crate) const WIDEST_WINDOW: i64 = 16;
 /// The most ops that one loop may become.

@@ -15,17 +15,14 @@ pub(super) struct Space {
 
 impl Space {
     pub fn of(b: &mut Builder, statement: &Statement) -> Self {
-        let bounds = |&Loop { lower, upper, .. }: &Loop| {
-            let end = b.max(upper, lower);
-            (lower, b.sub(end, lower))
-        };
-        Self::within(statement, statement.loops.iter().map(bounds))
+        let side = |it: &Loop| (it.lower, it.length_from(b, it.lower));
+        Self::within(&statement.loops, statement.loops.iter().map(side))
     }
 
     /// Those in a box, given the start and the size of each loop.
-    pub fn within(statement: &Statement, sides: impl IntoIterator<Item = (Value, Value)>) -> Self {
+    pub fn within(loops: &[Loop], sides: impl IntoIterator<Item = (Value, Value)>) -> Self {
         let (lowers, sizes) = sides.into_iter().unzip();
-        Self { induction_vars: statement.induction_vars(), lowers, sizes }
+        Self { induction_vars: loops.iter().map(|it| it.induction_var).collect(), lowers, sizes }
     }
 
     pub fn has_iterations(&self, b: &mut Builder) -> Value {
@@ -99,11 +96,23 @@ impl Space {
 }
 
 pub(super) fn build(b: &mut Builder, statement: &Statement, inputs: Vec<Operand>, output: Operand) {
-    let elements: Values = statement.inputs.iter().map(|it| b[it.op].result()).collect();
+    let elements = statement.inputs.iter().map(|it| b[it.op].result()).chain([statement.before]);
+    let elements = Values::from_iter(elements);
+    compute(b, statement.loops[0], statement.after, &elements, inputs, output);
+}
+
+/// Appends a generic that computes `value` as `nest` does, from the `elements` of its operands.
+pub(super) fn compute(
+    b: &mut Builder,
+    nest: Loop,
+    value: Value,
+    elements: &[Value],
+    inputs: Vec<Operand>,
+    output: Operand,
+) {
     let generic = Generic::new(b, inputs, vec![output], |b, args| {
-        let mut map =
-            elements.into_iter().chain([statement.before]).zip(args.iter().copied()).collect();
-        smallvec![copy_value(b, statement.after, statement.loops[0].op, &mut map)]
+        let mut map = elements.iter().copied().zip(args.iter().copied()).collect();
+        smallvec![copy_value(b, value, nest.op, &mut map)]
     });
     generic.build(b);
 }

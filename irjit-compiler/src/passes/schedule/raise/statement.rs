@@ -56,7 +56,6 @@ impl<'a> Statement<'a> {
         let regular = |op| Loop::of(module, op).filter(|&it| is_counted(module, it));
         let mut loops: Vec<_> = around.map(regular).collect::<Option<_>>()?;
         loops.reverse();
-        let innermost = *loops.get(1..)?.last()?;
         let accumulator = match accesses.of_op(end) {
             Some(store) if loops.iter().all(|it| module[it.op].results.is_empty()) => {
                 Accumulator::Stored(store)
@@ -64,10 +63,24 @@ impl<'a> Statement<'a> {
             Some(_) => return None,
             None => Accumulator::Carried { depth: carrying_depth(module, &loops)? },
         };
+        Self::new(module, accesses, loops, accumulator, after)
+            .filter(|it| it.is_contraction(module))
+    }
+
+    /// The statement that gives `after`, if that is a formula of loads and of its accumulator.
+    pub fn new(
+        module: &Module,
+        accesses: &'a Accesses,
+        loops: Vec<Loop>,
+        accumulator: Accumulator<'a>,
+        after: Value,
+    ) -> Option<Self> {
+        let (nest, innermost) = (loops[0], *loops.get(1..)?.last()?);
         let load = |value| accesses.of_op(module.defining_op(value)?);
         let is_accumulator = |value| match &accumulator {
             Accumulator::Carried { .. } => {
-                scf::For::of(module, innermost.op).carried[..] == [value]
+                let view = scf::For::of(module, innermost.op);
+                view.carried.iter().zip(view.yielded(module)).any(|it| it == (&value, &after))
             }
             Accumulator::Stored(store) => load(value).is_some_and(|it| {
                 module[it.op].parent == Some(innermost.body)
@@ -82,25 +95,25 @@ impl<'a> Statement<'a> {
         else {
             return None;
         };
-        let statement = Self { accesses, loops, inputs, accumulator, before, after };
-        statement.is_contraction(module).then_some(statement)
+        Some(Self { accesses, loops, inputs, accumulator, before, after })
     }
 
-    fn is_contraction(&self, module: &Module) -> bool {
-        let variables = self.induction_vars();
-        let is_known =
-            |value| variables.contains(&value) || self.loops[0].is_invariant(module, value);
-        let is_strided = |it: &Access| {
-            let ty = module.ty(it.memref);
-            is_known(it.memref)
-                && ty.strided().is_some()
-                && is_storable(ty.element())
-                && it
-                    .subscripts()
-                    .iter()
-                    .flat_map(|it| &it.terms)
-                    .all(|&(value, _)| is_known(value))
+    /// Whether a view with a dimension for each of its loops can make an access.
+    pub fn is_strided(&self, module: &Module, access: &Access) -> bool {
+        let is_known = |value| {
+            self.loops.iter().any(|it| it.induction_var == value)
+                || self.loops[0].is_invariant(module, value)
         };
+        let ty = module.ty(access.memref);
+        is_known(access.memref)
+            && ty.strided().is_some()
+            && is_storable(ty.element())
+            && access.subscripts().iter().flat_map(|it| &it.terms).all(|it| is_known(it.0))
+    }
+
+    pub fn is_contraction(&self, module: &Module) -> bool {
+        let variables = self.induction_vars();
+        let is_strided = |it: &Access| self.is_strided(module, it);
         // An access in bounds is what bounds a loop's size.
         let is_bounded = |&variable: &Value| self.inputs.iter().any(|it| it.uses(variable));
         let (kept, reduced): (Vec<Value>, Vec<Value>) = match &self.accumulator {
@@ -200,7 +213,7 @@ impl<'a> Statement<'a> {
 }
 
 /// The values of `nest` that `value` is computed from by arithmetic that cannot fail.
-fn leaves(module: &Module, nest: Loop, value: Value) -> Vec<Value> {
+pub(super) fn leaves(module: &Module, nest: Loop, value: Value) -> Vec<Value> {
     let (mut leaves, mut pending, mut seen) = (Vec::new(), vec![value], FxHashSet::default());
     while let Some(value) = pending.pop() {
         match module.defining_op(value).map(|op| &module[op]) {
@@ -218,13 +231,14 @@ fn leaves(module: &Module, nest: Loop, value: Value) -> Vec<Value> {
 /// around them carry nothing.
 fn carrying_depth(module: &Module, loops: &[Loop]) -> Option<usize> {
     let depth = loops.iter().position(|it| !module[it.op].results.is_empty())?;
-    let passes_on = |pair: &[Loop]| {
-        let outer = scf::For::of(module, pair[0].op);
-        pair[1].inits(module) == outer.carried
-            && module[pair[1].op].results[..] == *outer.yielded(module)
-    };
     let fits = module[loops[depth].op].results.len() == 1
-        && loops[depth..].windows(2).all(passes_on)
+        && loops[depth..].windows(2).all(|it| passes_on(module, it[0], it[1]))
         && module.walk(loops[depth].op).all(|op| !module[op].is(MemRef::Store));
     fits.then_some(depth)
+}
+
+/// Whether `outer` hands all that it carries to `inner`, and takes that loop's results untouched.
+pub(super) fn passes_on(module: &Module, outer: Loop, inner: Loop) -> bool {
+    let view = scf::For::of(module, outer.op);
+    inner.inits(module) == view.carried && module[inner.op].results[..] == *view.yielded(module)
 }

@@ -166,7 +166,7 @@ impl Rectangle {
     pub fn multiply(&self, b: &mut Builder, product: &Product, scratch: Option<Value>) {
         let (statement, variables) = (&product.statement, product.statement.induction_vars());
         let sides: Vec<_> = variables.iter().map(|it| self.ranges[it].side(b)).collect();
-        let space = Space::within(statement, sides);
+        let space = Space::within(&statement.loops, sides);
         let dims = self.axes.iter().filter_map(|axis| variables.iter().position(|it| it == axis));
         let map = AffineMap::projection(variables.len(), dims);
         let has_terms = space.has_iterations(b);
