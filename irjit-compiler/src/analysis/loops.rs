@@ -6,6 +6,14 @@ pub(crate) fn is_loop(op: &Operation) -> bool {
     op.is(Scf::For) || op.is(Scf::While)
 }
 
+pub(crate) fn inner_loops(module: &Module, op: Op) -> impl Iterator<Item = Op> {
+    module.walk(op).skip(1).filter(|&inner| is_loop(&module[inner]))
+}
+
+pub(crate) fn is_innermost(module: &Module, op: Op) -> bool {
+    inner_loops(module, op).next().is_none()
+}
+
 /// Whether a loop must keep the form that it has, in later passes and in LLVM.
 pub(crate) fn is_final(op: &Operation) -> bool {
     op.facts.has(Fact::Cold) || op.facts.has(Fact::Scheduled)

@@ -340,3 +340,197 @@ func.func @bytes(%n: index, %m: index, %d: index) -> i32 {
   }
   return %total : i32
 }
+
+// -----
+
+// A triangle, whose last row needs one column fewer than there are rows.
+// run: -e below --input 300 --input 299 --input 20
+// prints: 135067037
+// run: -e below --input 1 --input 0 --input 20
+// prints: 0
+// explain: -e below
+// expect: for bands of rows
+func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
+  %modulus = arith.constant 251 : index
+  %all = memref.alloc(%rows, %terms) : memref<?x?xi32>
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %terms {
+      %row = arith.addi %i, %salt : index
+      %term = arith.addi %k, %salt : index
+      %product = arith.muli %row, %term : index
+      %small = arith.remui %product, %modulus : index
+      %x = arith.index_cast %small : index to i32
+      memref.store %x, %all[%i, %k] : memref<?x?xi32>
+    }
+  }
+  return %all : memref<?x?xi32>
+}
+
+func.func @below(%n: index, %m: index, %d: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %p = func.call @made(%n, %d, %c1) : (index, index, index) -> memref<?x?xi32>
+  %c = func.call @made(%m, %d, %c7) : (index, index, index) -> memref<?x?xi32>
+  %zero = arith.constant 0 : i32
+  %total = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %zero) -> i32 {
+    %most = scf.for %j = %c0 to %i step %c1 iter_args(%best = %zero) -> i32 {
+      %dot = scf.for %k = %c0 to %d step %c1 iter_args(%sum = %zero) -> i32 {
+        %x = memref.load %p[%i, %k] : memref<?x?xi32>
+        %y = memref.load %c[%j, %k] : memref<?x?xi32>
+        %term = arith.muli %x, %y : i32
+        %next = arith.addi %sum, %term : i32
+        scf.yield %next : i32
+      }
+      %next = arith.maxsi %best, %dot : i32
+      scf.yield %next : i32
+    }
+    %next = arith.addi %so_far, %most : i32
+    scf.yield %next : i32
+  }
+  return %total : i32
+}
+
+// -----
+
+// All pairs but the diagonal.
+// run: -e others --input 200 --input 190 --input 20
+// prints: 88067432
+// explain: -e others
+// expect: for bands of rows
+func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
+  %modulus = arith.constant 251 : index
+  %all = memref.alloc(%rows, %terms) : memref<?x?xi32>
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %terms {
+      %row = arith.addi %i, %salt : index
+      %term = arith.addi %k, %salt : index
+      %product = arith.muli %row, %term : index
+      %small = arith.remui %product, %modulus : index
+      %x = arith.index_cast %small : index to i32
+      memref.store %x, %all[%i, %k] : memref<?x?xi32>
+    }
+  }
+  return %all : memref<?x?xi32>
+}
+
+func.func @others(%n: index, %m: index, %d: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %p = func.call @made(%n, %d, %c1) : (index, index, index) -> memref<?x?xi32>
+  %c = func.call @made(%m, %d, %c7) : (index, index, index) -> memref<?x?xi32>
+  %zero = arith.constant 0 : i32
+  %total = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %zero) -> i32 {
+    %most = scf.for %j = %c0 to %m step %c1 iter_args(%best = %zero) -> i32 {
+      %differ = arith.cmpi ne, %i, %j : index
+      %chosen = scf.if %differ -> i32 {
+        %dot = scf.for %k = %c0 to %d step %c1 iter_args(%sum = %zero) -> i32 {
+          %x = memref.load %p[%i, %k] : memref<?x?xi32>
+          %y = memref.load %c[%j, %k] : memref<?x?xi32>
+          %term = arith.muli %x, %y : i32
+          %next = arith.addi %sum, %term : i32
+          scf.yield %next : i32
+        }
+        %next = arith.maxsi %best, %dot : i32
+        scf.yield %next : i32
+      } else {
+        scf.yield %best : i32
+      }
+      scf.yield %chosen : i32
+    }
+    %next = arith.addi %so_far, %most : i32
+    scf.yield %next : i32
+  }
+  return %total : i32
+}
+
+// -----
+
+// The first row has no pair, and no terms either. A band would read them, so the nest runs as written.
+// run: --input 99x4096xi32=1 --input 100x4096xi32=2 --input 100
+// prints: 8192
+// explain:
+// expect: for bands of rows
+func.func @missing_row(%p: memref<?x4096xi32>, %c: memref<?x4096xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %d = arith.constant 4096 : index
+  %zero = arith.constant 0 : i32
+  %most = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %zero) -> i32 {
+    %row = arith.subi %i, %c1 : index
+    %in_row = scf.for %j = %c0 to %i step %c1 iter_args(%best = %so_far) -> i32 {
+      %dot = scf.for %k = %c0 to %d step %c1 iter_args(%sum = %zero) -> i32 {
+        %x = memref.load %p[%row, %k] : memref<?x4096xi32>
+        %y = memref.load %c[%j, %k] : memref<?x4096xi32>
+        %term = arith.muli %x, %y : i32
+        %next = arith.addi %sum, %term : i32
+        scf.yield %next : i32
+      }
+      %next = arith.maxsi %best, %dot : i32
+      scf.yield %next : i32
+    }
+    scf.yield %in_row : i32
+  }
+  return %most : i32
+}
+
+// -----
+
+// The loaded number cancels in the row's subscript, but its check stays in the loop, and stands for the sums' loads.
+// run: --input 4x64xf32=1 --input 32x64xf32=1 --input 64xindex=0 --input 64
+func.func @cancelled(%p: memref<?x64xf32>, %c: memref<?x64xf32>, %shifts: memref<?xindex>, %n: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %far = arith.constant 100000000 : index
+  %zero = arith.constant 0.0 : f32
+  %m = memref.dim %c, %c0 : memref<?x64xf32>
+  %total = affine.for %i = 0 to %n iter_args(%so_far = %zero) -> f32 {
+    %shift = memref.load %shifts[%i] : memref<?xindex>
+    %up = arith.addi %i, %shift : index
+    %back = arith.subi %up, %shift : index
+    %row = arith.addi %back, %far : index
+    %first = memref.load %p[%row, %c0] : memref<?x64xf32> // fails: index 100000000 is out of bounds
+    %most = affine.for %j = 0 to %m iter_args(%best = %first) -> f32 {
+      %dot = affine.for %k = 0 to 64 iter_args(%sum = %zero) -> f32 {
+        %x = memref.load %p[%row, %k] : memref<?x64xf32>
+        %y = memref.load %c[%j, %k] : memref<?x64xf32>
+        %term = arith.mulf %x, %y : f32
+        %next = arith.addf %sum, %term : f32
+        affine.yield %next : f32
+      }
+      %next = arith.maximumf %best, %dot : f32
+      affine.yield %next : f32
+    }
+    %next = arith.addf %so_far, %most : f32
+    affine.yield %next : f32
+  }
+  return %total : f32
+}
+
+// -----
+
+// An error before the first sum does not wait for a broadcast's endless terms.
+// run: --input 16xi32=1 --input 16xi32=0 --input 1000000000000000
+func.func @early_error(%one: memref<16xi32>, %divisors: memref<16xi32>, %d: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %hundred = arith.constant 100 : i32
+  %p = memref.reinterpret_cast %one to offset: [0], sizes: [16, %d], strides: [1, 0] : memref<16xi32> to memref<16x?xi32, strided<[1, 0]>>
+  %total = affine.for %i = 0 to 16 iter_args(%so_far = %zero) -> i32 {
+    %divisor = memref.load %divisors[%i] : memref<16xi32>
+    %first = arith.divui %hundred, %divisor : i32 // fails: division by zero
+    %most = affine.for %j = 0 to 16 iter_args(%best = %first) -> i32 {
+      %dot = affine.for %k = 0 to %d iter_args(%sum = %zero) -> i32 {
+        %x = memref.load %p[%i, %k] : memref<16x?xi32, strided<[1, 0]>>
+        %y = memref.load %p[%j, %k] : memref<16x?xi32, strided<[1, 0]>>
+        %term = arith.muli %x, %y : i32
+        %next = arith.addi %sum, %term : i32
+        affine.yield %next : i32
+      }
+      %next = arith.maxsi %best, %dot : i32
+      affine.yield %next : i32
+    }
+    %next = arith.addi %so_far, %most : i32
+    affine.yield %next : i32
+  }
+  return %total : i32
+}

@@ -274,3 +274,19 @@ func.func @merged_views(%memory: memref<?xf32>, %n: index, %fits: i1, %x: f32) -
   }
   return %address : index
 }
+
+// -----
+
+// A lifted view keeps its mark when it is merged with one that stands before it in the same block.
+// lower: --emit mlir --only simplify
+// expect: irjit.lifted
+// expect: irjit.address
+func.func @merged_in_one_block(%memory: memref<?xf32>, %n: index, %x: f32) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %first = irjit.view %memory + %c0 offset %c0 sizes[%n] strides[%c1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+  %address = irjit.address %first : memref<?xf32, strided<[1]>>
+  %second = irjit.view %memory + %c0 offset %c0 sizes[%n] strides[%c1] {irjit.lifted} : memref<?xf32> to memref<?xf32, strided<[1]>>
+  memref.store %x, %second[%c0] : memref<?xf32, strided<[1]>>
+  return %address : index
+}

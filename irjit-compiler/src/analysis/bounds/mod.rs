@@ -13,7 +13,7 @@ pub(crate) mod range;
 
 pub(crate) use guard::Guard;
 
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::prelude::*;
 use assumptions::Assumption;
 use polynomial::Polynomial;
@@ -34,8 +34,7 @@ pub(crate) struct Order {
 
 impl Order {
     pub fn of(module: &Module, scope: Op) -> Self {
-        let is_one_loop =
-            is_loop(&module[scope]) && !module.walk(scope).skip(1).any(|it| is_loop(&module[it]));
+        let is_one_loop = is_loop(&module[scope]) && is_innermost(module, scope);
         let mut order = Self { scope, is_one_loop, positions: FxHashMap::default() };
         order.visit(module, scope);
         order

@@ -14,6 +14,7 @@ mod unwrapped;
 pub(crate) use access::{Access, Accesses, MOST_ACCESSES};
 
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::counting_loop;
 use crate::analysis::roots::{is_fresh, root};
 use crate::prelude::*;
 use std::cmp::Ordering;
@@ -46,6 +47,11 @@ impl Loop {
             upper,
             step,
         })
+    }
+
+    /// The loop whose induction variable `value` is.
+    pub fn counting(module: &Module, value: Value) -> Option<Self> {
+        Self::of(module, module.owner(counting_loop(module, value)?.body)?)
     }
 
     /// How often the body runs, if that is constant.

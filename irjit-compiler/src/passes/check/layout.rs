@@ -127,7 +127,7 @@ pub(super) fn exact_product(b: &mut Builder, sizes: &[Value]) -> Value {
 
 /// The least and the greatest of `start + Σ index · stride` over a view that is not empty, as
 /// `i128`s. Where one is far beyond any `index`, it is only sure to be far beyond.
-pub(super) fn reach(
+pub(crate) fn reach(
     b: &mut Builder,
     start: Value,
     sizes: &[Value],
@@ -147,7 +147,7 @@ pub(super) fn reach(
 }
 
 /// Whether the `i128`s `low` and `high` lie in `first..end`.
-pub(super) fn lies_within(
+pub(crate) fn lies_within(
     b: &mut Builder,
     [low, high]: [Value; 2],
     first: Value,

@@ -12,7 +12,7 @@ mod views;
 
 pub(crate) use access::check_same_shape;
 pub(crate) use arithmetic::written_divisor;
-pub(crate) use layout::padded;
+pub(crate) use layout::{lies_within, padded, reach};
 
 use crate::analysis::loops::is_loop;
 use crate::passes::lower::memory::{REUSE, SKIP_ZEROING};

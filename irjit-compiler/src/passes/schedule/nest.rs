@@ -2,20 +2,12 @@
 
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::analysis::loops::{is_final, is_loop};
+use crate::analysis::loops::is_final;
 use crate::prelude::*;
 
 /// The loop `op`, unless it or an op around it is cold or has its final form.
 pub(super) fn open_loop(module: &Module, op: Op) -> Option<Loop> {
     Loop::of(module, op).filter(|_| !module.ancestors(op).any(|it| is_final(&module[it])))
-}
-
-pub(super) fn inner_loops(module: &Module, op: Op) -> impl Iterator<Item = Op> {
-    module.walk(op).skip(1).filter(|&inner| is_loop(&module[inner]))
-}
-
-pub(super) fn is_innermost(module: &Module, op: Op) -> bool {
-    inner_loops(module, op).next().is_none()
 }
 
 /// Whether flags inside `op` let a vector give other bits than scalar code does.

@@ -31,7 +31,7 @@ pub(super) fn simplify(module: &mut Module, function: Op) {
         let hash = FxBuildHasher.hash_one(key_of(b, id));
         let earlier = *known.entry(hash).or_insert(id);
         if earlier != id && key_of(b, earlier) == key_of(b, id) && is_visible(b, earlier) {
-            if b[earlier].parent != Some(b.block) {
+            if b[earlier].parent != Some(b.block) || b[id].facts.has(Fact::Lifted) {
                 mark_lifted(b, earlier);
             }
             return Some(b[earlier].results.clone());

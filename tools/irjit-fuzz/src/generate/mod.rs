@@ -6,6 +6,7 @@
 //! reductions give the same answer in any order.
 
 mod contractions;
+mod convolutions;
 mod counters;
 mod flat;
 mod images;
@@ -13,6 +14,7 @@ mod lanes;
 mod loops;
 mod memory;
 mod networks;
+mod open;
 mod pairs;
 mod pixels;
 mod prepared;
@@ -191,7 +193,7 @@ fn add_argument(w: &mut Writer, dims: &[usize]) -> Argument {
 
 /// Writes one statement, which may hold others.
 fn statement(w: &mut Writer, depth: u32) {
-    match w.rng.u8(..if depth < 2 { 61 } else { 55 }) {
+    match w.rng.u8(..if depth < 2 { 64 } else { 58 }) {
         0..=3 => loops::nest(w),
         4 | 5 => structured::generic(w),
         6 | 7 if w.one_in(3) => prepared::chain(w),
@@ -214,6 +216,7 @@ fn statement(w: &mut Writer, depth: u32) {
         47 | 48 => windows::statement(w),
         49 | 50 => counters::statement(w),
         51..=54 => pairs::statement(w),
+        55..=57 => convolutions::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.
             let (arrays, sizes) = (w.arrays.len(), w.sizes.len());

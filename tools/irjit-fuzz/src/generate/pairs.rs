@@ -1,5 +1,6 @@
 //! Sums over each pair of a row and a column, which the nest then searches, counts or adds up.
 
+use super::open::{Open, Start};
 use super::scalars::{self, ADD, Fold, MAX, MIN, SUB, Term, is_float};
 use super::temporaries::{scattered, show};
 use super::writer::{Array, Size, Writer, list, op};
@@ -29,14 +30,6 @@ enum Use {
 
 const USES: [Use; 6] = [Use::Fold, Use::Fold, Use::Fold, Use::Keep, Use::Vote, Use::Feed];
 
-/// A loop that has been begun.
-struct Open {
-    index: String,
-    carried: Vec<String>,
-    results: Vec<String>,
-    types: Vec<&'static str>,
-}
-
 /// A matrix with a vector of terms for each row, or for each column.
 struct Side {
     array: Array,
@@ -56,13 +49,16 @@ struct Nest {
     is_signed: bool,
     /// The terms come in this many groups, each a loop of its own.
     groups: Option<Size>,
+    /// Each pair has sums from this many first terms.
+    shifts: Option<Size>,
     terms: Size,
     sides: [Side; 2],
     biases: Array,
 }
 
 pub fn statement(w: &mut Writer) {
-    let (rows, columns) = (w.size_up_to(150), w.size_up_to(40));
+    let columns = w.size_up_to(40);
+    let rows = if w.one_in(3) { columns.clone() } else { w.size_up_to(150) };
     let (nest, usage) = (Nest::new(w, [&rows, &columns]), w.pick(&USES));
     let (sum, missing) = (nest.sum, usize::from(usage == Use::Vote && w.plants_fault()));
     let bins = w.size(columns.actual.max(1) / (1 + missing));
@@ -71,11 +67,11 @@ pub fn statement(w: &mut Writer) {
             .map(|sizes| scattered(w, &sizes, sum, false, false));
 
     let totals = Vec::from_iter(w.one_in(3).then(|| (scalars::constant(w, 0, sum), sum)));
-    let row = Open::new(w, &rows, &totals);
+    let row = Open::up_to(w, &rows, &totals);
     let starts = [(scalars::constant(w, 9, sum), sum), (w.index(0), "index")];
-    let column = Open::new(w, &columns, &starts);
+    let column = open_columns(w, [&rows, &columns], &row.index, &starts);
     let (i, j, [best, place]) = (&row.index, &column.index, [0, 1].map(|it| &column.carried[it]));
-    let value = nest.sums(w, [i, j]);
+    let value = nest.score(w, [i, j]);
     if usage == Use::Keep {
         w.line(&format!("memref.store {value}, {}[{i}, {j}] : {}", per_pair.value, per_pair.ty));
     }
@@ -107,35 +103,71 @@ pub fn statement(w: &mut Writer) {
     }
 }
 
+/// Begins the loop over all columns, or over a triangle of them.
+fn open_columns(w: &mut Writer, [rows, columns]: [&Size; 2], row: &str, starts: &[Start]) -> Open {
+    let (zero, shift) = (w.index(0), w.rng.i64(0..3));
+    match w.rng.u8(..4) {
+        0 => {
+            let lower = w.index_op("addi", row, shift);
+            Open::between(w, [&lower, &columns.value], starts)
+        }
+        1 if rows.actual <= columns.actual => {
+            let upper = w.index_op("addi", row, 1 - shift);
+            Open::between(w, [&zero, &upper], starts)
+        }
+        _ => Open::up_to(w, columns, starts),
+    }
+}
+
 impl Nest {
     fn new(w: &mut Writer, counts: [&Size; 2]) -> Self {
         let [input, sum] = w.pick(&TYPES);
-        let groups = w.one_in(5).then(|| w.size_up_to(3));
+        let [groups, shifts] = [0; 2].map(|_| w.one_in(5).then(|| w.size_up_to(3)));
         let terms = w.size_up_to(if input == "i8" { 200 } else { 20 });
         // Groups overlap, as a window's rows do.
-        let length = terms.actual + groups.as_ref().map_or(0, |it| it.actual);
+        let length = terms.actual + groups.iter().chain(&shifts).map(|it| it.actual).sum::<usize>();
         let sides = counts.map(|count| Side::new(w, count, length, input));
         let biases = scattered(w, &[counts[1].clone()], sum, false, false);
-        Self { input, sum, is_signed: w.one_in(2), groups, terms, sides, biases }
+        Self { input, sum, is_signed: w.one_in(2), groups, shifts, terms, sides, biases }
     }
 
-    /// Writes the loops over the terms, and gives something made of all their sums.
-    fn sums(&self, w: &mut Writer, [i, j]: [&str; 2]) -> String {
+    /// Something made of a pair's sums: at once, off the diagonal alone, or for each of a few shifts.
+    fn score(&self, w: &mut Writer, [i, j]: [&str; 2]) -> String {
+        let (sum, zero) = (self.sum, w.index(0));
+        let other = scalars::constant(w, 5, sum);
+        if w.one_in(4) {
+            let differs = op!(w, "arith.cmpi ne, {i}, {j} : index");
+            let result = op!(w, "scf.if {differs} -> {sum} {{");
+            let value = self.sums(w, [i, j], &zero);
+            w.line(&format!("scf.yield {value} : {sum}"));
+            w.line("} else {");
+            w.line(&format!("scf.yield {other} : {sum}"));
+            w.line("}");
+            return result;
+        }
+        let Some(shifts) = &self.shifts else { return self.sums(w, [i, j], &zero) };
+        let shift = Open::up_to(w, shifts, &[(other, sum)]);
+        let value = self.sums(w, [i, j], &shift.index);
+        let least = scalars::binary_of(w, MIN, &shift.carried[0], &value, sum);
+        shift.close(w, &[least]).remove(0)
+    }
+
+    /// Writes the loops over the terms from `first` on, and gives something made of all their sums.
+    fn sums(&self, w: &mut Writer, [i, j]: [&str; 2], first: &str) -> String {
         let (sum, count) = (self.sum, w.pick(&[1, 1, 1, 2, 3]));
         let start = |w: &mut Writer| match w.one_in(4) {
             true => op!(w, "memref.load {}[{j}] : {}", self.biases.value, self.biases.ty),
             false => scalars::constant(w, 1, sum),
         };
         let mut starts = Vec::from_iter((0..count).map(|_| (start(w), sum)));
-        let group = self.groups.as_ref().map(|size| Open::new(w, size, &starts));
+        let group = self.groups.as_ref().map(|size| Open::up_to(w, size, &starts));
         if let Some(group) = &group {
-            starts = group.carried.iter().map(|it| (it.clone(), sum)).collect();
+            starts = group.passed();
         }
-        let term = Open::new(w, &self.terms, &starts);
-        let k = match &group {
-            Some(group) => op!(w, "arith.addi {}, {} : index", group.index, term.index),
-            None => term.index.clone(),
-        };
+        let term = Open::up_to(w, &self.terms, &starts);
+        let loops = group.iter().chain([&term]);
+        let k =
+            loops.fold(first.to_owned(), |k, it| op!(w, "arith.addi {k}, {} : index", it.index));
         let [a, b] = [(0, i), (1, j)].map(|(side, at)| {
             let element = self.sides[side].element(w, at, &k);
             let element = op!(w, "memref.load {element}");
@@ -176,7 +208,7 @@ impl Nest {
         let mask = scalars::constant(w, 3, "i32");
         let small = op!(w, "arith.andi {small}, {mask} : i32");
         let small = scalars::convert(w, &small, ["i32", self.input], true);
-        let term = Open::new(w, &self.terms, &[]);
+        let term = Open::up_to(w, &self.terms, &[]);
         let element = self.sides[1].element(w, at, &term.index);
         w.line(&format!("memref.store {small}, {element}"));
         term.close(w, &[]);
@@ -206,32 +238,5 @@ impl Side {
             }
         };
         format!("{}[{subscripts}] : {}", self.array.value, self.array.ty)
-    }
-}
-
-impl Open {
-    /// Begins a loop up to `size` that carries values from these `starts`.
-    fn new(w: &mut Writer, size: &Size, starts: &[(String, &'static str)]) -> Self {
-        let first = w.pick(&[0, 0, 0, 1]);
-        let (lower, step, index) = (w.index(first), w.index(1), w.fresh());
-        let [carried, results] = [0; 2].map(|_| Vec::from_iter(starts.iter().map(|_| w.fresh())));
-        let types = Vec::from_iter(starts.iter().map(|it| it.1));
-        let head = format!("scf.for {index} = {lower} to {} step {step}", size.value);
-        let pairs =
-            list(carried.iter().zip(starts).map(|(it, start)| format!("{it} = {}", start.0)));
-        w.line(&match starts {
-            [] => format!("{head} {{"),
-            _ => format!("{} = {head} iter_args({pairs}) -> ({}) {{", list(&results), list(&types)),
-        });
-        Self { index, carried, results, types }
-    }
-
-    /// Ends it, and gives its results.
-    fn close(&self, w: &mut Writer, next: &[String]) -> Vec<String> {
-        if !next.is_empty() {
-            w.line(&format!("scf.yield {} : {}", list(next), list(&self.types)));
-        }
-        w.line("}");
-        self.results.clone()
     }
 }

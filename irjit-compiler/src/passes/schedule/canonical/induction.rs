@@ -1,7 +1,7 @@
 //! Widens the induction variables of other integer types to `index`, which the analyses know.
 
+use crate::analysis::loops::is_innermost;
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::is_innermost;
 use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, _: &Context) {

@@ -5,8 +5,8 @@ use super::share::{Chunking, Shareable};
 use super::shared_loads;
 use crate::Unit;
 use crate::analysis::dependence::{Accesses, Loop};
-use crate::analysis::loops::is_loop;
-use crate::passes::schedule::nest::{has_fast_math, inner_loops, is_innermost};
+use crate::analysis::loops::{inner_loops, is_innermost, is_loop};
+use crate::passes::schedule::nest::has_fast_math;
 use crate::passes::schedule::vectorise::{Refusal, Stores};
 use crate::prelude::*;
 

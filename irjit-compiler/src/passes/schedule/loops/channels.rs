@@ -2,8 +2,9 @@
 //! just those. Its last size is static there, so the pixels lie at a known stride.
 
 use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::loops::is_innermost;
 use crate::build::LONGEST_SHORT_STRIDE;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// The most ops in a nest that is worth having twice.

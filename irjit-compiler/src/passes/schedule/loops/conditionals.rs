@@ -4,11 +4,11 @@
 //! a result of an `scf.if` that is cheap on both sides becomes a select.
 
 use crate::analysis::effects::is_speculatable;
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::analysis::uses::backward_slice;
 use crate::build::reduction::identity;
 use crate::machine::cost;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 use arith::FastMath;
 

@@ -2,7 +2,8 @@
 //! unrolled window is, stays in a register between those updates.
 
 use crate::analysis::dependence::{Access, Accesses, may_meet};
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 use std::cmp::Ordering;
 

@@ -4,9 +4,9 @@
 
 use crate::analysis::dependence::{Access, Accesses, Loop, carries_dependence, may_overtake};
 use crate::analysis::effects::is_speculatable;
-use crate::analysis::loops::is_final;
+use crate::analysis::loops::{is_final, is_innermost};
 use crate::analysis::uses::{backward_slice, inputs};
-use crate::passes::schedule::nest::{is_innermost, varying_values};
+use crate::passes::schedule::nest::varying_values;
 use crate::prelude::*;
 
 pub(super) struct Jam {

@@ -3,7 +3,8 @@
 
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
 use crate::analysis::linear::Linear;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 const MOST_OPS: usize = 64;

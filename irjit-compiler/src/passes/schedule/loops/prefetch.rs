@@ -3,7 +3,8 @@
 
 use crate::analysis::dependence::{Access, Accesses, Loop};
 
-use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
+use crate::analysis::loops::{inner_loops, is_innermost};
+use crate::passes::schedule::nest::{Stride, open_loop, varying_values};
 use crate::prelude::*;
 
 /// Rows that are known to be shorter than this follow one another closely enough.

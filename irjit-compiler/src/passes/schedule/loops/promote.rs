@@ -2,9 +2,10 @@
 
 use super::ssa::Promoted;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet};
+use crate::analysis::loops::is_innermost;
 use crate::analysis::roots::{argument_has, is_fresh, root};
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// Local memory of rank zero that is only loaded and stored becomes values.

@@ -3,7 +3,8 @@
 
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 pub(super) fn run(module: &mut Module, context: &Context) {

@@ -3,7 +3,8 @@
 
 use super::interchange::{Pair, perfect_pair};
 use crate::analysis::dependence::{Access, Loop, may_meet};
-use crate::passes::schedule::nest::{Stride, is_innermost, varying_values};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::{Stride, varying_values};
 use crate::prelude::*;
 use std::cmp::Ordering;
 

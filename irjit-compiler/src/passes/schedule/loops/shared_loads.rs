@@ -3,8 +3,9 @@
 
 use crate::analysis::dependence::{Access, Accesses, Loop, lone};
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::{inner_loops, is_innermost};
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// Whether an access is a plain load from memory that the loop does not write.

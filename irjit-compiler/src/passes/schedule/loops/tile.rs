@@ -3,7 +3,8 @@
 
 use super::interchange::{Pair, perfect_pair};
 use super::staging::Staging;
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
 
 /// Along a longer side, a tile would cross more pages than the CPU keeps at hand.

@@ -3,10 +3,10 @@
 
 use crate::analysis::dependence::Loop;
 use crate::analysis::linear::Linear;
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::analysis::uses::Uses;
 use crate::build::LONGEST_SHORT_STRIDE;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::passes::schedule::reduction::{Combiner, Reduction};
 use crate::prelude::*;
 

@@ -2,10 +2,11 @@
 //! apart and to have dense rows. That version reaches them through views that say so.
 
 use crate::analysis::dependence::{Accesses, Loop};
+use crate::analysis::loops::is_innermost;
 use crate::analysis::roots::root;
 use crate::analysis::values::defined_values;
 use crate::passes::schedule::assumptions::Assumptions;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// The most pairs of memrefs to compare before a nest.

@@ -3,6 +3,7 @@
 //!
 //! A view has just the elements that its access takes, and so it lies within its array.
 
+use super::needs_no_check;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::linear::Linear;
@@ -48,7 +49,8 @@ pub(super) struct Delinearisation {
 
 impl Delinearisation {
     pub fn of(module: &Module, nest: Loop, all: &Accesses) -> Option<Self> {
-        let accesses = Vec::from_iter(all.list.iter().filter_map(|it| Flat::of(module, nest, it)));
+        let unchecked = all.list.iter().filter(|it| needs_no_check(module, all, it));
+        let accesses = Vec::from_iter(unchecked.filter_map(|it| Flat::of(module, nest, it)));
         (!accesses.is_empty()).then_some(Self { nest, accesses })
     }
 

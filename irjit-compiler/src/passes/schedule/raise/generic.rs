@@ -3,6 +3,7 @@
 use super::statement::Statement;
 use crate::analysis::dependence::{Access, Loop};
 use crate::analysis::distinct::has_distinct_elements;
+use crate::passes::check::{lies_within, reach};
 use crate::prelude::*;
 use crate::structured::{Generic, Operand};
 
@@ -28,6 +29,21 @@ impl Space {
     pub fn has_iterations(&self, b: &mut Builder) -> Value {
         let is_empty = b.is_empty(&self.sizes);
         b.not(is_empty)
+    }
+
+    /// Whether each subscript of `access` lies within its dimension throughout, with no loop empty.
+    pub fn is_in_bounds(&self, b: &mut Builder, access: &Access) -> Value {
+        let corner = self.induction_vars.iter().copied().zip(self.lowers.iter().copied()).collect();
+        let mut conditions =
+            Vec::from_iter(self.sizes.iter().map(|&it| b.cmp_imm(IntPredicate::Sgt, it, 0)));
+        for (dim, subscript) in access.subscripts().iter().enumerate() {
+            let steps = self.induction_vars.iter().map(|&it| b.index(subscript.coefficient(it)));
+            let (steps, first) = (Values::from_iter(steps), b.linear(subscript, &corner));
+            let span = reach(b, first, &self.sizes, &steps);
+            let (zero, size) = (b.index(0), b.size(access.memref, dim));
+            conditions.push(lies_within(b, span, zero, size));
+        }
+        b.all(&conditions)
     }
 
     /// The elements that an access takes, with the loops in the order of its subscripts.
@@ -118,7 +134,7 @@ pub(super) fn compute(
 }
 
 /// Copies the ops of `nest` that lead from the values in `map` to `value`.
-fn copy_value(b: &mut Builder, value: Value, nest: Op, map: &mut ValueMap) -> Value {
+pub(super) fn copy_value(b: &mut Builder, value: Value, nest: Op, map: &mut ValueMap) -> Value {
     if let Some(op) =
         b.defining_op(value).filter(|_| !map.contains_key(&value) && b.is_defined_in(value, nest))
     {

@@ -1,6 +1,5 @@
 //! Finds contractions in loop nests, and makes each a `linalg.generic` between the rest of its nest.
-//! A nest over flat arrays gets views of them first, and one whose bounds depend on each other is cut into
-//! blocks. Sums that the nest uses and never stores get temporaries.
+//! The modules here first bring other nests into the form of one.
 //!
 //! The generic keeps the order of the reduction and the arithmetic as written, so results do not change.
 
@@ -8,65 +7,73 @@ mod delinearise;
 mod distribute;
 mod expand;
 mod generic;
+mod groups;
+mod runs;
 mod statement;
 mod triangular;
 
-use super::nest::is_innermost;
 use super::structured::is_tiny;
-use crate::analysis::dependence::{Accesses, Loop};
-use crate::analysis::loops::{counting_loop, is_cold};
+use crate::analysis::dependence::{Access, Accesses, Loop};
+use crate::analysis::loops::{counting_loop, is_cold, is_innermost};
+use crate::analysis::roots::has_true_sizes;
 use crate::prelude::*;
 use delinearise::Delinearisation;
 use distribute::Distribution;
 use expand::Expansion;
+use groups::Groups;
+use runs::Runs;
 use statement::Statement;
 
 /// The most ops in a nest that is looked at, which keeps the pass linear.
 const LARGEST_NEST: usize = 300;
 
 pub(super) fn run(module: &mut Module, context: &Context) {
-    let mut raiser = Raiser {
-        context,
-        blocked: FxHashSet::default(),
-        left_flat: FxHashSet::default(),
-        unexpanded: FxHashSet::default(),
-    };
+    let (mut blocked, mut fallbacks) = (FxHashSet::default(), FxHashMap::default());
     for function in module.functions() {
-        rewrite(module, function, |b, op| raiser.rewrite(b, op));
+        // What replaces a nest is offered in turn, so each transform notes where it has been.
+        rewrite(module, function, |b, op| {
+            let nest =
+                candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
+            let accesses = Accesses::of(b, nest)?;
+            let around = b.ancestors(op).filter_map(|it| fallbacks.get(&b[it].parent?));
+            let mut raiser =
+                Raiser { context, spent: around.copied().collect(), fallbacks: &mut fallbacks };
+            (raiser.distribute(b, nest, &accesses))
+                .or_else(|| raiser.raise_flat(b, nest, &accesses))
+                // Both versions of a flat nest come here again, for the transforms below.
+                .or_else(|| raiser.view_flat(b, nest, &accesses))
+                .or_else(|| {
+                    is_distributable(b, nest).then_some(())?;
+                    blocked.insert(triangular::block(b, context, nest)?);
+                    Some(Values::new())
+                })
+                .or_else(|| raiser.expand(b, nest, &accesses))
+                .or_else(|| raiser.raise_groups(b, nest))
+                .or_else(|| raiser.raise_runs(b, nest, &accesses))
+        });
     }
 }
 
-/// What replaces a nest is offered in turn, so each transform notes where it has been.
-struct Raiser<'c> {
-    context: &'c Context<'c>,
-    blocked: FxHashSet<Op>,
-    /// The blocks that hold a nest as it was written, or whatever another transform has made of that.
-    left_flat: FxHashSet<Block>,
-    unexpanded: FxHashSet<Block>,
+/// The transforms that keep a copy of the nest as written, for where their test fails.
+#[derive(Clone, Copy, PartialEq)]
+enum Versioning {
+    Expansion,
+    Delinearisation,
+    Groups,
+    Runs,
+}
+
+/// Each of its methods tries one transform. It appends what replaces the nest, and gives its results.
+struct Raiser<'r> {
+    context: &'r Context<'r>,
+    /// The transforms whose test has failed where the nest runs.
+    spent: Vec<Versioning>,
+    /// The blocks that hold such copies.
+    fallbacks: &'r mut FxHashMap<Block, Versioning>,
 }
 
 impl Raiser<'_> {
-    fn rewrite(&mut self, b: &mut Builder, op: Op) -> Option<Values> {
-        let nest =
-            candidate(b, op).filter(|_| !b.ancestors(op).any(|it| self.blocked.contains(&it)))?;
-        let accesses = Accesses::of(b, nest)?;
-        if let Some(results) = self.raise(b, nest, &accesses) {
-            return Some(results);
-        }
-        // Both versions of a flat nest come here again, and may be triangular.
-        if let Some(results) = self.delinearise(b, nest, &accesses) {
-            return Some(results);
-        }
-        is_distributable(b, nest).then_some(())?;
-        self.blocked.insert(triangular::block(b, self.context, nest)?);
-        Some(Values::new())
-    }
-
-    /// Appends the parts of `nest`, if it has a rectangular contraction that can be taken out of it.
-    fn raise(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
-        self.distribute(b, nest, accesses).or_else(|| self.expand(b, nest, accesses))
-    }
-
+    /// Takes a rectangular contraction out of its nest.
     fn distribute(&self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
         is_distributable(b, nest).then_some(())?;
         let (statement, distribution) = Statement::all_in(b, nest, accesses)
@@ -79,53 +86,111 @@ impl Raiser<'_> {
     }
 
     fn expand(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
-        (!is_within(b, &self.unexpanded)).then_some(())?;
+        self.may(Versioning::Expansion)?;
         let expansion = Expansion::of(b, self.context, nest, accesses)?;
-        let pays = expansion.build_test(b, self.context);
-        (b.constant_bool(pays) != Some(false)).then_some(())?;
-        let as_written = |b: &mut Builder| append_copy(b, nest, &mut self.unexpanded);
-        Some(b.if_else(pays, |b| expansion.build(b, self.context), as_written))
+        let pays = unless_false(expansion.build_test(b, self.context), b)?;
+        let bands = b.yielding_region(&[], |b, _| expansion.build(b, self.context));
+        Some(self.version(b, nest, Versioning::Expansion, pays, bands))
     }
 
-    /// Appends a version of `nest` that has views for its flat arrays, if that shows a contraction, or
-    /// shows which elements it writes. A copy runs where there can be no views, which is legal and may be
-    /// common, as for a stride of zero.
-    fn delinearise(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
-        (!is_within(b, &self.left_flat)).then_some(())?;
-        let (mut flat, mut is_raised) = (Delinearisation::of(b, nest, accesses)?, false);
-        let mut parts = b.yielding_region(&[], |b, _| {
+    /// Gives flat arrays views, if that shows a contraction.
+    fn raise_flat(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
+        self.may(Versioning::Delinearisation)?;
+        let flat = Delinearisation::of(b, nest, accesses)?;
+        let raised = attempt(b, |b| {
             let copy = flat.through_views(b);
-            let results = Loop::of(b, copy).and_then(|it| self.raise(b, it, &Accesses::of(b, it)?));
-            is_raised = results.is_some();
-            results.unwrap_or_default()
+            let nest = Loop::of(b, copy)?;
+            let accesses = Accesses::of(b, nest)?;
+            self.distribute(b, nest, &accesses).or_else(|| self.expand(b, nest, &accesses))
+        })?;
+        let has_views = unless_false(flat.build_test(b, accesses), b)?;
+        Some(self.version(b, nest, Versioning::Delinearisation, has_views, raised))
+    }
+
+    /// Gives flat arrays views, if that shows which elements the nest writes.
+    fn view_flat(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
+        self.may(Versioning::Delinearisation).filter(|()| is_distributable(b, nest))?;
+        let flat = Delinearisation::of(b, nest, accesses)?.with_one_view_each(b, accesses)?;
+        let has_views = unless_false(flat.build_test(b, accesses), b)?;
+        self.context.remark(b.span, "its flat arrays get a dimension for each stride");
+        let viewed = b.yielding_region(&[], |b, _| {
+            let copy = flat.through_views(b);
+            b.append(copy);
+            Values::new()
         });
-        if !is_raised {
-            flat = flat.with_one_view_each(b, accesses).filter(|_| is_distributable(b, nest))?;
-            self.context.remark(b.span, "its flat arrays get a dimension for each stride");
-            parts = b.yielding_region(&[], |b, _| {
-                let copy = flat.through_views(b);
-                b.append(copy);
-                Values::new()
-            });
-        }
-        let has_views = flat.build_test(b, accesses);
-        let as_written = b.yielding_region(&[], |b, _| append_copy(b, nest, &mut self.left_flat));
-        let choice = NewOp::new(Scf::If).operand(has_views).results(b.types(&b[nest.op].results));
-        Some(b.values(choice.region(parts).region(as_written)))
+        Some(self.version(b, nest, Versioning::Delinearisation, has_views, viewed))
+    }
+
+    /// Splits a loop into groups, if that shows a contraction.
+    fn raise_groups(&mut self, b: &mut Builder, nest: Loop) -> Option<Values> {
+        self.may(Versioning::Groups)?;
+        Groups::all_in(b, self.context, nest).into_iter().find_map(|groups| {
+            let are_whole = unless_false(groups.build_test(b), b)?;
+            let raised = attempt(b, |b| {
+                let copy = groups.strip_mined(b);
+                self.raise_copy(b, copy)
+            })?;
+            Some(self.version(b, nest, Versioning::Groups, are_whole, raised))
+        })
+    }
+
+    /// Cuts a convolution where its window changes, if each part is then a contraction.
+    fn raise_runs(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
+        self.may(Versioning::Runs).filter(|()| is_distributable(b, nest))?;
+        let runs = Runs::of(b, nest, accesses)?;
+        let raised = attempt(b, |b| {
+            let mut results = None;
+            runs.build(b, &mut |b, copy| results = self.raise_copy(b, copy));
+            results
+        })?;
+        let suits = unless_false(runs.build_test(b, self.context), b)?;
+        self.context.remark(b.span, "cut into parts in which its window stays the same");
+        Some(self.version(b, nest, Versioning::Runs, suits, raised))
+    }
+
+    /// Raises a nest that is in no block.
+    fn raise_copy(&mut self, b: &mut Builder, copy: Op) -> Option<Values> {
+        let nest = Loop::of(b, copy)?;
+        let accesses = Accesses::of(b, nest)?;
+        (self.distribute(b, nest, &accesses))
+            .or_else(|| self.raise_flat(b, nest, &accesses))
+            .or_else(|| self.expand(b, nest, &accesses))
+    }
+
+    fn may(&self, transform: Versioning) -> Option<()> {
+        (!self.spent.contains(&transform)).then_some(())
+    }
+
+    /// Runs `made` if `test` holds, and else the nest as written. That is legal and may be common, so
+    /// it is scheduled too.
+    fn version(
+        &mut self,
+        b: &mut Builder,
+        nest: Loop,
+        transform: Versioning,
+        test: Value,
+        made: Region,
+    ) -> Values {
+        let made = b.entry(made);
+        let as_written = |b: &mut Builder| {
+            let copy = b.copy(nest.op, &mut ValueMap::default());
+            self.fallbacks.insert(b.block, transform);
+            b[copy].results.clone()
+        };
+        b.if_else(test, |b| b.move_body(made, &[]), as_written)
     }
 }
 
-/// Appends a copy of `nest`, adds its block to `blocks`, and gives its results.
-fn append_copy(b: &mut Builder, nest: Loop, blocks: &mut FxHashSet<Block>) -> Values {
-    let copy = b.copy(nest.op, &mut ValueMap::default());
-    blocks.insert(b.block);
-    b[copy].results.clone()
+fn unless_false(test: Value, module: &Module) -> Option<Value> {
+    (module.constant_bool(test) != Some(false)).then_some(test)
 }
 
-/// Whether the builder's place is in one of `blocks`, at any depth.
-fn is_within(b: &Builder, blocks: &FxHashSet<Block>) -> bool {
-    let mut around = std::iter::successors(Some(b.block), |&it| b[b.owner(it)?].parent);
-    around.any(|it| blocks.contains(&it))
+/// The region that `build` fills, unless it gives up.
+fn attempt(b: &mut Builder, build: impl FnOnce(&mut Builder) -> Option<Values>) -> Option<Region> {
+    let mut is_built = false;
+    let region =
+        b.yielding_region(&[], |b, _| build(b).inspect(|_| is_built = true).unwrap_or_default());
+    is_built.then_some(region)
 }
 
 /// The loop `op`, if it is a small nest whose subscripts are in bounds wherever its loops and branches
@@ -145,6 +210,15 @@ fn candidate(module: &Module, op: Op) -> Option<Loop> {
         && !is_innermost(module, op)
         && module.walk(op).all(|it| is_plain(&module[it])))
     .then_some(nest)
+}
+
+/// Whether no check in a [`candidate`] can stand for `access`, so that it may run ahead of them. Its
+/// subscripts go by their spelling, as the checks do: data may cancel in a sum.
+fn needs_no_check(module: &Module, accesses: &Accesses, access: &Access) -> bool {
+    let indices = memref::Access::of(module, access.op).indices;
+    !accesses.can_fail
+        || has_true_sizes(module, access.memref)
+            && !indices.iter().any(|&it| is_data(module, access.loops[0], it))
 }
 
 /// Whether `value` comes from something that `nest` loads or carries. A check of any other condition

@@ -3,8 +3,8 @@
 use super::scan::Scan;
 use super::selection::Selection;
 use crate::analysis::dependence::{Accesses, Loop};
+use crate::analysis::loops::is_innermost;
 use crate::analysis::uses::Uses;
-use crate::passes::schedule::nest::is_innermost;
 use crate::passes::schedule::reduction::Reduction;
 use crate::prelude::*;
 

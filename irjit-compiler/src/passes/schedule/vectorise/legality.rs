@@ -8,11 +8,10 @@ use super::{scan, serial};
 use crate::analysis::dependence::memory::may_overlap;
 use crate::analysis::dependence::{Access, Accesses, Loop, may_meet, may_overtake};
 use crate::analysis::effects::{is_computation, is_speculatable};
+use crate::analysis::loops::{inner_loops, is_innermost};
 use crate::analysis::uses::backward_slice;
 use crate::machine::Machine;
-use crate::passes::schedule::nest::{
-    Stride, has_fast_math, inner_loops, is_innermost, varying_values,
-};
+use crate::passes::schedule::nest::{Stride, has_fast_math, varying_values};
 use crate::prelude::*;
 use std::cmp::Ordering;
 

@@ -4,8 +4,9 @@ use super::carried::Role;
 use super::exits::{Exits, repeat};
 use super::{Stores, VectorLoop, Widener, selection};
 use crate::analysis::dependence::{Loop, carries_dependence};
+use crate::analysis::loops::is_innermost;
 use crate::build::Lanes;
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
 use arith::FloatPredicate;
 

@@ -6,7 +6,7 @@
 
 use super::{VectorLoop, Widener};
 use crate::analysis::dependence::{Access, Loop};
-use crate::passes::schedule::nest::is_innermost;
+use crate::analysis::loops::is_innermost;
 use crate::prelude::*;
 
 const LARGEST_DIVISOR: i64 = 1 << 16;

@@ -7,8 +7,9 @@
 use super::VectorLoop;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::is_innermost;
 use crate::analysis::roots::{argument_has, has_true_sizes, is_fresh, root};
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::passes::schedule::nest::Stride;
 use crate::prelude::*;
 
 impl<'a> VectorLoop<'a> {

@@ -4,10 +4,10 @@
 use super::Planner;
 use crate::analysis::dependence::Access;
 use crate::analysis::linear::Linear;
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::analysis::roots::{is_fresh, root};
 use crate::machine::CACHE_LINE;
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::passes::schedule::nest::Stride;
 use crate::passes::schedule::vectorise::{FEWEST_ALIGNED, Stores, VectorLoop};
 use crate::prelude::*;
 

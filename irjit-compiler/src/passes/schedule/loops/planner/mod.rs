@@ -9,10 +9,10 @@ pub(super) use memory::shows_nan_bits;
 use super::jam::Jam;
 use super::prefetch;
 use crate::analysis::dependence::{Access, Accesses, Loop};
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::chooser::Chooser;
 use crate::machine::{CACHE_LINE, Machine, cost};
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::passes::schedule::nest::Stride;
 use crate::passes::schedule::vectorise::{Refusal, Search, Stores, VectorLoop, Widths};
 use crate::prelude::*;
 

@@ -2,11 +2,12 @@
 
 use super::{MOST_VECTORISED, Plan, Planner};
 use crate::analysis::dependence::{Access, Accesses, Loop, MOST_ACCESSES};
+use crate::analysis::loops::{inner_loops, is_innermost};
 use crate::machine::Machine;
 use crate::passes::schedule::loops::jam::Jam;
 use crate::passes::schedule::loops::shared_loads;
 use crate::passes::schedule::loops::unroll::is_window;
-use crate::passes::schedule::nest::{Stride, inner_loops, is_innermost, open_loop, varying_values};
+use crate::passes::schedule::nest::{Stride, open_loop, varying_values};
 use crate::passes::schedule::vectorise::{Search, VectorLoop, columns_together};
 use crate::prelude::*;
 

@@ -3,10 +3,10 @@
 use super::{Plan, Planner};
 use crate::analysis::dependence::Access;
 use crate::analysis::effects::is_speculatable;
-use crate::analysis::loops::is_loop;
+use crate::analysis::loops::{is_innermost, is_loop};
 use crate::machine::cost;
 use crate::passes::lower::quotients::divides_as_floats;
-use crate::passes::schedule::nest::{Stride, is_innermost};
+use crate::passes::schedule::nest::Stride;
 use crate::passes::schedule::vectorise::{
     Refusal, Remainder, Stores, VectorLoop, Widths, is_lanewise,
 };

@@ -6,9 +6,10 @@
 use super::interior::{Interior, Outcome, evaluate};
 use crate::analysis::dependence::{Access, Accesses, Loop, lone};
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::{inner_loops, is_innermost};
 use crate::passes::schedule::canonical::windows::count_from_zero;
 use crate::passes::schedule::loops::unroll::{WIDEST_WINDOW, is_window};
-use crate::passes::schedule::nest::{inner_loops, is_innermost, open_loop};
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// The most ops in a loop that is worth having three times.

@@ -53,7 +53,8 @@ impl Interior {
     /// Whether a limit depends on the induction variable of a loop around this one.
     pub fn moves_with_outer_loop(&self, module: &Module) -> bool {
         let mut terms = self.limits.iter().flat_map(|it| &it.terms).map(|it| it.0);
-        terms.any(|it| self.counted.is_invariant(module, it) && loop_of(module, it).is_some())
+        terms
+            .any(|it| self.counted.is_invariant(module, it) && Loop::counting(module, it).is_some())
     }
 
     /// The interior in which the bounds of `inner` lie a fixed distance apart, if only a border keeps
@@ -177,7 +178,7 @@ impl Interior {
     /// Whether `value` is fixed, or counts an inner loop.
     fn is_edge(&self, module: &Module, value: Value) -> bool {
         self.counted.is_invariant(module, value)
-            || loop_of(module, value).is_some_and(|it| it != self.counted)
+            || Loop::counting(module, value).is_some_and(|it| it != self.counted)
     }
 
     /// Of two values, the sum for one that grows with the loop, and the other, which must be an edge.
@@ -247,7 +248,7 @@ impl Interior {
                 exactly(module, value)
             });
         }
-        if let Some(inner) = loop_of(module, value) {
+        if let Some(inner) = Loop::counting(module, value) {
             let is_fixed =
                 [inner.lower, inner.upper].iter().all(|&it| counted.is_invariant(module, it));
             return is_fixed.then(|| lone(value));
@@ -352,7 +353,9 @@ impl Interior {
         // An inner loop whose bounds vary has no sum, and its bounds do not exist out here.
         let followed = self.seen.iter().filter(|it| it.1.is_some()).map(|it| it.0);
         let windows = followed.filter(|&&it| !self.counted.is_invariant(b, it));
-        values.extend(windows.filter_map(|&it| loop_of(b, it)).flat_map(|it| [it.lower, it.upper]));
+        values.extend(
+            windows.filter_map(|&it| Loop::counting(b, it)).flat_map(|it| [it.lower, it.upper]),
+        );
         values.sort_unstable();
         values.dedup();
         for value in values {
@@ -370,7 +373,7 @@ impl Interior {
     fn least_of_rest(&self, module: &Module, sum: &Linear) -> Linear {
         sum.terms.iter().fold(constant(sum.constant), |least, &(value, factor)| {
             let inner =
-                loop_of(module, value).filter(|_| !self.counted.is_invariant(module, value));
+                Loop::counting(module, value).filter(|_| !self.counted.is_invariant(module, value));
             match inner {
                 None => least.plus(factor, &lone(value)),
                 Some(own) if own == self.counted => least,
@@ -406,12 +409,6 @@ fn size_behind(module: &Module, value: Value) -> Value {
         }
     };
     std::iter::successors(Some(value), source).take(DEPTH as usize).last().unwrap_or(value)
-}
-
-/// The loop whose induction variable `value` is.
-fn loop_of(module: &Module, value: Value) -> Option<Loop> {
-    let owner = module.owner(module.defining_block(value)?)?;
-    Loop::of(module, owner).filter(|it| it.induction_var == value)
 }
 
 fn constant(constant: i64) -> Linear {

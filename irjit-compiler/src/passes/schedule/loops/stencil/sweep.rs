@@ -2,7 +2,8 @@
 
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::effects::is_speculatable;
-use crate::passes::schedule::nest::{is_innermost, open_loop};
+use crate::analysis::loops::is_innermost;
+use crate::passes::schedule::nest::open_loop;
 use crate::prelude::*;
 
 /// A nest that only computes, loads and stores, and that cannot fail once its guard holds.

@@ -24,7 +24,7 @@ mod prepare;
 mod product;
 
 use crate::analysis::dependence::{Accesses, Loop};
-use crate::passes::schedule::nest::{inner_loops, is_innermost};
+use crate::analysis::loops::{inner_loops, is_innermost};
 use crate::prelude::*;
 use blocking::Blocking;
 use nest::Nest;

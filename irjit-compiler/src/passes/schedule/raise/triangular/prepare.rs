@@ -4,8 +4,8 @@ use super::domain::{LARGEST_VALUE, Range};
 use crate::analysis::dependence::{Accesses, Loop, lone, may_meet};
 use crate::analysis::effects::is_speculatable;
 use crate::analysis::linear::Linear;
+use crate::analysis::loops::is_innermost;
 use crate::analysis::roots::may_alias;
-use crate::passes::schedule::nest::is_innermost;
 use crate::prelude::*;
 use std::cmp::Ordering;
 

@@ -1,0 +1,229 @@
+// A window that the borders cut off: at both ends, so far that some places have no tap, with no taps, and with little work.
+// run: -e padded --input 20 --input 50 --input 5
+// prints: -1180551313
+// run: -e padded --input 20 --input 50 --input 1
+// prints: -704915932
+// run: -e padded --input 20 --input 50 --input 0
+// prints: 0
+// run: -e padded --input 2 --input 50 --input 5
+// prints: 1770985493
+// run: -e padded --input 20 --input 0 --input 5
+// prints: 0
+// explain: -e padded
+// expect: 4 loops form a contraction
+// expect: cut into parts in which its window stays the same
+func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
+  %modulus = arith.constant 251 : index
+  %all = memref.alloc(%rows, %terms) : memref<?x?xi32>
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %terms {
+      %row = arith.addi %i, %salt : index
+      %term = arith.addi %k, %salt : index
+      %product = arith.muli %row, %term : index
+      %small = arith.remui %product, %modulus : index
+      %x = arith.index_cast %small : index to i32
+      memref.store %x, %all[%i, %k] : memref<?x?xi32>
+    }
+  }
+  return %all : memref<?x?xi32>
+}
+
+func.func private @checksum(%all: memref<?x?xi32>, %rows: index, %columns: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %factor = arith.constant 31 : i32
+  %total = affine.for %i = 0 to %rows iter_args(%so_far = %zero) -> i32 {
+    %with_row = affine.for %j = 0 to %columns iter_args(%hash = %so_far) -> i32 {
+      %x = memref.load %all[%i, %j] : memref<?x?xi32>
+      %scaled = arith.muli %hash, %factor : i32
+      %next = arith.addi %scaled, %x : i32
+      affine.yield %next : i32
+    }
+    affine.yield %with_row : i32
+  }
+  return %total : i32
+}
+
+func.func @padded(%n: index, %m: index, %k: index) -> i32 {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %channels = arith.constant 32 : index
+  %zero = arith.constant 0 : i32
+  %length = arith.muli %channels, %k : index
+  %a = func.call @made(%channels, %m, %c1) : (index, index, index) -> memref<?x?xi32>
+  %rows = func.call @made(%n, %length, %c7) : (index, index, index) -> memref<?x?xi32>
+  %w = memref.expand_shape %rows [[0], [1, 2]] output_shape [%n, 32, %k] : memref<?x?xi32> into memref<?x32x?xi32>
+  %out = memref.alloc(%n, %m) : memref<?x?xi32>
+  affine.for %f = 0 to %n {
+    affine.for %x = 0 to %m {
+      %total = affine.for %c = 0 to 32 iter_args(%so_far = %zero) -> i32 {
+        %with_channel = affine.for %u = 0 to %k iter_args(%sum = %so_far) -> i32 {
+          %shifted = arith.addi %x, %u : index
+          %at = arith.subi %shifted, %c2 : index
+          %is_taken = arith.cmpi ult, %at, %m : index
+          %next = scf.if %is_taken -> i32 {
+            %sample = memref.load %a[%c, %at] : memref<?x?xi32>
+            %weight = memref.load %w[%f, %c, %u] : memref<?x32x?xi32>
+            %term = arith.muli %sample, %weight : i32
+            %added = arith.addi %sum, %term : i32
+            scf.yield %added : i32
+          } else {
+            scf.yield %sum : i32
+          }
+          affine.yield %next : i32
+        }
+        affine.yield %with_channel : i32
+      }
+      memref.store %total, %out[%f, %x] : memref<?x?xi32>
+    }
+  }
+  %result = func.call @checksum(%out, %n, %m) : (memref<?x?xi32>, index, index) -> i32
+  return %result : i32
+}
+
+// -----
+
+// The taps of some places have a gap, so no range can stand for their test.
+// run: -e holed --input 20 --input 50 --input 5
+// prints: -896573454
+func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
+  %modulus = arith.constant 251 : index
+  %all = memref.alloc(%rows, %terms) : memref<?x?xi32>
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %terms {
+      %row = arith.addi %i, %salt : index
+      %term = arith.addi %k, %salt : index
+      %product = arith.muli %row, %term : index
+      %small = arith.remui %product, %modulus : index
+      %x = arith.index_cast %small : index to i32
+      memref.store %x, %all[%i, %k] : memref<?x?xi32>
+    }
+  }
+  return %all : memref<?x?xi32>
+}
+
+func.func private @checksum(%all: memref<?x?xi32>, %rows: index, %columns: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %factor = arith.constant 31 : i32
+  %total = affine.for %i = 0 to %rows iter_args(%so_far = %zero) -> i32 {
+    %with_row = affine.for %j = 0 to %columns iter_args(%hash = %so_far) -> i32 {
+      %x = memref.load %all[%i, %j] : memref<?x?xi32>
+      %scaled = arith.muli %hash, %factor : i32
+      %next = arith.addi %scaled, %x : i32
+      affine.yield %next : i32
+    }
+    affine.yield %with_row : i32
+  }
+  return %total : i32
+}
+
+func.func @holed(%n: index, %m: index, %k: index) -> i32 {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %channels = arith.constant 32 : index
+  %zero = arith.constant 0 : i32
+  %length = arith.muli %channels, %k : index
+  %a = func.call @made(%channels, %m, %c1) : (index, index, index) -> memref<?x?xi32>
+  %rows = func.call @made(%n, %length, %c7) : (index, index, index) -> memref<?x?xi32>
+  %w = memref.expand_shape %rows [[0], [1, 2]] output_shape [%n, 32, %k] : memref<?x?xi32> into memref<?x32x?xi32>
+  %out = memref.alloc(%n, %m) : memref<?x?xi32>
+  affine.for %f = 0 to %n {
+    affine.for %x = 0 to %m {
+      %total = affine.for %c = 0 to 32 iter_args(%so_far = %zero) -> i32 {
+        %with_channel = affine.for %u = 0 to %k iter_args(%sum = %so_far) -> i32 {
+          %shifted = arith.addi %x, %u : index
+          %at = arith.subi %shifted, %c2 : index
+          %is_inside = arith.cmpi ult, %at, %m : index
+          %is_kept = arith.cmpi ne, %at, %c7 : index
+          %is_taken = arith.andi %is_inside, %is_kept : i1
+          %next = scf.if %is_taken -> i32 {
+            %sample = memref.load %a[%c, %at] : memref<?x?xi32>
+            %weight = memref.load %w[%f, %c, %u] : memref<?x32x?xi32>
+            %term = arith.muli %sample, %weight : i32
+            %added = arith.addi %sum, %term : i32
+            scf.yield %added : i32
+          } else {
+            scf.yield %sum : i32
+          }
+          affine.yield %next : i32
+        }
+        affine.yield %with_channel : i32
+      }
+      memref.store %total, %out[%f, %x] : memref<?x?xi32>
+    }
+  }
+  %result = func.call @checksum(%out, %n, %m) : (memref<?x?xi32>, index, index) -> i32
+  return %result : i32
+}
+
+// -----
+
+// A scale for each group of 32 weights, with whole groups and without.
+// run: -e grouped --input 20 --input 30 --input 96
+// prints: 2036857544
+// run: -e grouped --input 20 --input 30 --input 100
+// prints: 171912184
+// run: -e grouped --input 20 --input 30 --input 0
+// prints: 0
+// explain: -e grouped
+// expect: 4 loops form a contraction
+func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
+  %modulus = arith.constant 251 : index
+  %all = memref.alloc(%rows, %terms) : memref<?x?xi32>
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %terms {
+      %row = arith.addi %i, %salt : index
+      %term = arith.addi %k, %salt : index
+      %product = arith.muli %row, %term : index
+      %small = arith.remui %product, %modulus : index
+      %x = arith.index_cast %small : index to i32
+      memref.store %x, %all[%i, %k] : memref<?x?xi32>
+    }
+  }
+  return %all : memref<?x?xi32>
+}
+
+func.func private @checksum(%all: memref<?x?xi32>, %rows: index, %columns: index) -> i32 {
+  %zero = arith.constant 0 : i32
+  %factor = arith.constant 31 : i32
+  %total = affine.for %i = 0 to %rows iter_args(%so_far = %zero) -> i32 {
+    %with_row = affine.for %j = 0 to %columns iter_args(%hash = %so_far) -> i32 {
+      %x = memref.load %all[%i, %j] : memref<?x?xi32>
+      %scaled = arith.muli %hash, %factor : i32
+      %next = arith.addi %scaled, %x : i32
+      affine.yield %next : i32
+    }
+    affine.yield %with_row : i32
+  }
+  return %total : i32
+}
+
+func.func @grouped(%n: index, %m: index, %d: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %p = func.call @made(%n, %d, %c1) : (index, index, index) -> memref<?x?xi32>
+  %c = func.call @made(%m, %d, %c7) : (index, index, index) -> memref<?x?xi32>
+  %size = arith.constant 32 : index
+  %zero = arith.constant 0 : i32
+  %scales = func.call @made(%m, %d, %c1) : (index, index, index) -> memref<?x?xi32>
+  %out = memref.alloc(%n, %m) : memref<?x?xi32>
+  affine.for %i = 0 to %n {
+    affine.for %j = 0 to %m {
+      %dot = affine.for %k = 0 to %d iter_args(%sum = %zero) -> i32 {
+        %group = arith.divsi %k, %size : index
+        %x = memref.load %p[%i, %k] : memref<?x?xi32>
+        %stored = memref.load %c[%j, %k] : memref<?x?xi32>
+        %scale = memref.load %scales[%j, %group] : memref<?x?xi32>
+        %weight = arith.muli %stored, %scale : i32
+        %term = arith.muli %x, %weight : i32
+        %next = arith.addi %sum, %term : i32
+        affine.yield %next : i32
+      }
+      memref.store %dot, %out[%i, %j] : memref<?x?xi32>
+    }
+  }
+  %result = func.call @checksum(%out, %n, %m) : (memref<?x?xi32>, index, index) -> i32
+  return %result : i32
+}
