@@ -447,7 +447,7 @@ func.func @others(%n: index, %m: index, %d: index) -> i32 {
 
 // -----
 
-// The first row has no pair, and no terms either. A band would read them, so the nest runs as written.
+// The last row has no pair, and no terms either. A band would read them, so the nest runs as written.
 // run: --input 99x4096xi32=1 --input 100x4096xi32=2 --input 100
 // prints: 8192
 // explain:
@@ -458,10 +458,10 @@ func.func @missing_row(%p: memref<?x4096xi32>, %c: memref<?x4096xi32>, %n: index
   %d = arith.constant 4096 : index
   %zero = arith.constant 0 : i32
   %most = scf.for %i = %c0 to %n step %c1 iter_args(%so_far = %zero) -> i32 {
-    %row = arith.subi %i, %c1 : index
-    %in_row = scf.for %j = %c0 to %i step %c1 iter_args(%best = %so_far) -> i32 {
+    %after = arith.addi %i, %c1 : index
+    %in_row = scf.for %j = %after to %n step %c1 iter_args(%best = %so_far) -> i32 {
       %dot = scf.for %k = %c0 to %d step %c1 iter_args(%sum = %zero) -> i32 {
-        %x = memref.load %p[%row, %k] : memref<?x4096xi32>
+        %x = memref.load %p[%i, %k] : memref<?x4096xi32>
         %y = memref.load %c[%j, %k] : memref<?x4096xi32>
         %term = arith.muli %x, %y : i32
         %next = arith.addi %sum, %term : i32
