@@ -227,3 +227,25 @@ func.func @grouped(%n: index, %m: index, %d: index) -> i32 {
   %result = func.call @checksum(%out, %n, %m) : (memref<?x?xi32>, index, index) -> i32
   return %result : i32
 }
+
+// -----
+
+// The same in an indexing map. Each sum is 32 · (2 · 3) · 1 + 32 · (2 · 3) · 10.
+// run: --input 2x64xf32=2 --input 2x64xi8=3 --input 2x2xf32=1,10,1,10 --input 2x2xf32=0 --expect 2x2xf32=2112
+// explain:
+// expect: 4 loops form a contraction
+func.func @mapped(%a: memref<?x?xf32>, %w: memref<?x?xi8>, %scales: memref<?x?xf32>, %out: memref<?x?xf32>) {
+  linalg.generic {
+    indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>,
+                     affine_map<(i, j, k) -> (j, k floordiv 32)>, affine_map<(i, j, k) -> (i, j)>],
+    iterator_types = ["parallel", "parallel", "reduction"]
+  } ins(%a, %w, %scales : memref<?x?xf32>, memref<?x?xi8>, memref<?x?xf32>) outs(%out : memref<?x?xf32>) {
+  ^bb0(%x: f32, %stored: i8, %scale: f32, %sum: f32):
+    %whole = arith.sitofp %stored : i8 to f32
+    %weight = arith.mulf %whole, %scale : f32
+    %term = arith.mulf %x, %weight : f32
+    %next = arith.addf %sum, %term : f32
+    linalg.yield %next : f32
+  }
+  return
+}

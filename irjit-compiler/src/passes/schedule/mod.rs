@@ -28,6 +28,7 @@ use crate::prelude::*;
 pub(crate) const STAGE: Stage = Stage {
     name: "schedule",
     passes: &[
+        &[raise::EXPOSE_GROUPS],
         loops::SCALARS,
         canonical::PASSES,
         &[Pass::optimising("raise-contractions", raise::run), SKIP_ZEROING],

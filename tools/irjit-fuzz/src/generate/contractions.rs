@@ -46,6 +46,32 @@ pub fn contraction(w: &mut Writer) {
     publish(w, &output);
 }
 
+/// A product whose second factor has a scale for each group of its terms.
+pub fn grouped(w: &mut Writer) {
+    let (size, element, is_tensor) = (w.pick(&[16, 24]), w.element.name(), w.one_in(2));
+    let count = size * w.rng.usize(..4) + usize::from(w.one_in(4));
+    let missing = usize::from(count > 0 && w.plants_fault());
+    let [rows, columns] = [w.size_up_to(20), w.size_up_to(40)];
+    let [terms, groups] = [count, count.div_ceil(size) - missing].map(|it| w.size(it));
+    let group = format!("d2 floordiv {size}");
+    let operands = [
+        ([&rows, &terms], ["d0", "d2"]),
+        ([&columns, &terms], ["d1", "d2"]),
+        ([&columns, &Size { is_stated: false, ..groups }], ["d1", &group]),
+        ([&rows, &columns], ["d0", "d1"]),
+    ]
+    .map(|(sizes, indices)| {
+        let array = scattered(w, &sizes.map(Size::clone), element, is_tensor, false);
+        (array, indices.map(str::to_owned).into())
+    });
+    let result = write_mapped(w, 3, &operands, |w, args| {
+        let weight = scalars::binary(w, MUL, &args[1], &args[2]);
+        let term = scalars::binary(w, MUL, &args[0], &weight);
+        scalars::binary(w, ADD, &args[3], &term)
+    });
+    publish(w, &written(operands[3].0.clone(), result));
+}
+
 /// Where the operands come from.
 struct Source {
     /// The type of the sum.

@@ -216,6 +216,7 @@ fn statement(w: &mut Writer, depth: u32) {
         47 | 48 => windows::statement(w),
         49 | 50 => counters::statement(w),
         51..=54 => pairs::statement(w),
+        55 if w.one_in(2) => contractions::grouped(w),
         55..=57 => convolutions::statement(w),
         _ => {
             // What a statement defines is not seen by the next, so that any can be left out.

@@ -2,9 +2,15 @@
 //! group of weights, becomes a loop over the groups and one within each. Its subscripts are then linear.
 
 use super::is_counted;
+use crate::Error;
 use crate::analysis::dependence::Loop;
 use crate::analysis::loops::inner_loops;
+use crate::analysis::loops::is_cold;
+use crate::passes::check::{HOIST, PROVE};
+use crate::passes::schedule::fuse::build_loops;
+use crate::passes::simplify::SIMPLIFY;
 use crate::prelude::*;
+use crate::structured::Generic;
 
 /// The fewest iterations in a group that fill vectors, and the most.
 const SMALLEST: i64 = 16;
@@ -21,6 +27,30 @@ pub(super) struct Groups {
 enum Part {
     Quotient,
     Remainder,
+}
+
+/// Makes loops of the contractions whose maps divide a reduction's index, so that they are raised again
+/// in groups.
+pub(super) fn expose(module: &mut Module, context: &Context) -> Result<(), Error> {
+    let edits = module.edits();
+    rewrite_inner_first(module, module.root, |b, op| {
+        let generic = Generic::of(b, op).filter(|it| it.is_contraction(b) && !is_cold(b, op))?;
+        let is_grouped = |subscript: &AffineExpr| {
+            let AffineExpr::Binary(AffineOp::FloorDiv, sides) = subscript else { return false };
+            sides.0.dim().is_some_and(|it| !generic.outputs[0].map.uses_dim(it))
+                && sides.1.constant().is_some_and(|it| (SMALLEST..=LARGEST).contains(&it))
+        };
+        generic.inputs.iter().flat_map(|it| it.map.results.iter()).any(is_grouped).then(|| {
+            build_loops(b, op);
+            Values::new()
+        })
+    });
+    // Such a subscript is checked inside the loops.
+    let mut passes = [SIMPLIFY, PROVE, HOIST, SIMPLIFY].into_iter();
+    match module.edits() == edits {
+        true => Ok(()),
+        false => passes.try_for_each(|it| it.run(module, context).map(drop)),
+    }
 }
 
 impl Groups {

@@ -13,6 +13,7 @@ mod statement;
 mod triangular;
 
 use super::structured::is_tiny;
+use crate::OptLevel;
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::loops::{counting_loop, is_cold, is_innermost};
 use crate::analysis::roots::has_true_sizes;
@@ -26,6 +27,10 @@ use statement::Statement;
 
 /// The most ops in a nest that is looked at, which keeps the pass linear.
 const LARGEST_NEST: usize = 300;
+
+pub(super) const EXPOSE_GROUPS: Pass = Pass::fallible("expose-groups", groups::expose)
+    .from(OptLevel::O2)
+    .on(|op| op == Linalg::Generic.into());
 
 pub(super) fn run(module: &mut Module, context: &Context) {
     let (mut blocked, mut fallbacks) = (FxHashSet::default(), FxHashMap::default());
