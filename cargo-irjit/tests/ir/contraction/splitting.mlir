@@ -1,13 +1,13 @@
 // A window that the borders cut off: at both ends, so far that some places have no tap, with no taps, and with little work.
-// run: -e padded --input 20 --input 50 --input 5
-// prints: -1180551313
-// run: -e padded --input 20 --input 50 --input 1
-// prints: -704915932
-// run: -e padded --input 20 --input 50 --input 0
+// run: -e padded --input 40 --input 50 --input 5
+// prints: -1825982455
+// run: -e padded --input 40 --input 50 --input 1
+// prints: -425804040
+// run: -e padded --input 40 --input 50 --input 0
 // prints: 0
 // run: -e padded --input 2 --input 50 --input 5
 // prints: 1770985493
-// run: -e padded --input 20 --input 0 --input 5
+// run: -e padded --input 40 --input 0 --input 5
 // prints: 0
 // explain: -e padded
 // expect: 4 loops form a contraction
@@ -84,8 +84,8 @@ func.func @padded(%n: index, %m: index, %k: index) -> i32 {
 // -----
 
 // The taps of some places have a gap, so no range can stand for their test.
-// run: -e holed --input 20 --input 50 --input 5
-// prints: -896573454
+// run: -e holed --input 40 --input 50 --input 5
+// prints: -1015617640
 func.func private @made(%rows: index, %terms: index, %salt: index) -> memref<?x?xi32> {
   %modulus = arith.constant 251 : index
   %all = memref.alloc(%rows, %terms) : memref<?x?xi32>

@@ -41,7 +41,8 @@ impl<'a> Distribution<'a> {
             .then_some(parts)
     }
 
-    pub fn build(&self, b: &mut Builder, statement: &Statement) {
+    /// With `has_short_rows`, the contraction works on a dense copy of its output.
+    pub fn build(&self, b: &mut Builder, statement: &Statement, has_short_rows: bool) {
         let space = Space::of(b, statement);
         let (output, depth) = match (&statement.accumulator, &self.home) {
             (Accumulator::Stored(store), _) => (space.operand(b, store), None),
@@ -69,7 +70,13 @@ impl<'a> Distribution<'a> {
         let runs = if depth.is_none() { space.has_iterations(b) } else { b.bool(true) };
         b.if_then(runs, |b| {
             let inputs = space.inputs(b, statement);
-            generic::build(b, statement, inputs, output.clone());
+            let is_temporary = depth.is_some() && self.home.is_none();
+            let build = if has_short_rows && !is_temporary {
+                generic::build_staged
+            } else {
+                generic::build
+            };
+            build(b, statement, inputs, output.clone());
         });
 
         let finish = |b: &mut Builder, map: &mut ValueMap| {

@@ -117,6 +117,26 @@ pub(super) fn build(b: &mut Builder, statement: &Statement, inputs: Vec<Operand>
     compute(b, statement.loops[0], statement.after, &elements, inputs, output);
 }
 
+/// As [`build`], by way of a dense copy of `output`, which nothing else may reach. A register tile then
+/// spans the ends of its rows, however short those are.
+pub(super) fn build_staged(
+    b: &mut Builder,
+    statement: &Statement,
+    inputs: Vec<Operand>,
+    output: Operand,
+) {
+    let (sizes, element) = (b.sizes(output.value), b.ty(output.value).element().clone());
+    let dense = b.alloc(&sizes, element);
+    b.marked(dense, Fact::Uninitialised);
+    let copy = |b: &mut Builder, from, to| {
+        let [from, to] = [from, to].map(|it| vec![Operand::whole(b, it)]);
+        Generic::new(b, from, to, |_, args| smallvec![args[0]]).build(b);
+    };
+    copy(b, output.value, dense);
+    build(b, statement, inputs, Operand::new(dense, output.map.clone()));
+    copy(b, dense, output.value);
+}
+
 /// Appends a generic that computes `value` as `nest` does, from the `elements` of its operands.
 pub(super) fn compute(
     b: &mut Builder,

@@ -41,8 +41,12 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 candidate(b, op).filter(|_| !b.ancestors(op).any(|it| blocked.contains(&it)))?;
             let accesses = Accesses::of(b, nest)?;
             let around = b.ancestors(op).filter_map(|it| fallbacks.get(&b[it].parent?));
-            let mut raiser =
-                Raiser { context, spent: around.copied().collect(), fallbacks: &mut fallbacks };
+            let mut raiser = Raiser {
+                context,
+                spent: around.copied().collect(),
+                fallbacks: &mut fallbacks,
+                has_short_rows: false,
+            };
             (raiser.distribute(b, nest, &accesses))
                 .or_else(|| raiser.raise_flat(b, nest, &accesses))
                 // Both versions of a flat nest come here again, for the transforms below.
@@ -75,6 +79,8 @@ struct Raiser<'r> {
     spent: Vec<Versioning>,
     /// The blocks that hold such copies.
     fallbacks: &'r mut FxHashMap<Block, Versioning>,
+    /// Whether the nest is a part of a convolution, whose output's rows may have a single element.
+    has_short_rows: bool,
 }
 
 impl Raiser<'_> {
@@ -86,7 +92,7 @@ impl Raiser<'_> {
             .filter(|it| !is_tiny(&it.extents(b)) && !it.is_small_filter(b))
             .find_map(|it| Distribution::of(b, &it).map(|parts| (it, parts)))?;
         self.context.remark(b.span, format!("{} loops form a contraction", statement.loops.len()));
-        distribution.build(b, &statement);
+        distribution.build(b, &statement, self.has_short_rows);
         Some(Values::new())
     }
 
@@ -143,6 +149,7 @@ impl Raiser<'_> {
     fn raise_runs(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
         self.may(Versioning::Runs).filter(|()| is_distributable(b, nest))?;
         let runs = Runs::of(b, nest, accesses)?;
+        self.has_short_rows = self.context.chooser.takes(runs.cuts_rows(accesses));
         let raised = attempt(b, |b| {
             let mut results = None;
             runs.build(b, &mut |b, copy| results = self.raise_copy(b, copy));

@@ -23,7 +23,7 @@ use crate::passes::schedule::loops::MOST_TRIPS;
 use crate::prelude::*;
 
 /// The fewest iterations of the other loops that repay evaluating the tests of an axis one by one.
-const LEAST_WORK: i64 = 512;
+const LEAST_WORK: i64 = 1024;
 /// The most taps that are tested for one place. The nest itself may never reach their loop.
 const MOST_TAPS: i64 = 1024;
 
@@ -92,6 +92,16 @@ impl Runs {
                     && can_go_outside(module, nest, accesses, it.places)
             });
         fits.then(|| Self { nest, axes, branches, loops: image.loops.clone() })
+    }
+
+    /// Whether it cuts the last dimension of what the nest writes, which has others to fill vectors with.
+    pub fn cuts_rows(&self, accesses: &Accesses) -> bool {
+        let mut columns =
+            accesses.list.iter().filter(|it| it.writes).filter_map(|it| it.subscripts().last());
+        let is_cut = |column: &Linear| {
+            self.axes.iter().any(|it| column.coefficient(it.places.induction_var) != 0)
+        };
+        self.axes.len() > 1 && columns.any(is_cut)
     }
 
     /// Appends a test that there is enough work, that each place has a range of taps with no gap, and
