@@ -177,6 +177,16 @@ impl<'a> Context<'a> {
         self.remarks.borrow_mut().push((span, text.into()));
     }
 
+    /// Runs `attempt`, and takes its remarks back if it gives up.
+    pub fn tentatively<T>(&self, attempt: impl FnOnce() -> Option<T>) -> Option<T> {
+        let count = self.remarks.borrow().len();
+        let made = attempt();
+        if made.is_none() {
+            self.remarks.borrow_mut().truncate(count);
+        }
+        made
+    }
+
     /// The remarks by place, each once.
     pub fn into_remarks(self) -> Vec<(Span, String)> {
         let (mut remarks, mut seen) = (self.remarks.into_inner(), FxHashSet::default());

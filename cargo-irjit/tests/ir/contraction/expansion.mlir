@@ -534,3 +534,37 @@ func.func @early_error(%one: memref<16xi32>, %divisors: memref<16xi32>, %d: inde
   }
   return %total : i32
 }
+
+// -----
+
+// The only pair of the triangle lies on the diagonal, so the broadcast's endless terms are never summed.
+// run: --input 16xi32=1 --input 1 --input 1000000000000000
+// prints: 0
+// explain:
+// expect-not: for bands of rows
+func.func @no_pair(%one: memref<16xi32>, %m: index, %d: index) -> i32 {
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  %p = memref.reinterpret_cast %one to offset: [0], sizes: [16, %d], strides: [1, 0] : memref<16xi32> to memref<16x?xi32, strided<[1, 0]>>
+  %total = affine.for %i = 0 to 16 iter_args(%so_far = %zero) -> i32 {
+    %most = scf.for %j = %i to %m step %c1 iter_args(%best = %so_far) -> i32 {
+      %differ = arith.cmpi ne, %i, %j : index
+      %score = scf.if %differ -> i32 {
+        %dot = affine.for %k = 0 to %d iter_args(%sum = %zero) -> i32 {
+          %x = memref.load %p[%i, %k] : memref<16x?xi32, strided<[1, 0]>>
+          %y = memref.load %p[%j, %k] : memref<16x?xi32, strided<[1, 0]>>
+          %term = arith.muli %x, %y : i32
+          %next = arith.addi %sum, %term : i32
+          affine.yield %next : i32
+        }
+        scf.yield %dot : i32
+      } else {
+        scf.yield %zero : i32
+      }
+      %next = arith.maxsi %best, %score : i32
+      scf.yield %next : i32
+    }
+    affine.yield %most : i32
+  }
+  return %total : i32
+}

@@ -249,3 +249,29 @@ func.func @mapped(%a: memref<?x?xf32>, %w: memref<?x?xi8>, %scales: memref<?x?xf
   }
   return
 }
+
+// -----
+
+// Its types show too little work for parts, so it stays as it is, and no remark says otherwise.
+// explain:
+// expect: vectorised
+// expect-not: contraction
+func.func @small(%a: memref<4x100xf32>, %w: memref<16x4x3xf32>, %out: memref<16x100xf32>) {
+  affine.for %f = 0 to 16 {
+    affine.for %x = 0 to 100 {
+      affine.for %c = 0 to 4 {
+        affine.for %u = 0 to 3 {
+          affine.if affine_set<(x, u) : (x + u - 1 >= 0, 100 - x - u >= 0)>(%x, %u) {
+            %sample = affine.load %a[%c, %x + %u - 1] : memref<4x100xf32>
+            %weight = affine.load %w[%f, %c, %u] : memref<16x4x3xf32>
+            %sum = affine.load %out[%f, %x] : memref<16x100xf32>
+            %term = arith.mulf %sample, %weight : f32
+            %next = arith.addf %sum, %term : f32
+            affine.store %next, %out[%f, %x] : memref<16x100xf32>
+          }
+        }
+      }
+    }
+  }
+  return
+}

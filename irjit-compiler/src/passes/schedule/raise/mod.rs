@@ -48,7 +48,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 has_short_rows: false,
             };
             (raiser.distribute(b, nest, &accesses))
-                .or_else(|| raiser.raise_flat(b, nest, &accesses))
+                .or_else(|| context.tentatively(|| raiser.raise_flat(b, nest, &accesses)))
                 // Both versions of a flat nest come here again, for the transforms below.
                 .or_else(|| raiser.view_flat(b, nest, &accesses))
                 .or_else(|| {
@@ -58,7 +58,7 @@ pub(super) fn run(module: &mut Module, context: &Context) {
                 })
                 .or_else(|| raiser.expand(b, nest, &accesses))
                 .or_else(|| raiser.raise_groups(b, nest))
-                .or_else(|| raiser.raise_runs(b, nest, &accesses))
+                .or_else(|| context.tentatively(|| raiser.raise_runs(b, nest, &accesses)))
         });
     }
 }

@@ -18,6 +18,8 @@ const LEAST_WORK: i64 = 1 << 14;
 const BAND_ROWS: i64 = 64;
 /// The most memory that a band's sums take.
 const MOST_BYTES: i64 = 16 << 20;
+/// So many terms take a few milliseconds.
+const BRIEF_WORK: i64 = 1 << 26;
 /// Counts stop here, so that the product of two cannot overflow.
 const MOST_COUNTED: i64 = 1 << 30;
 
@@ -40,8 +42,8 @@ impl Expansion<'_> {
         ];
         if self.can_fail {
             // An error in the first row waits for the band's sums, and a broadcast can have any number of terms.
-            let per_row = self.count(b, &[&self.kept[1..], &self.terms].concat(), all);
-            conditions.push(b.cmp_imm(IntPredicate::Ult, per_row, MOST_COUNTED));
+            let per_row = self.work_per_row(b);
+            conditions.push(b.cmp_imm(IntPredicate::Ule, per_row, BRIEF_WORK));
         }
         if self.is_speculative {
             conditions.push(self.is_in_bounds(b));
@@ -108,6 +110,11 @@ impl Expansion<'_> {
         self.count(b, &[&self.kept[..], &self.terms].concat(), band)
     }
 
+    fn work_per_row(&self, b: &mut Builder) -> Value {
+        let all = self.all_rows(b);
+        self.count(b, &[&self.kept[1..], &self.terms].concat(), all)
+    }
+
     /// The most bytes that the sums of one row take.
     fn row_bytes(&self, b: &mut Builder) -> Value {
         let bytes: u64 = self.sums.iter().filter_map(|it| b.ty(it.start).byte_size()).sum();
@@ -141,10 +148,14 @@ impl Expansion<'_> {
         Values::new()
     }
 
-    /// The rows in a band. They fill a part of the second-level cache, unless that leaves too few.
+    /// The rows in a band. They fill a part of the second-level cache, and keep the rest of the nest
+    /// waiting only briefly, unless that leaves too few.
     fn height(&self, b: &mut Builder, context: &Context, rows: Value) -> Value {
         let row_bytes = self.row_bytes(b);
         let fitting = b.times_within(context.machine.l2_share() / 4, row_bytes);
+        let per_row = self.work_per_row(b);
+        let brief = b.times_within(BRIEF_WORK, per_row);
+        let fitting = b.min(fitting, brief);
         let wanted = b.round_up(fitting, context.chooser.pick(BAND_ROWS, &[1, 3]));
         let most = b.index(MOST_BYTES);
         let most = b.divide(Arith::DivUI, most, row_bytes);

@@ -68,18 +68,21 @@ impl<'a> Expansion<'a> {
             loops.find(|&it| passes_on(module, outer, it))
         };
         let terms = Vec::from_iter(std::iter::successors(Some(counted(op)?), inner));
-        let (mut kept, mut is_speculative) = (Vec::new(), false);
+        let (mut kept, mut branches) = (Vec::new(), 0);
         for inside in module.ancestors(op).take_while(|&it| it != rows.op) {
-            match is_off_diagonal(module, inside) {
-                true => is_speculative = true,
+            match is_off_diagonal(module, rows, inside) {
+                true => branches += 1,
                 false => kept.insert(0, counted(module.parent_op(inside)?)?),
             }
         }
         let is_fixed =
             |it: &Loop| [it.lower, it.upper].iter().all(|&it| rows.is_invariant(module, it));
-        is_speculative |= !kept.iter().all(is_fixed);
+        let varying = Vec::from_iter(kept.iter().copied().filter(|it| !is_fixed(it)));
+        let cuts = branches + varying.len();
         let only_reads = |op: &Operation| is_quiet(op) && !op.is(MemRef::Store);
-        let is_regular = kept.iter().all(|it| is_fixed(it) || is_triangular(module, rows, *it))
+        // Two cuts may leave no pair at all, and then all of a band's work would be in vain.
+        let is_regular = cuts <= 1
+            && varying.iter().all(|&it| is_triangular(module, rows, it))
             && terms.iter().all(is_fixed)
             && module.walk(op).all(|it| only_reads(&module[it]))
             && module[rows.op].results.iter().all(|&it| !module.ty(it).is_memref());
@@ -90,6 +93,7 @@ impl<'a> Expansion<'a> {
         let sums: Vec<_> = sums.collect::<Option<_>>()?;
         let mut contractions = sums.iter().filter(|it| it.statement.is_contraction(module));
         let columns = contractions.find_map(|it| columns_of(module, it, &kept, &terms))?;
+        let is_speculative = cuts > 0;
         let can_test = |it: &Sum| it.inputs().all(|it| has_true_sizes(module, it.memref));
         (!is_speculative || sums.iter().all(can_test)).then_some(Self {
             kept,
@@ -171,12 +175,14 @@ fn is_triangular(module: &Module, rows: Loop, inner: Loop) -> bool {
         || follows(upper) && rows.is_invariant(module, lower)
 }
 
-/// Whether `op` stands directly in a branch that runs where two induction variables differ.
-fn is_off_diagonal(module: &Module, op: Op) -> bool {
+/// Whether `op` stands directly in a branch that runs where the row differs from another loop's index.
+fn is_off_diagonal(module: &Module, rows: Loop, op: Op) -> bool {
     let differs = || {
         let branch = scf::If::cast(module, module.parent_op(op)?)?;
         let arith::CmpI { predicate, lhs, rhs } = arith::CmpI::defining(module, branch.condition)?;
-        counting_loop(module, lhs).and(counting_loop(module, rhs))?;
+        let other = if lhs == rows.induction_var { rhs } else { lhs };
+        let has_row = other != rows.induction_var && [lhs, rhs].contains(&rows.induction_var);
+        counting_loop(module, other).filter(|_| has_row)?;
         let is_then = module[op].parent == Some(branch.then_block);
         Some(predicate == if is_then { IntPredicate::Ne } else { IntPredicate::Eq })
     };
