@@ -252,6 +252,36 @@ fn scratch_memory_makes_way_under_a_limit_and_goes_with_its_module() -> Result<(
 }
 
 #[test]
+fn a_search_that_allocates_nothing_runs_under_any_limit() -> Result<(), Error> {
+    let _alone = alone();
+    let text = "func.func @farthest(%p: memref<?x16xi32>) -> i32 {
+      %c0 = arith.constant 0 : index
+      %zero = arith.constant 0 : i32
+      %n = memref.dim %p, %c0 : memref<?x16xi32>
+      %most = affine.for %i = 0 to %n iter_args(%so_far = %zero) -> i32 {
+        %in_row = affine.for %j = 0 to %n iter_args(%best = %so_far) -> i32 {
+          %dot = affine.for %k = 0 to 16 iter_args(%sum = %zero) -> i32 {
+            %x = affine.load %p[%i, %k] : memref<?x16xi32>
+            %y = affine.load %p[%j, %k] : memref<?x16xi32>
+            %term = arith.muli %x, %y : i32
+            %next = arith.addi %sum, %term : i32
+            affine.yield %next : i32
+          }
+          %next = arith.maxsi %best, %dot : i32
+          affine.yield %next : i32
+        }
+        affine.yield %in_row : i32
+      }
+      return %most : i32
+    }";
+    let points = vec![3; 2000 * 16];
+    let module = Module::builder().memory_limit(1 << 10).compile(text)?;
+    let farthest = module.kernel("farthest")?.typed::<(View<i32, 2>,), i32>()?;
+    assert_eq!(farthest.call((View::new(&points, [2000, 16])?,))?, 16 * 9);
+    Ok(())
+}
+
+#[test]
 fn models_share_what_they_prepare_and_keep_only_what_they_read() -> Result<(), Error> {
     const BYTES: usize = 4 << 20;
     let _alone = alone();

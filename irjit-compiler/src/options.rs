@@ -70,6 +70,8 @@ pub struct Options {
     pub device_code: DeviceCode,
     /// Whether the code polls [`irjit_abi::call::Context::cancelled`].
     pub cancellable: bool,
+    /// Whether calls have a limit on their memory, which a buffer that only saves time must not use up.
+    pub is_memory_limited: bool,
     /// Whether the code tells the runtime which line of the source it has reached.
     pub profile: bool,
     /// Where the text was written, if the object is to have line tables for a debugger.

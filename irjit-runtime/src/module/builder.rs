@@ -69,7 +69,7 @@ impl ModuleBuilder {
     /// that, calls fail with [`ErrorKind::Allocation`]. A call that a callback makes counts apart.
     ///
     /// The memory that the module keeps for the temporaries of later calls counts too, but is given
-    /// back before it could make a call fail.
+    /// back before it could make a call fail. So do the cache tiles that a contraction packs.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.memory_limit = Some(bytes);
         self
@@ -106,7 +106,11 @@ impl ModuleBuilder {
     pub fn compile(&self, text: &str) -> Result<Module, Error> {
         let program = parse(&Source::new(self.file_name.as_deref().unwrap_or("<module>"), text))?;
         let usual = crate::instance::usual_options(&program.source.origin());
-        let options = Options { opt_level: self.opt_level, ..usual };
+        let options = Options {
+            opt_level: self.opt_level,
+            is_memory_limited: self.memory_limit.is_some(),
+            ..usual
+        };
         // SAFETY: the program is as it was loaded, and the options promise nothing.
         unsafe { self.load(program, options) }
     }

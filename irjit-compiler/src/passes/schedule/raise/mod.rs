@@ -97,7 +97,7 @@ impl Raiser<'_> {
     }
 
     fn expand(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
-        self.may(Versioning::Expansion)?;
+        self.may(Versioning::Expansion).filter(|()| !self.context.options.is_memory_limited)?;
         let expansion = Expansion::of(b, self.context, nest, accesses)?;
         let pays = unless_false(expansion.build_test(b, self.context), b)?;
         let bands = b.yielding_region(&[], |b, _| expansion.build(b, self.context));
@@ -149,7 +149,8 @@ impl Raiser<'_> {
     fn raise_runs(&mut self, b: &mut Builder, nest: Loop, accesses: &Accesses) -> Option<Values> {
         self.may(Versioning::Runs).filter(|()| is_distributable(b, nest))?;
         let runs = Runs::of(b, nest, accesses)?;
-        self.has_short_rows = self.context.chooser.takes(runs.cuts_rows(accesses));
+        self.has_short_rows = !self.context.options.is_memory_limited
+            && self.context.chooser.takes(runs.cuts_rows(accesses));
         let raised = attempt(b, |b| {
             let mut results = None;
             runs.build(b, &mut |b, copy| results = self.raise_copy(b, copy));
