@@ -133,6 +133,16 @@ impl Builder<'_> {
         factors.iter().fold(one, |product, &factor| self.mul(product, factor))
     }
 
+    /// The product of unsigned `factors`, or `most` if that is less. The square of `most` must fit.
+    pub fn capped_product(&mut self, factors: &[Value], most: i64) -> Value {
+        let one = self.index(1);
+        factors.iter().fold(one, |product, &factor| {
+            let factor = self.binary_imm(Arith::MinUI, factor, most);
+            let product = self.mul(product, factor);
+            self.binary_imm(Arith::MinUI, product, most)
+        })
+    }
+
     /// `Σ lhs · rhs` over `index` values.
     pub fn dot(&mut self, lhs: &[Value], rhs: &[Value]) -> Value {
         let zero = self.index(0);

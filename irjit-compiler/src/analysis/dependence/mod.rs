@@ -65,6 +65,11 @@ impl Loop {
         module.constant_int(self.step).filter(|step| (1..1 << 16).contains(step))
     }
 
+    /// Whether both bounds of `inner` are defined outside the loop.
+    pub fn has_invariant_bounds(self, module: &Module, inner: Self) -> bool {
+        self.is_invariant(module, inner.lower) && self.is_invariant(module, inner.upper)
+    }
+
     /// Whether `value` is defined outside the loop.
     pub fn is_invariant(self, module: &Module, value: Value) -> bool {
         !module.is_defined_in(value, self.op)

@@ -127,7 +127,7 @@ impl Flat {
         let [subscript] = access.subscripts() else { return None };
         let is_fixed = |it: Value| nest.is_invariant(module, it);
         let is_regular = |it: &Loop| {
-            it.constant_step(module) == Some(1) && is_fixed(it.lower) && is_fixed(it.upper)
+            it.constant_step(module) == Some(1) && nest.has_invariant_bounds(module, *it)
         };
         let depth = module.ancestors(access.op).take_while(|&it| it != nest.op).count();
         if depth != access.loops.len()

@@ -4,8 +4,7 @@
 use super::is_counted;
 use crate::Error;
 use crate::analysis::dependence::Loop;
-use crate::analysis::loops::inner_loops;
-use crate::analysis::loops::is_cold;
+use crate::analysis::loops::{inner_loops, is_cold};
 use crate::passes::check::{HOIST, PROVE};
 use crate::passes::schedule::fuse::build_loops;
 use crate::passes::simplify::SIMPLIFY;

@@ -12,6 +12,7 @@ mod runs;
 mod statement;
 mod triangular;
 
+use super::loops::MOST_TRIPS;
 use super::structured::is_tiny;
 use crate::OptLevel;
 use crate::analysis::dependence::{Access, Accesses, Loop};
@@ -249,6 +250,11 @@ fn is_counted(module: &Module, counted: Loop) -> bool {
     counted.constant_step(module) == Some(1)
         && !facts.has(Fact::Cold)
         && !facts.has(Fact::BetweenBarriers)
+}
+
+/// Whether a loop will be unrolled.
+fn is_short(module: &Module, counted: Loop) -> bool {
+    counted.trips(module).is_some_and(|it| it <= MOST_TRIPS)
 }
 
 /// Whether a nest gives nothing, always ends without failing, and only computes, loads and stores.

@@ -13,13 +13,12 @@
 //! Each element takes the same terms in the same order.
 
 use super::generic::copy_value;
-use super::is_counted;
 use super::statement::leaves;
+use super::{is_counted, is_short};
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::distinct::has_distinct_elements;
 use crate::analysis::linear::Linear;
 use crate::analysis::roots::may_alias;
-use crate::passes::schedule::loops::MOST_TRIPS;
 use crate::prelude::*;
 
 /// The fewest iterations of the other loops that repay evaluating the tests of an axis one by one.
@@ -52,8 +51,7 @@ impl Runs {
 
     fn around(module: &Module, nest: Loop, accesses: &Accesses, image: &Access) -> Option<Self> {
         let (mut axes, mut branches) = (Vec::<Axis>::new(), Vec::new());
-        let is_fixed = |it: Loop| [it.lower, it.upper].map(|it| nest.is_invariant(module, it));
-        for &taps in image.loops.iter().filter(|&&it| is_fixed(it) != [true; 2]) {
+        for &taps in image.loops.iter().filter(|&&it| !nest.has_invariant_bounds(module, it)) {
             let [places] = loops_behind(module, nest, &[taps.lower, taps.upper])?[..] else {
                 return None;
             };
@@ -78,8 +76,7 @@ impl Runs {
         let own = Vec::from_iter(axes.iter().flat_map(|it| [it.places, it.taps]));
         let indices = memref::Access::of(module, image.op).indices;
         let moving = loops_behind(module, nest, &indices)?;
-        let is_reused =
-            |it: &Loop| !moving.contains(it) && it.trips(module).is_none_or(|it| it > MOST_TRIPS);
+        let is_reused = |it: &Loop| !moving.contains(it) && !is_short(module, *it);
         let is_in_taps =
             |it: Loop| module.ancestors(it.op).any(|op| axes.iter().any(|it| it.taps.op == op));
         let fits = !axes.is_empty()
@@ -88,7 +85,7 @@ impl Runs {
             && own.iter().all(|&it| is_counted(module, it) && moving.contains(&it))
             && image.loops.iter().any(is_reused)
             && axes.iter().all(|it| {
-                is_fixed(it.places) == [true; 2]
+                nest.has_invariant_bounds(module, it.places)
                     && can_go_outside(module, nest, accesses, it.places)
             });
         fits.then(|| Self { nest, axes, branches, loops: image.loops.clone() })
@@ -124,15 +121,11 @@ impl Runs {
 
     /// About how many iterations there are for each place and tap of `axis`.
     fn work_beside(&self, b: &mut Builder, axis: &Axis) -> Value {
-        let is_counted =
+        let is_other =
             |it: &&Loop| **it != axis.places && self.axes.iter().all(|axis| axis.taps != **it);
-        let one = b.index(1);
-        self.loops.iter().filter(is_counted).fold(one, |work, it| {
-            let length = it.length_from(b, it.lower);
-            let [work, length] =
-                [work, length].map(|it| b.binary_imm(Arith::MinUI, it, LEAST_WORK));
-            b.mul(work, length)
-        })
+        let lengths = self.loops.iter().filter(is_other).map(|it| it.length_from(b, it.lower));
+        let lengths = Values::from_iter(lengths);
+        b.capped_product(&lengths, LEAST_WORK)
     }
 
     fn suits(&self, b: &mut Builder, axis: &Axis, however_many: bool) -> Value {

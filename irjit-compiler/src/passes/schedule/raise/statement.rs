@@ -172,8 +172,7 @@ impl<'a> Statement<'a> {
 
     /// Whether the bounds of its loops are invariant in the nest.
     pub fn is_rectangular(&self, module: &Module) -> bool {
-        let mut bounds = self.loops.iter().flat_map(|it| [it.lower, it.upper]);
-        bounds.all(|it| self.loops[0].is_invariant(module, it))
+        self.loops.iter().all(|&it| self.loops[0].has_invariant_bounds(module, it))
     }
 
     /// Whether a generic on the store's own memory would see the inputs that the nest does.

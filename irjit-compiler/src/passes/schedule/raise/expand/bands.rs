@@ -97,13 +97,8 @@ impl Expansion<'_> {
 
     /// How many iterations `loops` have in a `band`, as far as counts go.
     fn count(&self, b: &mut Builder, loops: &[Loop], band: Side) -> Value {
-        let one = b.index(1);
-        loops.iter().fold(one, |count, &it| {
-            let (_, length) = self.side(b, it, band);
-            let length = b.binary_imm(Arith::MinUI, length, MOST_COUNTED);
-            let count = b.mul(count, length);
-            b.binary_imm(Arith::MinUI, count, MOST_COUNTED)
-        })
+        let lengths = Values::from_iter(loops.iter().map(|&it| self.side(b, it, band).1));
+        b.capped_product(&lengths, MOST_COUNTED)
     }
 
     fn work(&self, b: &mut Builder, band: Side) -> Value {

@@ -14,12 +14,12 @@ mod bands;
 mod sum;
 
 use super::statement::passes_on;
-use super::{is_counted, is_quiet};
+use super::{is_counted, is_quiet, is_short};
 use crate::analysis::dependence::{Access, Accesses, Loop};
 use crate::analysis::linear::Linear;
 use crate::analysis::loops::{counting_loop, inner_loops, is_loop};
 use crate::analysis::roots::has_true_sizes;
-use crate::passes::schedule::loops::{MOST_TRIPS, Shareable};
+use crate::passes::schedule::loops::Shareable;
 use crate::prelude::*;
 use sum::Sum;
 
@@ -75,8 +75,7 @@ impl<'a> Expansion<'a> {
                 false => kept.insert(0, counted(module.parent_op(inside)?)?),
             }
         }
-        let is_fixed =
-            |it: &Loop| [it.lower, it.upper].iter().all(|&it| rows.is_invariant(module, it));
+        let is_fixed = |it: &Loop| rows.has_invariant_bounds(module, *it);
         let varying = Vec::from_iter(kept.iter().copied().filter(|it| !is_fixed(it)));
         let cuts = branches + varying.len();
         let only_reads = |op: &Operation| is_quiet(op) && !op.is(MemRef::Store);
@@ -153,11 +152,6 @@ fn columns_of(module: &Module, sum: &Sum, kept: &[Loop], terms: &[Loop]) -> Opti
     };
     // A loop further in needs smaller temporaries.
     partner(kept).filter(|_| (1..kept.len()).all(|at| partner(&kept[at..]).is_none()))
-}
-
-/// Whether a loop will be unrolled.
-fn is_short(module: &Module, counted: Loop) -> bool {
-    counted.trips(module).is_some_and(|it| it <= MOST_TRIPS)
 }
 
 /// Whether one bound of `inner` keeps step with the row, and the other is fixed.
